@@ -1,0 +1,87 @@
+"""Running independent pieces of work on several threads, with results that do not depend on how many."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from .errors import InputError
+from .monitor import Monitor
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_blas_lock = threading.Lock()
+_blas_users = 0
+_blas_limits: Any = None
+_blas_controller: Any = None
+
+
+def thread_count(jobs: int | None) -> int:
+    """`jobs`, or every core that this process may use when it is None or -1."""
+    if jobs is None or jobs == -1:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if jobs < 1:
+        raise InputError(f"jobs cannot be {jobs}: it should be at least 1.")
+    return jobs
+
+
+@contextmanager
+def single_blas_thread() -> Iterator[None]:
+    """Keep matrix products on the calling thread: BLAS's own threads would fight ours and reorder sums.
+
+    The limit is process-wide, so it is lifted only when the last of the overlapping users leaves.
+    """
+    global _blas_users, _blas_limits, _blas_controller
+    with _blas_lock:
+        if _blas_controller is None:
+            import scipy.linalg  # noqa: F401  SciPy ships its own BLAS, which is only found once loaded
+            from threadpoolctl import ThreadpoolController
+
+            _blas_controller = ThreadpoolController()
+        if _blas_users == 0:
+            _blas_limits = _blas_controller.limit(limits=1, user_api="blas")
+        _blas_users += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_users -= 1
+            if _blas_users == 0:
+                _blas_limits.restore_original_limits()
+
+
+def map_threads(
+    work: Callable[[T], R], items: Sequence[T], jobs: int, monitor: Monitor | None = None, text: str = ""
+) -> list[R]:
+    """`work` on each item, in order. The first error stops what has not started and is raised."""
+    monitor = monitor or Monitor()
+    results: list[Any] = [None] * len(items)
+    waiting = iter(range(len(items)))
+    failed = threading.Event()
+    report_every = max(1, len(items) // 200)
+
+    def drain() -> None:
+        try:
+            for index in waiting:
+                if failed.is_set():
+                    return
+                monitor.check()
+                if text and index % report_every == 0:
+                    monitor.progress(index / len(items), text)
+                results[index] = work(items[index])
+        except BaseException:
+            failed.set()
+            raise
+
+    others = min(jobs, len(items)) - 1
+    with ThreadPoolExecutor(max(others, 1), "swarmscope") as pool:
+        futures = [pool.submit(drain) for _ in range(others)]
+        drain()
+        for future in futures:
+            future.result()
+    if text:
+        monitor.progress(1.0, text)
+    return results

@@ -1,0 +1,1 @@
+"""EEG: readers, features, seizure scanning, alpha typing and simulators."""

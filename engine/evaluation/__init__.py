@@ -1,0 +1,1 @@
+"""Nested validation, intervals, the permutation test and the learning curve."""

@@ -1,0 +1,28 @@
+"""Turning class scores into probabilities by temperature scaling (Guo et al., 2017)."""
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+
+
+def fit_sharpness(scores: np.ndarray, y: np.ndarray) -> float:
+    """The factor that makes softmax(factor * scores) fit out-of-fold answers best. It changes no verdict.
+
+    Classes weigh the same, since their shares of a training set say little about the next file. Targets are
+    smoothed as in Platt (1999), so that a few perfectly separated samples cannot claim certainty.
+    """
+    classes = scores.shape[1]
+    spread = float(np.ptp(scores, axis=1).mean()) if len(scores) else 0.0
+    if classes < 2 or spread == 0:
+        return 1.0
+    class_size = np.bincount(y, minlength=classes)[y]
+    doubt = 1 / (class_size + 2)
+    targets = np.repeat((doubt / (classes - 1))[:, None], classes, axis=1)
+    targets[np.arange(len(y)), y] = 1 - doubt
+    targets /= class_size[:, None]
+
+    def loss(log_factor: float) -> float:
+        return -float((targets * log_softmax(scores * (np.exp(log_factor) / spread), axis=1)).sum())
+
+    best = minimize_scalar(loss, bounds=(-5.0, 5.0), method="bounded")
+    return float(np.exp(best.x) / spread)  # pyright: ignore[reportAttributeAccessIssue]

@@ -1,0 +1,1 @@
+"""Raman spectra: readers, preparation, mixture rules and a simulator."""

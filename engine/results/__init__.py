@@ -1,0 +1,1 @@
+"""What training and classifying return: runs, models and verdicts."""

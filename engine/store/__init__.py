@@ -1,0 +1,1 @@
+"""The project file, the model file, exports and reports."""

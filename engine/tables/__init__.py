@@ -1,0 +1,1 @@
+"""Wide tables such as gene expression: readers and a simulator."""

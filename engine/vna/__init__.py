@@ -1,0 +1,1 @@
+"""Network-analyser sweeps: readers, scans, features and a head phantom."""
