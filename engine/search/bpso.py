@@ -13,8 +13,9 @@ _TOP_SPEED = 6.0
 class Bpso(BitOptimiser):
     """A bit is set with probability sigmoid(velocity).
 
-    A plain sigmoid swarm drifts to half of all bits. Here a bit that neither the particle's best nor its
-    swarm's best has set drifts to the space's density instead.
+    In a plain sigmoid swarm a bit that nothing pulls on becomes a coin toss, so the swarm drifts to half of
+    all bits and never settles. Here, where a particle's best and its swarm's best agree, the sigmoid is
+    shifted towards their value: at first to the space's density, and in the end to about one flip a string.
     """
 
     def __init__(self, space: Space, rng: np.random.Generator, agents: int = 40) -> None:
@@ -39,5 +40,8 @@ class Bpso(BitOptimiser):
         pull = self._uniform(*x.shape) * (own - x) + self._uniform(*x.shape) * (swarm - x)
         inertia = _FIRST_INERTIA + (_LAST_INERTIA - _FIRST_INERTIA) * progress
         self._velocity = np.clip(inertia * self._velocity + _PULL * pull, -_TOP_SPEED, _TOP_SPEED)
-        odds_against = np.exp(-self._velocity - self._bias * ~(own | swarm))
+        both, neither = own & swarm, ~(own | swarm)
+        settled = np.float32(np.sqrt(progress))
+        agreement = np.float32(np.log(self.length)) * (both.view(np.int8) - neither)
+        odds_against = np.exp(-self._velocity - settled * agreement - (1 - settled) * self._bias * neither)
         return self._uniform(*x.shape) * (1 + odds_against) < 1

@@ -1,0 +1,1 @@
+"""Wrapper methods: an optimiser picks features and parameters by cross-validating a classifier."""
