@@ -1,0 +1,143 @@
+"""From the rows of a table's body to a matrix, by NumPy's parser wherever the cells are plain."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...base.errors import InputError
+from .layout import Layout
+from .lines import HIDDEN_SEPARATOR, SPACES, Lines, is_comment, without_trailing_blanks
+from .numbers import MISSING, find_decimal, is_missing, looks_numeric, parse_number
+
+MAX_CELLS = 150_000_000
+_BLOCK_CELLS = 100_000
+_MARK_BEFORE_DIGIT = re.compile(rf"[.,{HIDDEN_SEPARATOR}]\d")
+
+
+def plain_matrix(
+    rows: Sequence[str], lines: Lines, columns: Sequence[int] | None = None
+) -> np.ndarray | None:
+    """The rows as numbers, if every cell is one that NumPy reads."""
+    try:
+        matrix = np.loadtxt(rows, delimiter=lines.delimiter, comments=None, usecols=columns, ndmin=2)
+    except ValueError:
+        return None
+    return matrix if len(matrix) == len(rows) else None
+
+
+def even_rows(lines: Lines, layout: Layout, ragged: bool) -> Lines:
+    """The body without its empty rows and comments, and with every row as wide as the table."""
+    separator = "\t" if lines.separator == SPACES else lines.separator
+    width, rows, kept = layout.width, [], []
+    if width * (layout.stop - layout.start) > MAX_CELLS:
+        raise InputError(f"The table has more than {MAX_CELLS:,} cells, which is the limit. Split it.")
+    for index in range(layout.start, layout.stop):
+        row = lines.rows[index]
+        if lines.is_empty(row):
+            continue
+        if lines.separator == SPACES:
+            row = "\t".join(row.split()).replace(HIDDEN_SEPARATOR, " ")
+        count = row.count(separator) + 1
+        if is_comment(row) and not (0 in layout.wordy and count >= width > 2 and row.split(separator)[1]):
+            continue
+        if count > width:
+            row, *extra = row.rsplit(separator, count - width)
+            if extra := without_trailing_blanks([cell.strip() for cell in extra]):
+                raise _uneven(lines, index, width + len(extra), width)
+        elif count < width:
+            if count <= layout.numeric[-1] and not ragged:
+                raise _uneven(lines, index, count, width)
+            row += separator * (width - count)
+        rows.append(row)
+        kept.append(index)
+    return Lines(rows, lines.numbers[kept], separator)
+
+
+def _uneven(lines: Lines, index: int, count: int, width: int) -> InputError:
+    text = lines.reveal(lines.rows[index]).strip()
+    shown = text if len(text) <= 40 else text[:40] + "…"
+    fix = (
+        "Complete or delete that line." if count < width else "Remove the extra cells, or put text in quotes."
+    )
+    cells = "1 cell" if count == 1 else f"{count} cells"
+    return InputError(
+        f"Line {lines.numbers[index]} ({shown!r}) has {cells}, but the table has {width}. {fix}"
+    )
+
+
+def body_decimal(body: Lines, wordy: Sequence[int]) -> str:
+    comma = HIDDEN_SEPARATOR if body.separator == "," else ","
+    marks = _MARK_BEFORE_DIGIT if body.separator != "," else re.compile(rf"[.{comma}]\d")
+    if body.separator != ";" and not any(comma in row for row in body.rows):
+        return "."
+
+    def cells() -> Iterator[tuple[int, str]]:
+        for line, row in zip(body.numbers, body.rows, strict=True):
+            if marks.search(row):
+                yield from ((line, cell) for at, cell in enumerate(body.cells(row)) if at not in wordy)
+
+    return find_decimal(cells(), body.separator)
+
+
+def parse_body(body: Lines, width: int, wordy: Sequence[int], decimal: str) -> tuple[np.ndarray, set[int]]:
+    """The matrix, and the columns that may hold words. Those are left for the caller to fill."""
+    matrix = np.full((len(body.rows), width), np.nan)
+    unread = set(wordy)
+    step = max(1, _BLOCK_CELLS // width)
+    columns: list[int] = []
+    for first in range(0, len(body.rows), step):
+        if len(columns) + len(unread) != width:
+            columns = [column for column in range(width) if column not in unread]
+        if not columns:
+            break
+        rows = body.rows[first : first + step]
+        pointed = _with_points(rows, body.separator) if decimal == "," else rows
+        block = plain_matrix(pointed, body, columns)
+        if block is None:
+            block = plain_matrix(_with_nan(pointed, body.separator), body, columns)
+        if block is None:
+            block = _cell_by_cell(rows, body, columns, decimal, unread)
+        together = columns[-1] - columns[0] + 1 == len(columns)
+        matrix[first : first + step, slice(columns[0], columns[-1] + 1) if together else columns] = block
+    return matrix, unread
+
+
+def parse_column(cells: Sequence[str], decimal: str) -> tuple[np.ndarray, int | None, bool]:
+    """A column's numbers, the row of its first word if it has any, and whether it is a column of text."""
+    parsed = {cell: parse_number(cell, decimal) for cell in set(cells)}
+    words = {cell for cell, number in parsed.items() if number is None and not is_missing(cell)}
+    first = next((row for row, cell in enumerate(cells) if cell in words), None)
+    # A number with the wrong decimal mark is a fault to report, and no sign of a text column.
+    names = {cell for cell in words if not (looks_numeric(cell) and parse_number(cell) is not None)}
+    is_text = 2 * sum(cell in names for cell in cells) > sum(not is_missing(cell) for cell in cells)
+    return np.array([parsed[cell] for cell in cells], dtype=float), first, is_text
+
+
+def _with_points(rows: list[str], separator: str) -> list[str]:
+    """Points become a letter, so that NumPy refuses 1.234 instead of reading it as a fraction."""
+    comma = HIDDEN_SEPARATOR if separator == "," else ","
+    return [row.replace(".", "x").replace(comma, ".") for row in rows]
+
+
+def _with_nan(rows: list[str], separator: str) -> list[str]:
+    spellings = "|".join(map(re.escape, sorted(MISSING - {""}, key=len, reverse=True)))
+    edge = re.escape(separator)
+    gap = re.compile(rf"{edge}(?!-?\d) *(?i:{spellings})? *(?={edge}|$)")
+    return [gap.sub(separator + "nan", separator + row)[1:] for row in rows]
+
+
+def _cell_by_cell(
+    rows: list[str], body: Lines, columns: list[int], decimal: str, unread: set[int]
+) -> np.ndarray:
+    block = np.empty((len(rows), len(columns)))
+    for at, row in enumerate(rows):
+        cells = body.cells(row)
+        numbers = [parse_number(cells[column], decimal) for column in columns]
+        block[at] = numbers
+        unread.update(
+            column
+            for column, number in zip(columns, numbers, strict=True)
+            if number is None and not is_missing(cells[column])
+        )
+    return block

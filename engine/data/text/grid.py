@@ -1,0 +1,180 @@
+"""A table of numbers, with its headers, its text columns and the lines around it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ...base.errors import InputError
+from .body import body_decimal, even_rows, parse_body, parse_column, plain_matrix
+from .layout import find_layout, is_one_decimal_column
+from .lines import SPACES, Lines, load_text, split_lines
+from .names import find_name
+from .numbers import parse_number
+
+_SPLIT_WHOLE_ROWS_FROM = 8  # columns wanted
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    preamble: list[str]
+    headers: list[list[str]]
+    trailer: list[str]
+    separator: str
+    decimal: str
+    _body: Lines = field(repr=False)
+    _matrix: np.ndarray = field(repr=False)
+    _places: Sequence[int] = field(repr=False)  # each column's place in a row, where empty ones count too
+    text_columns: tuple[int, ...] = ()
+    _first_words: dict[int, int] = field(default_factory=dict, repr=False)  # column: row
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self._matrix.shape[0], self._matrix.shape[1]
+
+    @property
+    def lines(self) -> np.ndarray:
+        return self._body.numbers
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The header row that tells the columns apart best; of equals, the one nearest the body."""
+        if not self.headers:
+            return [""] * self.shape[1]
+        return max(reversed(self.headers), key=lambda cells: (-cells[1:].count(""), len(set(cells))))
+
+    @property
+    def number_columns(self) -> list[int]:
+        text = set(self.text_columns)
+        return [column for column in range(self.shape[1]) if column not in text]
+
+    @property
+    def values(self) -> np.ndarray:
+        self._refuse_words(self._first_words.keys() - set(self.text_columns))
+        return self._matrix
+
+    def numbers(self, columns: Sequence[int]) -> np.ndarray:
+        self._refuse_words(self._first_words.keys() & set(columns))
+        return self._matrix.take(np.asarray(columns, dtype=np.intp), axis=1)
+
+    def has_words(self, column: int) -> bool:
+        return column in self._first_words
+
+    def find(self, *names: str) -> int | None:
+        return find_name(self.names, names)
+
+    def row(self, index: int) -> list[str]:
+        cells = self._body.cells(self._body.rows[index])
+        return [cells[place] for place in self._places]
+
+    def column(self, index: int) -> list[str]:
+        return _cut_columns(self._body, [self._places[index]])[0]
+
+    def _refuse_words(self, columns: set[int]) -> None:
+        if not columns:
+            return
+        row, column = min((self._first_words[column], column) for column in columns)
+        cell = self.row(row)[column]
+        where = f"column {self.names[column]!r}" if self.names[column] else f"column {column + 1}"
+        if parse_number(cell) is None:
+            problem = "is not a number. Correct it, or leave the cell empty if the value is missing."
+        else:
+            problem = f"does not have the decimal mark of the other numbers ({self.decimal!r}). Use one mark."
+        raise InputError(f"Line {self.lines[row]}, {where}: {cell[:40]!r} {problem}")
+
+
+def read_grid(
+    path: Path | str,
+    *,
+    sheet: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    min_columns: int = 1,
+    ragged: bool = False,
+) -> Grid:
+    text, first_line, separator = load_text(path, sheet, separator)
+    return parse_grid(
+        text,
+        first_line=first_line,
+        separator=separator,
+        decimal=decimal,
+        header=header,
+        min_columns=min_columns,
+        ragged=ragged,
+    )
+
+
+def parse_grid(
+    source: str | Iterable[str],
+    *,
+    first_line: int = 1,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    min_columns: int = 1,
+    ragged: bool = False,
+) -> Grid:
+    lines = split_lines(source, first_line, separator, numeric=True)
+    layout = find_layout(lines, header)
+    in_doubt = separator is None and min_columns < 2 and decimal != "."
+    if in_doubt and is_one_decimal_column(lines, layout, decimal):
+        lines = Lines(lines.rows, lines.numbers, "\t")
+        layout = find_layout(lines, header)
+    around = lines.prose(0, layout.top), layout.headers, lines.prose(layout.stop, None), lines.separator
+
+    span = slice(layout.start, layout.stop)
+    body = Lines(lines.rows[span], lines.numbers[span], lines.separator)
+    if not layout.wordy and decimal != "," and lines.separator != ";":
+        matrix = plain_matrix(body.rows, body)
+        if matrix is not None and matrix.shape[1] == layout.width:
+            return Grid(*around, ".", body, matrix, range(layout.width))
+
+    body = even_rows(lines, layout, ragged)
+    decimal = decimal or body_decimal(body, layout.wordy)
+    matrix, unread = parse_body(body, layout.width, layout.wordy, decimal)
+    text_columns, first_words = [], {}
+    for place, cells in zip(sorted(unread), _cut_columns(body, sorted(unread)), strict=True):
+        numbers, first_word, is_text = parse_column(cells, decimal)
+        matrix[:, place] = np.nan if is_text else numbers
+        if first_word is not None:
+            first_words[place] = first_word
+        if is_text:
+            text_columns.append(place)
+
+    places = _used_places(body, matrix, layout.headers)
+    if len(places) < layout.width:
+        matrix = matrix[:, places]
+        around = around[0], [[cells[place] for place in places] for cells in layout.headers], *around[2:]
+    column_at = {place: column for column, place in enumerate(places)}
+    words = {column_at[place]: row for place, row in first_words.items()}
+    return Grid(
+        *around, decimal, body, matrix, places, tuple(map(column_at.__getitem__, text_columns)), words
+    )
+
+
+def _used_places(body: Lines, matrix: np.ndarray, headers: list[list[str]]) -> list[int]:
+    """All columns but those with neither a name nor a cell."""
+    unnamed = [
+        at for at in np.flatnonzero(np.isnan(matrix[0])).tolist() if not any(row[at] for row in headers)
+    ]
+    empty = {at for at, cells in zip(unnamed, _cut_columns(body, unnamed), strict=True) if not any(cells)}
+    return [place for place in range(matrix.shape[1]) if place not in empty]
+
+
+def _cut_columns(body: Lines, places: Sequence[int]) -> list[list[str]]:
+    """Some columns' cells, splitting no more of each row than they need."""
+    if len(places) >= _SPLIT_WHOLE_ROWS_FROM or body.separator == SPACES:
+        picked = ([cells[place] for place in places] for cells in map(body.cells, body.rows))
+        return [list(column) for column in zip(*picked, strict=True)]
+    width = body.rows[0].count(body.separator) + 1
+    columns = []
+    for place in places:
+        if 2 * place < width:
+            cells = (row.split(body.separator, place + 1)[place] for row in body.rows)
+        else:
+            cells = (row.rsplit(body.separator, width - place)[1] for row in body.rows)
+        columns.append([body.reveal(cell).strip() for cell in cells])
+    return columns

@@ -1,0 +1,147 @@
+"""Cutting text into lines and cells: the separator, quotes and comments."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ...base.errors import InputError
+from .numbers import is_missing, looks_numeric, parse_number
+from .source import read_text, unify_line_ends
+from .workbook import holds_workbook, workbook_text
+
+SPACES = " "
+SEPARATORS = ("\t", ";", "|", ",")
+COMMENT_MARKS = ("#", "%", "!", "//")
+# Inside quotes, separators and line ends are swapped for these, so that `str.split` finds the cells.
+HIDDEN_SEPARATOR, _HIDDEN_BREAK = "\x01", "\x02"
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)
+_QUOTED = re.compile(r'"[^"]*"')
+_SNIFFED_LINES = 24
+_SNIFFED_CHARACTERS = 600
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Lines with their quotes resolved, and each one's number in the file."""
+
+    rows: list[str]
+    numbers: np.ndarray
+    separator: str
+
+    @property
+    def delimiter(self) -> str | None:
+        """The separator as `str.split` and NumPy take it."""
+        return None if self.separator == SPACES else self.separator
+
+    def cells(self, row: str) -> list[str]:
+        cells = row.split(self.delimiter)
+        if HIDDEN_SEPARATOR in row or _HIDDEN_BREAK in row:
+            cells = map(self.reveal, cells)
+        return list(map(str.strip, cells))
+
+    def reveal(self, text: str) -> str:
+        return text.replace(HIDDEN_SEPARATOR, self.separator).replace(_HIDDEN_BREAK, " ")
+
+    def is_empty(self, row: str) -> bool:
+        return not row.strip(" \t\u00a0" + self.separator)
+
+    def prose(self, start: int, stop: int | None) -> list[str]:
+        """Lines outside the table, without the separators that a spreadsheet pads them with."""
+        rows = (row for row in self.rows[start:stop] if not self.is_empty(row))
+        return [self.reveal(row.rstrip(" \t" + self.separator)) for row in rows]
+
+
+def load_text(path: Path | str, sheet: str | None, separator: str | None) -> tuple[str, int, str | None]:
+    """A file's text, the number of its first line, and its separator if that is known."""
+    if holds_workbook(path):
+        return *workbook_text(path, sheet), "\t"
+    return read_text(path), 1, separator
+
+
+def split_lines(source: str | Iterable[str], first_line: int, separator: str | None, numeric: bool) -> Lines:
+    """`numeric` says that the table holds numbers, which then show the separator better than widths do."""
+    text = source if isinstance(source, str) else "\n".join(line.rstrip("\r\n") for line in source)
+    text = unify_line_ends(text)
+    if declared := _SEP_LINE.match(text):
+        text, separator = text[declared.end() :], separator or declared[1]
+    rows = text.split("\n")
+    if not text or text.isspace():
+        raise InputError("It is empty.")
+    separator = separator or _find_separator(rows, numeric)
+    if '"' not in text:
+        return Lines(rows, np.arange(first_line, first_line + len(rows)), separator)
+    rows = _unquote(text, separator).split("\n")
+    heights = np.array([1 + row.count(_HIDDEN_BREAK) for row in rows])
+    return Lines(rows, first_line + np.cumsum(heights) - heights, separator)
+
+
+def is_comment(row: str) -> bool:
+    row = row.lstrip()
+    return row.startswith(COMMENT_MARKS) and not is_missing(re.split(r"[,;|\s]", row[:12])[0])
+
+
+def without_trailing_blanks(cells: list[str]) -> list[str]:
+    end = len(cells)
+    while end and not cells[end - 1]:
+        end -= 1
+    return cells[:end]
+
+
+def spread(rows: Sequence[str], count: int) -> list[str]:
+    """About `count` rows from all over the text, leaving out comments and empty rows if there are others."""
+    for step in (max(1, len(rows) // count), 1):
+        filled = [row for row in rows[step // 2 :: step] if row.strip(" \t,;|")]
+        found = [row for row in filled if not is_comment(row)]
+        if 2 * len(found) >= count or (step == 1 and len(found) > 1):
+            return found[:: max(1, len(found) // count)]
+    return [row for row in rows if row.strip(" \t,;|")][-count:]
+
+
+def _unquote(text: str, separator: str) -> str:
+    edge = re.escape(separator) + ("\\t" if separator == SPACES else "")
+    quoted = re.compile(rf'"(?<![^{edge}\n =]")((?:[^"]++|"")*+)"(?= *(?:[{edge}\n]|$))')
+
+    def hide(match: re.Match[str]) -> str:
+        cell = match[1].replace('""', '"').replace(separator, HIDDEN_SEPARATOR).replace("\n", _HIDDEN_BREAK)
+        return cell or (HIDDEN_SEPARATOR if separator == SPACES else "")
+
+    # ="007" is how exports keep Excel from turning an id into a number.
+    if '="' in text:
+        text = re.sub(rf'=(?<![^{edge}\n]=)(?=")', "", text)
+    return quoted.sub(hide, text)
+
+
+def _find_separator(rows: Sequence[str], numeric: bool) -> str:
+    sample = [_QUOTED.sub(_stand_in, row[:_SNIFFED_CHARACTERS]) for row in spread(rows, _SNIFFED_LINES)]
+    joined = "".join(sample)
+    present = [mark for mark in SEPARATORS if mark in joined]
+    if not present:
+        return SPACES if numeric else "\t"
+
+    def digits(mark: str) -> int:
+        cells = (cell for row in sample for cell in row.split(mark) if mark in row and looks_numeric(cell))
+        return sum(len(cell.strip(" \t").replace(",", "")) for cell in cells)
+
+    def agreement(mark: str) -> int:
+        counts = Counter(row.count(mark) for row in sample if mark in row)
+        return max(counts.values()) + counts.total()
+
+    if not numeric:
+        return max(present, key=agreement)
+    best = max(present, key=lambda mark: (digits(mark), agreement(mark))) if present[1:] else present[0]
+    all_numbers = [row for row in sample if all(parse_number(cell) is not None for cell in row.split())]
+    cut_by_best = [row for row in sample if best in row and any(map(looks_numeric, row.split(best)))]
+    if len(all_numbers) > len(cut_by_best) and not (best == "," and cut_by_best and " " not in joined):
+        return SPACES
+    spaced = [row for row in all_numbers if len(row.split()) > 1]
+    if 2 * len(spaced) > len(sample) and best == ",":
+        return SPACES
+    return best if cut_by_best or agreement(best) > len(sample) else SPACES
+
+
+def _stand_in(quoted: re.Match[str]) -> str:
+    return "0" if looks_numeric(quoted[0][1:-1]) else "x"

@@ -1,0 +1,69 @@
+"""One cell as a number: decimal marks, thousands marks and the spellings of "missing"."""
+
+import re
+from collections.abc import Iterable
+
+from ...base.errors import InputError
+
+MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "missing", "?", "-", "--", "—", "–", ".", "<na>"}
+    | {"#n/a", "#na", "#nv", "#div/0!", "#num!", "#value!", "#null!"}
+)
+_PLAIN = re.compile(r"[-+]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?|inf|infinity)", re.IGNORECASE | re.ASCII)
+_GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([.,' ])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d*))?", re.ASCII)
+_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+_COMPLEX = re.compile(r"\(?[-+]?[\d.,]+(?:e[-+]?\d+)? ?[-+] ?[\d.,]+(?:e[-+]?\d+)?[ij]\)?", re.IGNORECASE)
+_TYPOGRAPHY = str.maketrans("−–\u00a0\u202f\u2009’", "--   '")
+_ENOUGH_EVIDENCE = 50
+
+
+def is_missing(text: str) -> bool:
+    return text.strip().lower() in MISSING
+
+
+def parse_number(text: str, decimal: str | None = None) -> float | None:
+    text = text.strip()
+    if not text.isascii():
+        text = text.translate(_TYPOGRAPHY)
+    thousands = {".": ",", ",": "."}.get(decimal or "")
+    if _PLAIN.fullmatch(text) and not (thousands and thousands in text):
+        return float(text.replace(",", "."))
+    grouped = _GROUPED.fullmatch(text)
+    if grouped is None or grouped[2] == decimal or (thousands and grouped[3] == thousands):
+        return None
+    return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[4] or 0}")
+
+
+def looks_numeric(text: str) -> bool:
+    """Whether a cell is a measurement and not a name. Complex values count, though they are read as text."""
+    return parse_number(text) is not None or _COMPLEX.fullmatch(text.strip()) is not None
+
+
+def find_decimal(cells: Iterable[tuple[int, str]], separator: str) -> str:
+    """The decimal mark of (line, cell) pairs. "1,234" proves nothing, and "1,23" or "1.234,5" does."""
+    votes = {".": 0, ",": 0}
+    doubtful: dict[str, tuple[int, str]] = {}
+    for line, cell in cells:
+        marks = [character for character in cell if character in votes]
+        if not marks or parse_number(cell) is None:
+            continue
+        if _EITHER.fullmatch(cell):
+            doubtful.setdefault(marks[0], (line, cell))
+        elif marks.count(marks[-1]) > 1:
+            votes["." if marks[-1] == "," else ","] += 1
+        else:
+            votes[marks[-1]] += 1
+        if sum(votes.values()) >= _ENOUGH_EVIDENCE:
+            break
+    if any(votes.values()):
+        return max(votes, key=votes.__getitem__)
+    # Semicolons separate columns where the comma is the decimal mark, so there the point is in doubt.
+    usual, other = (",", ".") if separator == ";" else (".", ",")
+    if other in doubtful:
+        line, cell = doubtful[other]
+        raise InputError(
+            f"Line {line}: {cell!r} could be {cell.replace(other, '.')} or {cell.replace(other, '')}, and no "
+            "other number shows which. Save the file without thousands marks, with commas between the "
+            "columns and a point as the decimal mark."
+        )
+    return usual if doubtful else "."

@@ -1,0 +1,117 @@
+"""A small table of text with named columns, such as labels or events."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ...base.errors import InputError
+from .body import parse_column
+from .lines import is_comment, load_text, split_lines, without_trailing_blanks
+from .names import find_name, plain_name
+from .numbers import find_decimal
+
+MAX_SHEET_CELLS = 20_000_000
+_TITLE_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Every row is as wide as `columns`, and cells have no spaces around them."""
+
+    columns: list[str]
+    rows: list[list[str]]
+    lines: list[int]
+    preamble: list[str]
+    separator: str
+
+    def find(self, *names: str) -> int | None:
+        return find_name(self.columns, names)
+
+    def column(self, index: int) -> list[str]:
+        return [row[index] for row in self.rows]
+
+    def numbers(self, index: int) -> np.ndarray:
+        cells = self.column(index)
+        evidence = ((line, cell) for line, row in zip(self.lines, self.rows, strict=True) for cell in row)
+        has_marks = any("." in cell or "," in cell for cell in cells)
+        numbers, word, _ = parse_column(cells, find_decimal(evidence, self.separator) if has_marks else ".")
+        if word is not None:
+            raise InputError(
+                f"Line {self.lines[word]}, column {self.columns[index]!r}: {cells[word][:40]!r} is not a "
+                "number like the others. Correct it, or leave the cell empty."
+            )
+        return numbers
+
+
+def read_sheet(
+    path: Path | str, *, expect: Sequence[str] = (), sheet: str | None = None, separator: str | None = None
+) -> Sheet:
+    text, first_line, separator = load_text(path, sheet, separator)
+    return parse_sheet(text, expect=expect, first_line=first_line, separator=separator)
+
+
+def parse_sheet(
+    source: str | Iterable[str],
+    *,
+    expect: Sequence[str] = (),
+    first_line: int = 1,
+    separator: str | None = None,
+) -> Sheet:
+    lines = split_lines(source, first_line, separator, numeric=False)
+    filled = [index for index, row in enumerate(lines.rows) if not lines.is_empty(row)]
+    if not filled:
+        raise InputError("It is empty.")
+    if len(filled) * max(row.count(lines.separator) + 1 for row in lines.rows) > MAX_SHEET_CELLS:
+        raise InputError(f"The sheet has more than {MAX_SHEET_CELLS:,} cells, which is the limit.")
+    table = [without_trailing_blanks(lines.cells(lines.rows[index])) for index in filled]
+    top = _header_position(table, expect)
+    columns = [table[top][0].lstrip("#").strip(), *table[top][1:]]
+    # Notes beside the table have no name above them, but a spreadsheet pads the header to their width.
+    width = lines.rows[filled[top]].count(lines.separator) + 1
+    rows, numbers = [], []
+    for index, cells in zip(filled[top + 1 :], table[top + 1 :], strict=True):
+        if not cells or cells == table[top] or (is_comment(cells[0]) and _is_remark(cells, len(columns))):
+            continue
+        if len(cells) > width:
+            raise InputError(
+                f"Line {lines.numbers[index]} has {len(cells)} cells, but the header has {width}. Name the "
+                f"column of {cells[width] or cells[-1]!r}, or put text that holds {lines.separator!r} in quotes."
+            )
+        rows.append(cells + [""] * (width - len(cells)))
+        numbers.append(int(lines.numbers[index]))
+    columns += [""] * (width - len(columns))
+    used = [at for at in range(width) if columns[at] or any(row[at] for row in rows)]
+    return Sheet(
+        [columns[at] for at in used],
+        [[row[at] for at in used] for row in rows],
+        numbers,
+        lines.prose(0, filled[top]),
+        lines.separator,
+    )
+
+
+def _is_remark(cells: list[str], width: int) -> bool:
+    """A sample may be named "#12", but then its row is filled."""
+    return len(cells) < width or cells[0][1:2] == " "
+
+
+def _header_position(table: list[list[str]], expect: Sequence[str]) -> int:
+    """The row with the most expected names; failing that, the first that is as full as the usual row."""
+    wanted = set(map(plain_name, expect))
+    counts = [len(cells) - cells.count("") for cells in table]
+    usual = Counter(reversed(counts)).most_common(1)[0][0]
+
+    def merit(at: int) -> tuple[int, bool, bool]:
+        cells = table[at] or [""]
+        known = (
+            len(wanted & {plain_name(cell.lstrip("#")) for cell in cells})
+            if counts[at] >= min(2, usual)
+            else 0
+        )
+        full = counts[at] >= usual - (not cells[0] and len(cells) >= usual)
+        return known, full and not cells[0].endswith(":"), not is_comment(cells[0])
+
+    return max(range(min(len(table), _TITLE_ROWS)), key=merit)

@@ -1,0 +1,70 @@
+"""Excel and OpenDocument sheets, as tab-separated text, so that one parser serves both."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ...base.errors import InputError
+from .source import MAX_TEXT_BYTES
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+MAX_WORKBOOK_CELLS = 30_000_000
+_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def is_workbook(path: Path | str) -> bool:
+    return Path(path).suffix.lower() in WORKBOOK_SUFFIXES
+
+
+def holds_workbook(path: Path | str) -> bool:
+    """Instruments often give plain text the suffix .xls, so the name is not enough."""
+    if not is_workbook(path) or not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as file:
+        return file.read(4) in _MAGIC
+
+
+def sheet_names(path: Path | str) -> list[str]:
+    if not holds_workbook(path):
+        return []
+    with _opened(Path(path)) as book:
+        return book.sheet_names
+
+
+def workbook_text(path: Path | str, sheet: str | None) -> tuple[str, int]:
+    """The named sheet, or else the one with the most cells, and the number of its first row."""
+    with _opened(Path(path)) as book:
+        if sheet is not None and sheet not in book.sheet_names:
+            raise InputError(f"There is no sheet {sheet!r}. The sheets are: {', '.join(book.sheet_names)}.")
+        sheets = map(book.get_sheet_by_name, [sheet] if sheet else book.sheet_names)
+        chosen = max(sheets, key=lambda found: found.height * found.width)
+        if chosen.height * chosen.width > MAX_WORKBOOK_CELLS:
+            raise InputError(f"The sheet has more than {MAX_WORKBOOK_CELLS:,} cells. Save it as CSV.")
+        text = "\n".join("\t".join(map(_cell_text, row)) for row in chosen.to_python())
+        return text, chosen.start[0] + 1 if chosen.start else 1
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MAX_TEXT_BYTES:
+                    raise InputError(f"It unpacks to more than {MAX_TEXT_BYTES / 1e9:g} GB. Save it as CSV.")
+        with CalamineWorkbook.from_path(path) as book:
+            yield book
+    except (CalamineError, zipfile.BadZipFile, OSError) as error:
+        raise InputError(f"The workbook is damaged or has a password ({error}).") from None
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    text = str(cell)
+    if '"' in text or not text.isprintable():
+        return '"' + " ".join(text.split()).replace('"', '""') + '"'
+    return text
