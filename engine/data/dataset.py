@@ -1,0 +1,97 @@
+"""What loading gives: samples with labels and groups, and the files that could not be read."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..base.errors import NeedsAnswerError
+from ..base.settings import Settings, Value, setting
+from ..base.stored import Stored
+
+T = TypeVar("T")
+
+_CACHED_PER_SAMPLE = 6
+
+
+class ReadOptions(Settings, tag="read-options"):
+    """What the user says about the files. Rate, unit and laser are used only where a file does not say."""
+
+    kind: str | None = setting(None, "The kind of data, when it cannot be told from the files.")
+    rate: float | None = setting(
+        None, "How many values were recorded each second.", low=1, high=1e6, unit="Hz"
+    )
+    unit: str | None = setting(None, "The unit of the values or of the axis.")
+    laser: float | None = setting(
+        None, "The wavelength of the exciting laser.", low=100, high=3000, unit="nm"
+    )
+    labels: str | None = setting(None, "A sheet that gives each file or sample its label.")
+    events: str | None = setting(None, "A file that lists timed events.")
+    label: str | None = setting(None, "The column that holds the classes.")
+    group: str | None = setting(None, "The column that says who or what was measured, or 'none'.")
+    settings: dict[str, Value] = {}  # noqa: RUF012  the kind's own `read_settings`
+
+
+class Event(Stored, tag="event"):
+    """Seconds from the start of a recording."""
+
+    onset: float
+    duration: float
+    label: str
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One thing that gets one verdict: a recording, a spectrum, a scan, a row of a table."""
+
+    path: Path
+    content: Any  # the kind's own type, never changed once made
+    name: str = ""  # a reader names it only within a file of several; loading makes it unique
+    label: str | None = None
+    group: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)  # its text cells in a table or label sheet
+    events: tuple[Event, ...] = ()
+    ignored: tuple[str, ...] = ()  # parts that the user marked bad, such as channels
+    files: tuple[Path, ...] = ()  # every file that it rests on; loading fills in those that it passed
+    origin: str | None = None  # shared by samples known to have one source: a hashed header id, one map
+    simulated: bool = False
+    notes: tuple[str, ...] = ()  # what the user should know about how it was read; equal notes show once
+    _cache: dict[Hashable, tuple[Any, Any]] = field(default_factory=dict, repr=False)
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """`compute()`, remembered across runs and edits of the label, group or events."""
+        key = (key, id(self.content), self.ignored)
+        entry = self._cache.get(key)
+        if entry is None:
+            # Holding the content keeps its id from being reused.
+            entry = self._cache[key] = (compute(), self.content)
+            for oldest in list(self._cache)[:-_CACHED_PER_SAMPLE]:
+                self._cache.pop(oldest, None)
+        return entry[0]
+
+
+class LeftOut(Stored, tag="left-out"):
+    """A file that could not be read, or a sample that could not be used."""
+
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    kind: str
+    samples: tuple[Sample, ...]
+    sources: tuple[Path, ...] = ()
+    options: ReadOptions = field(default_factory=ReadOptions)
+    unreadable: tuple[LeftOut, ...] = ()
+    notes: tuple[str, ...] = ()
+    grouping: str = ""  # where the groups came from, to follow "grouped by"; empty with no ids at all
+    question: NeedsAnswerError | None = None  # an answer would make some of the unreadable files readable
+
+    @property
+    def simulated(self) -> bool:
+        return any(sample.simulated for sample in self.samples)
+
+    def label_counts(self) -> dict[str, int]:
+        return dict(sorted(Counter(sample.label for sample in self.samples if sample.label).items()))

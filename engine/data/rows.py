@@ -1,0 +1,88 @@
+"""Turning samples into rows of numbers, in ways that learn nothing from the data."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.errors import InputError
+from ..base.monitor import Monitor
+from ..base.stored import Stored, fingerprint
+from ..base.threads import map_threads, single_blas_thread
+from .dataset import Sample
+
+
+class Features(Stored, tag="features"):
+    """The columns of the rows and, where it has a meaning, the place of each on the signal."""
+
+    names: tuple[str, ...]
+    channels: tuple[str, ...] = ()  # the electrode, antenna pair or the like of each; "" for none
+    low: np.ndarray | None = None  # the stretch of the axis that each covers; NaN for none
+    high: np.ndarray | None = None
+    unit: str = ""  # of that axis
+
+
+class Recipe(Stored, tag="recipe"):
+    """A way to prepare each row on its own, keeping its columns. This one leaves rows as they are."""
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        return X
+
+    def describe(self) -> str:
+        return "none"
+
+
+class Extractor(Stored):
+    """The input that a model expects, and how a sample becomes rows. It holds no file names or header text."""
+
+    @abstractmethod
+    def features(self) -> Features: ...
+
+    @abstractmethod
+    def extract(self, sample: Sample) -> np.ndarray:
+        """One or more rows x features; NaN for a missing value.
+
+        Raises `CannotJudgeError` for a sample that does not fit: missing channels, too short a range, a flat or
+        saturated signal.
+        """
+
+    @abstractmethod
+    def expects(self) -> str:
+        """The input in a phrase, such as "one EEG channel of at least 10 s"."""
+
+    def recipes(self) -> Sequence[Recipe]:
+        """The preparations to choose from inside each fold, plainest first."""
+        return (Recipe(),)
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    X: np.ndarray
+    sample_of: np.ndarray  # for each row, its place in `samples`; ascending
+    samples: tuple[Sample, ...]
+    refused: tuple[tuple[Sample, str], ...]  # the samples that gave no rows, with the reason
+
+
+def extract_rows(extractor: Extractor, samples: Sequence[Sample], jobs: int, monitor: Monitor) -> Rows:
+    """Each sample is worked out once for a given extractor, however many runs use it."""
+    key = fingerprint(extractor)
+
+    def extract(sample: Sample) -> np.ndarray | str:
+        try:
+            return sample.cached(key, lambda: np.atleast_2d(extractor.extract(sample)))
+        except InputError as error:
+            return str(error)
+
+    with single_blas_thread():
+        results = list(
+            zip(samples, map_threads(extract, samples, jobs, monitor, "Measuring features"), strict=True)
+        )
+    kept = [(sample, rows) for sample, rows in results if not isinstance(rows, str)]
+    blocks = [rows for _, rows in kept] or [np.empty((0, len(extractor.features().names)))]
+    return Rows(
+        X=np.concatenate(blocks, dtype=np.float64),
+        sample_of=np.repeat(np.arange(len(kept)), [len(rows) for _, rows in kept]),
+        samples=tuple(sample for sample, _ in kept),
+        refused=tuple((sample, reason) for sample, reason in results if isinstance(reason, str)),
+    )

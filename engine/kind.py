@@ -1,0 +1,143 @@
+"""What a kind of data provides. Each has a folder whose `kind.py` holds its `KIND`.
+
+That module must be quick to import, since all four are loaded to tell what a file is, and it must import
+every `Stored` type of its folder, so that saved models and projects find them.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from .base.errors import InputError
+from .base.monitor import Monitor
+from .base.settings import Settings, Value
+from .data.dataset import Dataset, LeftOut, ReadOptions, Sample
+from .data.rows import Extractor
+from .data.table import Table
+from .learners.method import Method
+from .results.class_model import ClassModel
+from .results.run import Request, Run
+
+FOLDERS = {"eeg": "eeg", "raman": "raman", "vna": "vna", "table": "tables"}
+
+
+@dataclass(frozen=True)
+class Simulator:
+    """`write(folder, settings, seed, monitor)` fills an empty folder that `load` reads with no options.
+
+    Each file says inside it that it is simulated, and its reader sets `Sample.simulated`. Files to classify,
+    which loading the folder passes over, go in its subfolder `new`.
+    """
+
+    name: str
+    summary: str
+    settings_type: type[Settings]
+    write: Callable[[Path, Any, int, Monitor], None]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A request with its settings resolved."""
+
+    request: Request
+    method: Method
+    method_settings: Any
+    kind_settings: Any
+    run_settings: Any
+    jobs: int
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """The samples to validate on, which may be pieces of the loaded ones, and how they become rows."""
+
+    dataset: Dataset
+    extractor: Extractor
+    noun: str = ""  # what those samples are, when not the kind's usual noun
+    caveat: str = ""  # a sentence for the headline, such as that the result holds for one patient only
+    notes: tuple[str, ...] = ()
+    excluded: tuple[LeftOut, ...] = ()
+
+
+class Kind(ABC):
+    name: str
+    title: str  # "EEG"
+    noun: str  # one sample: "recording"
+    group_noun: str  # one group: "person"
+    origin_meaning = "source file"  # what `Sample.origin` stands for, to follow "grouped by"
+    read_settings: type[Settings] = (
+        Settings  # `--set` keys for reading and judging, in `ReadOptions.settings`
+    )
+    lasting_read_settings: tuple[str, ...] = ()  # those of them that a model assumes for new files
+    train_settings: type[Settings] = Settings  # with a field `features` if it has several feature sets
+    methods: tuple[Method, ...] = ()  # its own
+    method_defaults: Mapping[str, Mapping[str, Value]] = MappingProxyType({})  # by method name
+    simulators: tuple[Simulator, ...] = ()
+
+    @abstractmethod
+    def recognise(self, path: Path) -> float:
+        """How sure it is, from the name and first bytes, that this file is of its kind.
+
+        1 for its own format or vendor header, about 0.6 for a telling layout, 0.3 for bare numbers that it
+        could read, 0 for no. The kind with the highest sum over a source's files reads them all.
+        """
+
+    def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
+        """Which files are read together, main file first. Companions and side files are not listed alone."""
+        return [(path,) for path in paths]
+
+    @abstractmethod
+    def read(self, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
+        """The samples of one bundle; called from several threads. Raises `InputError` or `NeedsAnswerError`.
+
+        Leave `label` and `group` to loading when they are in `columns`; set `label` when the format has its own.
+        """
+
+    def assemble(self, dataset: Dataset, monitor: Monitor) -> Dataset:
+        """Join or complete the samples once all have names, labels and columns, before groups are looked for."""
+        return dataset
+
+    @abstractmethod
+    def describe(self, sample: Sample) -> dict[str, Any]:
+        """What the sample holds, JSON-ready, starting with `summary`: one short line. No patient details."""
+
+    @abstractmethod
+    def export(self, samples: Sequence[Sample]) -> Table:
+        """One file's numbers, unprocessed, with the axis first."""
+
+    def labels(self, dataset: Dataset) -> dict[str, int]:
+        """The labels that can be trained on, with their counts."""
+        return dataset.label_counts()
+
+    @abstractmethod
+    def prepare(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
+        """Fix the common form of the samples, such as channels or an axis. Fit nothing to their values.
+
+        Samples with a label that the request drops are already gone. Labels are merged into classes afterwards.
+        """
+
+    def finish(
+        self, run: Run, prepared: Prepared, fold_models: Sequence[ClassModel], plan: Plan, monitor: Monitor
+    ) -> Run:
+        """Add findings or wrap the model. `fold_models[k]` never saw the samples of `run.held_out` in fold k."""
+        return run
+
+    def study(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Run | None:
+        """Do a whole run that is not a classifier under nested validation; None leaves it to the usual path."""
+        return None
+
+
+@cache
+def kind_named(name: str) -> Kind:
+    if name not in FOLDERS:
+        raise InputError(f"kind cannot be {name!r}: it should be one of {', '.join(FOLDERS)}.")
+    return import_module(f"{__package__}.{FOLDERS[name]}.kind").KIND
+
+
+def all_kinds() -> list[Kind]:
+    return [kind_named(name) for name in FOLDERS]

@@ -1,0 +1,67 @@
+"""Noticing a sample that is far from everything that a model was trained on."""
+
+from typing import Self
+
+import numpy as np
+
+from ..base.stored import Stored
+from ..data.folds import subsample
+
+_MOST_ROWS = 1500
+_MOST_COLUMNS = 600
+_CHUNK = 2048
+# One wild column must not condemn a row, so each counts for at most this many standard deviations.
+_CLIP = 12.0
+# How far beyond the training rows' own nearest-neighbour distances a row may lie.
+_MARGIN_OVER_TYPICAL = 2.0
+_MARGIN_OVER_RARE = 1.3
+
+
+class Familiarity(Stored, tag="familiarity"):
+    """The distance to the nearest training row, against the same distance between training groups."""
+
+    columns: np.ndarray
+    centre: np.ndarray
+    scale: np.ndarray
+    known: np.ndarray  # standardised training rows
+    limit: float
+
+    @classmethod
+    def fit(cls, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Self:
+        rows = subsample(y, groups, _MOST_ROWS, np.random.default_rng(0))
+        values = np.ma.masked_invalid(X[rows]) if not np.isfinite(X[rows]).all() else X[rows]
+        centre, scale = (np.ma.filled(part, 0.0) for part in (values.mean(axis=0), values.std(axis=0)))
+        columns = np.flatnonzero(scale > 1e-12 * np.abs(centre))
+        columns = columns[np.linspace(0, len(columns) - 1, min(len(columns), _MOST_COLUMNS)).astype(np.intp)]
+        known = _standardise(X[rows][:, columns], centre[columns], scale[columns])
+        apart = _distances(known, known)
+        apart[groups[rows][:, None] == groups[rows]] = np.inf
+        nearest = apart.min(axis=1)
+        limit = np.inf
+        if len(columns) and np.isfinite(nearest).all():
+            # A training row helped to set the scale, which hides how far out it is; a new row did not.
+            count = len(np.unique(groups[rows]))
+            unseen = (count + 1) / max(count - 3, 1)
+            typical, rare = np.quantile(nearest, [0.5, 0.99]) * np.sqrt(unseen)
+            limit = max(_MARGIN_OVER_TYPICAL * typical, _MARGIN_OVER_RARE * rare, 1.0)
+        return cls(
+            columns=columns, centre=centre[columns], scale=scale[columns], known=known, limit=float(limit)
+        )
+
+    def strangeness(self, X: np.ndarray) -> np.ndarray:
+        """For each row; above 1 is unfamiliar."""
+        rows = _standardise(X[:, self.columns], self.centre, self.scale)
+        nearest = [
+            _distances(rows[at : at + _CHUNK], self.known).min(axis=1) for at in range(0, len(rows), _CHUNK)
+        ]
+        return np.concatenate(nearest or [np.empty(0)]) / self.limit
+
+
+def _standardise(X: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(np.clip((X - centre) / scale, -_CLIP, _CLIP)).astype(np.float32)
+
+
+def _distances(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Root mean square over the columns."""
+    squared = (rows**2).sum(axis=1)[:, None] + (known**2).sum(axis=1) - 2 * rows @ known.T
+    return np.sqrt(np.maximum(squared, 0) / max(rows.shape[1], 1))

@@ -1,0 +1,81 @@
+"""One training run: what was asked, what was found, and the model that came of it."""
+
+from typing import Any
+
+import numpy as np
+
+from ..base.monitor import Curve
+from ..base.settings import Value
+from ..base.stored import Stored
+from ..data.dataset import LeftOut, ReadOptions
+from ..data.rows import Features
+from .figures import Figures, Finding, HeldOut, LearningCurve, PermutationTest
+from .model import Model
+
+FINAL_CURVE = "Final model"
+
+
+class Request(Stored, tag="request"):
+    """With the data, all that is needed to repeat a run exactly."""
+
+    method: str = "auto"
+    seed: int = 0
+    classes: dict[str, tuple[str, ...]] = {}  # noqa: RUF012  class -> its labels; empty: each label is a class
+    positive: str | None = None
+    settings: dict[str, Value] = {}  # noqa: RUF012  only those that the user set
+
+
+class Provenance(Stored, tag="provenance"):
+    """Where a run came from. The workflow fills it in."""
+
+    request: Request = Request()
+    settings: dict[str, Value] = {}  # noqa: RUF012  every setting, defaults included
+    sources: tuple[str, ...] = ()
+    read_options: ReadOptions | None = None
+    file_hashes: dict[str, str] = {}  # noqa: RUF012  SHA-256, by path relative to the sources
+    labelling: str = ""  # a hash of the samples' labels, groups, events and bad channels
+    unreadable: tuple[LeftOut, ...] = ()
+    versions: dict[str, str] = {}  # noqa: RUF012
+    started: str = ""  # ISO 8601
+    seconds: float = 0.0
+
+
+class Run(Stored, tag="run"):
+    """A method with results of another shape, such as mixture rules, returns a subclass."""
+
+    model: Model
+    headline: str  # one plain sentence or two, with the caveats that must go with the number
+    validation: str  # how it was validated and what was grouped
+    noun: str = "sample"  # what the confusion counts count
+    positive: str | None = None  # the class that sensitivity refers to, when there are two
+    class_counts: tuple[int, ...] = ()
+    figures: Figures | None = None  # None with too few groups to validate
+    untuned: Figures | None = None  # a default SVM on the same folds
+    held_out: HeldOut | None = None
+    features: Features = Features(names=())
+    selected: tuple[int, ...] = ()  # in the final model, most important first
+    frequency: np.ndarray | None = None  # for each feature, the share of outer folds that chose it
+    parameters: dict[str, Value] = {}  # noqa: RUF012
+    search_score: float | None = None
+    curves: tuple[
+        Curve, ...
+    ] = ()  # named "Fold 1", ... and FINAL_CURVE, perhaps with " · " and a search's name
+    learning_curve: LearningCurve | None = None
+    permutation_test: PermutationTest | None = None
+    findings: tuple[Finding, ...] = ()
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()  # go into the model, and from there with every verdict
+    excluded: tuple[LeftOut, ...] = ()
+    provenance: Provenance = Provenance()
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.model.classes
+
+    @property
+    def selected_names(self) -> list[str]:
+        return [self.features.names[column] for column in self.selected]
+
+    def details(self) -> dict[str, Any]:
+        """What a subclass adds to, or changes in, the JSON form."""
+        return {}
