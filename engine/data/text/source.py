@@ -1,6 +1,7 @@
 """From a file to its text."""
 
 import gzip
+import locale
 import zlib
 from pathlib import Path
 
@@ -12,9 +13,8 @@ MAX_TEXT_BYTES = 1_000_000_000
 _HEAD_BYTES = 8192
 _CHUNK_BYTES = 1 << 24
 _GZIP_MAGIC = b"\x1f\x8b"
-# What Windows and instruments save. Among all code pages, a lone µ or ° is as likely a DOS or Mac letter.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1250", "cp1251", "cp1253"]
-_ENCODINGS += ["cp1254", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "cp950"]
+# Unicode, Western, Cyrillic and this machine's own. Among all code pages, "µV" is read as Korean.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", locale.getencoding()]
 
 
 def read_text(path: Path | str) -> str:
