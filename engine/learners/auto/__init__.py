@@ -1,0 +1,1 @@
+"""The default method: a committee of short searches and plain models."""
