@@ -1,0 +1,1 @@
+"""Reading the files of Raman instruments, and tables of spectra."""

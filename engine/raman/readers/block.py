@@ -1,0 +1,141 @@
+"""What every reader returns, and how it becomes samples."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ...base.errors import InputError
+from ...data.dataset import ReadOptions, Sample
+from ...data.spectrum import NANOMETRE, PIXEL, SHIFT, Spectrum
+
+MIN_POINTS = 8
+MAX_VALUES = 500_000_000
+_WIDEST_SHIFT = 100_000
+
+_UNITS = (
+    (SHIFT, re.compile(r"cm\s*\^?\s*[({]?\s*[-−⁻_]\s*[1¹]|/\s*cm\b|raman[\s_]*shift|wave[\s_]*number|\bshifts?\b|^rcm$")),
+    (NANOMETRE, re.compile(r"(?<![a-z])nm\b|nanomet|wave[\s_]*length|^wl$|^lambda$")),
+    (PIXEL, re.compile(r"^(pixels?|px)(?![a-z])")),
+)  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Spectra on one axis, in the file's order."""
+
+    source: str
+    axis: np.ndarray
+    values: np.ndarray  # spectra x points
+    unit: str | None = None  # None: the file does not say
+    laser: float | None = None
+    exposures: Sequence[float | None] = ()  # one for all, or one each
+    names: Sequence[str] = ()
+    columns: Sequence[dict[str, str]] = ()
+    positions: np.ndarray | None = None  # spectra x 2
+    one_specimen: bool = False  # a map or a series, whose spectra belong in one fold
+    simulated: bool = False
+    notes: tuple[str, ...] = ()
+
+
+def unit_in(text: str) -> str | None:
+    """The axis unit that a column name or header value speaks of."""
+    text = text.strip().lstrip("#").casefold()
+    return next((unit for unit, pattern in _UNITS if pattern.search(text)), None)
+
+
+def is_counting(axis: np.ndarray) -> bool:
+    """0, 1, 2, ... or 1, 2, 3, ...: detector pixels or row numbers."""
+    return axis.min() in (0, 1) and bool((np.abs(np.diff(axis)) == 1).all())
+
+
+def is_monotonic(axis: np.ndarray) -> bool:
+    steps = np.diff(axis)
+    return bool((steps > 0).all() or (steps < 0).all())
+
+
+def check_size(spectra: int, points: int) -> None:
+    if spectra * points > MAX_VALUES:
+        raise InputError(f"It claims {spectra:,} spectra of {points:,} points; the limit is {MAX_VALUES:,} values.")
+
+
+def to_samples(path: Path, blocks: Sequence[Block], options: ReadOptions) -> list[Sample]:
+    total = sum(len(block.values) for block in blocks)
+    if not total:
+        raise InputError("It holds no spectra.")
+    samples: list[Sample] = []
+    for block in blocks:
+        axis, values, descending, notes = _ascending(block)
+        unit, unit_notes = _unit(block, axis, options)
+        laser = block.laser if block.laser and 100 <= block.laser <= 3000 else options.laser
+        shifts = axis if unit == SHIFT else None
+        if unit == NANOMETRE and laser and axis[0] > 0:
+            shifts = 1e7 / laser - 1e7 / axis
+            notes += (f"The axis in nm was converted to Raman shift for a laser of {laser:g} nm.",)
+        exposures = list(block.exposures) * len(values) if len(block.exposures) == 1 else block.exposures
+        for row, intensities in enumerate(values):
+            exposure = exposures[row] if exposures else None
+            place = None if block.positions is None else block.positions[row].tolist()
+            spectrum = Spectrum(
+                axis=axis,
+                values=intensities,
+                unit=unit,
+                shifts=shifts,
+                descending=descending,
+                laser=laser,
+                exposure=exposure if exposure and 0 < exposure < np.inf else None,
+                position=(place[0], place[1]) if place and np.isfinite(place).all() else None,
+                source=block.source,
+            )
+            name = block.names[row] if block.names else ""
+            samples.append(
+                Sample(
+                    path=path,
+                    content=spectrum,
+                    name=name or (str(len(samples) + 1) if total > 1 else ""),
+                    columns=block.columns[row] if block.columns else {},
+                    origin=str(path) if block.one_specimen and total > 1 else None,
+                    simulated=block.simulated,
+                    notes=block.notes + notes + unit_notes,
+                )
+            )
+    return samples
+
+
+def _ascending(block: Block) -> tuple[np.ndarray, np.ndarray, bool, tuple[str, ...]]:
+    """Without the points that have no place on the axis, or no value in any spectrum."""
+    with np.errstate(invalid="ignore"):  # damaged files hold signalling NaNs
+        axis, values = np.asarray(block.axis, dtype=float), np.asarray(block.values)
+        if np.isinf(values).any():
+            values = np.where(np.isinf(values), np.nan, values)
+    kept = np.isfinite(axis) & ~np.isnan(values).all(axis=0)
+    if not kept.all():
+        axis, values = axis[kept], values[:, kept]
+    if len(axis) < MIN_POINTS:
+        raise InputError(f"It holds {len(axis)} points; a spectrum needs at least {MIN_POINTS}.")
+    if np.abs(axis).max() > _WIDEST_SHIFT or not np.ptp(axis):
+        raise InputError(f"Its axis runs from {axis[0]:g} to {axis[-1]:g}, which is no spectral range.")
+    descending = bool(axis[0] > axis[-1])
+    if is_monotonic(axis):
+        order = slice(None, None, -1 if descending else 1)
+        return np.ascontiguousarray(axis[order]), values[:, order], descending, ()
+    order = np.argsort(axis, kind="stable")
+    points, starts, counts = np.unique(axis[order], return_index=True, return_counts=True)
+    if len(points) < MIN_POINTS:
+        raise InputError(f"Its axis has only {len(points)} different values, so it is not a spectrum.")
+    note = "The axis was out of order or had repeated points: it was sorted, and repeats were averaged."
+    return points, np.add.reduceat(values[:, order], starts, axis=1) / counts, descending, (note,)
+
+
+def _unit(block: Block, axis: np.ndarray, options: ReadOptions) -> tuple[str, tuple[str, ...]]:
+    if block.unit:
+        return block.unit, ()
+    if options.unit:
+        if (unit := unit_in(options.unit)) is None:
+            raise InputError(f"unit cannot be {options.unit!r} for a spectrum: it should be cm-1, nm or pixel.")
+        return unit, ()
+    if is_counting(axis):
+        return PIXEL, ("The axis only counts up and names no unit, so it was taken as detector pixels.",)
+    return SHIFT, ("The axis names no unit, so it was taken as Raman shift. If it is in nm, give the unit.",)
