@@ -1,0 +1,77 @@
+"""The inner validation of a search: its rows, its folds and its shortlist of columns."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...data.folds import Split, grouped_splits
+from ...search.space import Candidates
+from ..base import Task
+from ..svm.final import standardised
+from .ranking import f_statistic, information_gain, strongest
+from .settings import SelectionSettings, WrapperSettings
+from .wrapped import Wrapped
+
+_WANTED_ANSWERS = 300  # held-out answers for each candidate, when the repeats are left to us
+_MOST_REPEATS = 4
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """The columns worth searching, best first."""
+
+    columns: np.ndarray
+    merit: np.ndarray
+    cut: bool  # whether the labels ruled columns out
+
+
+def shortlist(X: np.ndarray, y: np.ndarray, settings: WrapperSettings) -> Shortlist:
+    """Constant columns are left out, and methods that select features keep only the best of the others."""
+    selects = isinstance(settings, SelectionSettings)
+    rank = information_gain if selects and settings.prefilter_by == "information-gain" else f_statistic
+    merit, varies = rank(X, y), np.ptp(X, axis=0) > 0
+    usable = max(int(varies.sum()), 1)
+    columns = strongest(np.where(varies, merit, -1), min(usable, settings.prefilter) if selects else usable)
+    return Shortlist(columns, merit[columns], len(columns) < usable)
+
+
+def inner_splits(task: Task, folds: int, repeats: int | None) -> list[Split]:
+    """Grouped folds that test only classes which they train on; none if that leaves under two classes."""
+    repeats = repeats or min(-(-_WANTED_ANSWERS // len(task.y)), _MOST_REPEATS)
+    splits = []
+    for train, test in grouped_splits(task.y, task.groups, folds, task.rng, repeats):
+        trained = np.bincount(task.y[train], minlength=task.classes) > 0
+        if trained.sum() > 1 and len(test := test[trained[task.y[test]]]):
+            splits.append((train, test))
+    tested = {label for _, test in splits for label in task.y[test].tolist()}
+    return splits if len(tested) > 1 else []
+
+
+def on_columns(task: Task, columns: np.ndarray) -> Task:
+    return replace(task, X=standardised(task.X[:, columns]))
+
+
+def calibration_scores(
+    task: Task, family: type[Wrapped], settings: WrapperSettings, listed: Shortlist, best: Candidates
+) -> tuple[np.ndarray, np.ndarray]:
+    """Out-of-fold class scores of the best candidate, and their rows, on folds that the search did not see.
+
+    Columns picked out of thousands look good on any folds of the same rows, even in noise. So where the
+    shortlist was cut, each fold makes its own and takes the columns at the places of the chosen ones.
+    """
+    splits = inner_splits(task, settings.inner_folds, 1)
+    if not splits:
+        return np.empty((0, task.classes)), np.empty(0, np.intp)
+    places = np.flatnonzero(best.masks[0])
+    if listed.cut:
+        own = (shortlist(task.X[train], task.y[train], settings).columns for train, _ in splits)
+        parts = [
+            (columns.take(places, mode="wrap"), [split]) for columns, split in zip(own, splits, strict=True)
+        ]
+    else:
+        parts = [(listed.columns[places], splits)]
+    chosen = Candidates(np.ones((1, len(places)), bool), best.reals)
+    scores = [
+        family(on_columns(task, columns), folds, settings).held_out_scores(chosen) for columns, folds in parts
+    ]
+    return np.vstack(scores).astype(np.float64), np.concatenate([test for _, test in splits])

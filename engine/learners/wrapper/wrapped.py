@@ -1,0 +1,129 @@
+"""What a search needs of a classifier: its parameters, a fast inner validation and a final fit."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ...base.settings import Value
+from ...base.threads import map_threads
+from ...data.folds import Split
+from ...search.space import Candidates
+from ..base import Task
+from ..predictors.base import Predictor
+from .settings import WrapperSettings
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A positive number, searched evenly in its logarithm."""
+
+    name: str
+    low: float
+    high: float
+    untuned: float
+    whole: bool = False
+
+    def decode(self, reals: np.ndarray) -> np.ndarray:
+        values = self.low * (self.high / self.low) ** reals
+        return np.rint(values).astype(int) if self.whole else values
+
+    @property
+    def untuned_real(self) -> float:
+        return math.log(self.untuned / self.low, self.high / self.low)
+
+
+class Wrapped(ABC):
+    """A classifier on one set of inner folds of a standardised task.
+
+    A candidate has a bit for each column and a real for each parameter.
+    """
+
+    parameters: ClassVar[tuple[Parameter, ...]]
+
+    @abstractmethod
+    def __init__(self, task: Task, splits: list[Split], settings: WrapperSettings) -> None: ...
+
+    @abstractmethod
+    def quality(self, candidates: Candidates) -> np.ndarray:
+        """Each candidate's objective, from 0 to 1."""
+
+    @abstractmethod
+    def held_out_scores(self, candidate: Candidates) -> np.ndarray:
+        """One candidate's class scores for the test rows of all splits, on the scale of its predictor."""
+
+    @classmethod
+    @abstractmethod
+    def fit(
+        cls, task: Task, columns: np.ndarray, values: list[float], settings: WrapperSettings
+    ) -> Predictor:
+        """The final model, on unscaled data, with a value for each parameter."""
+
+    @classmethod
+    def fit_notes(cls, task: Task) -> tuple[str, ...]:
+        """What the user should know about `fit` on this data."""
+        return ()
+
+    @classmethod
+    def values(cls, candidates: Candidates) -> list[np.ndarray]:
+        """For each parameter, every candidate's value."""
+        return [one.decode(reals) for one, reals in zip(cls.parameters, candidates.reals.T, strict=True)]
+
+    @classmethod
+    def untuned(cls, features: int) -> Candidates:
+        """Every feature, with the usual parameters."""
+        return Candidates(np.ones((1, features), bool), np.array([[p.untuned_real for p in cls.parameters]]))
+
+    @classmethod
+    def describe(cls, values: list[float]) -> dict[str, Value]:
+        return {
+            one.name: value if one.whole else float(f"{value:.4g}")
+            for one, value in zip(cls.parameters, values, strict=True)
+        }
+
+
+class Voting(Wrapped):
+    """A classifier with one parameter, whose scores are shares that sum to 1."""
+
+    def __init__(self, task: Task, splits: list[Split], settings: WrapperSettings) -> None:
+        self.task = task
+        self._smooth = settings.objective == "margin"
+        tests = [test for _, test in splits]
+        self.rows = np.concatenate(tests)
+        self.fold_of = np.repeat(np.arange(len(tests)), [len(test) for test in tests])
+        self._truth = task.y[self.rows]
+        # Plain accuracy is the mean over folds, as in cross_val_score; the others are means over classes.
+        stratum = self._truth if self._smooth or settings.balance_classes else self.fold_of
+        self._row_shares = 1 / (np.bincount(stratum)[stratum] * len(np.unique(stratum)))
+
+    @abstractmethod
+    def _shares(self, columns: np.ndarray, value: float) -> np.ndarray:
+        """`rows` x classes."""
+
+    def held_out_scores(self, candidate: Candidates) -> np.ndarray:
+        return self._shares(np.flatnonzero(candidate.masks[0]), self.values(candidate)[0].item())
+
+    def quality(self, candidates: Candidates) -> np.ndarray:
+        values = self.values(candidates)[0].tolist()
+
+        def one(index: int) -> float:
+            return self._measure(self._shares(np.flatnonzero(candidates.masks[index]), values[index]))
+
+        return np.array(map_threads(one, range(len(candidates)), self.task.jobs, self.task.monitor))
+
+    def _measure(self, shares: np.ndarray) -> float:
+        if not self._smooth:
+            return float((shares.argmax(axis=1) == self._truth) @ self._row_shares)
+        true_class = np.arange(len(shares)), self._truth
+        own = shares[true_class]
+        shares[true_class] = 0
+        return float((0.5 + 0.5 * np.tanh(3 * (own - shares.max(axis=1)))) @ self._row_shares)
+
+
+def class_weights(y: np.ndarray, classes: int, settings: WrapperSettings) -> np.ndarray:
+    """The weight of one row of each class."""
+    if not settings.balance_classes:
+        return np.ones(classes)
+    return len(y) / (classes * np.maximum(np.bincount(y, minlength=classes), 1))
