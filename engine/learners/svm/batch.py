@@ -1,12 +1,13 @@
-"""Cross-validating a batch of candidates without the GIL, in short spells between which it can be cancelled."""
+"""Cross-validating a batch of candidates without the GIL, in short spells so that it can be cancelled."""
 
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from .kernel import SCRATCH, fill_distances, fill_kernel, pack_columns
 from .simd import LANES, aligned_zeros, compiled
-from .smo import Duel, finish_duel, new_duel, solve_duel, start_duel
+from .smo import Table, finish_duel, new_table, solve_duels, start_duel
 
 _SPELL = 10_000_000  # in vectors worked on: about 20 ms
 _MOST_STEPS = 2_000_000  # of one duel; only a huge C on hopeless data gets here
@@ -38,20 +39,21 @@ class Workspace(NamedTuple):
     scratch: np.ndarray
 
 
-def new_workspace(layout: Layout, keep_distances: bool) -> tuple[Workspace, Duel]:
+def new_workspace(layout: Layout, keep_distances: bool) -> tuple[Workspace, Table]:
     size = len(layout.y)
     matrix = aligned_zeros(size * size)
     squared = aligned_zeros(size * size) if keep_distances else matrix
     columns = np.zeros(len(layout.variances) + 1, np.intp)
     packed = aligned_zeros(len(layout.panels))
-    return Workspace(columns, packed, squared, matrix, aligned_zeros(SCRATCH)), new_duel(size)
+    space = Workspace(columns, packed, squared, matrix, aligned_zeros(SCRATCH))
+    return space, new_table(size, len(layout.weights))
 
 
 @compiled
 def advance(
     layout: Layout,
     space: Workspace,
-    duel: Duel,
+    table: Table,
     masks: np.ndarray,
     C: np.ndarray,
     gamma: np.ndarray,
@@ -62,10 +64,11 @@ def advance(
 ) -> bool:
     """Work for one spell on `decisions` (candidates x pairs x held-out rows), and say whether all is done.
 
-    `cursor` starts at zeros and holds the candidate, its stage (first the strips, then the duels) and the
-    steps taken in that duel. `reuse` marks the candidates whose distances are already in the workspace.
+    `cursor` starts at zeros and holds the candidate, its stage (first the strips, then the rounds of duels)
+    and the steps taken in that round. `reuse` marks the candidates whose distances are in the workspace.
     """
-    strips, pairs = len(layout.y) // LANES, len(layout.pairs)
+    strips, folds, seats = len(layout.y) // LANES, len(layout.weights), len(table.solved)
+    rounds = -(-folds // seats)
     candidate, stage, taken = cursor[0], cursor[1], cursor[2]
     work = 0
     while candidate < len(masks) and work < _SPELL:
@@ -74,27 +77,32 @@ def advance(
                 layout, space, masks[candidate], gamma[candidate], reuse[candidate], stage, work
             )
             continue
-        pair, fold = divmod(stage - strips, len(layout.weights))
-        if pair == pairs:
+        pair, turn = divmod(stage - strips, rounds)
+        if pair == len(layout.pairs):
             candidate, stage = candidate + 1, 0
             continue
         first, second = layout.pairs[pair, 0], layout.pairs[pair, 1]
         covered = slice(layout.blocks_from[pair], layout.blocks_from[pair + 1])
-        held = slice(layout.held_from[fold], layout.held_from[fold + 1])
-        blocks, answers = layout.blocks[covered], decisions[candidate, pair][held]
-        if layout.trained[fold, first] and layout.trained[fold, second]:
-            if taken == 0:
-                start_duel(duel, blocks, layout.y, layout.weights[fold], C[candidate], first, second)
-            cost = 2 * len(blocks) + 20
-            allowed = _SPELL // cost
-            steps = solve_duel(duel, blocks, layout.starts[covered], space.matrix, tolerance, allowed)
-            taken, work = taken + steps, work + (steps + len(answers)) * cost
-            if steps == allowed and taken < _MOST_STEPS:
-                continue
-            finish_duel(duel, blocks, space.matrix, layout.held[held], answers)
-        else:
-            for place in range(len(answers)):
-                answers[place] = np.inf if layout.trained[fold, first] else -np.inf
+        blocks, seated = layout.blocks[covered], range(turn * seats, min(folds, (turn + 1) * seats))
+        if taken == 0:
+            for fold in seated:
+                if layout.trained[fold, first] and layout.trained[fold, second]:
+                    weights = layout.weights[fold]
+                    start_duel(table, fold % seats, blocks, layout.y, weights, C[candidate], first, second)
+        cost = seats * (2 * len(blocks) + 20)
+        end = taken + _SPELL // cost
+        reached = solve_duels(table, blocks, layout.starts[covered], space.matrix, tolerance, taken, end)
+        taken, work = reached, work + (reached - taken + len(layout.held) // folds) * cost
+        if reached == end and taken < _MOST_STEPS:
+            continue
+        for fold in seated:
+            held = slice(layout.held_from[fold], layout.held_from[fold + 1])
+            answers = decisions[candidate, pair][held]
+            if layout.trained[fold, first] and layout.trained[fold, second]:
+                finish_duel(table, fold % seats, blocks, space.matrix, layout.held[held], answers)
+            else:
+                for place in range(len(answers)):
+                    answers[place] = np.inf if layout.trained[fold, first] else -np.inf
         stage, taken = stage + 1, 0
     cursor[0], cursor[1], cursor[2] = candidate, stage, taken
     return candidate == len(masks)
@@ -125,7 +133,7 @@ def _build(
     return strip, work
 
 
-@compiled
+@njit(cache=True, nogil=True)
 def vote(decisions: np.ndarray, pairs: np.ndarray, classes: int) -> np.ndarray:
     """The class with the most duels won, for each candidate and row. As in libsvm, the first wins a tie."""
     candidates, _, rows = decisions.shape

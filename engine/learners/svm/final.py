@@ -19,7 +19,7 @@ _CACHE_MEGABYTES = 64
 
 
 def standardisation(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's mean and standard deviation. A column that is constant up to rounding gets the scale 1."""
+    """Each column's mean and standard deviation. One that is constant up to rounding gets the scale 1."""
     centre, scale = X.mean(axis=0), X.std(axis=0)
     return centre, np.where(scale > 1e-12 * np.abs(centre), scale, 1.0)
 

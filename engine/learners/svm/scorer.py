@@ -17,7 +17,7 @@ from ..predictors.svm import class_scores
 from .batch import Layout, advance, new_workspace, vote
 from .simd import LANES, aligned_zeros
 
-MOST_ROWS = 16_000  # the kernel matrix then takes 1 GB
+MOST_ROWS = 16_000  # the kernel matrix then takes 1 GB, and simd.rank_ratios has no bits for more
 _MATRIX_BYTES = 2**30  # for all threads together
 _BATCH_DECISIONS = 2**22
 _LARGEST_VALUE = 1e15  # its square, summed over the columns, still fits float32
@@ -64,7 +64,7 @@ class HeldOut:
 
     @property
     def margin_score(self) -> np.ndarray:
-        """Balanced accuracy with its step softened: a row counts 0.5 on the boundary and 0.98 on the margin."""
+        """Balanced accuracy with its step softened: a row counts 0.5 on the boundary, 0.98 on the margin."""
         return self._class_mean(0.5 + 0.5 * np.tanh(2 * self.margins))
 
     def _class_mean(self, values: np.ndarray) -> np.ndarray:
@@ -76,8 +76,8 @@ class HeldOut:
 class SvmScorer:
     """Gives what `cross_val_score(SVC(C=c, gamma=g), X[:, mask], y, cv=splits).mean()` gives, far faster.
 
-    Nothing is scaled and gamma is absolute. `class_weight`, `kernel` and `tol` are as in `SVC`. Results do not
-    depend on `jobs` or on the other candidates of a call, and several threads may share one scorer.
+    Nothing is scaled and gamma is absolute. `class_weight`, `kernel` and `tol` are as in `SVC`. Results do
+    not depend on `jobs` or on the other candidates of a call, and several threads may share one scorer.
 
     `rows` holds the test rows of all splits, one split after another, and `truth` their places in `classes`.
     """
@@ -115,7 +115,7 @@ class SvmScorer:
         self._idle: dict[bool, SimpleQueue[Any]] = {False: SimpleQueue(), True: SimpleQueue()}
 
     def score(self, masks: Any, C: Any, gamma: Any = None) -> np.ndarray:
-        """Each candidate's accuracy. `masks` is candidates x features; one mask, C or gamma serves for all."""
+        """Each candidate's accuracy. `masks` is candidates x features; one mask, C or gamma serves all."""
         return self.measure(masks, C, gamma, lambda held_out: held_out.accuracy)
 
     def held_out(self, masks: Any, C: Any, gamma: Any = None) -> HeldOut:

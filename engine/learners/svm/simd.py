@@ -28,7 +28,10 @@ LANES = _lanes()
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 
-compiled: Callable[[Callable[..., Any]], Any] = njit(cache=True, nogil=True, error_model="numpy")
+_RANKED_ROWS = 2**14
+
+# Compiled code allocates nothing, so it goes without numba's reference counts, which threads fight over.
+compiled: Callable[[Callable[..., Any]], Any] = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
 
 
 def aligned_zeros(*shape: int) -> np.ndarray:
@@ -86,7 +89,8 @@ _binary = _operation(_vector, _vector, _vector)
 
 def _call(builder: Any, name: str, result: Any, *values: Any, flags: tuple[str, ...] = ()) -> Any:
     kind = ir.FunctionType(result, [value.type for value in values])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+    lane = "i32" if values[-1].type == _INTEGERS else "f32"
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}{lane}")
     return builder.call(function, values, fastmath=flags)
 
 
@@ -189,3 +193,28 @@ def largest(builder: Any, value: Any) -> Any:
 def total(builder: Any, value: Any) -> Any:
     zero = ir.Constant(ir.FloatType(), 0.0)
     return _call(builder, "vector.reduce.fadd", ir.FloatType(), zero, value, flags=("reassoc",))
+
+
+# A ranking is a vector of integers, each a rough logarithm in its high bits and a row number in its low bits.
+# One maximum then finds both the best value and its place.
+
+
+@_operation(_vector)
+def empty_ranking(builder: Any) -> Any:
+    return builder.bitcast(ir.Constant(_INTEGERS, [-(2**31)] * LANES), _FLOATS)
+
+
+@_operation(_vector, _vector, _vector, _vector, _array, types.intp)
+def rank_ratios(builder: Any, ranking: Any, above: Any, below: Any, rows: Any, at: Any) -> Any:
+    """Enter above / below, neither negative, to within 6%: a float's bits are nearly its logarithm."""
+    best, above, below, rows = (
+        builder.bitcast(value, _INTEGERS) for value in (ranking, above, below, load(builder, rows, at))
+    )
+    ratio = builder.and_(builder.sub(above, below), ir.Constant(_INTEGERS, [-_RANKED_ROWS] * LANES))
+    return builder.bitcast(_call(builder, "smax", _INTEGERS, best, builder.or_(ratio, rows)), _FLOATS)
+
+
+@_operation(types.int32, _vector)
+def ranked_first(builder: Any, ranking: Any) -> Any:
+    best = _call(builder, "vector.reduce.smax", ir.IntType(32), builder.bitcast(ranking, _INTEGERS))
+    return builder.and_(best, cgutils.int32_t(_RANKED_ROWS - 1))
