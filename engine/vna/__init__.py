@@ -1,1 +1,1 @@
-"""Network-analyser sweeps: readers, scans, features and a head phantom."""
+"""Vector network analysers: readers, scans, features and a simulated head phantom."""

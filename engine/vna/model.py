@@ -1,0 +1,59 @@
+"""The model for scans, whose verdicts say what each antenna pair contributed."""
+
+from typing import Any
+
+import numpy as np
+
+from ..base.monitor import Monitor
+from ..base.threads import single_blas_thread
+from ..data.dataset import Dataset
+from ..data.rows import extract_rows
+from ..results.class_model import ClassModel
+from ..results.verdict import Verdict
+from .features import SweepExtractor
+
+
+class ScanVerdict(Verdict, tag="scan-verdict"):
+    pair_evidence: dict[str, float]  # above 0 speaks for the verdict; the sizes add up to 1
+
+    def details(self) -> dict[str, Any]:
+        return {"pairs": self.pair_evidence}
+
+    def cells(self) -> dict[str, Any]:
+        ranked = sorted(self.pair_evidence, key=self.pair_evidence.__getitem__, reverse=True)
+        return {"Strongest pairs": ", ".join(pair for pair in ranked[:3] if self.pair_evidence[pair] > 0)}
+
+
+class ScanModel(ClassModel, tag="scan-model"):
+    def judge(self, dataset: Dataset, jobs: int, monitor: Monitor) -> list[Verdict]:
+        verdicts = super().judge(dataset, jobs, monitor)
+        assert isinstance(self.extractor, SweepExtractor)
+        judged = [at for at, verdict in enumerate(verdicts) if verdict.verdict is not None]
+        rows = extract_rows(self.extractor, [dataset.samples[at] for at in judged], jobs, Monitor())
+        with single_blas_thread():
+            for at, X in zip(judged, np.split(rows.X, max(len(judged), 1)), strict=False):
+                monitor.check()
+                evidence = self._pair_evidence(X, len(self.extractor.pairs), verdicts[at])
+                by_pair = dict(zip(self.extractor.pairs, evidence.tolist(), strict=True))
+                verdicts[at] = ScanVerdict(**dict(verdicts[at]), pair_evidence=by_pair)
+        return verdicts
+
+    def _pair_evidence(self, X: np.ndarray, pairs: int, verdict: Verdict) -> np.ndarray:
+        """A pair's own margin over the runner-up or, in a row of all pairs, what is lost if it were typical."""
+        ranked = sorted(
+            self.classes, key=lambda name: (name != verdict.verdict, -verdict.probabilities[name])
+        )
+        winner, rival = map(self.classes.index, ranked[:2])
+
+        def margins(rows: np.ndarray) -> np.ndarray:
+            scores = self.classifier.scores(rows)
+            return scores[:, winner] - scores[:, rival]
+
+        if len(X) == pairs:
+            evidence = margins(X)
+        else:
+            owner = np.arange(X.shape[1]) // (X.shape[1] // pairs)
+            evidence = margins(X) - margins(
+                np.where(owner == np.arange(pairs)[:, None], self.classifier.fill, X)
+            )
+        return evidence / (np.abs(evidence).sum() or 1.0)

@@ -1,0 +1,135 @@
+"""Telling a sweep file from others, and reading it."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ...base.errors import InputError
+from ...base.settings import build_settings
+from ...data.dataset import ReadOptions, Sample
+from ...data.text import is_workbook, parse_grid, read_grid, read_head, read_text
+from ..naming import NamePattern
+from ..settings import ReadSettings
+from .citi import is_citi, read_citi
+from .exports import COMPLEX_CELL, FREQUENCY_FILES, PAIR_FILES, blocks, read_table, titles_of
+from .headers import frequency_unit, is_frequency, parse_title
+from .touchstone import SUFFIX, has_option_line, read_touchstone
+from .traces import Reading
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
+_CITI_SUFFIXES = (".cti", ".citi", ".cit")
+_SIDE_FILES = (*FREQUENCY_FILES, *PAIR_FILES, "antenna_locations")
+_VENDOR_HEADER = re.compile(
+    r'^"?(?:! ?CSV A\.0|! ?FILETYPE CSV|BEGIN CH\d+_DATA|freq\[\w*Hz\]"?[;,\t]|Frequency\W+Formatted Data)',
+    re.IGNORECASE | re.MULTILINE,
+)
+_RADIO = 1e5  # Hz; EEG and Raman axes stay far below
+
+
+def recognise(path: Path) -> float:
+    suffix = path.suffix.lower()
+    if suffix in _CITI_SUFFIXES or (suffix != ".ts" and SUFFIX.fullmatch(suffix)):
+        return 1.0
+    if _is_side_file(path):
+        return 0.7 if _side_files(path.parent) and path.stem.lower() != "channels" else 0.0
+    head = _workbook_head(path) if is_workbook(path) else read_head(path)
+    if is_citi(head) or has_option_line(head) or _VENDOR_HEADER.search(head):
+        return 1.0
+    if suffix == ".ts":
+        return float("[version]" in head.lower() or head.startswith("!"))
+    if len(COMPLEX_CELL.findall(head[:2000])) >= 8:
+        return 0.9
+    return _recognise_table(head)
+
+
+def bundle(paths: Sequence[Path]) -> list[tuple[Path, ...]]:
+    """A matrix without an axis of its own rests on the lists of frequencies and pairs beside it."""
+    mains = [path for path in paths if not _is_side_file(path)] or list(paths)
+    tables = {path for path in mains if path.suffix.lower() in _TABLE_SUFFIXES}
+    beside = {folder: _side_files(folder) for folder in {path.parent for path in tables}}
+    return [(path, *beside[path.parent]) if path in tables else (path,) for path in mains]
+
+
+def read(files: tuple[Path, ...], options: ReadOptions) -> Sample:
+    path = files[0]
+    settings = build_settings(ReadSettings, options.settings)
+    if _is_side_file(path):
+        raise InputError("It lists the frequencies or antennas of the scans beside it. Open those instead.")
+    reading = _read(path, files[1:], options.unit, settings)
+    scan = reading.scan()
+    columns = NamePattern(settings.pattern).match(path) if settings.pattern else None
+    notes = tuple(dict.fromkeys(reading.notes))
+    return Sample(path, scan, columns=columns or {}, simulated=reading.simulated, notes=notes)
+
+
+def _read(path: Path, side_files: Sequence[Path], unit: str | None, settings: ReadSettings) -> Reading:
+    if is_workbook(path):
+        grid = read_grid(path)
+        tables = [(grid, titles_of(grid))]
+    else:
+        text = read_text(path)
+        if is_citi(text) or path.suffix.lower() in _CITI_SUFFIXES:
+            return read_citi(text, settings.trace_name.upper())
+        if SUFFIX.fullmatch(path.suffix) or has_option_line(text[:8192]):
+            return read_touchstone(text, path)
+        tables = blocks(text)
+    reading = Reading("table")
+    for grid, titles in tables:
+        read_table(grid, titles, side_files, unit, settings, reading)
+    return reading
+
+
+def _is_side_file(path: Path) -> bool:
+    return path.stem.lower() in _SIDE_FILES and path.suffix.lower() in _TABLE_SUFFIXES
+
+
+def _side_files(folder: Path) -> tuple[Path, ...]:
+    """The list of frequencies and, if there is one, of pairs; beside the matrices or their class folders."""
+    for place in (folder, folder.parent):
+        try:
+            found = sorted(filter(_is_side_file, place.iterdir()))
+        except OSError:
+            continue
+        if any(path.stem.lower() in FREQUENCY_FILES for path in found):
+            return tuple(path for path in found if path.stem.lower() in FREQUENCY_FILES + PAIR_FILES)
+    return ()
+
+
+def _workbook_head(path: Path) -> str:
+    """Opening a large workbook takes long, and those are tables of samples, not sweeps."""
+    try:
+        if path.stat().st_size > 500_000:
+            return ""
+        grid = read_grid(path)
+    except (InputError, OSError):
+        return ""
+    return "\n".join(
+        "\t".join(row) for row in [titles_of(grid), *map(grid.row, range(min(grid.shape[0], 9)))]
+    )
+
+
+def _recognise_table(head: str) -> float:
+    lines = head.split("\n")
+    for line in lines[:60]:
+        first, *others = re.split(r"[,;\t]", line[:400])
+        if is_frequency(first) and len(first) < 30:
+            titles = [parse_title(title) for title in others]
+            if any(title.parameter or title.part in ("re", "im", "db") for title in titles):
+                return 0.9
+            if frequency_unit(first) in ("mhz", "ghz"):
+                return 0.8
+    if not re.search(r"^\W{0,3}(?:\d{6}|\d[.,]\d*[eE]\+?0*(?:[5-9]|1[0-2])\b|\de\+?0*9)", head, re.MULTILINE):
+        return 0.0
+    try:
+        grid = parse_grid(lines[:-1][:60] or lines, min_columns=2)
+        axis = grid.numbers([0])[:, 0]
+    except InputError:
+        return 0.0
+    # Time stamps and ids are large too, but they rise in steps that are tiny beside them.
+    steps = np.diff(axis)
+    rises = len(axis) > 2 and grid.shape[1] > 1 and (steps >= max(1e3, 1e-6 * axis[-1])).all()
+    if not (rises and _RADIO <= axis[-1] <= 1.2e12):
+        return 0.0
+    return 0.8 if is_frequency(grid.names[0]) else 0.0 if grid.names[0] else 0.65

@@ -1,0 +1,82 @@
+"""A sweep in other forms: on another axis, less a reference, as phase, as delay and in time."""
+
+import numpy as np
+
+from ..base.errors import CannotJudgeError
+from ..data.axes import resample, same_axis
+from ..data.sweep import Sweep, decibels
+
+GIGA = 1e9
+
+_KAISER_BETA = 6.0  # the "normal" window of instruments: side lobes 44 dB down
+_OVERSAMPLING = 4
+
+
+def describe_range(frequency: np.ndarray) -> str:
+    unit, size = next((u, s) for u, s in (("GHz", 1e9), ("MHz", 1e6), ("Hz", 0)) if frequency[-1] >= s)
+    low, high = (f"{value / (size or 1):.6g}" for value in (frequency[0], frequency[-1]))
+    return f"{low} to {high} {unit}" if len(frequency) > 1 else f"{low} {unit}"
+
+
+def values_on(sweep: Sweep, frequency: np.ndarray) -> np.ndarray:
+    """Magnitude and phase are interpolated apart, since a straight line would cut across a turning phasor."""
+    if same_axis(sweep.frequency, frequency):
+        return sweep.values
+    polar = np.array([decibels(sweep.values), unwrapped_phase(sweep.values)])
+    level, phase = resample(sweep.frequency / GIGA, polar, frequency / GIGA, "GHz")
+    magnitude = 10 ** (level / 20)
+    return magnitude * np.exp(1j * phase) if sweep.has_phase else magnitude
+
+
+def subtract(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """The complex difference where both have a phase, and otherwise the difference in dB."""
+    if np.iscomplexobj(values) and np.iscomplexobj(reference):
+        return values - reference
+    return 10 ** ((decibels(values) - decibels(reference)) / 20)
+
+
+def unwrapped_phase(values: np.ndarray) -> np.ndarray:
+    """In radians, along the last axis."""
+    return np.unwrap(np.angle(values))
+
+
+def group_delay(frequency: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """In seconds."""
+    _need_points(frequency)
+    return -np.gradient(unwrapped_phase(values), frequency, axis=-1) / (2 * np.pi)
+
+
+def time_response(frequency: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Seconds, and the envelope of the band-pass impulse response. A lossless line peaks at 1, at its delay."""
+    step, windowed = _windowed(frequency, values)
+    length = _OVERSAMPLING * len(frequency)
+    # A little before zero is shown too, or a short delay would have half of its pulse at the far end.
+    lead = length // 16
+    envelope = np.roll(np.abs(np.fft.ifft(windowed, length)) * length, lead, axis=-1)
+    return (np.arange(length) - lead) / (length * step), envelope
+
+
+def echoes(frequency: np.ndarray, values: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, when the centre of its energy arrives, and the envelope at `offsets` seconds from then."""
+    step, windowed = _windowed(frequency, values)
+    turn = np.angle((windowed[:, 1:] * windowed[:, :-1].conj()).sum(axis=1))
+    arrival = -turn / (2 * np.pi * step)
+    points = np.arange(len(frequency))
+    centred = windowed * np.exp(-1j * turn[:, None] * points)
+    return arrival, np.abs(centred @ np.exp(2j * np.pi * step * np.outer(points, offsets)))
+
+
+def _windowed(frequency: np.ndarray, values: np.ndarray) -> tuple[float, np.ndarray]:
+    """The step of an even axis, and the tapered values on it."""
+    _need_points(frequency)
+    even = np.linspace(frequency[0], frequency[-1], len(frequency))
+    if not same_axis(frequency, even):
+        level, phase = resample(frequency, np.array([np.abs(values), unwrapped_phase(values)]), even, "Hz")
+        values = level * np.exp(1j * phase)
+    window = np.kaiser(len(even), _KAISER_BETA)
+    return float(even[1] - even[0]), values * (window / window.sum())
+
+
+def _need_points(frequency: np.ndarray) -> None:
+    if len(frequency) < 2:
+        raise CannotJudgeError("It has only one frequency.")
