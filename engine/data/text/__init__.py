@@ -11,8 +11,8 @@ Text
                                   A lone mark is a decimal mark unless `decimal=` names the other.
 
 Tables of numbers
-    read_grid(path, **options) -> Grid                  Delimited text or a workbook (`sheet=` picks one).
-    parse_grid(text_or_lines, first_line=1, **options)  The same for text in hand, such as one block of a file.
+    read_grid(path, **options) -> Grid                  Delimited text or a workbook (pick with `sheet=`).
+    parse_grid(text_or_lines, first_line=1, **options)  The same for text in hand, such as part of a file.
 
     separator=    ",", ";", "\\t", "|" or " " (runs of white space). Found if not given.
     decimal=      "." or ",". Found if not given.
@@ -21,6 +21,7 @@ Tables of numbers
                   "name,400,402" or ",400,402" stays row 0 of the body.
     min_columns=  2 settles that "12,5" is two columns.
     ragged=       True pads short rows with NaN instead of refusing them.
+    text_rows=    True moves rows of words out of the body, into `grid.text_rows`, instead of refusing them.
 
     grid.values         Rows x columns of floats; NaN for blanks, NA spellings and text columns.
                         Refuses if a column of numbers holds a stray word.
@@ -35,7 +36,7 @@ Tables of numbers
 
 Sheets of text, such as labels and events
     read_sheet(path, expect=("file", "label")) -> Sheet     `expect` helps to find the header under titles.
-    parse_sheet(text_or_lines, ...) -> Sheet
+    parse_sheet(text_or_lines, ...) -> Sheet                With `header=False`, every line is a row.
 
     sheet.columns, sheet.rows, sheet.lines, sheet.preamble, sheet.column(i)
     sheet.find(*names) -> int | None    The column with the first of these names that is present,

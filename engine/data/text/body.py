@@ -66,6 +66,21 @@ def _uneven(lines: Lines, index: int, count: int, width: int) -> InputError:
     )
 
 
+def without_text_rows(body: Lines, layout: Layout) -> tuple[Lines, dict[int, list[str]]]:
+    """Take out the rows that have words in place of all their numbers, and give them by line."""
+    found = {}
+    from_end = layout.width - layout.numeric[-1]
+    for at, row in enumerate(body.rows):
+        if parse_number(row.rsplit(body.separator, from_end)[-from_end]) is None:
+            cells = body.cells(row)
+            judged = [cells[column] for column in layout.numeric if not is_missing(cells[column])]
+            if len(judged) > 1 and not any(map(looks_numeric, judged)):
+                found[at] = cells
+    kept = [at for at in range(len(body.rows)) if at not in found]
+    rest = Lines([body.rows[at] for at in kept], body.numbers[kept], body.separator)
+    return rest, {int(body.numbers[at]): cells for at, cells in found.items()}
+
+
 def body_decimal(body: Lines, wordy: Sequence[int]) -> str:
     comma = HIDDEN_SEPARATOR if body.separator == "," else ","
     marks = _MARK_BEFORE_DIGIT if body.separator != "," else re.compile(rf"[.{comma}]\d")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
-from .body import body_decimal, even_rows, parse_body, parse_column, plain_matrix
+from .body import body_decimal, even_rows, parse_body, parse_column, plain_matrix, without_text_rows
 from .layout import find_layout, is_one_decimal_column
 from .lines import SPACES, Lines, load_text, split_lines
 from .names import find_name
@@ -28,6 +28,7 @@ class Grid:
     _matrix: np.ndarray = field(repr=False)
     _places: Sequence[int] = field(repr=False)  # each column's place in a row, where empty ones count too
     text_columns: tuple[int, ...] = ()
+    text_rows: dict[int, list[str]] = field(default_factory=dict)  # by line
     _first_words: dict[int, int] = field(default_factory=dict, repr=False)  # column: row
 
     @property
@@ -94,6 +95,7 @@ def read_grid(
     header: bool | None = None,
     min_columns: int = 1,
     ragged: bool = False,
+    text_rows: bool = False,
 ) -> Grid:
     text, first_line, separator = load_text(path, sheet, separator)
     return parse_grid(
@@ -104,6 +106,7 @@ def read_grid(
         header=header,
         min_columns=min_columns,
         ragged=ragged,
+        text_rows=text_rows,
     )
 
 
@@ -116,6 +119,7 @@ def parse_grid(
     header: bool | None = None,
     min_columns: int = 1,
     ragged: bool = False,
+    text_rows: bool = False,
 ) -> Grid:
     lines = split_lines(source, first_line, separator, numeric=True)
     layout = find_layout(lines, header)
@@ -133,6 +137,7 @@ def parse_grid(
             return Grid(*around, ".", body, matrix, range(layout.width))
 
     body = even_rows(lines, layout, ragged)
+    body, word_rows = without_text_rows(body, layout) if text_rows else (body, {})
     decimal = decimal or body_decimal(body, layout.wordy)
     matrix, unread = parse_body(body, layout.width, layout.wordy, decimal)
     text_columns, first_words = [], {}
@@ -150,9 +155,9 @@ def parse_grid(
         around = around[0], [[cells[place] for place in places] for cells in layout.headers], *around[2:]
     column_at = {place: column for column, place in enumerate(places)}
     words = {column_at[place]: row for place, row in first_words.items()}
-    return Grid(
-        *around, decimal, body, matrix, places, tuple(map(column_at.__getitem__, text_columns)), words
-    )
+    word_rows = {line: [cells[place] for place in places] for line, cells in word_rows.items()}
+    text = tuple(column_at[place] for place in text_columns)
+    return Grid(*around, decimal, body, matrix, places, text, word_rows, words)
 
 
 def _used_places(body: Lines, matrix: np.ndarray, headers: list[list[str]]) -> list[int]:

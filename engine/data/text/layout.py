@@ -112,7 +112,11 @@ class _Profile:
         if len(cells) < self.width or (span > self.cells and (marked or self.lines.separator == SPACES)):
             return None
         corner_only = self.width == 2 and not cells[0]
-        return cells[: max(span, self.width)] if len(named) >= min(2, self.width) or corner_only else None
+        return (
+            cells[: max(span, self.width)]
+            if len(named) >= max(min(2, self.width), self.width / 2) or corner_only
+            else None
+        )
 
     def _has_row_names(self) -> bool:
         """R's write.table puts no cell above the row names."""
@@ -247,6 +251,6 @@ def is_one_decimal_column(lines: Lines, layout: Layout, decimal: str | None) -> 
     if layout.start and not lines.is_empty(above := lines.rows[layout.start - 1]) and len(above.split()) == 1:
         return "," not in above
     raise InputError(
-        f"Line {lines.numbers[layout.start]}: {pairs[0][0].strip()!r} could be one number with a decimal comma, "
-        "or two numbers. Add a header row that names each column, or save the file with decimal points."
+        f"Line {lines.numbers[layout.start]}: {pairs[0][0].strip()!r} could be one number with a decimal "
+        "comma, or two. Add a header row that names each column, or save the file with decimal points."
     )

@@ -59,6 +59,7 @@ def parse_sheet(
     expect: Sequence[str] = (),
     first_line: int = 1,
     separator: str | None = None,
+    header: bool = True,
 ) -> Sheet:
     lines = split_lines(source, first_line, separator, numeric=False)
     filled = [index for index, row in enumerate(lines.rows) if not lines.is_empty(row)]
@@ -67,6 +68,10 @@ def parse_sheet(
     if len(filled) * max(row.count(lines.separator) + 1 for row in lines.rows) > MAX_SHEET_CELLS:
         raise InputError(f"The sheet has more than {MAX_SHEET_CELLS:,} cells, which is the limit.")
     table = [without_trailing_blanks(lines.cells(lines.rows[index])) for index in filled]
+    if not header:
+        width = max(map(len, table))
+        padded = [cells + [""] * (width - len(cells)) for cells in table]
+        return Sheet([""] * width, padded, lines.numbers[filled].tolist(), [], lines.separator)
     top = _header_position(table, expect)
     columns = [table[top][0].lstrip("#").strip(), *table[top][1:]]
     # Notes beside the table have no name above them, but a spreadsheet pads the header to their width.
@@ -78,7 +83,7 @@ def parse_sheet(
         if len(cells) > width:
             raise InputError(
                 f"Line {lines.numbers[index]} has {len(cells)} cells, but the header has {width}. Name the "
-                f"column of {cells[width] or cells[-1]!r}, or put text that holds {lines.separator!r} in quotes."
+                f"column of {cells[-1][:40]!r}, or put text that holds {lines.separator!r} in quotes."
             )
         rows.append(cells + [""] * (width - len(cells)))
         numbers.append(int(lines.numbers[index]))

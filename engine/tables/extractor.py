@@ -1,0 +1,77 @@
+"""The columns that a model expects of a table, found by name."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..base.errors import CannotJudgeError, InputError
+from ..data.dataset import Sample
+from ..data.rows import Extractor, Features
+from .matrix import Matrix, TableRows, listed
+
+_ALWAYS_TOLERATED = 0.5  # the share of a sample's values that may be missing
+
+
+class TableExtractor(Extractor, tag="table-extractor"):
+    names: tuple[str, ...]
+    most_missing: float = _ALWAYS_TOLERATED  # more, if the training samples lacked more
+
+    def features(self) -> Features:
+        return Features(names=self.names)
+
+    def expects(self) -> str:
+        return f"a table with the {len(self.names):,} columns {listed(self.names, 3)}"
+
+    def extract(self, sample: Sample) -> np.ndarray:
+        content: TableRows = sample.content
+        columns = content.matrix.positions(self.names)
+        if columns.min() < 0:
+            raise CannotJudgeError(self._lacks(content.matrix, columns))
+        values = content.values(columns)
+        missing = np.isnan(values).mean(axis=1)
+        if missing.min() > self.most_missing:
+            raise CannotJudgeError(f"{missing.min():.0%} of its values are missing.")
+        return values[missing <= self.most_missing]
+
+    def _lacks(self, matrix: Matrix, columns: np.ndarray) -> str:
+        absent = np.flatnonzero(columns < 0)
+        shown = listed([self.names[at] for at in absent[:6]]) + (", ..." if len(absent) > 6 else ".")
+        if any(self.names[0] in cells for cells in matrix.text.values()):
+            other = "columns" if matrix.reading.samples_in == "rows" else "rows"
+            return f"The table was read with its features as samples. Set samples_in to {other}."
+        return f"It lacks {len(absent):,} of the model's {len(self.names):,} columns: {shown}"
+
+
+def common_extractor(samples: Sequence[Sample]) -> tuple[TableExtractor, list[str]]:
+    """The features that all the tables have and that are not empty or constant, and notes on the rest."""
+    rows: dict[Matrix, list[int]] = {}
+    for sample in samples:
+        rows.setdefault(sample.content.matrix, []).extend(sample.content.rows)
+    first = next(iter(rows)).features
+    shared = np.logical_and.reduce([matrix.positions(first) >= 0 for matrix in rows])
+    if not shared.any():
+        raise InputError("The tables have no column of numbers in common. Train on one table at a time.")
+    notes = []
+    if any(len(matrix.features) > shared.sum() for matrix in rows):
+        notes.append(f"Only the {shared.sum():,} features that all {len(rows)} tables have were used.")
+    names = [name for name, kept in zip(first, shared, strict=True) if kept]
+    blocks = [TableRows(matrix, own).values(matrix.positions(first)[shared]) for matrix, own in rows.items()]
+    values = blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
+
+    varies = np.fmin.reduce(values) < np.fmax.reduce(values)
+    if not varies.any():
+        raise InputError("Every feature is the same in all samples, so there is nothing to learn from.")
+    if not varies.all():
+        idle = [name for name, kept in zip(names, varies, strict=True) if not kept]
+        notes.append(f"Left out for being empty or the same in all samples: {listed(idle)}.")
+    gaps = np.isnan(values)[:, varies]
+    if gaps.any():
+        notes.append(
+            f"Missing values ({gaps.sum():,} of {gaps.size:,}) were filled with medians of the training samples."
+        )
+    missing = gaps.mean(axis=1)
+    extractor = TableExtractor(
+        names=tuple(name for name, kept in zip(names, varies, strict=True) if kept),
+        most_missing=float(missing[missing < 1].max(initial=_ALWAYS_TOLERATED)),
+    )
+    return extractor, notes

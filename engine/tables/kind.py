@@ -1,0 +1,102 @@
+"""Wide tables, such as gene expression, as a kind of data."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..base.monitor import Monitor
+from ..data.dataset import Dataset, ReadOptions, Sample
+from ..data.table import Table
+from ..kind import Kind, Plan, Prepared, Simulator
+from ..results.class_model import ClassModel
+from ..results.run import Run
+from .extractor import common_extractor
+from .matrix import TableRows
+from .reading import read_samples
+from .recognition import pair_with_cls, table_likeness
+from .settings import TableSettings
+from .simulate import GeneSettings, NoiseSettings, planted_finding, planted_genes, write_genes, write_noise
+
+
+class TableKind(Kind):
+    name = "table"
+    title = "Table"
+    noun = "sample"
+    group_noun = "subject"
+    origin_meaning = "sample name"
+    read_settings = TableSettings
+    simulators = (
+        Simulator(
+            "genes",
+            "Gene expression in which a few planted genes tell the classes.",
+            GeneSettings,
+            write_genes,
+        ),
+        Simulator(
+            "noise",
+            "Pure noise with arbitrary labels, where nothing can beat chance.",
+            NoiseSettings,
+            write_noise,
+        ),
+    )
+
+    def recognise(self, path: Path) -> float:
+        return table_likeness(path)
+
+    def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
+        return pair_with_cls(paths)
+
+    def read(self, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
+        return read_samples(files, options)
+
+    def describe(self, sample: Sample) -> dict[str, Any]:
+        content: TableRows = sample.content
+        matrix, reading = content.matrix, content.matrix.reading
+        rows = f"{len(content.rows)} rows of " if len(content.rows) > 1 else ""
+        return {
+            "summary": f"{rows}{len(matrix.features):,} features, samples in {reading.samples_in}",
+            "format": reading.format,
+            "samples_in": reading.samples_in,
+            "features": len(matrix.features),
+            "rows": len(content.rows),
+            "missing": int((~np.isfinite(matrix.values.take(content.rows, axis=0))).sum()),
+            "sample_column": reading.sample_column,
+            "label_column": reading.label_column,
+            "group_column": reading.group_column,
+            "left_out": dict(reading.left_out),
+        }
+
+    def export(self, samples: Sequence[Sample]) -> Table:
+        """One row for each row of a sample, so that the result can be opened again as a plain table."""
+        matrix = samples[0].content.matrix
+        reading = matrix.reading
+        group = [reading.group_column] if reading.group_column not in (None, reading.sample_column) else []
+        rows = (
+            [
+                sample.name,
+                sample.label or "",
+                *(matrix.text[name][row] for name in group),
+                *matrix.values[row].tolist(),
+            ]
+            for sample in samples
+            for row in sample.content.rows
+        )
+        return Table(["sample", "label", *group, *matrix.features], rows, len(matrix.values))
+
+    def prepare(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
+        extractor, notes = common_extractor(dataset.samples)
+        return Prepared(dataset, extractor, notes=tuple(notes))
+
+    def finish(
+        self, run: Run, prepared: Prepared, fold_models: Sequence[ClassModel], plan: Plan, monitor: Monitor
+    ) -> Run:
+        planted = planted_genes(prepared.dataset.samples[0].content.matrix.comments)
+        if planted is None:
+            return run
+        finding = planted_finding(planted, run.selected_names, len(run.features.names))
+        return run.replace(findings=(*run.findings, finding))
+
+
+KIND = TableKind()

@@ -1,0 +1,144 @@
+"""A table in memory: as its format gives it, and once its columns have their roles."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ..base.errors import InputError
+from ..data.columns import fold_text
+
+MAX_ROWS = 1_000_000
+MAX_VALUES = 150_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class RawTable:
+    """Named columns with one cell for each sample, however the file lays them out."""
+
+    format: str
+    samples_in: str
+    names: Sequence[str]
+    text_columns: Collection[int]
+    cells: Callable[[int], list[str]]  # a column as written
+    numbers: Callable[[Sequence[int]], np.ndarray]  # samples x those columns
+    label: str | None = None  # the column that the format itself declares to be the classes
+    comments: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    choices: Mapping[str, str] = field(default_factory=dict)  # read settings that were found, not given
+
+
+def raw_table(
+    format: str,
+    samples_in: str,
+    text: Mapping[str, Sequence[str]],
+    features: Sequence[str],
+    values: np.ndarray,
+) -> RawTable:
+    """Text columns, followed by samples x features."""
+    columns = list(text.values())
+
+    def cells(column: int) -> list[str]:
+        if column < len(columns):
+            return list(columns[column])
+        return [number_text(value) for value in values[:, column - len(columns)].tolist()]
+
+    def numbers(wanted: Sequence[int]) -> np.ndarray:
+        return values.take(np.asarray(wanted, dtype=np.intp) - len(columns), axis=1)
+
+    return RawTable(format, samples_in, [*text, *features], range(len(columns)), cells, numbers)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What was understood. The read settings and the label and group options correct each part."""
+
+    format: str
+    samples_in: str
+    sample_column: str | None
+    label_column: str | None
+    group_column: str | None
+    left_out: Mapping[str, str]  # each other column that is no feature, and why
+    choices: Mapping[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """One file's table, shared by its samples. Missing and infinite values are as in the file."""
+
+    features: tuple[str, ...]
+    values: np.ndarray  # rows x features
+    text: Mapping[str, Sequence[str]]  # the columns that are no features
+    reading: Reading
+    comments: Sequence[str] = ()
+    notes: tuple[str, ...] = ()
+    _found: dict[int, tuple[Sequence[str], np.ndarray]] = field(default_factory=dict, repr=False)
+
+    def positions(self, features: Sequence[str]) -> np.ndarray:
+        """The column of each name, or -1. Case and spacing count only where they tell columns apart."""
+        if id(features) not in self._found:
+            places = [self._places.get(name, self._places.get(fold_text(name), -1)) for name in features]
+            # Every sample asks with the same tuple. Holding it keeps its id from being reused.
+            for stale in list(self._found)[:-4]:
+                self._found.pop(stale, None)
+            self._found[id(features)] = features, np.array(places, dtype=np.intp)
+        return self._found[id(features)][1]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        folded = [fold_text(name) for name in self.features]
+        counts = Counter(folded)
+        loose = {name: at for at, name in enumerate(folded) if counts[name] == 1}
+        return loose | {name: at for at, name in enumerate(self.features)}
+
+
+@dataclass(frozen=True, eq=False)
+class TableRows:
+    """A sample's content: its rows of a table."""
+
+    matrix: Matrix
+    rows: Sequence[int]
+
+    def values(self, columns: np.ndarray) -> np.ndarray:
+        """Its rows x those columns, with NaN for infinite values too."""
+        values = self.matrix.values.take(self.rows, axis=0).take(columns, axis=1)
+        values[np.isinf(values)] = np.nan
+        return values
+
+
+def refuse_oversize(rows: int, columns: int) -> None:
+    if rows * columns > MAX_VALUES:
+        raise InputError(f"It has {rows:,} x {columns:,} values; the limit is {MAX_VALUES:,} in all.")
+
+
+def number_text(value: float) -> str:
+    return "" if value != value else repr(float(value)).removesuffix(".0")
+
+
+def unique_names(names: Sequence[str], blank: str) -> list[str]:
+    """Blank names become "column 3" and repeated ones "TP53 (2)"."""
+    taken = set(names)
+    seen: Counter[str] = Counter()
+    unique = []
+    for number, name in enumerate(names, 1):
+        stem = name or f"{blank} {number}"
+        seen[stem] += 1
+        new = stem
+        if seen[stem] > 1 or (not name and stem in taken):
+            while (new := f"{stem} ({max(2, seen[stem])})") in taken:
+                seen[stem] += 1
+        taken.add(new)
+        unique.append(new)
+    return unique
+
+
+def numbered_features(count: int) -> list[str]:
+    """Names for features that have none. They do not count the other columns, which a new file may lack."""
+    return [f"feature {number}" for number in range(1, count + 1)]
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")

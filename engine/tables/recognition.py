@@ -1,0 +1,78 @@
+"""Telling tables from the text files of other kinds of data, by name and first lines."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..data.columns import LABEL_NAMES, SAMPLE_NAMES, find_column
+from ..data.text import is_workbook, parse_number, read_head
+from .formats.gct import is_gct
+from .formats.geo import is_geo
+
+_OWN_SUFFIXES = (".gct", ".cls", ".arff", ".soft")
+_TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".counts", ".xls", "")
+_ARFF = re.compile(r"^\s*@relation\s", re.IGNORECASE | re.MULTILINE)
+_WIDE = 30  # columns
+
+
+def suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def stem_of(path: Path) -> str:
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+
+
+def is_arff(head: str) -> bool:
+    return _ARFF.search(head) is not None
+
+
+def table_likeness(path: Path) -> float:
+    suffix = suffix_of(path)
+    if suffix in _OWN_SUFFIXES:
+        return 1.0
+    if suffix == ".mat":
+        return 0.5
+    head = read_head(path) if suffix in _TEXT_SUFFIXES else ""
+    if not head:
+        return 0.4 if is_workbook(path) else 0.0
+    if is_gct(head) or is_geo(head) or is_arff(head):
+        return 1.0
+    lines = [
+        line for line in head.split("\n") if line.strip(" \t,;") and not line.startswith(("#", "!", "%"))
+    ]
+    rows = [
+        [cell.strip(' "') for cell in re.split(r"[,;\t|]" if re.search(r"[,;\t|]", line) else " +", line)]
+        for line in lines[:12]
+    ]
+    rows = [[cell for cell in row if cell][:200] for row in rows]
+    widest = max(map(len, rows), default=0)
+    header = next((row for row in rows if 2 * len(row) > widest), [])
+    words = [cell for cell in header if parse_number(cell) is None]
+    if len(header) < 2:
+        return 0.0
+    labelled = find_column(words, LABEL_NAMES) is not None
+    if 2 * len(words) <= len(header):
+        return 0.35 if labelled else 0.1  # numbers as names are more likely a spectrum's axis
+    body = rows[rows.index(header) + 1 :]
+    if body and not any(parse_number(cell) is not None for row in body for cell in row):
+        return 0.0 if len(header) < _WIDE else 0.5
+    named_rows = bool(body) and all(row and parse_number(row[0]) is None for row in body)
+    if labelled or (named_rows and len(header) > 2):
+        return 0.6
+    return 0.45 if len(header) >= _WIDE or find_column(words, SAMPLE_NAMES) or named_rows else 0.2
+
+
+def pair_with_cls(paths: Sequence[Path]) -> list[tuple[Path, ...]]:
+    """A CLS file goes with the table of its name or, where a folder holds one of each, with that one."""
+    classes = [path for path in paths if suffix_of(path) == ".cls"]
+    tables = [path for path in paths if suffix_of(path) != ".cls"]
+    partners: dict[Path, Path] = {}
+    for path in classes:
+        beside = [table for table in tables if table.parent == path.parent]
+        named = [table for table in beside if stem_of(table).casefold() == stem_of(path).casefold()]
+        alone = sum(other.parent == path.parent for other in classes) == 1
+        likely = tables if len(tables) == len(classes) == 1 else beside
+        partners |= dict.fromkeys(named or (likely if alone and len(likely) == 1 else []), path)
+    bundles = [(table, partners[table]) if table in partners else (table,) for table in tables]
+    return bundles + [(path,) for path in classes if path not in partners.values()]

@@ -1,0 +1,176 @@
+"""Which columns name, label and group the samples, and which are features."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..base.errors import InputError
+from ..data.columns import (
+    BATCH_NAMES,
+    FILE_NAMES,
+    GROUP_NAMES,
+    LABEL_NAMES,
+    SAMPLE_NAMES,
+    column_key,
+    find_column,
+    group_column,
+    named_column,
+)
+from ..data.dataset import ReadOptions
+from ..data.text import is_missing
+from .matrix import MAX_ROWS, Matrix, RawTable, Reading, listed, unique_names
+from .settings import TableSettings
+
+TEXT, IDENTIFIER, RUNNING, BY_USER = "text", "an identifier", "a running number", "as asked"
+
+# These mean the classes only where no column is plainly named so and their values repeat.
+_LIKELY_LABELS = ("diseasestate", "disease", "phenotype", "subtype", "type", "status", "y", "group", "tissue")
+_BOOKKEEPING = (
+    "index",
+    "idx",
+    "row",
+    "no",
+    "nr",
+    "number",
+    "replicate",
+    "rep",
+    "fold",
+    "split",
+    "plate",
+    "case",
+)
+_ROLE_NAMES = (*LABEL_NAMES, *GROUP_NAMES, *SAMPLE_NAMES, *FILE_NAMES, *BATCH_NAMES, *_BOOKKEEPING, "group")
+# Finding the few names that may have a role first keeps a table of 50,000 genes quick.
+_MAY_HAVE_ROLE = re.compile(rf"[\W_]*({'|'.join((*_ROLE_NAMES, *_LIKELY_LABELS[1:]))})", re.IGNORECASE)
+_ID_NAME = re.compile(r"(?i:[\W_]id|^unnamed:? ?\d+|^#)$|[a-z]I[Dd]$")
+_GENES_NAMED_LIKE_ROLES = {"IDS", "Ids"}
+_SURELY_RUNNING_FROM = 10  # rows
+
+
+def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -> Matrix:
+    names = unique_names(raw.names, "column" if raw.samples_in == "rows" else "row")
+    place = {name: at for at, name in enumerate(names)}
+    text = [names[at] for at in raw.text_columns]
+    kept = _named(names, settings.keep, "keep")
+    suspects = [name for name in names if _MAY_HAVE_ROLE.match(name) and name not in _GENES_NAMED_LIKE_ROLES]
+    suspects = [name for name in suspects if name not in kept]
+
+    aside = dict.fromkeys(text, TEXT)
+    for name in suspects + [name for name in names if _ID_NAME.search(name) and name not in kept]:
+        if name not in aside and (find_column([name], _ROLE_NAMES) or _ID_NAME.search(name)):
+            aside[name] = IDENTIFIER
+    if not raw.names[0] and names[0] not in kept:
+        aside.setdefault(names[0], IDENTIFIER)
+    aside |= dict.fromkeys(_named(names, settings.leave_out, "leave_out"), BY_USER)
+
+    # With a label sheet, the options may name its columns instead.
+    label = _chosen(names, options.label, "label", lenient=bool(options.labels)) or raw.label
+    notes = list(raw.notes)
+    if not label and not options.label:
+        label = find_column(suspects, LABEL_NAMES)
+    if not label and not options.labels:
+        ungrouped = [name for name in text if not find_column([name], (*GROUP_NAMES, *BATCH_NAMES))]
+        choices = {name: raw.cells(place[name]) for name in ungrouped}
+        choices |= {name: raw.cells(place[name]) for name in suspects if find_column([name], _LIKELY_LABELS)}
+        choices.pop(options.group or "", None)
+        if label := likely_label(choices, any_will_do=False):
+            notes.append(f"The classes were taken from {label!r}, since nothing is named like a label.")
+    if options.group and options.group.casefold() != "none":
+        group = _chosen(names, options.group, "group", lenient=bool(options.labels))
+    else:
+        group = group_column(suspects, options.group, label)
+
+    cells = {name: raw.cells(place[name]) for name in {*aside, label, group} if name}
+    sample = _sample_column(names, cells, settings, label, group)
+    if sample and sample not in cells:
+        cells[sample] = raw.cells(place[sample])
+    features = [name for name in names if name not in cells]
+    values = raw.numbers([place[name] for name in features])
+    running = [features[at] for at in _running_numbers(values) if features[at] not in kept]
+    if running:
+        aside |= dict.fromkeys(running, RUNNING)
+        cells |= {name: raw.cells(place[name]) for name in running}
+        features = [name for name in features if name not in cells]
+        values = raw.numbers([place[name] for name in features])
+    if not features:
+        raise InputError(f"It has no columns of measurements, only {listed(names)}.")
+    if len(values) > MAX_ROWS:
+        raise InputError(f"It has {len(values):,} rows of samples; the limit is {MAX_ROWS:,}.")
+
+    left_out = {name: aside[name] for name in names if name in aside and name not in (sample, label, group)}
+    if left_out:
+        notes.append(
+            f"Not used as features: {listed([f'{name} ({why})' for name, why in left_out.items()])}."
+        )
+    if infinite := int(np.isinf(values).sum()):
+        notes.append(f"Infinite values count as missing: the table has {infinite:,}.")
+    values.flags.writeable = False
+    reading = Reading(raw.format, raw.samples_in, sample, label, group, left_out, raw.choices)
+    in_order = {name: cells[name] for name in names if name in cells}
+    return Matrix(tuple(features), values, in_order, reading, raw.comments, tuple(notes))
+
+
+def likely_label(columns: Mapping[str, Sequence[str]], any_will_do: bool) -> str | None:
+    """Among columns with a few repeated values: one named like classes, or the only one, or else any."""
+    few = [name for name, cells in columns.items() if holds_classes(cells)]
+    few = [name for name in few if not find_column([name], (*GROUP_NAMES, *BATCH_NAMES, *SAMPLE_NAMES))]
+    if named := find_column(few, (*LABEL_NAMES, *_LIKELY_LABELS)):
+        return named
+    return few[0] if len(few) == 1 or (few and any_will_do) else None
+
+
+def holds_classes(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if not is_missing(cell)]
+    return 2 <= len(set(filled)) <= min(len(filled) // 2, 50)
+
+
+def _chosen(names: Sequence[str], name: str | None, option: str, lenient: bool) -> str | None:
+    if not name or (lenient and column_key(name) not in map(column_key, names)):
+        return None
+    return named_column(names, name, option)
+
+
+def _named(names: Sequence[str], listing: str, option: str) -> set[str]:
+    """A name may itself hold commas, so the longest run of pieces that is a column's name wins."""
+    pieces, found, known = listing.split(","), set(), set(names)
+    while pieces:
+        runs = range(len(pieces), 0, -1)
+        count = next((count for count in runs if ",".join(pieces[:count]).strip() in known), 1)
+        if name := ",".join(pieces[:count]).strip():
+            found.add(named_column(names, name, option))
+        del pieces[:count]
+    return found
+
+
+def _sample_column(
+    names: Sequence[str],
+    cells: Mapping[str, list[str]],
+    settings: TableSettings,
+    label: str | None,
+    group: str | None,
+) -> str | None:
+    if settings.sample_column:
+        unnamed = settings.sample_column.casefold() == "none"
+        return None if unnamed else named_column(names, settings.sample_column, "sample")
+    others = [name for name in names if name in cells and name != label]
+    if named := find_column(others, SAMPLE_NAMES):
+        return named
+    # Failing that, the first column that tells all rows apart.
+    distinct = (name for name in others if len(set(cells[name]) - {""}) == len(cells[name]))
+    return next((name for name in distinct if name in (names[0], group) or len(cells[name]) > 1), None)
+
+
+def _running_numbers(values: np.ndarray) -> list[int]:
+    """Columns that count the rows. The first may also be shuffled or have gaps, as a filtered index has."""
+    if len(values) < 4 or not values.size:
+        return []
+    with np.errstate(invalid="ignore"):
+        candidates = np.flatnonzero((np.abs(values[1] - values[0]) == 1) & (values[0] % 1 == 0))
+        found = {at for at in candidates.tolist() if np.ptp(np.diff(values[:, at])) == 0}
+        if len(values) < _SURELY_RUNNING_FROM:
+            return [0] if 0 in found else []
+        first = values[:, 0]
+        if (first % 1 == 0).all() and ((np.diff(first) > 0).all() or (np.diff(np.sort(first)) == 1).all()):
+            found.add(0)
+    return sorted(found)
