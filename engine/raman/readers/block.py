@@ -13,6 +13,7 @@ from ...data.spectrum import NANOMETRE, PIXEL, SHIFT, Spectrum
 
 MIN_POINTS = 8
 MAX_VALUES = 500_000_000
+DAMAGED = "It is damaged or cut short. Copy or export it again."
 _WIDEST_SHIFT = 100_000
 
 _UNITS = (
@@ -58,7 +59,9 @@ def is_monotonic(axis: np.ndarray) -> bool:
 
 def check_size(spectra: int, points: int) -> None:
     if spectra * points > MAX_VALUES:
-        raise InputError(f"It claims {spectra:,} spectra of {points:,} points; the limit is {MAX_VALUES:,} values.")
+        raise InputError(
+            f"It claims {spectra:,} spectra of {points:,} points; the limit is {MAX_VALUES:,} values."
+        )
 
 
 def to_samples(path: Path, blocks: Sequence[Block], options: ReadOptions) -> list[Sample]:
@@ -134,7 +137,9 @@ def _unit(block: Block, axis: np.ndarray, options: ReadOptions) -> tuple[str, tu
         return block.unit, ()
     if options.unit:
         if (unit := unit_in(options.unit)) is None:
-            raise InputError(f"unit cannot be {options.unit!r} for a spectrum: it should be cm-1, nm or pixel.")
+            raise InputError(
+                f"unit cannot be {options.unit!r} for a spectrum: it should be cm-1, nm or pixel."
+            )
         return unit, ()
     if is_counting(axis):
         return PIXEL, ("The axis only counts up and names no unit, so it was taken as detector pixels.",)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...data.spectrum import NANOMETRE
+from ...data.spectrum import NANOMETRE, SHIFT
 from ...data.text import parse_number
 from .block import unit_in
 
@@ -22,14 +22,21 @@ _VENDORS = {
 _VENDOR_PATTERNS = {name: re.compile(text, re.IGNORECASE | re.MULTILINE) for name, text in _VENDORS.items()}
 _NUMBER = r"(\d+(?:\.\d+)?(?:e[-+]?\d+)?)"
 _LASER = re.compile(
-    r"(?:laser|excitation)[ _]?(?:wavelength|line)?\s*(?:[(\[]nm[)\]])?\"*\s*[=:\t][\s\"]*" + _NUMBER, re.IGNORECASE
+    r"(?:laser|excitation)[ _]?(?:wavelength|line)?\s*(?:[(\[]nm[)\]])?\"*\s*[=:\t][\s\"]*" + _NUMBER,
+    re.IGNORECASE,
 )
 _EXPOSURE = re.compile(
     r"(?:acq\. time|int[ei]gration[ _]?times?|exposure(?:[ _]?time)?)\s*(?:[(\[](\w+)[)\]])?\"*\s*[=:\t](.*)",
     re.IGNORECASE,
 )
-_AXIS_UNIT = re.compile(r"^\W*(?:axisunit\[1\]|x-?axis ?(?:mode|unit)|x ?units?)\s*[=:\t](.*)", re.IGNORECASE | re.M)
-_POINTS = re.compile(r"^\W*(?:pixel count|pixel_num|number of pixels in \w+(?: spectrum)?)\W+(\d+)", re.I | re.M)
+_AXIS_UNIT = re.compile(
+    r"^\W*(?:(?:axisunit\[1\]|x-?axis ?(?:mode|unit)|x ?units?)\s*[=:\t]|spectro \()(.*)",
+    re.IGNORECASE | re.M,
+)
+_USUAL_UNITS = {"Ocean": NANOMETRE, "RRUFF": SHIFT}
+_POINTS = re.compile(
+    r"^\W*(?:pixel count|pixel_num|number of pixels in \w+(?: spectrum)?)\W+(\d+)", re.I | re.M
+)
 _SECONDS = {"s": 1.0, "sec": 1.0, "ms": 1e-3, "msec": 1e-3, "us": 1e-6, "usec": 1e-6, "µs": 1e-6}
 
 
@@ -54,10 +61,10 @@ def read_header(lines: Sequence[str], separator: str) -> Header:
         text = text.replace(separator, "\t")
     text = re.sub(r"(?<=\d),(?=\d)", ".", text)
     vendor = vendor_of(text)
-    laser, unit, points = _LASER.search(text), _AXIS_UNIT.search(text), _POINTS.search(text)
+    laser, units, points = _LASER.search(text), _AXIS_UNIT.findall(text), _POINTS.search(text)
     return Header(
         vendor=vendor,
-        unit=unit_in(unit[1]) if unit else NANOMETRE if vendor == "Ocean" else None,
+        unit=unit_in(units[-1]) if units else _USUAL_UNITS.get(vendor or ""),
         laser=float(laser[1]) if laser else None,
         exposures=_exposures(text, vendor),
         points=int(points[1]) if points else None,

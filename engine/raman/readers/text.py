@@ -14,7 +14,9 @@ from ...data.text import Grid, parse_number, read_grid
 from .block import MIN_POINTS, Block, is_counting, is_monotonic, unit_in
 from .header import Header, read_header
 
-_SHIFT_HEADING = re.compile(r"(?:x|wn|shift|raman)?[ _]?([-+]?\d[\d.,]*(?:e[-+]?\d+)?)[ _]?(cm.{0,4}|1/cm|nm)?", re.I)
+_SHIFT_HEADING = re.compile(
+    r"(?:x|wn|shift|raman)?[ _]?([-+]?\d[\d.,]*(?:e[-+]?\d+)?)[ _]?(cm.{0,4}|1/cm|nm)?", re.I
+)
 # Best first. Instruments write several versions of each spectrum, and only one of them is wanted.
 _VERSIONS = (r"darksubtracted\d*", r"processed\d*", r"corrected\w*", r"raw(data)?\d*")
 _NOT_A_SPECTRUM = re.compile(r"dark\d*|reference\d*|index|metadata|unnamed0")
@@ -39,6 +41,7 @@ def read_table(path: Path) -> list[Block]:
             source=header.vendor or block.source,
             unit=block.unit or header.unit,
             laser=header.laser,
+            names=block.names if count > 1 else (),
             exposures=block.exposures or (header.exposures if listed else header.exposures[:1]),
             one_specimen=block.one_specimen or header.vendor is not None,
             simulated=header.simulated,
@@ -154,7 +157,9 @@ def _in_columns(grid: Grid, header: Header) -> list[Block]:
     axis = grid.numbers(axes[:1])[first:, 0]
     known = axis[np.isfinite(axis)]
     if len(known) >= MIN_POINTS and abs(np.sign(np.diff(known)).sum()) < len(known) - 1:
-        if len(np.unique(known)) < 0.75 * len(known) or (units[axes[0]] and len(rest) > 1 and rest[0] < axes[0]):
+        if len(np.unique(known)) < 0.75 * len(known) or (
+            units[axes[0]] and len(rest) > 1 and rest[0] < axes[0]
+        ):
             return _long_form(grid, titles, axes[0] if units[axes[0]] else None, units)
         if units[axes[0]] is None and abs(np.sign(np.diff(known)).mean()) < 0.9:
             raise InputError(
@@ -217,13 +222,22 @@ def _best_version(columns: Sequence[int], titles: Sequence[str]) -> list[int]:
 def _column_block(
     grid: Grid, titles: Sequence[str], first: int, at: int, unit: str | None, chosen: Sequence[int]
 ) -> Block:
-    axis = np.array([parse_number(cell, grid.decimal) for cell in grid.column(at)[1:]], float) if first else None
+    axis = (
+        np.array([parse_number(cell, grid.decimal) for cell in grid.column(at)[1:]], float) if first else None
+    )
     axis = grid.numbers([at])[:, 0] if axis is None else axis
     notes = ()
-    if unit == PIXEL and len(axis) > 2 and np.ptp(np.diff(axis[np.isfinite(axis)])) > 1e-3 and (axis % 1).any():
+    if (
+        unit == PIXEL
+        and len(axis) > 2
+        and np.ptp(np.diff(axis[np.isfinite(axis)])) > 1e-3
+        and (axis % 1).any()
+    ):
         unit, notes = None, ('The column headed "Pixel" holds a calibrated axis, not pixel numbers.',)
     names = [titles[column] for column in chosen]
-    named_rows = [row for row in grid.headers if find_column(row[:1], _NAMED_ROWS) and unit_in(row[0]) is None]
+    named_rows = [
+        row for row in grid.headers if find_column(row[:1], _NAMED_ROWS) and unit_in(row[0]) is None
+    ]
     cells = [_MAP_CELL.search(name) for name in names]
     distinct = len(set(names)) == len(names) and not _version(names[0])
     return Block(
@@ -231,14 +245,16 @@ def _column_block(
         axis=axis,
         values=np.ascontiguousarray(grid.numbers(chosen)[first:].T),
         unit=unit,
-        names=names if distinct and (len(names) > 1 or at + 2 < grid.shape[1] or at > 1 and titles[at] == titles[0]) else (),
+        names=names if distinct else (),
         columns=[{row[0]: row[column] for row in named_rows} for column in chosen] if named_rows else (),
         positions=np.array([cell.groups() for cell in cells if cell], dtype=float) if all(cells) else None,
         notes=notes,
     )
 
 
-def _long_form(grid: Grid, titles: Sequence[str], at: int | None, units: dict[int, str | None]) -> list[Block]:
+def _long_form(
+    grid: Grid, titles: Sequence[str], at: int | None, units: dict[int, str | None]
+) -> list[Block]:
     """One row for each point. The other columns say which spectrum it belongs to."""
     numeric = list(units)
     at = numeric[-2] if at is None else at
@@ -247,11 +263,15 @@ def _long_form(grid: Grid, titles: Sequence[str], at: int | None, units: dict[in
     value_at = named[-1] if named else next((column for column in after if column > at), after[-1])
     axis, values = grid.numbers([at, value_at]).T
     keys = {
-        titles[column] or ("xyz"[column] if column < min(at, 3) else f"column {column + 1}"): grid.column(column)
+        titles[column] or ("xyz"[column] if column < min(at, 3) else f"column {column + 1}"): grid.column(
+            column
+        )
         for column in range(grid.shape[1])
         if column not in (at, value_at) and units.get(column) is None
     }
-    keys = {title.lstrip("#"): cells for title, cells in keys.items() if len(set(cells)) * MIN_POINTS <= len(axis)}
+    keys = {
+        title.lstrip("#"): cells for title, cells in keys.items() if len(set(cells)) * MIN_POINTS <= len(axis)
+    }
     rows_of: dict[tuple[str, ...], list[int]] = {}
     for row, key in enumerate(zip(*keys.values(), strict=True) if keys else [()] * len(axis)):
         rows_of.setdefault(key, []).append(row)
@@ -262,7 +282,11 @@ def _long_form(grid: Grid, titles: Sequence[str], at: int | None, units: dict[in
         steps = np.diff(axis[rows])
         if len(rows) > 1 and not np.median(steps):
             raise InputError("Its shifts repeat, but no column says which spectrum each row belongs to.")
-        restarts = np.flatnonzero(steps * np.sign(np.median(steps)) < -0.5 * np.ptp(axis[rows])) + 1 if len(steps) else []
+        restarts = (
+            np.flatnonzero(steps * np.sign(np.median(steps)) < -0.5 * np.ptp(axis[rows])) + 1
+            if len(steps)
+            else []
+        )
         repeats = len(np.unique(axis[rows])) < len(rows) or is_monotonic(axis[rows[:MIN_POINTS]])
         columns = [dict(zip(keys, key, strict=True))]
         name_column = find_column(keys, (*SAMPLE_NAMES, "spectrum"))
