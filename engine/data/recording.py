@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 import numpy as np
@@ -49,3 +49,33 @@ class Recording:
 
     def eeg_channels(self) -> list[int]:
         return [index for index, channel in enumerate(self.channels) if channel.role == "eeg"]
+
+    def cropped(self, start: float, stop: float) -> "Recording":
+        """That stretch as a recording of its own. Nothing is read."""
+        gaps = tuple(
+            (max(first, start) - start, min(last, stop) - start)
+            for first, last in self.gaps
+            if first < stop and last > start
+        )
+        clock = self.start and self.start + timedelta(seconds=start)
+        return Recording(self.channels, stop - start, _Shifted(self, start), clock, gaps)
+
+
+@dataclass(frozen=True, eq=False)
+class ArraySignals(Signals):
+    """Values held in memory, all at one rate."""
+
+    values: np.ndarray  # channels x samples
+    rate: float
+
+    def read(self, channels: Sequence[int], start: float, stop: float) -> list[np.ndarray]:
+        return list(self.values[list(channels), round(start * self.rate) : round(stop * self.rate)])
+
+
+@dataclass(frozen=True, eq=False)
+class _Shifted(Signals):
+    whole: Recording
+    offset: float
+
+    def read(self, channels: Sequence[int], start: float, stop: float) -> list[np.ndarray]:
+        return self.whole.read(channels, start + self.offset, stop + self.offset)

@@ -1,0 +1,255 @@
+"""Cutting a recording into windows, judging their quality, and measuring them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal
+
+import numpy as np
+
+from ...base.errors import CannotJudgeError
+from ...data.dataset import Sample
+from ...data.recording import Recording
+from ...data.rows import Extractor, Features
+from .base import Measure
+from .montage import ANY_CHANNEL, Lead, find_leads, list_names
+from .paper import frft_measures, measure_frft, measure_wavelet, wavelet_measures
+from .standard import measure_standard, standard_measures
+
+FeatureSet = Literal["standard", "wavelet", "frft"]
+
+_POOLED_FROM = 4  # channels
+_VALUES_AT_ONCE = 150_000  # so that the work stays in the processor's cache
+_MOST_WINDOWS = 120  # of one whole recording, spread evenly over it
+_SHORTEST_SHARE = 0.5  # of a window, for features that do not depend on its length
+
+_FLAT_SHARE = 0.25
+_FLAT_SIZE = 1e-4  # µV
+_CLIPPED_SHARE = 0.04
+# Seizures are large too, but they go on and they oscillate: neither a lone glitch nor a slow swing does.
+_GLITCH_CREST = 40.0
+_SWING_SIZE = 500.0  # µV
+_SWING_SECONDS = 0.25
+_SWING_SHARE = 0.9
+_BAD_CHANNEL_SHARE = 1 / 3
+
+
+class Quality(IntEnum):
+    GOOD = 0
+    CLIPPED = 1
+    ARTEFACT = 2
+    FLAT = 3
+    GAP = 4
+    MARKED_BAD = 5
+
+
+_COMPLAINTS = {
+    Quality.CLIPPED: "The signal is saturated: it is cut off at the amplifier's limits.",
+    Quality.ARTEFACT: "The signal is swamped by artefacts. Check its unit and gain too.",
+    Quality.FLAT: "The signal is flat.",
+    Quality.GAP: "The signal has gaps or missing values.",
+    Quality.MARKED_BAD: "Too many of its channels are marked bad.",
+}
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A row for each window."""
+
+    X: np.ndarray  # NaN for a channel that is not usable there
+    quality: np.ndarray  # GOOD, or the commonest fault if too many channels have one
+    clipped: np.ndarray  # whether any channel is
+    size: np.ndarray  # the mean absolute value of the largest channel, in µV
+
+
+class EegExtractor(Extractor, tag="eeg-extractor"):
+    feature_set: FeatureSet
+    channels: tuple[str, ...]
+    window: float  # seconds
+    rate: float  # Hz, to which the paper's feature sets resample
+    top: float  # Hz, the highest that the features look at
+    keep_clipped: bool = False  # for marked events, whose largest are the likeliest to clip
+
+    def expects(self) -> str:
+        montage = "one EEG channel" if self.channels == (ANY_CHANNEL,) else f"EEG with {list_names(self.channels, 24)}"  # fmt: skip
+        return f"{montage}, at least {self.shortest:.3g} s at {2 * self.top:.4g} Hz or more"
+
+    @property
+    def shortest(self) -> float:
+        return max(self.window * _SHORTEST_SHARE, 1.0) if self.feature_set == "standard" else self.window
+
+    def features(self) -> Features:
+        measures = self._measures()
+        pooled = self._pools()
+        columns = [
+            (f"{channel} {measure.name}".strip(), channel, measure)
+            for channel in self.channels
+            for measure in measures
+            if measure.local or not pooled
+        ]
+        if pooled:
+            columns += [(f"{pool} {measure.name}", "", measure) for pool in ("mean", "strongest") for measure in measures]  # fmt: skip
+        return Features(
+            names=tuple(name for name, _, _ in columns),
+            channels=tuple(channel for _, channel, _ in columns),
+            low=np.array([measure.low for _, _, measure in columns]),
+            high=np.array([measure.high for _, _, measure in columns]),
+            unit="Hz",
+        )
+
+    def extract(self, sample: Sample) -> np.ndarray:
+        recording: Recording = sample.content
+        leads = self.leads(recording, sample.ignored)
+        measured = self.measure(recording, leads, self.window_starts(recording))
+        usable = measured.quality == Quality.GOOD
+        if self.keep_clipped:
+            usable |= measured.quality == Quality.CLIPPED
+        recorded = measured.quality != Quality.GAP
+        if not usable.any() or 4 * usable.sum() < recorded.sum():
+            raise CannotJudgeError(complaint(measured.quality))
+        return measured.X[usable]
+
+    def leads(self, recording: Recording, ignored: Sequence[str]) -> list[Lead]:
+        """Raises `CannotJudgeError` if the montage, rate or length does not fit."""
+        leads = find_leads(recording, self.channels, ignored)
+        rate = min(recording.channels[lead.channel].rate for lead in leads)
+        if rate < 2 * self.top * 0.995:
+            raise CannotJudgeError(
+                f"It was sampled at {rate:g} Hz, but at least {2 * self.top:.4g} Hz is needed."
+            )
+        if recording.duration < self.shortest * 0.995:
+            raise CannotJudgeError(
+                f"It lasts {recording.duration:.3g} s, but {self.shortest:.3g} s is needed."
+            )
+        return leads
+
+    def window_starts(self, recording: Recording) -> np.ndarray:
+        """Windows that cover the recording evenly, overlapping a little rather than leaving much out."""
+        count = min(int(recording.duration / self.window + 0.75), _MOST_WINDOWS)
+        spare = max(recording.duration - self.window, 0.0)
+        return np.linspace(0, spare, count) if count > 1 else np.array([spare / 2])
+
+    def measure(self, recording: Recording, leads: Sequence[Lead], starts: np.ndarray) -> Measured:
+        """The windows that begin at those ascending times."""
+        seconds = min(self.window, recording.duration)
+        rate = max(recording.channels[lead.channel].rate for lead in leads)
+        most = max(1, int(_VALUES_AT_ONCE / (len(leads) * seconds * rate)))
+        stretches = np.split(starts, np.flatnonzero(np.diff(starts) > 2 * seconds) + 1)
+        parts = [
+            self._measure_near(recording, leads, stretch[at : at + most], seconds)
+            for stretch in stretches
+            for at in range(0, len(stretch), most)
+        ]
+        return join_measured(parts)
+
+    def _measure_near(
+        self, recording: Recording, leads: Sequence[Lead], starts: np.ndarray, seconds: float
+    ) -> Measured:
+        shape = (len(starts), len(leads))
+        values = np.empty((*shape, len(self._measures())))
+        quality, size = np.empty(shape, np.int8), np.empty(shape)
+        rates = np.array([recording.channels[lead.channel].rate for lead in leads])
+        for rate in set(rates.tolist()):
+            same = np.flatnonzero(rates == rate)
+            raw = _read_windows(recording, [leads[at] for at in same], starts, seconds, rate)
+            level, faults, sizes = _inspect(raw, rate)
+            values[:, same] = self._values(raw, level, rate).reshape(len(starts), len(same), -1)
+            quality[:, same], size[:, same] = faults.reshape(len(starts), -1), sizes.reshape(len(starts), -1)
+        quality[:, [lead.bad for lead in leads]] = Quality.MARKED_BAD
+        values[quality > Quality.CLIPPED] = np.nan
+        size[quality > Quality.ARTEFACT] = 0
+        faults = (quality[..., None] == np.arange(1, len(Quality))).sum(axis=1)
+        spoilt = faults.sum(axis=1) > _BAD_CHANNEL_SHARE * len(leads)
+        return Measured(
+            X=self._rows(values),
+            quality=np.where(spoilt, faults.argmax(axis=1) + 1, Quality.GOOD).astype(np.int8),
+            clipped=(quality == Quality.CLIPPED).any(axis=1),
+            size=size.max(axis=1),
+        )
+
+    def _values(self, raw: np.ndarray, level: np.ndarray, rate: float) -> np.ndarray:
+        if self.feature_set == "standard":
+            return measure_standard(level, rate, self.top)
+        windows = _resampled(np.nan_to_num(raw), round(self.window * self.rate))
+        return measure_wavelet(windows) if self.feature_set == "wavelet" else measure_frft(windows)
+
+    def _measures(self) -> Sequence[Measure]:
+        if self.feature_set == "standard":
+            return standard_measures(self.top)
+        return wavelet_measures(self.rate) if self.feature_set == "wavelet" else frft_measures()
+
+    def _pools(self) -> bool:
+        return self.feature_set == "standard" and len(self.channels) >= _POOLED_FROM
+
+    def _rows(self, values: np.ndarray) -> np.ndarray:
+        """Pooling lets a model know a seizure wherever on the head it is: by the mean, and the strongest quarter."""
+        if not self._pools():
+            return values.reshape(len(values), -1)
+        local = values[..., [measure.local for measure in self._measures()]].reshape(len(values), -1)
+        good = ~np.isnan(values[..., 0])
+        names = [measure.name for measure in self._measures()]
+        strength = np.where(good, values[..., names.index("power")] / 2 + values[..., names.index("line length")], -np.inf)  # fmt: skip
+        rank = np.argsort(np.argsort(-strength, axis=1), axis=1)
+        weights = np.stack([good, good & (rank < len(self.channels) // 4)], axis=1).astype(float)
+        with np.errstate(invalid="ignore"):
+            pooled = weights @ np.where(good[..., None], values, 0) / weights.sum(axis=2, keepdims=True)
+        return np.hstack([local, pooled.reshape(len(values), -1)])
+
+
+def join_measured(parts: Sequence[Measured]) -> Measured:
+    if len(parts) == 1:
+        return parts[0]
+    return Measured(*(np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])))
+
+
+def complaint(quality: np.ndarray) -> str:
+    """The commonest fault, in a sentence."""
+    return _COMPLAINTS[Quality(np.bincount(quality, minlength=2)[1:].argmax() + 1)]
+
+
+def _read_windows(
+    recording: Recording, leads: Sequence[Lead], starts: np.ndarray, seconds: float, rate: float
+) -> np.ndarray:
+    """A row for each window and lead, the leads of one window together."""
+    needed = sorted({at for lead in leads for at in (lead.channel, lead.minus) if at is not None})
+    signals = dict(zip(needed, recording.read(needed, starts[0], starts[-1] + seconds), strict=True))
+    length = max(round(seconds * rate), 2)
+    block = np.array(
+        [signals[lead.channel] - (0 if lead.minus is None else signals[lead.minus]) for lead in leads]
+    )
+    if (lacking := length - block.shape[1]) > 0:  # by rounding
+        block = np.pad(block, ((0, 0), (0, lacking)), "edge")
+    firsts = np.minimum(np.round((starts - starts[0]) * rate).astype(int), block.shape[1] - length)
+    return np.concatenate([block[:, first : first + length] for first in firsts])
+
+
+def _inspect(raw: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows without their trends, each one's quality, and its mean absolute value."""
+    from . import kernels
+
+    level, facts = np.empty(raw.shape, np.float32), np.empty((len(raw), 4))
+    kernels.detrend(raw, level, facts)
+    size, peak, extreme, still = facts.T
+    artefact = peak > _GLITCH_CREST * size
+    if (large := np.flatnonzero(peak > _SWING_SIZE)).size:
+        step = max(round(_SWING_SECONDS * rate), 1)
+        pieces = level[large, : level.shape[1] // step * step].reshape(len(large), -1, step).astype(float)
+        slow = (pieces.mean(axis=2) ** 2).mean(axis=1)
+        artefact[large] |= slow > _SWING_SHARE * (pieces**2).mean(axis=(1, 2))
+    quality = np.zeros(len(raw), np.int8)
+    quality[artefact] = Quality.ARTEFACT
+    quality[extreme > _CLIPPED_SHARE] = Quality.CLIPPED
+    # A stretch at the amplifier's limit is constant too, but far from the rest of the window.
+    quality[((still >= _FLAT_SHARE) & (peak < _SWING_SIZE)) | (size < _FLAT_SIZE)] = Quality.FLAT
+    quality[~np.isfinite(size)] = Quality.GAP
+    level[quality >= Quality.FLAT] = 0
+    return level, quality, size
+
+
+def _resampled(windows: np.ndarray, length: int) -> np.ndarray:
+    """By the cosine transform, which unlike the Fourier transform does not join a window's two ends."""
+    if windows.shape[1] == length:
+        return windows
+    from scipy import fft
+
+    return np.asarray(fft.idct(fft.dct(windows, norm="forward"), n=length, norm="forward"))

@@ -1,0 +1,97 @@
+"""Finding the channels that a model needs in a recording, and the ones that a data set has in common."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from ...base.errors import CannotJudgeError, InputError
+from ...data.columns import fold_text
+from ...data.dataset import Sample
+from ...data.recording import Channel, Recording
+from ..electrodes import electrode_name, is_ear
+
+ANY_CHANNEL = ""  # the name of the only channel of a model that was trained on unnamed ones
+
+# A recording that lacks a channel which this share of the others have is left out, and the channel is kept.
+_NEARLY_ALL = 0.9
+
+
+@dataclass(frozen=True)
+class Lead:
+    """One of a model's channels, in terms of a recording's."""
+
+    channel: int
+    minus: int | None = None  # for a bipolar channel that is derived from two referential ones
+    bad: bool = False
+
+
+def channel_key(channel: Channel) -> str:
+    return channel.electrode or channel.name
+
+
+def find_leads(recording: Recording, wanted: Sequence[str], ignored: Collection[str]) -> list[Lead]:
+    eeg = recording.eeg_channels()
+    if not eeg:
+        raise CannotJudgeError("It has no EEG channel.")
+    bad = {at for at in eeg if recording.channels[at].name in ignored}
+    if len(wanted) == 1:
+        good = [at for at in eeg if at not in bad] or eeg
+        if len(good) == 1 and (wanted[0] == ANY_CHANNEL or recording.channels[good[0]].electrode is None):
+            return [Lead(good[0], bad=good[0] in bad)]
+        if wanted[0] == ANY_CHANNEL:
+            raise CannotJudgeError(
+                f"The model was trained on single channels, but this recording has {len(good)}. To use it "
+                "anyway, set 'channel' to a channel's name, or to 'each' to scan them all."
+            )
+    # Of two channels with one name, the first good one counts.
+    places = {fold_text(channel_key(recording.channels[at])): at for at in sorted(eeg, key=lambda at: (at in bad, at), reverse=True)}  # fmt: skip
+    leads, missing = [], []
+    for name in wanted:
+        key = fold_text(name)
+        parts = [places[key]] if key in places else [places.get(part) for part in key.split("-", 1)]
+        found = [at for at in parts if at is not None]
+        if len(found) == len(parts) and len({recording.channels[at].rate for at in found}) == 1:
+            leads.append(Lead(found[0], found[1] if found[1:] else None, not bad.isdisjoint(found)))
+        else:
+            missing.append(name)
+    if missing:
+        has = list_names([channel_key(recording.channels[at]) for at in eeg])
+        raise CannotJudgeError(f"Its montage does not fit: it lacks {list_names(missing)}. It has {has}.")
+    return leads
+
+
+def common_channels(samples: Sequence[Sample], chosen: str | None) -> tuple[str, ...]:
+    """The EEG channels that nearly all recordings have or can derive, or the ones that the user listed."""
+    if chosen:
+        names = (name.strip() for name in chosen.split(",") if name.strip())
+        return tuple(dict.fromkeys(electrode_name(name) or name for name in names))
+    montages = Counter(
+        tuple(
+            dict.fromkeys(
+                channel_key(channel) for channel in sample.content.channels if channel.role == "eeg"
+            )
+        )
+        for sample in samples
+    )
+    del montages[()]
+    total = montages.total()
+    if not total:
+        raise InputError("None of the recordings has an EEG channel.")
+    if 2 * sum(count for names, count in montages.items() if len(names) == 1) > total:
+        only = {names[0] for names in montages if len(names) == 1}
+        return (only.pop(),) if len(only) == 1 and electrode_name(min(only)) else (ANY_CHANNEL,)
+    folded = [({fold_text(name) for name in names}, count) for names, count in montages.items()]
+
+    def share(key: str) -> float:
+        return sum(count for has, count in folded if key in has or has.issuperset(key.split("-", 1))) / total
+
+    names = {fold_text(name): name for montage in sorted(montages) for name in montage}
+    shares = {name: share(key) for key, name in names.items() if not is_ear(name)}
+    best = max(shares.values(), default=0.0)
+    if best <= 0.5:
+        raise InputError("The recordings have no EEG channel in common. List the ones to use in 'channels'.")
+    return tuple(sorted(name for name, value in shares.items() if value >= min(best, _NEARLY_ALL)))
+
+
+def list_names(names: Sequence[str], most: int = 8) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -1,0 +1,193 @@
+"""Recordings saved as text: bare numbers, columns under channel names, and OpenBCI, Emotiv and Muse exports."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ...base.errors import InputError
+from ...data.columns import label_column
+from ...data.dataset import Event, ReadOptions
+from ...data.recording import Recording, Role
+from ...data.text import Grid, parse_number, read_grid, read_head
+from ..electrodes import electrode_name, stated_role
+from .base import MOST_EVENTS, Reading, array_reading, given_rate, microvolts_per, trigger_events
+from .timing import Timing, is_time_name, read_timing
+
+_VENDOR = re.compile(r"%OpenBCI|EXG Channel|headset type:|EEG\.(?:Counter|AF3)|RAW_TP9|labels:COUNTER")
+_RATE = re.compile(
+    r"(?:sampl\w*[ _]?(?:rate|freq\w*)?|\bs?rate|\bfs|\bsfreq)\s*(?:[(\[]hz[)\]])?[\s:=,;\"]+(?:eeg_)?"
+    r"(?<!samples[ :=,;])(?<!samples[:=] )(\d+(?:[.,]\d+)?)\s*(khz)?",
+    re.IGNORECASE,
+)
+_UNIT_IN_NAME = re.compile(r"(.*?)[\s_]*(?:[(\[]([^)\]]*)[)\]]|_([uµμmn]V))")
+_UNIT_ABOVE = re.compile(r"\bunits?\b[\s:=,;\"]+(\w+)", re.IGNORECASE)
+
+
+def recognise_text(path: Path) -> float:
+    head = read_head(path)
+    if _VENDOR.search(head):
+        return 1.0
+    lines = [line for line in head.splitlines()[:40] if line.strip()]
+    rows = [[cell.strip(" \"'") for cell in re.split(r"[,;\t]" if re.search(r"[,;\t]", line) else r"\s+", line.strip())] for line in lines]  # fmt: skip
+    numeric = [row for row in rows if 2 * sum(parse_number(cell) is not None for cell in row) >= len(row)]
+    if not numeric:
+        return 0.0
+    headers = rows[: rows.index(numeric[0])]
+    for row in headers:
+        # Columns such as f1, f2, f3 or A1, A2 are as likely to be a table's.
+        named = [name for cell in row if (name := electrode_name(cell))]
+        if len({re.sub(r"\d", "", name) for name in named}) > 1 and 3 * len(named) >= len(row):
+            return 0.9
+        if any(re.match(r"EEG|EXG", cell.upper()) for cell in row) and len(row) < 300:
+            return 0.8
+    if any(is_time_name(row[0]) for row in headers) and not any(label_column(row, None) for row in headers):
+        return 0.6
+    if _RATE.search("\n".join(lines[: len(headers)])) or (not headers and electrode_name(path.stem)):
+        return 0.6
+    one_column = all(len(row) == 1 for row in numeric) or all(
+        re.fullmatch(r"\s*-?\d+(,\d+)?\s*", line) for line in lines[len(headers) : -1]
+    )
+    return 0.45 if one_column and len(numeric) > 20 else 0.25 if not headers else 0.0
+
+
+def read_text_recording(path: Path, options: ReadOptions) -> Reading:
+    grid = read_grid(path, ragged=True)
+    above = "\n".join(grid.preamble + [" ".join(row) for row in grid.headers if row != grid.names])
+    names, units = _names_and_units(grid, above)
+    stated = _stated_rate(above)
+    if not any(names):
+        return _read_bare(path, grid, stated, units[0], options)
+    if np.isnan(grid.numbers(grid.number_columns[-1:])).any() and not _VENDOR.search(read_head(path)):
+        read_grid(path)  # refuses rows that are cut short
+
+    label = label_column(names, options.label if options.label in names else None)
+    label_at = None if label is None else names.index(label)
+    clocks = [at for at, name in enumerate(grid.names) if is_time_name(name)]
+    counter = [0] if not names[0] else []
+    columns = [at for at in grid.number_columns if at not in (*clocks, *counter, label_at)]
+    if not columns:
+        raise InputError("It holds no signal: there is no column of numbers beside the time.")
+    values = grid.numbers(columns)
+    # Headsets write their notices on rows of their own.
+    filled = ~np.isnan(values).all(axis=1) if clocks else np.ones(len(values), bool)
+    timing = read_timing(grid, clocks, filled, stated, options)
+    reading = array_reading(
+        timing.spread(values[filled].T),
+        timing.rate,
+        [names[at] for at in columns],
+        [units[at] for at in columns],
+        options,
+    )
+    reading = replace(
+        reading,
+        recording=replace(reading.recording, start=timing.start),
+        events=_marker_events(reading.recording),
+        notes=reading.notes + timing.notes,
+    )
+    if label_at is None:
+        return reading
+    return _with_labels(reading, np.array(grid.column(label_at))[filled], timing)
+
+
+def _stated_rate(above: str) -> float | None:
+    match = _RATE.search(above)
+    rate = match and parse_number(match[1])
+    return rate * (1000 if match[2] else 1) if match and rate else None
+
+
+def _names_and_units(grid: Grid, above: str) -> tuple[list[str], list[str]]:
+    names, width = list(grid.names), grid.shape[1]
+    if listed := re.search(r"labels:(COUNTER[^,\n]*)", above + " ".join(names)):  # Emotiv's older exports
+        names = (listed[1].split() + ["Other"] * width)[:width]
+    elif not any(names) and "OpenBCI" in above:  # before version 5: an index, the EEG, then the accelerometer
+        count = max(count for count in (1, 4, 8, 16) if count == 1 or count + 4 <= width)
+        names = ["Sample Index", *(f"EXG Channel {at}" for at in range(count)), *["Other"] * width][:width]
+    if "P" in names and "P8" in names and "P7" not in names:  # as in Emotiv's widely copied eye-state file
+        names[names.index("P")] = "P7"
+    common = _UNIT_ABOVE.search(above)
+    is_headset = _VENDOR.search(above + " ".join(names))
+    units = [common[1] if common and microvolts_per(common[1]) else ""] * width
+    for at, name in enumerate(names):
+        cells = [row[at].strip("()[] ") for row in grid.headers]
+        match = _UNIT_IN_NAME.fullmatch(name)
+        if match and microvolts_per(match[2] or match[3] or ""):
+            names[at], units[at] = match[1] or "EEG", match[2] or match[3]
+        elif unit := next((cell for cell in cells if microvolts_per(cell)), None):
+            units[at] = unit
+        elif is_headset and stated_role(name) == "eeg":
+            units[at] = "uV"
+    return names, units
+
+
+def _read_bare(path: Path, grid: Grid, stated: float | None, unit: str, options: ReadOptions) -> Reading:
+    """Numbers without column names: a column or a row for each channel, or one channel wrapped into lines."""
+    table = grid.numbers(grid.number_columns)
+    labels: Sequence[str] = ()
+    timing = None
+    if _is_wrapped(table):
+        stream = table.ravel()
+        values = stream[None, : np.flatnonzero(~np.isnan(stream))[-1] + 1]
+    else:
+        if table.shape[1] > 1 and np.isnan(table[:, -1]).any():
+            read_grid(path)  # refuses rows that are cut short
+        if table.shape[1] > len(table):
+            values = table
+            labels = grid.column(0) if 0 in grid.text_columns else ()
+        elif table.shape[1] > 1 and _is_ramp(table[:, 0]):
+            timing = read_timing(grid, grid.number_columns[:1], np.ones(len(table), bool), stated, options)
+            values = timing.spread(table[:, 1:].T)
+        else:
+            values = table.T
+    roles: list[Role | None] | None = None
+    if not labels:
+        single = electrode_name(path.stem) or "EEG"
+        labels = [single] if len(values) == 1 else [f"Channel {at + 1}" for at in range(len(values))]
+        roles = ["eeg"] * len(values)
+    rate = timing.rate if timing else stated or given_rate(options)
+    return array_reading(values, rate, labels, [unit] * len(values), options, roles)
+
+
+def _is_wrapped(table: np.ndarray) -> bool:
+    """Whether each line carries on from the end of the one above more smoothly than the columns run down."""
+    whole = table[:-1][:5000]
+    if table.shape[1] < 2 or len(whole) < max(20, table.shape[1]) or np.isnan(whole).any():
+        return False
+    onward, down = np.abs(whole[1:, 0] - whole[:-1, -1]).mean(), np.abs(np.diff(whole, axis=0)).mean(axis=0)
+    along = np.abs(np.diff(whole, axis=1)).mean(axis=0)
+    return bool(max(onward, along.max()) < 0.9 * down.min())
+
+
+def _is_ramp(column: np.ndarray) -> bool:
+    steps = np.diff(column)
+    return bool(len(steps) > 2 and (steps >= 0).all() and np.median(steps) > 0)
+
+
+def _marker_events(recording: Recording) -> tuple[Event, ...]:
+    return tuple(
+        event
+        for at, channel in enumerate(recording.channels)
+        if channel.role == "marker" and not channel.name.startswith("Digital")
+        for event in trigger_events(recording.read([at])[0], channel.rate)
+    )
+
+
+def _with_labels(reading: Reading, cells: np.ndarray, timing: Timing) -> Reading:
+    """A column of classes labels the whole recording if it never changes, and otherwise stretches of it."""
+    firsts = np.flatnonzero(np.r_[True, cells[1:] != cells[:-1]])
+    if len(firsts) == 1:
+        return replace(reading, label=str(cells[0]) or None)
+    if len(firsts) > min(len(cells) // 4, MOST_EVENTS):
+        raise InputError(
+            "Its class changes every few rows, so the rows are not a recording in time. Read it as a table."
+        )
+    onsets = timing.places[firsts] / timing.rate
+    ends = (timing.places[np.r_[firsts[1:], len(cells)] - 1] + 1) / timing.rate
+    events = tuple(
+        Event(onset=onset, duration=end - onset, label=label)
+        for onset, end, label in zip(onsets.tolist(), ends.tolist(), cells[firsts].tolist(), strict=True)
+        if label
+    )
+    return replace(reading, events=reading.events + events)

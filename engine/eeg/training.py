@@ -1,0 +1,55 @@
+"""The common form of a data set's recordings."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..base.errors import InputError
+from ..data.dataset import Dataset, Sample
+from ..kind import Prepared
+from .features.extractor import EegExtractor
+from .features.montage import common_channels
+from .features.standard import TOP
+from .settings import EegTrainSettings
+
+_LONGEST_WINDOW = 30.0
+_SHORTEST_WINDOW = 4.0
+_ENOUGH_ROWS = 200
+_SLOWEST_RATE = 32.0
+_USABLE_SHARE_OF_RATE = 0.45  # anti-aliasing filters bend the spectrum above this
+_RARE = 0.05  # so few short or slow recordings are left out rather than allowed to set the form of all
+
+
+def prepare_recordings(dataset: Dataset, settings: EegTrainSettings) -> Prepared:
+    """Long windows measure more steadily, so they are shortened only to get enough rows from few recordings."""
+    durations = np.array([sample.content.duration for sample in dataset.samples])
+    window = min(float(np.quantile(durations, _RARE, method="lower")), _LONGEST_WINDOW)
+    if settings.features == "standard":
+        window /= np.ceil(_ENOUGH_ROWS / max(durations.sum() / window, 1))
+        window = np.floor(max(window, min(_SHORTEST_WINDOW, float(np.median(durations)))))
+    extractor, notes = make_extractor(dataset.samples, settings, max(float(window), 1.0))
+    return Prepared(dataset, extractor, notes=notes)
+
+
+def make_extractor(
+    samples: Sequence[Sample], settings: EegTrainSettings, window: float
+) -> tuple[EegExtractor, tuple[str, ...]]:
+    channels = common_channels(samples, settings.channels)
+    rates = [
+        max(sample.content.channels[at].rate for at in eeg)
+        for sample in samples
+        if (eeg := sample.content.eeg_channels())
+    ]
+    rate = float(np.quantile(rates or [0], _RARE, method="lower"))
+    if rate < _SLOWEST_RATE:
+        raise InputError(
+            f"The EEG was sampled at {rate:g} Hz, but training needs {_SLOWEST_RATE:g} Hz or more."
+        )
+    top = min(TOP, _USABLE_SHARE_OF_RATE * rate) if settings.features == "standard" else rate / 2
+    extractor = EegExtractor(
+        feature_set=settings.features, channels=channels, window=settings.window or window, rate=rate, top=top
+    )
+    notes = [f"Features were measured up to {top:.3g} Hz, in windows of {extractor.window:.3g} s."]
+    if len(set(rates)) > 1:
+        notes.append(f"The rates differ, from {min(rates):g} to {max(rates):g} Hz, and were brought to one.")
+    return extractor, tuple(notes)
