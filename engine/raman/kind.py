@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
 from ..kind import Kind, Plan, Prepared
 from .contents import describe, export
+from .preparation import SpectrumSettings, rows_for
 from .readers.formats import read_spectra, recognise
 
 
@@ -19,6 +19,7 @@ class Raman(Kind):
     noun = "spectrum"
     group_noun = "specimen"
     origin_meaning = "map or series"
+    train_settings = SpectrumSettings
 
     def recognise(self, path: Path) -> float:
         return recognise(path)
@@ -33,7 +34,8 @@ class Raman(Kind):
         return export(samples)
 
     def prepare(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
-        raise InputError("Spectra cannot be trained on yet.")
+        rows, notes = rows_for(dataset.samples, plan.kind_settings)
+        return Prepared(dataset, rows, notes=notes)
 
 
 KIND = Raman()

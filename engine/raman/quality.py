@@ -1,0 +1,96 @@
+"""Noise, cosmic rays, and spectra that hold nothing to judge."""
+
+import numpy as np
+
+from ..base.errors import CannotJudgeError
+from ..data.axes import resample
+from ..data.spectrum import PIXEL, SHIFT, Spectrum
+
+# The median of |2 y[i] - y[i-1] - y[i+1]| in white noise of unit variance.
+_MEDIAN_BEND = 0.6745 * 6**0.5
+_SPIKE_SIGMAS = 7.0
+_SPIKE_SHOULDER = 0.12  # of its height; the shoulders of a real band stand higher
+_NARROWEST_BAND = 5.0  # cm⁻¹
+_NEIGHBOURS = 16
+_BIN = 8
+_MOST_MISSING = 0.1
+
+
+def noise_level(X: np.ndarray) -> np.ndarray:
+    """The standard deviation of each row's point-to-point noise."""
+    bends = np.abs(np.diff(X, 2, axis=-1))
+    middle = bends.shape[-1] // 2
+    return np.partition(bends, middle, axis=-1)[..., middle] / _MEDIAN_BEND
+
+
+def remove_spikes(values: np.ndarray, step: float) -> np.ndarray:
+    """Bridge rises of one or two points that have no shoulders. `step` is the axis's, in cm⁻¹."""
+    if len(values) <= 2 * _NEIGHBOURS + 2:
+        return values
+    rises = np.diff(values)
+    floor = 0.7 * _SPIKE_SIGMAS * noise_level(values)
+    starts = np.flatnonzero(rises[:-2] > floor) + 1
+    starts = starts[np.minimum(rises[starts], rises[starts + 1]) < -floor]
+    if not len(starts):
+        return values
+    cleaned = values.copy()
+    first = np.clip(starts - _NEIGHBOURS, 0, len(values) - 2 * _NEIGHBOURS - 1)
+    noise = noise_level(values[first[:, None] + np.arange(2 * _NEIGHBOURS + 1)])
+    for width in range(1, min(2, int(_NARROWEST_BAND / step)) + 1):
+        left, right = values[starts - 1], values[starts + width]
+        flanks = (left + right) / 2
+        height = np.maximum(values[starts], values[starts + width - 1]) - np.maximum(left, right)
+        beyond = (values.take(starts - 3, mode="clip") + values.take(starts + width + 2, mode="clip")) / 2
+        found = (height > _SPIKE_SIGMAS * noise) & (flanks - beyond < _SPIKE_SHOULDER * height)
+        for offset in range(width):
+            cleaned[starts[found] + offset] = flanks[found]
+    return cleaned
+
+
+def defect(values: np.ndarray) -> str | None:
+    """Why no model can judge these intensities, if there is a reason."""
+    top = values.max()
+    if top == values.min():
+        return "It is a flat line: the spectrum is empty."
+    at_top = values == top
+    if np.count_nonzero(at_top[1:] & at_top[:-1]) >= 3:
+        return "The detector was saturated: its peaks are cut off. Measure it with a shorter exposure."
+    bins = len(values) // _BIN
+    if bins >= _BIN:
+        binned = values[: bins * _BIN].reshape(bins, _BIN)
+        means = binned.mean(axis=1)
+        # In pure noise the bins differ no more than the points within them predict.
+        if means.var() * _BIN < (1.2 + 6 / bins**0.5) * (binned - means[:, None]).var() * _BIN / (_BIN - 1):
+            smooth = np.convolve(values - values.mean(), np.ones(3) / 3**0.5, "valid")
+            if smooth.max() < 6 * noise_level(values):
+                return "It holds only noise, like a blank: no Raman band stands out."
+    return None
+
+
+def on_axis(spectrum: Spectrum, axis: np.ndarray, despike: bool) -> np.ndarray:
+    """A sound spectrum's intensities at these shifts; `CannotJudgeError` for any other."""
+    if spectrum.shifts is None:
+        raise CannotJudgeError(
+            "Its axis counts pixels, not Raman shift. Calibrate it first."
+            if spectrum.unit == PIXEL
+            else "Its axis is in nm and the laser is not known. Give the laser's wavelength."
+        )
+    shifts = spectrum.shifts
+    low, high = np.searchsorted(shifts, (axis[0], axis[-1]))
+    inside = slice(max(low - 1, 0), high + 1)
+    values = spectrum.values[inside].astype(np.float64)
+    if len(values) < 3 or shifts[0] > axis[2] or shifts[-1] < axis[-3]:
+        resample(shifts, spectrum.values, axis, SHIFT)  # says which range is lacking
+    shifts, missing = shifts[inside], np.isnan(values)
+    if missing.any():
+        if missing.mean() > _MOST_MISSING:
+            raise CannotJudgeError(f"{missing.mean():.0%} of its intensities are missing.")
+        values = np.interp(shifts, shifts[~missing], values[~missing])
+    if despike:
+        values = remove_spikes(values, (shifts[-1] - shifts[0]) / (len(shifts) - 1))
+    if reason := defect(values):
+        raise CannotJudgeError(reason)
+    start = int(low > 0)
+    if np.array_equal(shifts[start : start + len(axis)], axis):
+        return values[start : start + len(axis)]
+    return resample(shifts, values, axis, SHIFT)
