@@ -8,17 +8,19 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from ..base.monitor import Monitor, Step
 from ..base.threads import map_threads
-from ..data.folds import grouped_splits, subsample
+from ..data.folds import subsample
 from .base import Learned, Learner, Task
 from .predictors.synapse import SynapseNet
 from .synapse_settings import SynapseSettings
 from .synapse_training import Network
+from .wrapper.inner import inner_splits, on_rows
 from .wrapper.ranking import f_statistic, strongest
 
 _CALIBRATION_FOLDS = 3
 _CALIBRATION_ROWS = 3000
 _MOST_EPOCH_ROWS = 4096  # of larger data, an epoch is a fresh random draw of this many rows
 _FEWEST_EPOCH_STEPS = 4
+_DECAY_ROWS = 100  # decay is shared among the rows; among fewer it would flatten every synapse
 _PATIENCE = 10
 _LEAST_GAIN = 1e-3
 _FARTHEST = 1e4  # spreads from the median; tanh is flat long before, and float32 stays finite
@@ -35,8 +37,8 @@ class SynapseNetClassifier(Learner):
 
     def _learn(self, task: Task, settings: SynapseSettings) -> Learned:
         rows = subsample(task.y, task.groups, _CALIBRATION_ROWS, task.rng)
-        splits = grouped_splits(task.y[rows], task.groups[rows], _CALIBRATION_FOLDS, task.rng)
-        splits = [(rows[train], rows[test]) for train, test in splits if len(train)]
+        splits = inner_splits(on_rows(task, rows), _CALIBRATION_FOLDS)
+        splits = [(rows[train], rows[test]) for train, test in splits]
         parts = [slice(None)] + [train for train, _ in splits]
         rngs, monitors = task.rng.spawn(len(parts)), task.monitor.split(*[1.0] * len(parts))
 
@@ -95,9 +97,8 @@ def _run_epochs(
         np.array_split(rng.permutation(len(y))[:rows], steps) for _ in range(settings.epochs)
     )
     row_weights = compute_sample_weight("balanced", y).astype(np.float32)
-    descent = network.descend(
-        X, y, row_weights, batches, settings.learning_rate, settings.weight_decay / len(y)
-    )
+    decay = settings.weight_decay / max(len(y), _DECAY_ROWS)
+    descent = network.descend(X, y, row_weights, batches, settings.learning_rate, decay)
     losses: list[float] = []
     for epoch in range(1, settings.epochs + 1):
         total = 0.0

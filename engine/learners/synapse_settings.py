@@ -9,7 +9,7 @@ class SynapseSettings(Settings, tag="synapse-settings"):
     epochs: int = setting(200, "Most passes over the training rows.", low=1, high=10_000)
     batch: int = setting(32, "Rows for each step down the gradient; 1 learns row by row.", low=1, high=1024)
     learning_rate: float = setting(0.01, "The size of a step down the gradient.", low=1e-6, high=1)
-    weight_decay: float = setting(0.1, "How hard weights and slopes are pulled to zero.", low=0, high=1000)
+    weight_decay: float = setting(1.0, "How hard weights and slopes are pulled to zero.", low=0, high=1000)
     target_loss: float = setting(0.01, "Training stops once the loss is this low.", low=0, high=10)
     prefilter: int = setting(200, "Most features used; a quick test picks them.", low=1, high=10_000)
     budget: int | None = setting(

@@ -44,7 +44,7 @@ class FuzzyMultiSwarm(Bpso):
         return self.strings
 
     def _resize(self) -> None:
-        leaders = np.unique(self._leaders())
+        leaders = np.flatnonzero(self._leaders() == np.arange(len(self._ids)))
         leaders = leaders[np.argsort(-self._best_fitness[leaders], kind="stable")]
         ranked = self._ids[leaders]  # best swarm first
         wanted = self._wanted_count(self._best_fitness[leaders])

@@ -106,7 +106,7 @@ def _step(
         mean=float(scores.mean()),
         evaluations=evaluations,
         size=len(chosen),
-        swarms=None if swarm_of is None else len(np.unique(swarm_of)),
+        swarms=None if swarm_of is None else len(set(swarm_of.tolist())),
         chosen=chosen.astype(np.int32),
         positions=None if positions is None else positions.astype(np.float32),
         scores=scores.astype(np.float32),

@@ -23,7 +23,8 @@ class Candidates:
         """Equal for equal candidates."""
         packed = np.packbits(self.masks, axis=1)
         reals = np.ascontiguousarray(self.reals, dtype=np.float64).view(np.uint8)
-        return [row.tobytes() for row in np.hstack([packed, reals])]
+        rows = np.ascontiguousarray(np.concatenate([packed, reals], axis=1))
+        return rows.view(f"V{rows.shape[1]}").ravel().tolist()
 
 
 @dataclass(frozen=True)

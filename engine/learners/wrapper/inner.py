@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...base.monitor import Monitor
+from ...base.threads import map_threads
 from ...data.folds import Split, grouped_splits
 from ...search.space import Candidates
 from ..base import Task
@@ -12,8 +14,7 @@ from .ranking import f_statistic, information_gain, strongest
 from .settings import SelectionSettings, WrapperSettings
 from .wrapped import Wrapped
 
-_WANTED_ANSWERS = 300  # held-out answers for each candidate, when the repeats are left to us
-_MOST_REPEATS = 4
+_CELLS_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True)
@@ -25,19 +26,20 @@ class Shortlist:
     cut: bool  # whether the labels ruled columns out
 
 
-def shortlist(X: np.ndarray, y: np.ndarray, settings: WrapperSettings) -> Shortlist:
+def shortlist(X: np.ndarray, y: np.ndarray, settings: WrapperSettings, monitor: Monitor) -> Shortlist:
     """Constant columns are left out, and methods that select features keep only the best of the others."""
     selects = isinstance(settings, SelectionSettings)
     rank = information_gain if selects and settings.prefilter_by == "information-gain" else f_statistic
-    merit, varies = rank(X, y), np.ptp(X, axis=0) > 0
+    blocks = np.array_split(X, min(1 + X.size // _CELLS_AT_ONCE, X.shape[1]), axis=1)
+    merit = np.concatenate(map_threads(lambda block: rank(block, y), blocks, 1, monitor))
+    varies = np.ptp(X, axis=0) > 0
     usable = max(int(varies.sum()), 1)
     columns = strongest(np.where(varies, merit, -1), min(usable, settings.prefilter) if selects else usable)
     return Shortlist(columns, merit[columns], len(columns) < usable)
 
 
-def inner_splits(task: Task, folds: int, repeats: int | None) -> list[Split]:
+def inner_splits(task: Task, folds: int, repeats: int = 1) -> list[Split]:
     """Grouped folds that test only classes which they train on; none if that leaves under two classes."""
-    repeats = repeats or min(-(-_WANTED_ANSWERS // len(task.y)), _MOST_REPEATS)
     splits = []
     for train, test in grouped_splits(task.y, task.groups, folds, task.rng, repeats):
         trained = np.bincount(task.y[train], minlength=task.classes) > 0
@@ -47,7 +49,12 @@ def inner_splits(task: Task, folds: int, repeats: int | None) -> list[Split]:
     return splits if len(tested) > 1 else []
 
 
+def on_rows(task: Task, rows: np.ndarray) -> Task:
+    return replace(task, X=task.X[rows], y=task.y[rows], groups=task.groups[rows])
+
+
 def on_columns(task: Task, columns: np.ndarray) -> Task:
+    """With only those columns, standardised."""
     return replace(task, X=standardised(task.X[:, columns]))
 
 
@@ -59,12 +66,12 @@ def calibration_scores(
     Columns picked out of thousands look good on any folds of the same rows, even in noise. So where the
     shortlist was cut, each fold makes its own and takes the columns at the places of the chosen ones.
     """
-    splits = inner_splits(task, settings.inner_folds, 1)
+    splits = inner_splits(task, settings.inner_folds)
     if not splits:
         return np.empty((0, task.classes)), np.empty(0, np.intp)
     places = np.flatnonzero(best.masks[0])
     if listed.cut:
-        own = (shortlist(task.X[train], task.y[train], settings).columns for train, _ in splits)
+        own = (shortlist(task.X[train], task.y[train], settings, task.monitor).columns for train, _ in splits)
         parts = [
             (columns.take(places, mode="wrap"), [split]) for columns, split in zip(own, splits, strict=True)
         ]

@@ -15,7 +15,7 @@ from ...search.runner import Limits, run_search
 from ...search.space import Candidates, Space
 from ..base import Learned, Learner, Task
 from .bayes import WrappedBayes
-from .inner import Shortlist, calibration_scores, inner_splits, on_columns, shortlist
+from .inner import Shortlist, calibration_scores, inner_splits, on_columns, on_rows, shortlist
 from .neighbours import WrappedNeighbours
 from .problem import SelectionProblem
 from .settings import ClassifierName, SwarmSettings, WrapperSettings
@@ -117,10 +117,11 @@ class SearchClassifier(Learner):
     def _learn(self, task: Task, settings: WrapperSettings) -> Learned:
         family = CLASSIFIERS[settings.classifier]
         rows = subsample(task.y, task.groups, max(settings.search_rows, 2 * task.classes), task.rng)
-        sample = replace(task, X=task.X[rows], y=task.y[rows], groups=task.groups[rows])
-        listed = shortlist(sample.X, sample.y, settings)
+        sample = on_rows(task, rows)
+        listed = shortlist(sample.X, sample.y, settings, task.monitor)
         notes = family.fit_notes(task)
-        if splits := inner_splits(sample, settings.inner_folds, settings.inner_repeats):
+        repeats = settings.inner_repeats or family.repeats(len(rows))
+        if splits := inner_splits(sample, settings.inner_folds, repeats):
             wrapped = family(on_columns(sample, listed.columns), splits, settings)
             found = self._search(Search(wrapped, listed, task.rng, task.monitor.split(19, 1)[0]), settings)
             best, score = found.candidate, found.score

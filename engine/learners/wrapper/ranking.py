@@ -3,8 +3,6 @@
 import numpy as np
 from scipy.special import xlogy
 
-_CELLS_AT_ONCE = 2_000_000
-
 
 def f_statistic(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """One-way analysis of variance per column: 0 for a constant one, and finite for a perfect one."""
@@ -17,18 +15,13 @@ def f_statistic(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return share / np.maximum(1 - share, 1e-12) * max(len(y) - len(sizes), 1) / max(len(sizes) - 1, 1)
 
 
-def information_gain(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The bits of class entropy that each column's best single threshold removes."""
-    width = max(1, _CELLS_AT_ONCE // len(X))
-    return np.concatenate([_gains(X[:, start : start + width], y) for start in range(0, X.shape[1], width)])
-
-
 def strongest(merit: np.ndarray, count: int) -> np.ndarray:
     """The numbers of the `count` columns of highest merit, best first."""
     return np.argsort(-merit, kind="stable")[:count]
 
 
-def _gains(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+def information_gain(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The bits of class entropy that each column's best single threshold removes."""
     rows = len(y)
     columns = np.ascontiguousarray(X.T)
     order = np.argsort(columns, axis=1)

@@ -5,6 +5,7 @@ from typing import Literal
 from ...base.settings import Settings, setting
 
 ClassifierName = Literal["svm", "knn", "tree", "bayes", "forest"]
+_SIZE_HELP = "The share of the score that rewards fewer features."
 
 
 class WrapperSettings(Settings, tag="wrapper-settings"):
@@ -21,7 +22,7 @@ class WrapperSettings(Settings, tag="wrapper-settings"):
         None, "Times that validation is repeated; by default more often for fewer rows.", low=1, high=20
     )
     search_rows: int = setting(
-        600, "Most rows searched; larger data is subsampled across its groups.", low=50, high=4000
+        1000, "Most rows searched; larger data is subsampled across its groups.", low=50, high=4000
     )
 
 
@@ -32,7 +33,7 @@ class SwarmSettings(WrapperSettings, tag="swarm-settings"):
 
 
 class SelectionSettings(SwarmSettings, tag="selection-settings"):
-    size_weight: float = setting(0.02, "The share of the score that rewards fewer features.", low=0, high=0.5)
+    size_weight: float = setting(0.1, _SIZE_HELP, low=0, high=0.5)
     prefilter: int = setting(200, "Most features searched; a quick test picks them.", low=1, high=10_000)
     prefilter_by: Literal["f-test", "information-gain"] = setting(
         "f-test", "The test that ranks the features."
@@ -41,6 +42,7 @@ class SelectionSettings(SwarmSettings, tag="selection-settings"):
 
 
 class BgsaSettings(SelectionSettings, tag="bgsa-settings"):
+    size_weight: float = setting(0.2, _SIZE_HELP, low=0, high=0.5)
     gravity: float = setting(1.0, "The pull between agents at the start (G0).", low=0.01, high=100)
     stop_when_perfect: bool = setting(
         False, "Stop once the best candidate makes no error in the inner folds."
@@ -63,9 +65,6 @@ class TpmSettings(SelectionSettings, tag="tpm-settings"):
     )
     gain_weight: float = setting(
         0.1, "The share of stage one's score that rewards information gain.", low=0, high=0.4
-    )
-    size_weight: float = setting(
-        0.1, "The share of stage one's score that rewards fewer features.", low=0, high=0.5
     )
     prefilter_by: Literal["f-test", "information-gain"] = setting(
         "information-gain", "The test that ranks the features."

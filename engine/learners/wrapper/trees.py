@@ -21,6 +21,7 @@ _MOST_LEAVES = 1024  # keeps a forest's model file to a few megabytes
 
 class WrappedTree(Voting):
     parameters = (Parameter("leaf_rows", 1, 16, untuned=1, whole=True),)
+    wanted_answers = 400
     search_trees: ClassVar[int] = 1
     final_trees: ClassVar[int] = 1
 
@@ -106,6 +107,7 @@ class WrappedTree(Voting):
 class WrappedForest(WrappedTree):
     """A small forest ranks the candidates nearly as a large one would; the final one is large."""
 
+    wanted_answers = 100
     search_trees = 15
     final_trees = 100
 

@@ -15,6 +15,8 @@ from ..base import Task
 from ..predictors.base import Predictor
 from .settings import WrapperSettings
 
+_MOST_REPEATS = 10
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -42,6 +44,7 @@ class Wrapped(ABC):
     """
 
     parameters: ClassVar[tuple[Parameter, ...]]
+    wanted_answers: ClassVar[int] = 1000  # held-out answers for each candidate; fewer for a slow classifier
 
     @abstractmethod
     def __init__(self, task: Task, splits: list[Split], settings: WrapperSettings) -> None: ...
@@ -60,6 +63,11 @@ class Wrapped(ABC):
         cls, task: Task, columns: np.ndarray, values: list[float], settings: WrapperSettings
     ) -> Predictor:
         """The final model, on unscaled data, with a value for each parameter."""
+
+    @classmethod
+    def repeats(cls, rows: int) -> int:
+        """How often to repeat the inner validation, so that a search cannot fit the luck of one split."""
+        return min(math.ceil(cls.wanted_answers / rows), _MOST_REPEATS)
 
     @classmethod
     def fit_notes(cls, task: Task) -> tuple[str, ...]:
