@@ -1,7 +1,5 @@
 """Turning a scan into rows of numbers: magnitude and phase in bands, and the response in time."""
 
-from functools import cached_property
-
 import numpy as np
 
 from ..base.errors import CannotJudgeError
@@ -62,6 +60,17 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
             unit="GHz",
         )
 
+    def places(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The pair and band of each of these columns. Those of the time domain get the band after the last."""
+        banded = self.bands * (("magnitude" in self.measures) + 2 * ("phase" in self.measures))
+        pairs, within = np.divmod(columns, banded + ("time" in self.measures) * (1 + len(self._offsets)))
+        return pairs, np.where(within < banded, within % self.bands, self.bands)
+
+    def band_edges(self) -> np.ndarray:
+        """In GHz, halfway between the points of neighbouring bands."""
+        padded = np.pad(self.frequency, 1, mode="edge") / GIGA
+        return (padded[self._edges] + padded[self._edges + 1]) / 2
+
     def extract(self, sample: Sample) -> np.ndarray:
         values = self.values(sample.content)
         parts = []
@@ -108,7 +117,7 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
         shown = ", ".join(names) + (", ..." if missing[5:] else "")
         return f"It lacks {len(missing)} of the {len(self.pairs)} antenna pairs: {shown}."
 
-    @cached_property
+    @property
     def _edges(self) -> np.ndarray:
         return np.linspace(0, len(self.frequency), self.bands + 1).round().astype(np.intp)
 
@@ -117,4 +126,5 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
         return np.arange(-_ECHOES_BEFORE, _ECHOES_AFTER + 1) * _ECHO_STEP / np.ptp(self.frequency)
 
     def _band_means(self, values: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(values, self._edges[:-1], axis=1) / np.diff(self._edges)
+        edges = self._edges
+        return np.add.reduceat(values, edges[:-1], axis=1) / np.diff(edges)

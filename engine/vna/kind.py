@@ -9,6 +9,7 @@ import numpy as np
 
 from ..base.monitor import Monitor
 from ..base.settings import build_settings
+from ..data.columns import fold_text
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.sweep import Scan, decibels
 from ..data.table import Table
@@ -16,8 +17,7 @@ from ..kind import Kind, Plan, Prepared, Simulator
 from ..results.class_model import ClassModel
 from ..results.run import Run
 from . import readers, training
-from .features import SweepExtractor
-from .model import ScanModel
+from .model import SweepModel
 from .responses import describe_range
 from .scans import join_scans
 from .settings import PhantomSettings, ReadSettings, TrainSettings
@@ -31,7 +31,7 @@ class VnaKind(Kind):
     group_noun = "specimen"
     origin_meaning = "scan"
     read_settings = ReadSettings
-    lasting_read_settings = ("trace_format", "trace_name", "scans", "pattern")
+    lasting_read_settings = ("trace_format", "trace_name", "pattern")
     train_settings = TrainSettings
     method_defaults = {"pso": {"learning_curve": True}}  # noqa: RUF012
     simulators = (
@@ -103,9 +103,15 @@ class VnaKind(Kind):
     def finish(
         self, run: Run, prepared: Prepared, fold_models: Sequence[ClassModel], plan: Plan, monitor: Monitor
     ) -> Run:
-        if isinstance(prepared.extractor, SweepExtractor) and prepared.extractor.is_scan:
-            return run.replace(model=ScanModel(**dict(run.model)))
-        return run
+        assert isinstance(run.model, ClassModel)
+        merged = plan.request.classes or {name: (name,) for name in run.classes}
+        class_of = {fold_text(label): name for name, labels in merged.items() for label in labels}
+        samples = prepared.dataset.samples
+        scans = [
+            [s.content for s in samples if class_of.get(fold_text(s.label or "")) == name]
+            for name in run.classes
+        ]
+        return run.replace(model=SweepModel.around(run.model, scans, monitor))
 
 
 KIND = VnaKind()

@@ -1,14 +1,19 @@
-"""The model for scans, whose verdicts say what each antenna pair contributed."""
+"""The model for sweeps. It keeps what each class looks like, and says what each antenna pair contributed."""
 
-from typing import Any
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, Self
 
 import numpy as np
 
+from ..base.errors import CannotJudgeError
 from ..base.monitor import Monitor
 from ..base.threads import single_blas_thread
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, ReadOptions
 from ..data.rows import extract_rows
+from ..data.sweep import Scan, decibels
 from ..results.class_model import ClassModel
+from ..results.model import Card
 from ..results.verdict import Verdict
 from .features import SweepExtractor
 
@@ -24,10 +29,39 @@ class ScanVerdict(Verdict, tag="scan-verdict"):
         return {"Strongest pairs": ", ".join(pair for pair in ranked[:3] if self.pair_evidence[pair] > 0)}
 
 
-class ScanModel(ClassModel, tag="scan-model"):
+class SweepModel(ClassModel, tag="sweep-model"):
+    extractor: SweepExtractor  # pyright: ignore[reportIncompatibleVariableOverride]
+    means: np.ndarray  # classes x pairs x frequencies, in dB; only for showing
+    spreads: np.ndarray
+
+    @classmethod
+    def around(cls, model: ClassModel, scans: Sequence[Sequence[Scan]], monitor: Monitor) -> Self:
+        """`scans` are those of each class."""
+        extractor = model.extractor
+        assert isinstance(extractor, SweepExtractor)
+        means, spreads = [], []
+        for own in scans:
+            count, total, squares = 0, 0.0, 0.0
+            for scan in own:
+                monitor.check()
+                with suppress(CannotJudgeError):
+                    level = decibels(extractor.values(scan))
+                    count, total, squares = count + 1, total + level, squares + level**2
+            means.append(total / count)
+            spreads.append(np.sqrt(np.maximum(squares / count - means[-1] ** 2, 0)))
+        # A new folder has no neighbours to show whether it is one scan, but the model knows what it needs.
+        card = Card(read_options=ReadOptions(settings={"scans": "always" if extractor.is_scan else "never"}))
+        shapes = {"means": np.array(means, np.float32), "spreads": np.array(spreads, np.float32)}
+        return cls(**dict(model) | shapes | {"card": card})
+
+    def summaries(self, pair: int) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        """Each class's mean and standard deviation on one pair."""
+        return {name: (self.means[at, pair], self.spreads[at, pair]) for at, name in enumerate(self.classes)}
+
     def judge(self, dataset: Dataset, jobs: int, monitor: Monitor) -> list[Verdict]:
         verdicts = super().judge(dataset, jobs, monitor)
-        assert isinstance(self.extractor, SweepExtractor)
+        if not self.extractor.is_scan:
+            return verdicts
         judged = [at for at, verdict in enumerate(verdicts) if verdict.verdict is not None]
         rows = extract_rows(self.extractor, [dataset.samples[at] for at in judged], jobs, Monitor())
         with single_blas_thread():

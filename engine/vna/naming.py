@@ -1,7 +1,9 @@
 """Finding a file's scan and antenna pair in its name."""
 
 import re
-from pathlib import PurePath
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePath
 
 from ..base.errors import InputError
 
@@ -12,10 +14,12 @@ _PAIR = re.compile(
     rf"|{_ANTENNA}{_GAP}(\d+){_GAP}(?:to{_GAP})?{_ANTENNA}{_GAP}(\d+)|pair{_GAP}(\d+)(?:[-_](\d+))?)",
     re.IGNORECASE,
 )
+_SCAN = re.compile(r"(.*?(?<![a-z])scan[-_ ]?\d+)[-_ .]+(.+)", re.IGNORECASE)
 _NUMBERS = re.compile(r"(\d+)(?:[-_ ,>]+(\d+))?")
 _FIELD = re.compile(r"\{([^{}]*)\}|(\*)")
 _EDGES = "-_ ."
 _MOST_FIELDS = 6
+_PREVIEW_ROWS = 60
 
 
 def pair_name(text: str) -> str:
@@ -32,6 +36,17 @@ def split_pair(stem: str) -> tuple[str, str] | None:
         return None
     rest = (stem[: match.start()].strip(_EDGES), stem[match.end() :].strip(_EDGES))
     return "_".join(filter(None, rest)), _numbered(match)
+
+
+def split_scan(stem: str) -> tuple[str, str] | None:
+    """The two halves of a name such as "scan03_17"."""
+    match = _SCAN.fullmatch(stem)
+    return (match[1], pair_name(match[2])) if match else None
+
+
+def scan_in_name(stem: str) -> str:
+    """Where a name has both a scan and an antenna pair, the scan."""
+    return (split_pair(stem) or ("",))[0]
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:
@@ -82,3 +97,34 @@ class NamePattern:
         if "tx" in found and "rx" in found:
             found.setdefault("pair", f"{found['tx']}-{found['rx']}")
         return found
+
+
+@dataclass(frozen=True)
+class PatternPreview:
+    summary: str
+    usable: bool
+    fields: Sequence[str]
+    rows: Sequence[
+        tuple[Path, Sequence[str] | None]
+    ]  # some files, with None where the pattern does not match
+
+
+def preview_pattern(pattern: str, paths: Sequence[Path]) -> PatternPreview:
+    """What a pattern would find. Files that it does not match are listed first."""
+    plain = [(path, None) for path in paths[:_PREVIEW_ROWS]]
+    if not pattern.strip():
+        return PatternPreview(
+            "Without a pattern, scans come from folders, names and the sheet.", True, (), plain
+        )
+    try:
+        matcher = NamePattern(pattern)
+    except InputError as error:
+        return PatternPreview(str(error), False, (), plain)
+    found = [(path, matcher.match(path)) for path in paths]
+    matches = [cells for _, cells in found if cells]
+    fields = list(matches[0]) if matches else matcher.fields
+    counts = ", ".join(f"{name} {len({cells[name] for cells in matches})}" for name in fields)
+    summary = f"{len(matches)} of {len(paths)} files match." + f" Different values: {counts}." * bool(matches)
+    shown = sorted(found, key=lambda row: row[1] is not None)[:_PREVIEW_ROWS]
+    rows = [(path, list(cells.values()) if cells else None) for path, cells in shown]
+    return PatternPreview(summary, bool(matches), fields, rows)

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from ..data.columns import GROUP_NAMES, find_column
 from ..data.dataset import Sample
 from ..data.sweep import Scan
-from .naming import natural_order, pair_name, split_pair
+from .naming import natural_order, pair_name, scan_in_name, split_pair, split_scan
 
 _PAIR_COLUMNS = ("pair", "antennapair", "antennas")
-_SCAN_IN_NAME = re.compile(r"(.*?(?<![a-z])scan[-_ ]?\d+)[-_ .]+(.+)", re.IGNORECASE)
+_SCAN_FOLDER = re.compile(r"scan[-_ ]?\d+", re.IGNORECASE)
 # Folders of unrelated sweeps also repeat their file names, but they or their files are named like this.
 _NOT_A_SCAN = re.compile(r"session|batch|day|week|train|test|valid|\d{4}-\d\d-\d\d$", re.IGNORECASE)
 _NOT_A_PAIR = re.compile(r"rep|trial|run|take|sample|specimen|subject|patient|scan", re.IGNORECASE)
@@ -36,9 +36,10 @@ def join_scans(samples: Sequence[Sample], mode: str) -> tuple[list[Sample], list
     joined: dict[Sample, Sample] = {}
     notes = []
     ways: list[tuple[str, Callable[[Sample], Place | None], bool]] = [
-        ("their scan and pair columns", _from_columns, True),
+        ("scan and pair", _from_columns, True),
         ("the pairs in their names", _from_pair_in_name, True),
         ("the scans in their names", _from_scan_in_name, mode == "always"),
+        ("their folders", _from_scan_folder, True),
         ("their folders", _from_folder, mode == "always"),
     ]
     for source, place_of, trusted in ways:
@@ -88,8 +89,9 @@ def _pair_from_name(stem: str, scan: str) -> str:
 def _from_columns(sample: Sample) -> Place | None:
     scan, pair = _cell(sample, ("scan",)), _stated_pair(sample)
     if scan:
-        # Scans are often numbered afresh in each session.
-        key = scan, _cell(sample, ("session",))
+        # Scans are often numbered afresh in each session. A name is only sure to be unique in its folder.
+        from_name = scan == scan_in_name(sample.path.stem)
+        key = scan, _cell(sample, ("session",)), sample.path.parent if from_name else None
         return Place(key, scan, pair_name(pair) if pair else _pair_from_name(sample.path.stem, scan))
     return Place(sample.path.parent, _person(sample), pair_name(pair)) if pair else None
 
@@ -100,8 +102,12 @@ def _from_pair_in_name(sample: Sample) -> Place | None:
 
 
 def _from_scan_in_name(sample: Sample) -> Place | None:
-    match = _SCAN_IN_NAME.fullmatch(sample.path.stem)
-    return Place((sample.path.parent, match[1]), match[1], pair_name(match[2])) if match else None
+    split = split_scan(sample.path.stem)
+    return Place((sample.path.parent, split[0]), *split) if split else None
+
+
+def _from_scan_folder(sample: Sample) -> Place | None:
+    return _from_folder(sample) if _SCAN_FOLDER.fullmatch(sample.path.parent.name) else None
 
 
 def _from_folder(sample: Sample) -> Place:
@@ -149,7 +155,7 @@ def _join(members: list[tuple[Sample, Place]]) -> Sample:
         path=first.path.parent if own_folder else first.path,
         content=content,
         name=(folder or first.path.parent.name) if own_folder else Path(folder, place.scan).as_posix(),
-        label=first.label,
+        label=None if _SCAN_FOLDER.fullmatch(first.label or "") else first.label,
         group=first.group,
         columns={
             name: cell

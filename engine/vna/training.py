@@ -86,7 +86,7 @@ def find_reference(dataset: Dataset, name: str) -> Sample:
     named = [sample for sample in dataset.samples if fold_text(sample.name) == fold_text(name)]
     if named:
         return named[0]
-    folders = [Path(), *(source if source.is_dir() else source.parent for source in dataset.sources)]
+    folders = [Path(), *dataset.sources, *(source.parent for source in dataset.sources)]
     path = next((folder / name for folder in folders if (folder / name).exists()), None)
     if path is None:
         raise InputError(f"reference cannot be {name!r}: there is no such scan, file or folder.")

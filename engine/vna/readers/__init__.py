@@ -10,7 +10,7 @@ from ...base.errors import InputError
 from ...base.settings import build_settings
 from ...data.dataset import ReadOptions, Sample
 from ...data.text import is_workbook, parse_grid, read_grid, read_head, read_text
-from ..naming import NamePattern
+from ..naming import NamePattern, scan_in_name
 from ..settings import ReadSettings
 from .citi import is_citi, read_citi
 from .exports import COMPLEX_CELL, FREQUENCY_FILES, PAIR_FILES, blocks, read_table, titles_of
@@ -60,8 +60,15 @@ def read(files: tuple[Path, ...], options: ReadOptions) -> Sample:
     reading = _read(path, files[1:], options.unit, settings)
     scan = reading.scan()
     columns = NamePattern(settings.pattern).match(path) if settings.pattern else None
+    if columns is None and (scan_name := scan_in_name(path.stem)) and not scan.pairs:
+        columns = {"scan": scan_name}
     notes = tuple(dict.fromkeys(reading.notes))
     return Sample(path, scan, columns=columns or {}, simulated=reading.simulated, notes=notes)
+
+
+def sweep_files(sample: Sample) -> list[Path]:
+    """A sample's files, without the lists that they rest on."""
+    return [path for path in sample.files or (sample.path,) if not _is_side_file(path)]
 
 
 def _read(path: Path, side_files: Sequence[Path], unit: str | None, settings: ReadSettings) -> Reading:

@@ -1,0 +1,314 @@
+"""Sweeps as an instrument shows them, with class means, a reference and markers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, QSignalBlocker
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QStackedWidget, QTabBar, QVBoxLayout
+
+from ...engine.base.monitor import Monitor
+from ...engine.data.dataset import Dataset, Sample
+from ...engine.data.sweep import REFLECTION, Scan
+from ...engine.vna.display import (
+    PAIR_MAP,
+    QUANTITIES,
+    SMITH,
+    TIME,
+    Choice,
+    Curves,
+    Summaries,
+    class_summaries,
+    sample_curves,
+)
+from ...engine.vna.naming import preview_pattern
+from ...engine.vna.readers import sweep_files
+from ..kind_view import DataView
+from ..plots import Plot
+from ..theme import colours, series_colour, translucent
+from .markers import MOST_MARKERS, Markers
+from .parts import chooser, draw_smith_grid, fill_chooser, name_rows, plain_label
+from .pattern_panel import PatternPanel
+
+_NAMED_CURVES = 6
+_TIME_DEPTH = 40  # dB below the peak, within which the time domain is first shown
+
+
+@dataclass(frozen=True)
+class _Picture:
+    choice: Choice
+    curves: list[Curves]
+    note: str
+    labels: list[str]
+    x: np.ndarray | None = None
+    summaries: Summaries = field(default_factory=dict)
+
+
+class SweepDataView(DataView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._dataset: Dataset | None = None
+        self._selected: Sequence[Sample] = ()
+        self._reference: Sample | None = None
+        self._shown: tuple[Any, ...] = ()
+        self._colour_bar: Any = None
+
+        self.tabs = QTabBar()
+        self.tabs.setAccessibleName("What to show")
+        self.tabs.setDrawBase(False)
+        self.tabs.setExpanding(False)
+        for quantity in QUANTITIES:
+            self.tabs.addTab(quantity.title)
+        self.parameter, self.pair = chooser("S-parameter"), chooser("Antenna pair")
+        self.means = QCheckBox("Class mean ± SD")
+        self.subtract = QCheckBox("Subtract as reference")
+        self.subtract.setToolTip("Subtract the selected scan from all others, here and in training.")
+        self.add_marker, self.clear_markers = QPushButton("Add marker"), QPushButton("Clear markers")
+        self.use_band = QCheckBox("Train on M1 to M2")
+        self.use_band.setToolTip("Train only on the frequencies between the first two markers.")
+        self.names_button = QPushButton("File names…")
+        self.names_button.setToolTip("Say where scan and antenna pair stand in the names of the files.")
+        self.names_button.setCheckable(True)
+        self.plot = Plot()
+        self.markers = Markers(self.plot)
+        self.pattern = PatternPanel()
+        self.note = plain_label(wrap=True)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.plot)
+        self._pages.addWidget(self.pattern)
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(_row([self.tabs], [self.parameter, self.pair]))
+        layout.addWidget(self._pages, 1)
+        layout.addWidget(self.note)
+        layout.addWidget(self.markers)
+        markers = [self.use_band, self.clear_markers, self.add_marker]
+        layout.addLayout(_row([self.means, self.subtract], [*markers, self.names_button]))
+
+        for changed in (self.tabs.currentChanged, self.pair.currentIndexChanged, self.means.toggled):
+            changed.connect(self._refresh)
+        self.parameter.currentIndexChanged.connect(self._refresh)
+        self.subtract.toggled.connect(self._reference_toggled)
+        self.add_marker.clicked.connect(self.markers.add)
+        self.clear_markers.clicked.connect(self.markers.clear)
+        self.markers.moved.connect(self._markers_moved)
+        self.use_band.toggled.connect(self._emit_band)
+        self.names_button.toggled.connect(self._show_names)
+        self.pattern.edited.connect(self._preview)
+        self.pattern.applied.connect(self._apply_pattern)
+
+    def show_samples(self, dataset: Dataset, selected: Sequence[Sample]) -> None:
+        if self._dataset is None or dataset.options.settings != self._dataset.options.settings:
+            self.pattern.edit.setText(str(dataset.options.settings.get("pattern") or ""))
+        changed, self._dataset, self._selected = dataset is not self._dataset, dataset, selected
+        if changed and self._reference:
+            name = self._reference.name
+            self._reference = next((sample for sample in dataset.samples if sample.name == name), None)
+            self.subtract.setChecked(self._reference is not None)
+        scan: Scan = selected[0].content
+        fill_chooser(self.parameter, _parameter_choices(scan), self.parameter.currentData())
+        if not scan.pairs and self.tabs.currentIndex() == QUANTITIES.index(PAIR_MAP):
+            with QSignalBlocker(self.tabs):
+                self.tabs.setCurrentIndex(0)
+        self.tabs.setTabVisible(QUANTITIES.index(PAIR_MAP), bool(scan.pairs))
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self._dataset is None:
+            return
+        self.names_button.setChecked(False)
+        dataset, selected = self._dataset, self._selected
+        quantity, parameter = QUANTITIES[self.tabs.currentIndex()], self.parameter.currentData()
+        pairs = [(sweep.pair, sweep.pair) for sweep in selected[0].content.choose(parameter) if sweep.pair]
+        fill_chooser(self.pair, [("All pairs", None), *pairs], self.pair.currentData())
+        self.pair.setEnabled(quantity is not PAIR_MAP)
+        self.means.setEnabled(quantity not in (SMITH, PAIR_MAP))
+        with_means = self.means.isEnabled() and self.means.isChecked()
+        pair = None if quantity is PAIR_MAP else self.pair.currentData()
+        reference = self._reference.content if self._reference else None
+        choice = Choice(quantity, parameter, pair, reference)
+
+        def compute(monitor: Monitor) -> _Picture:
+            others = [sample for sample in selected if sample.content is not reference]
+            # The reference less itself is nothing, so alone it is shown as it is.
+            curves, note = sample_curves(
+                others or selected, choice if others else Choice(quantity, parameter, pair), monitor
+            )
+            if not others:
+                note = "This is the reference. Select another scan to see the difference."
+            labels = list(dataset.label_counts())
+            if not (with_means and curves and others):
+                return _Picture(choice, curves, note, labels)
+            x, summaries = class_summaries(dataset.samples, choice, curves[0].sweeps[0].frequency, monitor)
+            return _Picture(
+                choice, curves, note if summaries else "No scan has a label.", labels, x, summaries
+            )
+
+        self.request("picture", compute, self._draw, self._draw_failure)
+
+    def _draw_failure(self, message: str) -> None:
+        self._draw(_Picture(Choice(QUANTITIES[self.tabs.currentIndex()]), [], message, []))
+
+    def _draw(self, picture: _Picture) -> None:
+        quantity, plot = picture.choice.quantity, self.plot
+        shown = (
+            picture.choice,
+            bool(picture.summaries),
+            *(curves.sample.content for curves in picture.curves),
+        )
+        place = (
+            plot.box.viewRange() if shown == self._shown and not all(plot.box.autoRangeEnabled()) else None
+        )
+        self._shown = shown
+        plot.reset()
+        plot.set_titles(quantity.x_title, quantity.y_title)
+        plot.box.setAspectLocked(quantity is SMITH)
+        plot.box.invertY(False)
+        plot.chart.getAxis("left").setTicks(None)
+        plot.chart.showGrid(*[quantity not in (SMITH, PAIR_MAP)] * 2, alpha=0.25)
+        self._remove_colour_bar()
+        if quantity is PAIR_MAP and picture.curves:
+            self._draw_map(picture.curves[0])
+        elif picture.curves:
+            self._draw_curves(picture)
+        if place:
+            plot.box.setRange(xRange=place[0], yRange=place[1], padding=0)
+        readable = picture.curves[0] if picture.curves and quantity is not PAIR_MAP else None
+        self.markers.show_on(readable, quantity)
+        self._update_marker_buttons(readable is not None)
+        subtracted = f"Less the reference, {self._reference.name}." if self._reference else ""
+        self.note.setText(picture.note or subtracted)
+        self.note.setVisible(bool(self.note.text()))
+
+    def _draw_curves(self, picture: _Picture) -> None:
+        plot, quantity = self.plot, picture.choice.quantity
+        if quantity is SMITH:
+            draw_smith_grid(plot)
+        for name, (mean, spread) in picture.summaries.items():
+            assert picture.x is not None
+            colour = series_colour(picture.labels.index(name))
+            plot.ribbon(picture.x, mean - spread, mean + spread, colour)
+            plot.line(picture.x, mean, colour, name)
+        few = len(picture.curves) <= _NAMED_CURVES
+        listed = set(picture.summaries)
+        for number, curves in enumerate(picture.curves):
+            label = curves.sample.label or ""
+            by_label = series_colour(picture.labels.index(label)) if label else colours().muted
+            colour = colours().ink if picture.summaries else series_colour(number) if few else by_label
+            name = curves.sample.name[-40:] if few else label
+            rows = curves.rows.mean(axis=0, keepdims=True) if picture.summaries else curves.rows
+            colour = translucent(colour, 255 if few and len(rows) == 1 else 130)
+            self._draw_rows(curves.x, rows, colour, "" if name in listed else name)
+            listed.add(name)
+        if quantity is TIME:
+            x, peak = picture.curves[0].x, picture.curves[0].rows.max(axis=0)
+            last = x[peak > peak.max() - _TIME_DEPTH][-1]
+            plot.box.setXRange(max(x[0], -0.2 * last), min(1.5 * abs(last), x[-1]), padding=0)
+        plot.show_readout(
+            lambda x, y: "" if quantity is SMITH else f"{x:.4g} {quantity.x_unit}, {y:.4g} {quantity.unit}"
+        )
+
+    def _draw_rows(self, x: np.ndarray, rows: np.ndarray, colour: Any, name: str) -> None:
+        if np.iscomplexobj(rows):
+            joined = np.append(rows, np.full((len(rows), 1), np.nan), axis=1).ravel()
+            across, up = joined.real, joined.imag
+        else:
+            across, up = np.tile(x, len(rows)), rows.ravel()
+        if len(x) == 1:
+            self.plot.points(across[np.isfinite(across)], up[np.isfinite(across)], colour, name)
+        elif len(rows) == 1 or np.iscomplexobj(rows):
+            self.plot.line(across, up, colour, name)
+        else:
+            self.plot.lines(x, rows, colour, name)
+
+    def _draw_map(self, curves: Curves) -> None:
+        x, rows, plot = curves.x, curves.rows, self.plot
+        low, high = np.percentile(rows[:, :: 1 + rows.size // 50_000], [1, 99.9])
+        half_step = np.ptp(x) / max(len(x) - 1, 1) / 2 or 0.5
+        area = QRectF(x[0] - half_step, 0, np.ptp(x) + 2 * half_step, len(rows))
+        image = plot.image(rows, area, (low, high + 1e-6))
+        name_rows(plot, [sweep.pair for sweep in curves.sweeps])
+        plot.box.setRange(area, padding=0)
+        self._colour_bar = pg.ColorBarItem((low, high + 1e-6), 14, image.getColorMap(), interactive=False)
+        self._colour_bar.setImageItem(image, insert_in=plot.chart)
+        self._colour_bar.axis.setTextPen(colours().muted)
+        self._colour_bar.axis.setLabel("Magnitude (dB)", color=colours().muted)
+
+        def describe(across: float, down: float) -> str:
+            if not area.contains(across, down) or down >= len(rows):
+                return ""
+            point = np.abs(x - across).argmin()
+            return f"{curves.sweeps[int(down)].name}, {x[point]:.4g} GHz: {rows[int(down), point]:.2f} dB"
+
+        plot.show_readout(describe)
+
+    def _remove_colour_bar(self) -> None:
+        if self._colour_bar is not None:
+            self.plot.chart.layout.removeItem(self._colour_bar)
+            self.plot.scene().removeItem(self._colour_bar)
+            self._colour_bar = None
+
+    def _reference_toggled(self, on: bool) -> None:
+        self._reference = self._selected[0] if on and self._selected else None
+        self.subtract.setText("Subtract the reference" if self._reference else "Subtract as reference")
+        self.settings_changed.emit({"reference": self._reference.name if self._reference else None})
+        self._refresh()
+
+    def _update_marker_buttons(self, usable: bool) -> None:
+        self.add_marker.setEnabled(usable and len(self.markers.places) < MOST_MARKERS)
+        self.clear_markers.setVisible(usable and bool(self.markers.places))
+        self.use_band.setVisible(self.markers.band is not None)
+
+    def _markers_moved(self) -> None:
+        self._update_marker_buttons(True)
+        if self.markers.band is None:
+            self.use_band.setChecked(False)
+        elif self.use_band.isChecked():
+            self._emit_band()
+
+    def _emit_band(self) -> None:
+        low, high = (self.markers.band if self.use_band.isChecked() else None) or (None, None)
+        self.settings_changed.emit({"band_low": low, "band_high": high})
+
+    def _show_names(self, on: bool) -> None:
+        self._pages.setCurrentWidget(self.pattern if on else self.plot)
+        if on:
+            self.pattern.edit.setFocus()
+            self._preview(self.pattern.edit.text())
+
+    def _preview(self, pattern: str) -> None:
+        samples = self._dataset.samples if self._dataset else ()
+
+        def compute(monitor: Monitor) -> Any:
+            return preview_pattern(pattern, [path for sample in samples for path in sweep_files(sample)])
+
+        self.request("pattern", compute, self.pattern.show_preview)
+
+    def _apply_pattern(self, pattern: str) -> None:
+        if self._dataset is not None:
+            options = self._dataset.options
+            settings = {key: value for key, value in options.settings.items() if key != "pattern"}
+            self.read_options_changed.emit(
+                options.replace(settings=settings | ({"pattern": pattern} if pattern else {}))
+            )
+
+
+def _parameter_choices(scan: Scan) -> list[tuple[str, str | None]]:
+    """The default comes first. A many-port file has a parameter for each pair, so the pair picks it."""
+    usual = {sweep.parameter for sweep in scan.choose()}
+    if len(usual) > 1:
+        return [("Transmission", None), *[("Reflection", REFLECTION)] * bool(scan.choose(REFLECTION))]
+    return [(min(usual), None), *((name, name) for name in scan.parameters if name not in usual)]
+
+
+def _row(left: Sequence[Any], right: Sequence[Any]) -> QHBoxLayout:
+    row = QHBoxLayout()
+    for widget in left:
+        row.addWidget(widget)
+    row.addStretch()
+    for widget in right:
+        row.addWidget(widget)
+    return row

@@ -1,0 +1,109 @@
+"""The frequency bands and antenna pairs that a run chose, drawn on the sweep."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
+
+from ...engine.data.dataset import Dataset
+from ...engine.results.run import Run
+from ...engine.vna.display import MAGNITUDE, band_weights, stretches
+from ...engine.vna.features import SweepExtractor
+from ...engine.vna.model import SweepModel
+from ..kind_view import RunView
+from ..plots import Plot
+from ..theme import colours, translucent
+from .parts import chooser, clicked_row, draw_classes, fill_chooser, name_rows, plain_label, row_outline
+
+_SHADES = 3
+_NAMED_PAIRS = 5
+
+
+class SweepRunView(RunView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._model: SweepModel | None = None
+        self._weights = np.zeros((1, 1))
+        self._outline: Any = None
+        self.sentence = plain_label(wrap=True)
+        self.pair = chooser("Antenna pair")
+        self.plot = Plot(MAGNITUDE.x_title, MAGNITUDE.y_title)
+        self.map = Plot(MAGNITUDE.x_title, "Antenna pair")
+        top, plots = QHBoxLayout(), QHBoxLayout()
+        top.addWidget(self.sentence, 1)
+        top.addWidget(self.pair)
+        plots.addWidget(self.plot, 3)
+        plots.addWidget(self.map, 2)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(top)
+        layout.addLayout(plots, 1)
+        self.pair.currentIndexChanged.connect(self._draw_sweep)
+        self.map.scene().sigMouseClicked.connect(self._map_clicked)
+
+    def show_run(self, run: Run, dataset: Dataset | None) -> None:
+        assert isinstance(run.model, SweepModel)
+        self._model, extractor = run.model, run.model.extractor
+        chosen = np.array(run.selected, dtype=np.intp)
+        if len(chosen) == len(run.features.names):
+            chosen = chosen[:0]
+        stability = np.ones(len(chosen)) if run.frequency is None else run.frequency[chosen]
+        self._weights = band_weights(extractor, chosen, np.ceil(stability * _SHADES).clip(1) / _SHADES)
+        pairs = list(dict.fromkeys(extractor.places(chosen)[0].tolist()))
+        items = [(f"Pair {pair}", at) for at, pair in enumerate(extractor.pairs)]
+        fill_chooser(self.pair, items, pairs[0] if pairs else 0)
+        self.sentence.setText(self._describe(run, extractor, pairs))
+        self._draw_map(extractor)
+        self._draw_sweep()
+
+    def _describe(self, run: Run, extractor: SweepExtractor, pairs: list[int]) -> str:
+        curves = "Curves are class means ± SD."
+        if not pairs:
+            return f"The model uses all of {extractor.expects()}. {curves}"
+        text = f"The model uses {len(run.selected)} of {len(run.features.names)} features"
+        if len(self._weights) > 1:
+            first = ", ".join(extractor.pairs[at] for at in pairs[:_NAMED_PAIRS])
+            text += f", from {len(pairs)} of {len(extractor.pairs)} antenna pairs, above all {first}"
+        return f"{text}. Their bands are shaded: the stronger, the more folds chose them too. {curves}"
+
+    def _draw_sweep(self) -> None:
+        if self._model is None:
+            return
+        pair, edges = self.pair.currentIndex(), self._model.extractor.band_edges()
+        draw_classes(self.plot, self._model, pair)
+        for start, stop, level in stretches(edges, self._weights[pair % len(self._weights), :-1]):
+            self.plot.shade(start, stop, colours().muted, int(75 * level))
+        self.plot.box.setXRange(edges[0], edges[-1], padding=0.01)
+        if self._outline is not None:
+            self._outline.setRegion((pair, pair + 1))
+
+    def _draw_map(self, extractor: SweepExtractor) -> None:
+        self.map.reset()
+        self._outline = None
+        self.map.setVisible(len(self._weights) > 1 and bool(self._weights.any()))
+        if self.map.isHidden():
+            return
+        edges = extractor.band_edges()
+        in_time = edges[-1] + np.ptp(edges) * np.array([0.04, 0.16])
+        starts, stops = np.append(edges[:-1], in_time[0]), np.append(edges[1:], in_time[1])
+        for level in np.unique(self._weights[self._weights > 0]):
+            pairs, bands = np.nonzero(self._weights == level)
+            brush = translucent(colours().accent, int(255 * level))
+            self.map.add(
+                pg.BarGraphItem(
+                    x0=starts[bands], x1=stops[bands], y0=pairs, height=0.9, brush=brush, pen=pg.mkPen(None)
+                )
+            )
+        ticks = [(tick, f"{tick:.3g}") for tick in np.linspace(edges[0], edges[-1], 5)]
+        has_time = "time" in extractor.measures
+        self.map.chart.getAxis("bottom").setTicks([ticks + [(in_time.mean(), "time")] * has_time, []])
+        name_rows(self.map, extractor.pairs)
+        self.map.box.setRange(
+            xRange=(edges[0], stops[-1 if has_time else -2]), yRange=(0, len(extractor.pairs))
+        )
+        self._outline = row_outline(self.map)
+
+    def _map_clicked(self, event: Any) -> None:
+        if 0 <= (row := clicked_row(self.map, event)) < self.pair.count():
+            self.pair.setCurrentIndex(row)
