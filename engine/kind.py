@@ -74,6 +74,7 @@ class Kind(ABC):
         Settings  # `--set` keys for reading and judging, in `ReadOptions.settings`
     )
     lasting_read_settings: tuple[str, ...] = ()  # those of them that a model assumes for new files
+    label_suffixes: tuple[str, ...] = ()  # of `--labels` files that its reader applies itself
     train_settings: type[Settings] = Settings  # with a field `features` if it has several feature sets
     methods: tuple[Method, ...] = ()  # its own
     method_defaults: Mapping[str, Mapping[str, Value]] = MappingProxyType({})  # by method name

@@ -88,6 +88,9 @@ class Dataset:
     notes: tuple[str, ...] = ()
     grouping: str = ""  # where the groups came from, to follow "grouped by"; empty with no ids at all
     question: NeedsAnswerError | None = None  # an answer would make some of the unreadable files readable
+    stamps: Mapping[Path, tuple[int, int]] = field(
+        default_factory=dict
+    )  # size and time of each file when read
 
     @property
     def simulated(self) -> bool:

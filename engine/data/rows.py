@@ -70,7 +70,7 @@ def extract_rows(extractor: Extractor, samples: Sequence[Sample], jobs: int, mon
 
     def extract(sample: Sample) -> np.ndarray | str:
         try:
-            return sample.cached(key, lambda: np.atleast_2d(extractor.extract(sample)))
+            return sample.cached((key, sample.events), lambda: np.atleast_2d(extractor.extract(sample)))
         except InputError as error:
             return str(error)
 

@@ -1,0 +1,40 @@
+"""The command line. Nothing heavy is imported until a command needs it, so that `--help` is instant."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from .parser import parse
+
+DONE, SOME_UNREADABLE, NOTHING_DONE = 0, 1, 2
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parse(sys.argv[1:] if arguments is None else list(arguments))
+    if options.command in ("window", "demo"):
+        from ..launch import launch
+
+        return launch(options.paths, presenting=options.command == "demo")
+
+    from ...engine.base.errors import NeedsAnswerError, SwarmscopeError
+    from . import commands, terminal
+
+    terminal.tolerate_any_text()
+    try:
+        complete = getattr(commands, options.command)(options)
+    except NeedsAnswerError as error:
+        terminal.say(f"swarmscope: {terminal.with_option(error)}")
+    except SwarmscopeError as error:
+        terminal.say(f"swarmscope: {error}")
+    except KeyboardInterrupt:
+        terminal.say("swarmscope: cancelled.")
+    except MemoryError:
+        terminal.say("swarmscope: there is not enough memory for this. Try fewer --jobs or less data.")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or flushing fails again at exit
+        return DONE
+    except OSError as error:
+        terminal.say(f"swarmscope: {error.filename or 'a file'} cannot be used: {error.strerror or error}.")
+    else:
+        return DONE if complete else SOME_UNREADABLE
+    return NOTHING_DONE

@@ -1,0 +1,93 @@
+"""Results as text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...engine.base.settings import Settings, describe_settings
+from ...engine.base.words import counted
+from ...engine.data.labels import listed
+from ...engine.data.table import Table
+from ...engine.results.comparison import Comparison
+from ...engine.results.run import Run
+from ...engine.results.verdict import CANNOT_JUDGE, Verdict
+from ...engine.store import summaries
+from .terminal import show, show_table
+
+_MOST_FEATURES = 20
+_MOST_ROWS = 40
+
+
+def show_run(run: Run) -> None:
+    show(run.headline)
+    if run.figures:
+        for table in (summaries.figures_table(run), summaries.confusion_table(run.classes, run.figures)):
+            show()
+            show_table(table)
+    show()
+    if run.selected:
+        total = counted(len(run.features.names), "feature")
+        show(f"Chosen, {len(run.selected):,} of {total}: {listed(run.selected_names, _MOST_FEATURES)}")
+    if run.parameters:
+        show(f"Final model: {summaries.parameters_text(run)}")
+    for finding in summaries.all_findings(run):
+        show(f"{finding.title}: {finding.text}")
+        if finding.rows:
+            show_table(Table(finding.columns, finding.rows[:_MOST_ROWS]))
+            show(f"and {len(finding.rows) - _MOST_ROWS:,} more\n" if len(finding.rows) > _MOST_ROWS else "")
+    show(f"{run.validation} Took {run.provenance.seconds:.1f} s.")
+
+
+def show_comparison(comparison: Comparison) -> None:
+    show(comparison.headline + "\n")
+    show_table(summaries.comparison_table(comparison))
+    show("\n" + comparison.validation)
+
+
+def show_verdicts(verdicts: Sequence[Verdict], header: bool = True) -> None:
+    rows = []
+    for verdict in verdicts:
+        extras = (
+            f"{key} {value:.3g}" if isinstance(value, float) else f"{key} {value}"
+            for key, value in verdict.cells().items()
+            if value not in (None, "")
+        )
+        probability = "" if verdict.probability is None else summaries.probability_text(verdict.probability)
+        rows.append(
+            [
+                verdict.sample,
+                verdict.verdict or CANNOT_JUDGE,
+                probability,
+                verdict.reason or "; ".join(extras),
+            ]
+        )
+    show_table(Table(["Sample", "Verdict", "Probability", ""], rows), header)
+    for warning in dict.fromkeys(warning for verdict in verdicts for warning in verdict.warnings):
+        show(f"Warning: {warning}")
+
+
+def show_contents(entries: Sequence[dict[str, Any]]) -> None:
+    for entry in entries:
+        if "error" in entry:
+            show(f"{entry['path']}: unreadable: {entry['error']}")
+            continue
+        count = f"{entry['samples']:,} samples; the first: " if entry["samples"] > 1 else ""
+        show(
+            f"{entry['path']}: {'simulated ' * entry['simulated']}{entry['kind']}: {count}{entry['summary']}"
+        )
+        if entry["samples"] > 1 and entry["labels"]:
+            show("  labels: " + listed([f"{label} ({number})" for label, number in entry["labels"].items()]))
+        if len(entries) <= _MOST_FEATURES:
+            for note in entry["notes"]:
+                show(f"  note: {note}")
+
+
+def show_settings(title: str, declared: type[Settings], defaults: dict[str, Any] | None = None) -> None:
+    infos = describe_settings(declared)
+    if infos:
+        show(title)
+    for info in infos:
+        default = (defaults or {}).get(info.key, info.default)
+        span = f"{info.low:g} to {info.high:g}" if info.low is not None and info.high is not None else ""
+        allowed = " ".join(filter(None, (" | ".join(info.choices) or span, info.unit)))
+        facts = "; ".join(filter(None, (allowed, f"default {'automatic' if default is None else default}")))
+        show(f"  {info.key} ({facts})\n      {info.help}")

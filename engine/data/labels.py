@@ -1,0 +1,155 @@
+"""Labels: from folders and sheets, made uniform, and merged into classes."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from os.path import commonprefix
+from pathlib import Path, PurePosixPath
+
+from ..base.errors import InputError
+from .columns import BATCH_NAMES, FILE_NAMES, GROUP_NAMES, SAMPLE_NAMES, find_column, fold_text, label_column
+from .groups import subject_id
+from .text import read_sheet
+
+_NO_LABEL = frozenset({"", "na", "n/a", "nan", "#n/a", "?", "null"})
+_NOT_A_CLASS = re.compile(r"train(ing)?|test(ing)?|val(idation)?|hold-?out|eeg|ieeg|ses-\w+")
+_NEGATIVE = re.compile(
+    r"(healthy|normal|none|no|not|non|negative|neg|control|background|baseline|rest|benign|absent|false|0|-1|other)\b"
+    r"|non|.*free$"
+)
+
+
+def folder_labels(folders: Sequence[tuple[str, ...]]) -> list[str | None]:
+    """For each file's folders under its source, the first one at which files differ and that is no subject."""
+    shared = len(commonprefix(list(folders)))
+    if all(len(parts) == shared for parts in folders):
+        shared = max(shared - 1, 0)
+    return [next(filter(_names_a_class, parts[shared:]), None) for parts in folders]
+
+
+def _names_a_class(folder: str) -> bool:
+    return subject_id(folder) is None and not _NOT_A_CLASS.fullmatch(fold_text(folder))
+
+
+def uniform_labels(labels: Iterable[str | None]) -> list[str | None]:
+    """Spellings that differ only in case or spaces become the first of them; blanks and NA become None."""
+    labels = list(labels)
+    spelling: dict[str, str | None] = dict.fromkeys(_NO_LABEL)
+    uniform = {
+        label: spelling.setdefault(fold_text(label or ""), " ".join((label or "").split()))
+        for label in dict.fromkeys(labels)
+    }
+    return [uniform[label] for label in labels]
+
+
+def class_of_label(classes: Mapping[str, Sequence[str]], labels: Sequence[str]) -> dict[str, str]:
+    """The class of each kept label, in the order of the classes."""
+    if not classes:
+        return {label: label for label in labels}
+    known = {fold_text(label): label for label in labels}
+    merged: dict[str, str] = {}
+    for name, members in classes.items():
+        for member in members:
+            if fold_text(member) not in known:
+                raise InputError(f"No sample has the label {member!r}. The labels are: {listed(labels)}.")
+            if merged.setdefault(known[fold_text(member)], name) != name:
+                raise InputError(f"The label {member!r} cannot be in two classes.")
+    return merged
+
+
+def positive_class(classes: Sequence[str], chosen: str | None) -> str | None:
+    """The class that sensitivity refers to. Unasked, of two it is the one not named like 'healthy', or the second."""
+    if chosen is not None:
+        for name in classes:
+            if fold_text(name) == fold_text(chosen):
+                return name
+        raise InputError(f"The positive class cannot be {chosen!r}. The classes are: {listed(classes)}.")
+    if len(classes) != 2:
+        return None
+    first, second = (bool(_NEGATIVE.match(fold_text(name).replace("_", " "))) for name in classes)
+    return classes[0] if second and not first else classes[1]
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "") or "none"
+
+
+def path_key(text: str) -> str:
+    """The form in which a sheet's path, typed on any system, is compared."""
+    return "/".join(part for part in fold_text(text).replace("\\", "/").split("/") if part not in ("", "."))
+
+
+class LabelSheet:
+    """A sheet with a row for each file, folder, sample or subject."""
+
+    def __init__(self, path: Path, label: str | None) -> None:
+        try:
+            sheet = read_sheet(path)
+        except (InputError, OSError) as error:
+            raise InputError(f"The label sheet {path.name} cannot be read: {error}") from None
+        self.path = path
+        self.columns = [column for column in sheet.columns if column]
+        self.rows = [dict(zip(sheet.columns, row, strict=False)) for row in sheet.rows]
+        if len(self.columns) < 2 and not find_column(self.columns, FILE_NAMES):
+            raise InputError(f"{path.name} needs a column of file or sample names and a column of labels.")
+        file_column = find_column(self.columns, FILE_NAMES)
+        self.lists_files = file_column is not None
+        self.key = file_column or find_column(self.columns, SAMPLE_NAMES) or self.columns[0]
+        others = [column for column in self.columns if column != self.key]
+        self.label = None if label else label_column(others, None) or find_column(others, ["group"])
+        if not label and self.label is None and len(others) == 1 and not _is_bookkeeping(others[0]):
+            self.label = others[0]
+        self._by_key: dict[str, dict[str, str]] = {}
+        for row in self.rows:
+            key = path_key(row.get(self.key, ""))
+            first = self._by_key.setdefault(key, row) if key else row
+            if any(fold_text(first.get(column, "")) != fold_text(row.get(column, "")) for column in others):
+                raise InputError(f"{path.name} lists {row[self.key]!r} twice, with different entries.")
+
+    def match(self, paths: Sequence[str], name: str) -> tuple[list[dict[str, str] | None], list[str]]:
+        """The row for each of some paths or sample names, and the sheet's entries that match none.
+
+        An entry may leave out the folders or the ending, be a longer path from another computer, or name a
+        folder or a subject. The closest form wins. `name` says what the paths are, for a message.
+        """
+        forms: list[dict[str, list[int]]] = [{} for _ in range(4)]
+        for index, path in enumerate(map(path_key, paths)):
+            parts = path.split("/")
+            endings = ["/".join(parts[start:]) for start in range(len(parts))]
+            bare = [ending.removesuffix(PurePosixPath(parts[-1]).suffix) for ending in endings]
+            folders = ["/".join(parts[start:stop]) for stop in range(1, len(parts)) for start in range(stop)]
+            for table, keys in zip(forms, ([path], endings, bare, [*folders, subject_id(path)]), strict=True):
+                for key in filter(None, dict.fromkeys(keys)):
+                    table.setdefault(key, []).append(index)
+        rows: list[dict[str, str] | None] = [None] * len(paths)
+        closeness = [len(forms)] * len(paths)
+        unmatched = []
+        for key, row in self._by_key.items():
+            level, hits = _closest(forms, key)
+            if level == 1 and len(hits) > 1:
+                both = " and ".join(paths[index] for index in hits[:2])
+                raise InputError(
+                    f"In {self.path.name}, {row[self.key]!r} could be the {name} {both}. Give its folder."
+                )
+            if not hits:
+                unmatched.append(row[self.key])
+            for index in hits:
+                if level < closeness[index]:
+                    rows[index], closeness[index] = row, level
+        return rows, unmatched
+
+
+def _is_bookkeeping(column: str) -> bool:
+    return find_column([column], (*GROUP_NAMES, *BATCH_NAMES, *SAMPLE_NAMES)) is not None
+
+
+def _closest(forms: Sequence[Mapping[str, list[int]]], key: str) -> tuple[int, list[int]]:
+    for level, table in enumerate(forms):
+        if key in table:
+            return level, table[key]
+    parts = key.split("/")
+    for start in range(1, len(parts)):
+        if hits := forms[0].get("/".join(parts[start:])):
+            return 0, hits
+    # A whole entry such as "Subject 3" names a person; "Subject3_rest.edf" names one missing file.
+    is_subject = re.fullmatch(r"[a-z]+[-_ ]?\d+", key) is not None
+    return len(forms) - 1, forms[-1].get(subject_id(key) or "", []) if is_subject else []

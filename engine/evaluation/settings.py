@@ -1,0 +1,32 @@
+"""The settings of a run that do not depend on its method or kind of data."""
+
+from ..base.settings import Settings, setting
+
+
+class RunSettings(Settings):
+    preset: str | None = setting(
+        None, "A named group of settings, such as 'paper' for the method's source paper."
+    )
+    outer_folds: int = setting(
+        5,
+        "How many parts the data is cut into; each is held out once.",
+        title="Validation folds",
+        low=2,
+        high=100,
+    )
+    miss_cost: float = setting(
+        1.0,
+        "How many false alarms are as bad as one missed sample of the positive class.",
+        title="Cost of a miss",
+        low=0.01,
+        high=100,
+    )
+    learning_curve: bool = setting(
+        False, "Also measure the accuracy with less training data, tuned and untuned."
+    )
+    permutations: int = setting(
+        0,
+        "Repeat the whole validation this many times on shuffled labels, to test it against luck.",
+        low=0,
+        high=9999,
+    )

@@ -1,0 +1,13 @@
+"""Verdicts that were given together."""
+
+from ..base.stored import Stored
+from .model import Card
+from .verdict import Verdict
+
+
+class Batch(Stored, tag="batch"):
+    card: Card  # of the model that gave them
+    classes: tuple[str, ...]
+    verdicts: tuple[Verdict, ...]
+    given: str  # ISO 8601
+    notes: tuple[str, ...] = ()

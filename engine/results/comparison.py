@@ -1,0 +1,46 @@
+"""Several methods on the same folds, over repeated seeds."""
+
+import numpy as np
+
+from ..base.monitor import Curve
+from ..base.stored import Stored
+from .run import Provenance
+
+MEASURES = {
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "features": "Features",
+    "seconds": "Seconds",
+    "search_score": "Search score",
+}
+
+
+class Contender(Stored, tag="contender"):
+    method: str
+    values: dict[str, tuple[float, ...]]  # each of MEASURES that it has, for each seed
+    curves: tuple[Curve, ...]  # of the final model of the first seed
+    p_value: float | None = None  # of its difference from the leader; None for the leader
+
+    def mean(self, measure: str) -> float:
+        return float(np.mean(self.values[measure]))
+
+    def deviation(self, measure: str) -> float:
+        values = self.values[measure]
+        return float(np.std(values, ddof=1)) if len(values) > 1 else 0.0
+
+    @property
+    def within_noise(self) -> bool:
+        return self.p_value is not None and self.p_value >= 0.05
+
+
+class Comparison(Stored, tag="comparison"):
+    headline: str
+    validation: str
+    classes: tuple[str, ...]
+    positive: str | None  # with none, sensitivity and specificity are means over the classes
+    seeds: tuple[int, ...]
+    contenders: tuple[Contender, ...]
+    provenance: Provenance
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,275 @@
+"""A project: sources, edits, settings, runs and verdicts, each saved as it is made."""
+
+import json
+import os
+import secrets
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from ..base.errors import InputError
+from ..base.home import home_folder
+from ..base.stored import pack
+from ..data.dataset import Dataset, ReadOptions, Sample
+from ..data.labels import uniform_labels
+from ..results.batch import Batch
+from ..results.comparison import Comparison
+from ..results.run import Request, Run
+from .database import Database, create_database, refuse_if_open
+from .files import replacing
+from .records import DAMAGE, restore
+
+PROJECT_SUFFIX = ".swarm"
+EDITABLE = ("label", "group", "events", "ignored", "removed")
+
+Edits = Mapping[str, Mapping[str, Any]]  # by sample name: the fields that differ from what the files say
+Record = TypeVar("Record", Run, Comparison, Batch)
+
+_SIDE_FILES = ("labels", "events")
+
+
+class Project:
+    """A failed save raises `InputError` and changes nothing, on disk or in this object."""
+
+    def __init__(self, path: str | Path, read_only: bool = False) -> None:
+        """Open a project. Only one window at a time may open it for writing: see `ProjectBusyError`."""
+        self._database = Database(Path(path).absolute(), read_only)
+        self._loaded: Dataset | None = None
+        self.dataset: Dataset | None = None  # what `adopt` was given, with the edits applied
+        try:
+            state = {
+                key: self._restore(tree) for key, tree in self._database.query("SELECT key, tree FROM state")
+            }
+            self._edits = {
+                name: self._restore(tree) for name, tree in self._database.query("SELECT * FROM edits")
+            }
+            listed = self._database.query("SELECT role, relative, absolute FROM sources ORDER BY position")
+        except InputError:
+            self.close()
+            raise
+        places = [(role, self._locate(relative, absolute)) for role, relative, absolute in listed]
+        self.sources = tuple(place for role, place in places if role == "data")
+        side_files = {role: str(place) for role, place in places if role in _SIDE_FILES}
+        self.options: ReadOptions = state.get("options", ReadOptions()).replace(**side_files)
+        self.request: Request = state.get("request", Request())
+
+    @classmethod
+    def create(cls, path: str | Path | None = None) -> Self:
+        """Without a path it is unnamed, and lives in the program's own folder until `save_as`."""
+        if path is None:
+            name = f"{datetime.now():%Y-%m-%d %H.%M} {secrets.token_hex(2)}{PROJECT_SUFFIX}"
+            path = home_folder("unnamed") / name
+        if Path(path).exists():
+            raise InputError(f"{path} already exists.")
+        with replacing(path) as draft:
+            create_database(draft)
+        return cls(path)
+
+    @property
+    def path(self) -> Path:
+        return self._database.path
+
+    @property
+    def is_unnamed(self) -> bool:
+        return self.path.parent == home_folder("unnamed").absolute()
+
+    @property
+    def has_edits(self) -> bool:
+        return bool(self._edits)
+
+    def save_as(self, path: str | Path) -> None:
+        """Go on under a new name. An unnamed project is moved; a named one stays behind as it was."""
+        path, old, was_unnamed = Path(path).absolute(), self._database, self.is_unnamed
+        if path == self.path:
+            return
+        refuse_if_open(path)
+        with replacing(path) as draft:
+            old.copy_to(draft)
+            copy = Database(draft, read_only=False)
+            try:
+                with copy.writing() as connection:
+                    _write_sources(connection, path.parent, self.sources, self.options)
+            finally:
+                copy.close()
+        self._database = Database(path, read_only=False)
+        old.close()
+        if was_unnamed:
+            old.path.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def missing(self) -> list[Path]:
+        """The sources and side files that are not where they were."""
+        side_files = filter(None, (getattr(self.options, role) for role in _SIDE_FILES))
+        return [path for path in (*self.sources, *map(Path, side_files)) if not path.exists()]
+
+    def relink(self, old: Path, new: Path) -> None:
+        """Say where a source, or a folder above it, has gone."""
+
+        def moved(path: Path) -> Path:
+            return new.absolute() / path.relative_to(old) if path.is_relative_to(old) else path
+
+        side_files = {
+            role: str(moved(Path(path))) for role in _SIDE_FILES if (path := getattr(self.options, role))
+        }
+        sources, options = tuple(map(moved, self.sources)), self.options.replace(**side_files)
+        with self._database.writing() as connection:
+            _write_sources(connection, self.path.parent, sources, options)
+        self.sources, self.options = sources, options
+
+    def adopt(self, loaded: Dataset) -> Dataset:
+        """Take freshly loaded data as the project's, and return it with the edits applied."""
+        sources = tuple(source.absolute() for source in loaded.sources)
+        side_files = {
+            role: str(Path(path).absolute())
+            for role in _SIDE_FILES
+            if (path := getattr(loaded.options, role))
+        }
+        options = loaded.options.replace(**side_files)
+        renamed = _renames(self._loaded.samples if self._loaded else (), loaded.samples)
+        edits = {renamed.get(name, name): fields for name, fields in self._edits.items()}
+        if (sources, options, edits) != (self.sources, self.options, self._edits):
+            with self._database.writing() as connection:
+                _write_sources(connection, self.path.parent, sources, options)
+                _write_edits(connection, {name: {} for name in self._edits} | edits)
+        self.sources, self.options, self._edits, self._loaded = sources, options, edits, loaded
+        return self._apply_edits()
+
+    def edit(self, names: Iterable[str], **fields: Any) -> Edits:
+        """Set some of EDITABLE on these samples and update `dataset`. Returns what `restore` needs to undo it."""
+        if unknown := set(fields) - set(EDITABLE):
+            raise InputError(f"{unknown.pop()} cannot be edited: it should be one of {', '.join(EDITABLE)}.")
+        for key in {"label", "group"} & set(fields):
+            known = (
+                dict.fromkeys(getattr(sample, key) for sample in self.dataset.samples) if self.dataset else ()
+            )
+            fields[key] = uniform_labels([*known, fields[key]])[-1]
+        return self.restore({name: {**self._edits.get(name, {}), **fields} for name in names})
+
+    def restore(self, edits: Edits) -> Edits:
+        """Put these samples' edits as given. Returns what they were, so that undo and redo are the same step."""
+        before = {name: self._edits.get(name, {}) for name in edits}
+        with self._database.writing() as connection:
+            _write_edits(connection, edits)
+        self._edits = {name: fields for name, fields in {**self._edits, **edits}.items() if fields}
+        if self._loaded:
+            self._apply_edits()
+        return before
+
+    def set_request(self, request: Request) -> None:
+        """Remember the classes, method and settings that are chosen now."""
+        with self._database.writing() as connection:
+            connection.execute("REPLACE INTO state VALUES ('request', ?)", (_text(request),))
+        self.request = request
+
+    def note_hashes(self, hashes: Mapping[str, str]) -> list[str]:
+        """Remember the source files' hashes; returns the files that have changed since the last time."""
+        known = dict(self._database.query("SELECT name, sha256 FROM files"))
+        if known != hashes:
+            with self._database.writing() as connection:
+                connection.execute("DELETE FROM files")
+                connection.executemany("INSERT INTO files VALUES (?, ?)", hashes.items())
+        return [name for name, digest in hashes.items() if known.get(name, digest) != digest]
+
+    def add(self, record: Run | Comparison | Batch) -> int:
+        """Keep a run with its model, a comparison or a batch of verdicts. Returns its number."""
+        tree, arrays = pack(record)
+        values = (_type_name(type(record)), json.dumps(tree), arrays)
+        with self._database.writing() as connection:
+            return connection.execute("INSERT INTO records VALUES (NULL, ?, ?, ?)", values).lastrowid or 0
+
+    def remove(self, number: int) -> None:
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM records WHERE id = ?", (number,))
+
+    def records(self, of: type[Record]) -> dict[int, Record]:
+        """All runs, comparisons or batches by number, oldest first."""
+        rows = self._database.query(
+            "SELECT id, tree, arrays FROM records WHERE type = ? ORDER BY id", (_type_name(of),)
+        )
+        return {number: self._restore(tree, arrays) for number, tree, arrays in rows}
+
+    def _restore(self, tree: str, arrays: bytes = b"") -> Any:
+        try:
+            return restore(json.loads(tree), arrays)
+        except DAMAGE:
+            raise InputError(
+                f"The project {self.path.name} is damaged, or was saved by a newer Swarmscope."
+            ) from None
+
+    def _locate(self, relative: str, absolute: str) -> Path:
+        """Beside the project if it is there, since the two are usually moved together."""
+        beside = Path(os.path.normpath(self.path.parent / relative))
+        return beside if beside.exists() or not Path(absolute).exists() else Path(absolute)
+
+    def _apply_edits(self) -> Dataset:
+        assert self._loaded
+        samples = []
+        for sample in self._loaded.samples:
+            fields = dict(self._edits.get(sample.name, ()))
+            if not fields.pop("removed", False):
+                samples.append(replace(sample, **fields) if fields else sample)
+        grouping = self._loaded.grouping
+        if grouping and any("group" in fields for fields in self._edits.values()):
+            grouping += " and by hand"
+        self.dataset = replace(self._loaded, samples=tuple(samples), grouping=grouping)
+        return self.dataset
+
+
+def _type_name(of: type) -> str:
+    return next(base.tag or "" for base in (Run, Comparison, Batch) if issubclass(of, base))
+
+
+def _text(value: object) -> str:
+    return json.dumps(pack(value)[0])
+
+
+def _write_sources(
+    connection: sqlite3.Connection, folder: Path, sources: Sequence[Path], options: ReadOptions
+) -> None:
+    places = [("data", source) for source in sources]
+    places += [(role, Path(path)) for role in _SIDE_FILES if (path := getattr(options, role))]
+    connection.execute("DELETE FROM sources")
+    for role, path in places:
+        # On Windows there is no relative path to another drive.
+        relative = Path(os.path.relpath(path, folder)) if path.anchor == folder.anchor else path
+        connection.execute(
+            "INSERT INTO sources VALUES (NULL, ?, ?, ?)", (role, relative.as_posix(), str(path))
+        )
+    connection.execute(
+        "REPLACE INTO state VALUES ('options', ?)", (_text(options.replace(labels=None, events=None)),)
+    )
+
+
+def _write_edits(connection: sqlite3.Connection, edits: Edits) -> None:
+    connection.executemany("DELETE FROM edits WHERE sample = ?", ((name,) for name in edits))
+    rows = ((name, _text(dict(fields))) for name, fields in edits.items() if fields)
+    connection.executemany("INSERT INTO edits VALUES (?, ?)", rows)
+
+
+def _renames(old: Sequence[Sample], new: Sequence[Sample]) -> dict[str, str]:
+    """Adding a source puts its name before every sample's, and their edits must follow."""
+
+    def by_place(samples: Sequence[Sample]) -> dict[tuple[Path, str], str]:
+        sharing = Counter(sample.path for sample in samples)
+        return {
+            (
+                sample.path.absolute(),
+                sample.name.rpartition(": ")[2] if sharing[sample.path] > 1 else "",
+            ): sample.name
+            for sample in samples
+        }
+
+    now = by_place(new)
+    return {name: now[place] for place, name in by_place(old).items() if place in now}

@@ -1,0 +1,234 @@
+"""Results as tables and as JSON: the one form that the window, the command line and reports all show."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from ..data.table import Table
+from ..results.comparison import MEASURES, Comparison
+from ..results.figures import Estimate, Figures, Finding
+from ..results.run import Run
+from ..results.verdict import CANNOT_JUDGE, Verdict
+
+DISCLAIMER = "Swarmscope is a research tool, not a medical device."
+
+
+def figures_table(run: Run) -> Table:
+    """Held-out figures with their intervals, beside the two baselines."""
+    if run.figures is None:
+        return Table(["Held out"], [])
+
+    def column(figures: Figures | None) -> list[Estimate | str]:
+        if figures is None:
+            return [""] * len(titles)
+        by_class = [part for code in codes for part in (figures.sensitivity[code], figures.specificity[code])]
+        return [figures.accuracy, figures.balanced_accuracy, *by_class]
+
+    binary = len(run.classes) == 2 and run.positive
+    codes = [run.classes.index(run.positive or "")] if binary else range(len(run.classes))
+    titles = ["Accuracy", "Balanced accuracy"]
+    titles += [f"{title} ({run.classes[code]})" for code in codes for title in ("Sensitivity", "Specificity")]
+    majority = [f"{run.figures.majority_rate:.1%}", f"{1 / len(run.classes):.1%}", *[""] * (len(titles) - 2)]
+    rows = zip(titles, map(str, column(run.figures)), map(str, column(run.untuned)), majority, strict=True)
+    return Table(["Held out", "This model (95% interval)", "Untuned SVM", "Commonest class"], list(rows))
+
+
+def confusion_table(classes: Sequence[str], figures: Figures) -> Table:
+    rows = [[name, *counts] for name, counts in zip(classes, figures.confusion.tolist(), strict=True)]
+    return Table(["True class \\ verdict", *classes], rows)
+
+
+def features_table(run: Run) -> Table:
+    """The final model's features, most important first, with how steadily the folds chose them."""
+    if run.frequency is None:
+        return Table(["Feature"], [[name] for name in run.selected_names])
+    rows = [[run.features.names[column], f"{run.frequency[column]:.0%}"] for column in run.selected]
+    return Table(["Feature", "Chosen in folds"], rows)
+
+
+def held_out_table(run: Run) -> Table:
+    columns = ["sample", "class", "verdict", "fold", *(f"probability of {name}" for name in run.classes)]
+    if (held := run.held_out) is None:
+        return Table(columns, [])
+    answers = zip(
+        held.samples,
+        held.truth,
+        held.predicted,
+        held.folds.tolist(),
+        held.probabilities.tolist(),
+        strict=True,
+    )
+    return Table(
+        columns,
+        [
+            [name, run.classes[truth], run.classes[said], fold + 1, *odds]
+            for name, truth, said, fold, odds in answers
+        ],
+    )
+
+
+def parameters_text(run: Run) -> str:
+    return ", ".join(
+        f"{key} {value:.4g}" if isinstance(value, float) else f"{key} {value}"
+        for key, value in run.parameters.items()
+    )
+
+
+def all_findings(run: Run) -> list[Finding]:
+    """The run's own, then its calibration, learning curve and permutation test in words."""
+    findings = list(run.findings)
+    if run.figures and run.figures.brier is not None and run.figures.calibration_error is not None:
+        text = (
+            f"Stated probabilities were off by {100 * run.figures.calibration_error:.0f} points on average on held-out "
+            f"data (Brier score {run.figures.brier:.3f}). They assume that all classes are equally common."
+        )
+        findings.append(Finding(key="calibration", title="Probabilities", text=text))
+    if curve := run.learning_curve:
+        points = list(zip(curve.sizes, curve.untuned, curve.tuned, strict=True))
+        gain = 100 * sum(tuned - untuned for _, untuned, tuned in points) / len(points)
+        findings.append(
+            Finding(
+                key="learning_curve",
+                title="Learning curve",
+                text=f"Held-out accuracy as the training set grows. Tuning changed it by {gain:+.1f} points on average.",
+                columns=("Training size", "Untuned SVM", "This method"),
+                rows=tuple((size, f"{untuned:.1%}", f"{tuned:.1%}") for size, untuned, tuned in points),
+                values={"mean_gain": gain / 100},
+            )
+        )
+    if test := run.permutation_test:
+        as_good = round(test.p_value * (len(test.shuffled) + 1)) - 1
+        text = f"{as_good} of {len(test.shuffled)} runs on shuffled labels did as well as this one (p = {test.p_value:.3g})."
+        findings.append(
+            Finding(
+                key="permutation_test", title="Could it be luck?", text=text, values={"p_value": test.p_value}
+            )
+        )
+    return findings
+
+
+def verdicts_table(verdicts: Sequence[Verdict]) -> Table:
+    extras = [verdict.cells() for verdict in verdicts]
+    titles = list(dict.fromkeys(title for cells in extras for title in cells))
+    rows = [
+        [
+            v.path,
+            v.sample,
+            v.verdict or CANNOT_JUDGE,
+            v.probability,
+            v.reason,
+            *map(cells.get, titles),
+            " ".join(v.warnings),
+        ]
+        for v, cells in zip(verdicts, extras, strict=True)
+    ]
+    return Table(["path", "sample", "verdict", "probability", "reason", *titles, "warnings"], rows)
+
+
+def comparison_table(comparison: Comparison) -> Table:
+    """Mean ± SD over the seeds. The search score is there to be held against the accuracy."""
+    formats = {"features": "{:.1f} ± {:.1f}", "seconds": "{:.1f} ± {:.1f}", "search_score": "{:.3f} ± {:.3f}"}
+    target = comparison.positive or "mean of classes"
+    titles = [
+        f"{title} ({target})" if key in ("sensitivity", "specificity") else title
+        for key, title in MEASURES.items()
+    ]
+    rows = []
+    for each in comparison.contenders:
+        cells = [
+            formats.get(key, "{:.1%} ± {:.1%}").format(each.mean(key), each.deviation(key))
+            if key in each.values
+            else ""
+            for key in MEASURES
+        ]
+        standing = "within noise" if each.within_noise else "behind"
+        rows.append(
+            [each.method, *cells, "best" if each.p_value is None else f"{standing} (p = {each.p_value:.2g})"]
+        )
+    return Table(["Method", *titles, "Against the best"], rows)
+
+
+def run_json(run: Run) -> dict[str, Any]:
+    origin = run.provenance
+    summary = {
+        "headline": run.headline,
+        "kind": run.model.card.kind,
+        "method": origin.request.method,
+        "classes": run.classes,
+        "positive": run.positive,
+        **_figures_json(run, run.figures),
+        "majority_rate": run.figures and run.figures.majority_rate,
+        "untuned_svm": run.untuned and _figures_json(run, run.untuned),
+        "selected": run.selected_names,
+        "selected_frequency": None if run.frequency is None else run.frequency[list(run.selected)].tolist(),
+        "parameters": run.parameters,
+        "search_score": run.search_score,
+        "validation": run.validation,
+        "simulated": run.model.card.simulated,
+        "warnings": run.warnings,
+        "notes": run.notes,
+        "findings": {
+            each.key: {"text": each.text, **each.values}
+            | ({"columns": each.columns, "rows": each.rows} if each.rows else {})
+            for each in all_findings(run)
+        },
+        "excluded": [each.model_dump() for each in run.excluded],
+        "unreadable": [each.model_dump() for each in origin.unreadable],
+        "seed": origin.request.seed,
+        "settings": origin.settings,
+        "seconds": origin.seconds,
+    }
+    return plain_json(summary | run.details())
+
+
+def _figures_json(run: Run, figures: Figures | None) -> dict[str, Any]:
+    """With two classes, sensitivity and specificity are the positive class's; with more, one for each class."""
+    if figures is None:
+        return dict.fromkeys(
+            ("accuracy", "balanced_accuracy", "sensitivity", "specificity", "confusion", "intervals")
+        )
+
+    def shown(of: Any) -> dict[str, Any]:
+        whole = {"accuracy": of(figures.accuracy), "balanced_accuracy": of(figures.balanced_accuracy)}
+        for key, parts in (("sensitivity", figures.sensitivity), ("specificity", figures.specificity)):
+            by_class = dict(zip(run.classes, map(of, parts), strict=True))
+            whole[key] = by_class[run.positive] if len(run.classes) == 2 and run.positive else by_class
+        return whole
+
+    return shown(lambda part: part.value) | {
+        "confusion": figures.confusion.tolist(),
+        "intervals": shown(lambda part: [part.low, part.high]),
+        "groups": figures.groups,
+        "auc": dict(zip(run.classes, figures.auc, strict=False)),
+        "brier": figures.brier,
+        "calibration_error": figures.calibration_error,
+    }
+
+
+def comparison_json(comparison: Comparison) -> dict[str, Any]:
+    methods = [
+        {"method": each.method, "p_value": each.p_value, "within_noise": each.within_noise}
+        | {
+            key: {"mean": each.mean(key), "sd": each.deviation(key), "values": values}
+            for key, values in each.values.items()
+        }
+        for each in comparison.contenders
+    ]
+    whole = comparison.model_dump(include={"headline", "validation", "classes", "positive", "seeds", "notes"})
+    return plain_json(whole | {"methods": methods, "seconds": comparison.provenance.seconds})
+
+
+def plain_json(value: Any) -> Any:
+    """With lists for tuples and arrays, and null for the numbers that JSON lacks."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: plain_json(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain_json(part) for part in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def probability_text(probability: float) -> str:
+    """Rounding never claims certainty."""
+    return ">99%" if probability >= 0.995 else "<1%" if probability < 0.005 else f"{probability:.0%}"

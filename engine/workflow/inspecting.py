@@ -1,0 +1,100 @@
+"""Looking into files without training: what they hold, their numbers, their features."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..base.errors import InputError
+from ..base.monitor import Monitor
+from ..base.settings import Value
+from ..base.threads import thread_count
+from ..data.dataset import Dataset, LeftOut, ReadOptions
+from ..data.labels import class_of_label
+from ..data.rows import extract_rows
+from ..data.table import Table
+from ..kind import kind_named
+from ..results.run import Request
+from .loading import gather, load, with_answers
+from .planning import make_plan, make_request
+from .problems import keep_classes
+from .sources import Paths, as_paths
+
+
+def inspect(
+    paths: Paths,
+    options: ReadOptions | None = None,
+    *,
+    jobs: int | None = None,
+    monitor: Monitor | None = None,
+    **answers: Value | Path,
+) -> list[dict[str, Any]]:
+    """For each file: `path`, and either `error` or its `kind`, `samples`, `labels` and the kind's own facts."""
+    sources, options = as_paths(paths), with_answers(options, answers)
+    entries = []
+    for source, part in zip(sources, (monitor or Monitor()).split(*[1] * len(sources)), strict=True):
+        dataset, readings = gather([source], options, thread_count(jobs), part)
+        kind = kind_named(dataset.kind)
+        by_file: dict[Path, list[str | None]] = {}
+        for sample in dataset.samples:
+            by_file.setdefault(sample.files[0] if sample.files else sample.path, []).append(sample.label)
+        for reading in readings:
+            entry: dict[str, Any] = {"path": str(reading.found.shown)}
+            if reading.error:
+                entries.append(entry | {"error": str(reading.error)})
+                continue
+            labels = [label for label in by_file.get(reading.found.path, []) if label]
+            first = reading.samples[0]
+            entries.append(
+                entry
+                | {"kind": kind.name, "samples": len(reading.samples), "simulated": first.simulated}
+                | {"labels": {label: labels.count(label) for label in sorted(set(labels))}}
+                | kind.describe(first)
+                | {"notes": list(dict.fromkeys(note for sample in reading.samples for note in sample.notes))}
+            )
+    return entries
+
+
+def export(path: str | Path, options: ReadOptions | None = None, **answers: Value | Path) -> Table:
+    """One file's numbers, unprocessed, with the axis in the first column."""
+    dataset = load(path, options, jobs=1, monitor=None, **answers)
+    if len({sample.files for sample in dataset.samples}) > 1:
+        raise InputError(f"{Path(path).name} holds several data files. Export them one at a time.")
+    return kind_named(dataset.kind).export(dataset.samples)
+
+
+def features(
+    dataset: Dataset,
+    request: Request | None = None,
+    *,
+    jobs: int | None = None,
+    monitor: Monitor | None = None,
+    **changes: Any,
+) -> tuple[Table, tuple[LeftOut, ...]]:
+    """The rows that training would start from, as a table that `load` reads back, and the samples left out."""
+    kind = kind_named(dataset.kind)
+    plan = make_plan(dataset.kind, make_request(request, changes), jobs)
+    preparing, extracting = (monitor or Monitor()).split(1, 3)
+    prepared = kind.prepare(keep_classes(dataset, plan), plan, preparing)
+    labels = sorted({*kind.labels(dataset), *prepared.dataset.label_counts()})
+    class_of = class_of_label(plan.request.classes, labels)
+    samples = [s for s in prepared.dataset.samples if not plan.request.classes or s.label in class_of]
+    rows = extract_rows(prepared.extractor, samples, plan.jobs, extracting)
+    left_out = (
+        *prepared.excluded,
+        *(LeftOut(name=sample.name, reason=reason) for sample, reason in rows.refused),
+    )
+    if not rows.samples:
+        raise InputError(
+            "No sample can be used." + "".join(f" {each.name}: {each.reason}" for each in left_out[:1])
+        )
+    recipes = prepared.extractor.recipes()
+    X = recipes[0].apply(rows.X) if len(recipes) == 1 else rows.X
+    grouped = any(sample.group for sample in rows.samples)
+
+    def lines() -> Iterator[list[Value]]:
+        for index, values in zip(rows.sample_of, X, strict=True):
+            sample = rows.samples[index]
+            yield [sample.name, class_of.get(sample.label or ""), *[sample.group] * grouped, *values.tolist()]
+
+    columns = ["sample", "label", *["group"] * grouped, *prepared.extractor.features().names]
+    return Table(columns, lines(), len(X)), left_out

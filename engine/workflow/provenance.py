@@ -1,0 +1,97 @@
+"""What a run rests on, so that it can be repeated and a later change noticed."""
+
+import hashlib
+import os
+import platform
+import shlex
+import subprocess
+from functools import cache, lru_cache
+from importlib.metadata import version
+from pathlib import Path
+
+from ..base.monitor import Monitor
+from ..base.stored import fingerprint
+from ..data.dataset import Dataset
+from ..results.run import Run
+from .sources import is_collection, stamp
+
+_LIBRARIES = ("swarmscope", "numpy", "scipy", "scikit-learn", "numba")
+_ESCAPED_COMMA = "\\,"
+
+
+@cache
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+
+
+def file_hashes(dataset: Dataset, monitor: Monitor) -> dict[str, str]:
+    """SHA-256 by a name that survives moving the sources. A zip is hashed whole.
+
+    A file that has changed or gone since it was read has no hash, since its bytes are not the data in hand.
+    """
+    folders = {source.absolute(): source for source in dataset.sources if source.is_dir()}
+    prefixed = len(dataset.sources) > 1
+    files = {source.name: source for source in dataset.sources if is_collection(source) and source.is_file()}
+    zipped = bool(files)
+    for path in dict.fromkeys(path for sample in dataset.samples for path in sample.files):
+        root = next((parent for parent in path.absolute().parents if parent in folders), None)
+        if root is not None:
+            files[path.absolute().relative_to(root.parent if prefixed else root).as_posix()] = path
+        elif not zipped or path in dataset.sources:
+            files[path.name if path.name not in files else f"{path.absolute().parent.name}/{path.name}"] = (
+                path
+            )
+    hashes = {}
+    for name, path in files.items():
+        monitor.check()
+        now = stamp(path)
+        unchanged = now[0] and now == dataset.stamps.get(path, now)
+        hashes[name] = _hash_file(path.absolute(), *now) if unchanged else ""
+    return hashes
+
+
+@lru_cache(maxsize=100_000)
+def _hash_file(path: Path, size: int, modified: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def labelling(dataset: Dataset) -> str:
+    return fingerprint([(s.name, s.label, s.group, s.events, s.ignored) for s in dataset.samples])
+
+
+def outdated(runs: list[Run], dataset: Dataset, monitor: Monitor | None = None) -> list[str | None]:
+    """For each run, why it no longer describes the data set, or None if it does."""
+    hashes, labels = file_hashes(dataset, monitor or Monitor()), labelling(dataset)
+    reasons: list[str | None] = []
+    for run in runs:
+        changed = [
+            name
+            for name, digest in run.provenance.file_hashes.items()
+            if not digest or hashes.get(name) != digest
+        ]
+        if changed:
+            others = f" and {len(changed) - 1:,} more" if len(changed) > 1 else ""
+            reasons.append(f"{changed[0]}{others} changed or went missing after this run.")
+        elif run.provenance.labelling != labels:
+            reasons.append("Samples, labels, groups or marks have changed since this run.")
+        else:
+            reasons.append(None)
+    return reasons
+
+
+def command_line(run: Run, project: Path | None = None) -> str:
+    """The command that repeats a run, quoted for this system. Name the project if labels were edited in it."""
+    origin, request = run.provenance, run.provenance.request
+    options = origin.read_options.model_dump(exclude_none=True) if origin.read_options and not project else {}
+    settings = options.pop("settings", {}) | request.settings
+    words = ["swarmscope", "train", *([str(project)] if project else origin.sources)]
+    for name, value in options.items():
+        words += [f"--{name}", str(value)]
+    for name, labels in request.classes.items():
+        words += ["--class", f"{name}={','.join(label.replace(',', _ESCAPED_COMMA) for label in labels)}"]
+    words += ["--positive", request.positive] if request.positive else []
+    words += ["--method", request.method, "--seed", str(request.seed)]
+    for key, value in settings.items():
+        words += ["--set", f"{key}={'' if value is None else value}"]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

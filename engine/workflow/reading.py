@@ -1,0 +1,109 @@
+"""Telling what kind of data files hold, and reading them so that one bad file does not stop the rest."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..base.errors import CancelledError, InputError
+from ..base.monitor import Monitor
+from ..base.threads import map_threads
+from ..data.dataset import ReadOptions, Sample
+from ..kind import Kind, all_kinds
+from .sources import Found
+
+_FILES_TO_RECOGNISE = 16
+_TELLING = 0.55
+
+_log = logging.getLogger(__name__)
+
+
+class WrongKindError(InputError):
+    """A readable file of another kind of data."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    found: Found
+    samples: Sequence[Sample] = ()
+    error: InputError | None = None
+
+
+def confidence(kind: Kind, path: Path) -> float:
+    try:
+        return kind.recognise(path)
+    except (InputError, OSError):
+        return 0.0
+
+
+def detect_kind(paths: Sequence[Path]) -> Kind:
+    """By a few files of every ending, each standing for its share of the rest."""
+    by_suffix: dict[str, list[Path]] = {}
+    for path in paths:
+        by_suffix.setdefault(path.suffix.casefold(), []).append(path)
+    commonest = sorted(by_suffix.values(), key=len, reverse=True)[:_FILES_TO_RECOGNISE]
+    totals = dict.fromkeys(all_kinds(), 0.0)
+    for alike in commonest:
+        probed = alike[:: -(-len(alike) // _FILES_TO_RECOGNISE)]
+        for path in probed:
+            for kind in totals:
+                totals[kind] += confidence(kind, path) * len(alike) / len(probed)
+    best = max(totals, key=lambda kind: totals[kind])
+    # With no clue, the table reader gives the most useful account of what is wrong.
+    return best if totals[best] else list(totals)[-1]
+
+
+def refuse_other_kind(kind: Kind, path: Path) -> None:
+    own = confidence(kind, path)
+    if own < _TELLING:
+        for other in all_kinds():
+            if other is not kind and confidence(other, path) > _TELLING:
+                raise WrongKindError(f"It holds {other.title} data, not {kind.title} data.")
+
+
+def read_bundles(
+    kind: Kind,
+    bundles: Sequence[tuple[Found, ...]],
+    options: ReadOptions,
+    check_kind: bool,
+    jobs: int,
+    monitor: Monitor,
+) -> list[Reading]:
+    def read(bundle: tuple[Found, ...]) -> Reading:
+        files = tuple(found.path for found in bundle)
+        try:
+            _refuse_unopenable(files[0])
+            if check_kind:
+                refuse_other_kind(kind, files[0])
+            samples = kind.read(files, options)
+            if not samples:
+                raise InputError("It holds no data.")
+        except CancelledError:
+            raise
+        except InputError as error:
+            return Reading(bundle[0], error=error)
+        except OSError as error:
+            return Reading(
+                bundle[0], error=InputError(f"It cannot be opened: {error.strerror or 'damaged file'}.")
+            )
+        except Exception as error:
+            # A library's own text may quote the header, and with it a patient's name.
+            _log.warning("The %s reader failed with %s", kind.name, type(error).__name__)
+            reason = f"It is damaged, or not {kind.title} data in a known layout ({type(error).__name__})."
+            return Reading(bundle[0], error=InputError(reason))
+        marked = bundle[0].simulated
+        complete = [
+            replace(
+                sample, files=tuple(dict.fromkeys(files + sample.files)), simulated=sample.simulated or marked
+            )
+            for sample in samples
+        ]
+        return Reading(bundle[0], complete)
+
+    return map_threads(read, bundles, jobs, monitor, "Reading files")
+
+
+def _refuse_unopenable(path: Path) -> None:
+    with path.open("rb") as file:
+        if not file.read(1):
+            raise InputError("The file is empty.")

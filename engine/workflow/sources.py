@@ -1,0 +1,147 @@
+"""From the paths that a user gives to the files in them."""
+
+import atexit
+import os
+import re
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.monitor import Monitor
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+MOST_FILES = 200_000
+MOST_UNPACKED_BYTES = 20 * 2**30
+SIMULATED_MARK = "SIMULATED.txt"
+NEW_FOLDER = "new"
+
+# Recordings pack to a twentieth at best; only a file made to fill a disk packs this well.
+_MOST_PACKING = 500
+_CLUTTER = re.compile(r"\..*|__macosx|__pycache__|thumbs\.db|desktop\.ini|~\$.*|.*~|\$recycle\.bin")
+_NOT_DATA = re.compile(
+    r"(readme|licen[cs]e|copying|changes|sha\d+sums|records|simulated)(\.\w+)?"
+    r"|.*\.(md|pdf|docx?|pptx?|html?|png|jpe?g|svg|json|py|ipynb|swarm|swarm-\w+|swarm\.lock|swarmmodel)"
+)
+_SHEET = re.compile(r"labels\.(csv|tsv|txt|xlsx|xls|ods)")
+
+_unpacked: dict[tuple[Path, int, int], Path] = {}
+
+
+@dataclass(frozen=True)
+class Found:
+    path: Path
+    parts: tuple[str, ...]  # its folders under the source, and its name
+    shown: Path  # as the user knows it, which differs inside a zip
+    simulated: bool = False
+
+    @property
+    def is_label_sheet(self) -> bool:
+        return _SHEET.fullmatch(self.path.name.casefold()) is not None
+
+
+def as_paths(paths: Paths) -> tuple[Path, ...]:
+    several = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return tuple(dict.fromkeys(Path(path) for path in several))
+
+
+def stamp(path: Path) -> tuple[int, int]:
+    """Size and time of last change; zeros for a file that is gone."""
+    try:
+        status = path.stat()
+    except OSError:
+        return 0, 0
+    return status.st_size, status.st_mtime_ns
+
+
+def is_collection(source: Path) -> bool:
+    return source.is_dir() or source.suffix.casefold() == ".zip"
+
+
+def list_files(source: Path, monitor: Monitor) -> list[Found]:
+    """A file itself, or those in a folder or zip in natural order, without clutter and documents."""
+    if not source.exists():
+        raise InputError("There is no such file or folder.")
+    if not is_collection(source):
+        marked = any((folder / SIMULATED_MARK).is_file() for folder in list(source.absolute().parents)[:3])
+        return [Found(source, (source.name,), source, marked)]
+    found = []
+    root = source if source.is_dir() else _unpack(source, monitor)
+    for file in _walk(root, (), source, False, set(), source.is_dir(), monitor):
+        found.append(file)
+        if len(found) > MOST_FILES:
+            raise InputError(
+                f"It holds more than {MOST_FILES:,} files, which is the limit. Choose a smaller folder."
+            )
+    return found
+
+
+def _walk(
+    folder: Path,
+    parts: tuple[str, ...],
+    shown: Path,
+    simulated: bool,
+    seen: set[Path],
+    open_zips: bool,
+    monitor: Monitor,
+) -> Iterator[Found]:
+    monitor.check()
+    if (real := folder.resolve()) in seen:
+        return
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: _natural(entry.name))
+    except OSError:
+        yield Found(folder, parts or (folder.name,), shown)  # reading it then gives the reason
+        return
+    names = {entry.name for entry in entries}
+    marked = SIMULATED_MARK in names
+    for entry in entries:
+        name, path = entry.name.casefold(), folder / entry.name
+        below = (shown / entry.name, simulated or marked, seen | {real})
+        if _CLUTTER.fullmatch(name) or (marked and name == NEW_FOLDER):
+            continue
+        if entry.is_dir():
+            yield from _walk(path, (*parts, entry.name), *below, open_zips, monitor)
+        elif name.endswith(".zip") and path.stem in names:
+            continue  # already unpacked beside itself
+        elif name.endswith(".zip") and open_zips and zipfile.is_zipfile(path):
+            yield from _walk(_unpack(path, monitor), (*parts, path.stem), *below, False, monitor)
+        elif not _NOT_DATA.fullmatch(name) and (entry.is_file() or entry.is_symlink()):
+            yield Found(path, (*parts, entry.name), *below[:2])
+
+
+def _natural(name: str) -> list[tuple[int, str]]:
+    return [
+        (int(part), part) if part.isdecimal() else (-1, part) for part in re.split(r"(\d+)", name.casefold())
+    ]
+
+
+def _unpack(archive: Path, monitor: Monitor) -> Path:
+    """Into a temporary folder that lasts as long as the program, since long recordings are read lazily."""
+    key = (archive.resolve(), *stamp(archive))
+    if key in _unpacked:
+        return _unpacked[key]
+    try:
+        with zipfile.ZipFile(archive) as packed:
+            members = packed.infolist()
+            size = sum(member.file_size for member in members)
+            allowed = min(MOST_UNPACKED_BYTES, max(2**28, key[1] * _MOST_PACKING))
+            if len(members) > MOST_FILES or size > allowed:
+                raise InputError(
+                    f"{archive.name} would unpack to {size / 2**30:,.1f} GB in {len(members):,} files, which is "
+                    "past the limit. Unpack it yourself and open the folder."
+                )
+            folder = Path(tempfile.mkdtemp(prefix="swarmscope-"))
+            atexit.register(shutil.rmtree, folder, ignore_errors=True)
+            for member in members:
+                monitor.check()
+                member.filename = member.filename.replace("\\", "/")
+                packed.extract(member, folder)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
+        raise InputError(f"{archive.name} cannot be unpacked: {error}") from None
+    return _unpacked.setdefault(key, folder)
