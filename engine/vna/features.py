@@ -1,4 +1,4 @@
-"""Turning a scan into rows of numbers: magnitude and phase in bands, and the response in time."""
+"""Turning a scan into rows of numbers: magnitude, its slope and phase in bands, and the response in time."""
 
 import numpy as np
 
@@ -18,14 +18,14 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
     frequency: np.ndarray  # Hz
     pairs: tuple[str, ...]  # ("",) for a measurement of one pair
     parameters: tuple[str, ...]  # of each pair
-    measures: tuple[str, ...]  # of "magnitude", "phase" and "time"
+    measures: tuple[str, ...]  # of "magnitude", "slope", "phase" and "time"
     bands: int
     row_per_pair: bool = False
     reference: np.ndarray | None = None  # pairs x frequencies; real where only dB are subtracted
 
     @property
     def needs_phase(self) -> bool:
-        return self.measures != ("magnitude",) or np.iscomplexobj(self.reference)
+        return "phase" in self.measures or "time" in self.measures or np.iscomplexobj(self.reference)
 
     @property
     def is_scan(self) -> bool:
@@ -44,8 +44,7 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
             f"{start:.{digits}f}" + (f"–{stop:.{digits}f}" if stop > start else "") + " GHz"
             for start, stop in zip(low, high, strict=True)
         ]
-        banded = ["magnitude"] * ("magnitude" in self.measures)
-        banded += ["phase cosine", "phase sine"] * ("phase" in self.measures)
+        banded = self._banded
         names = [f"{measure} {place}" for measure in banded for place in places]
         if "time" in self.measures:
             names += ["arrival time", *(f"echo at {offset * GIGA:+.3g} ns" for offset in self._offsets)]
@@ -62,7 +61,7 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
 
     def places(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The pair and band of each of these columns. Those of the time domain get the band after the last."""
-        banded = self.bands * (("magnitude" in self.measures) + 2 * ("phase" in self.measures))
+        banded = self.bands * len(self._banded)
         pairs, within = np.divmod(columns, banded + ("time" in self.measures) * (1 + len(self._offsets)))
         return pairs, np.where(within < banded, within % self.bands, self.bands)
 
@@ -73,9 +72,12 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
 
     def extract(self, sample: Sample) -> np.ndarray:
         values = self.values(sample.content)
-        parts = []
+        level, parts = self._band_means(decibels(values)), []
         if "magnitude" in self.measures:
-            parts.append(self._band_means(decibels(values)))
+            parts.append(level)
+        if "slope" in self.measures:
+            centres = self._band_means(self.frequency[None] / GIGA)[0]
+            parts.append(np.gradient(level, centres, axis=1) if self.bands > 1 else 0 * level)
         if "phase" in self.measures:
             # Cosine and sine do not jump when noise adds a whole turn to the unwrapped phase.
             phase = self._band_means(unwrapped_phase(values))
@@ -116,6 +118,12 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
         names = [f"{self.pairs[at]} {self.parameters[at]}".strip() for at in missing[:5]]
         shown = ", ".join(names) + (", ..." if missing[5:] else "")
         return f"It lacks {len(missing)} of the {len(self.pairs)} antenna pairs: {shown}."
+
+    @property
+    def _banded(self) -> list[str]:
+        """What is measured in every band."""
+        names = {"magnitude": ["magnitude"], "slope": ["slope"], "phase": ["phase cosine", "phase sine"]}
+        return [name for measure, own in names.items() if measure in self.measures for name in own]
 
     @property
     def _edges(self) -> np.ndarray:

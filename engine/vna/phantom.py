@@ -1,8 +1,8 @@
 """A head in a ring of antennas, and its S-parameters.
 
 The head is a slice of five elliptical layers. A wave crosses it on a straight ray, and a second one creeps
-round it through the coupling medium. The clot is a sphere of blood that changes the first wave according to
-the first Rytov approximation. Lengths are in metres, and time goes as exp(+jwt).
+round it through the coupling medium. The clot is a sphere of blood that delays and damps the part of the first wave
+that passes through it, which then diffracts on to the receiver. Lengths are in metres, and time goes as exp(+jwt).
 """
 
 from dataclasses import dataclass
@@ -52,7 +52,7 @@ HALF_AXES = np.array([75, 95]) * 1e-3  # side to side, back to front
 
 _STANDOFF = 8e-3  # from an average head to the antennas
 _APERTURE = 20e-3  # the distance beyond which an antenna's wave spreads as a sphere
-_VOXELS_ACROSS = 17
+_RINGS, _SPOKES = 16, 32
 _PATH_STEP = 0.25e-3
 
 
@@ -97,7 +97,7 @@ def scattering(head: Head, frequency: np.ndarray) -> tuple[np.ndarray, np.ndarra
     if head.clot_centre is not None:
         brain = wavenumber[-2:].mean(axis=0)
         contrast = free_space * np.sqrt(BLOOD.permittivity(frequency)) - brain
-        direct *= np.exp(_rytov_phase(starts, ends, head.clot_centre, head.clot_radius, brain, contrast))
+        direct *= sphere_factor(starts, ends, head.clot_centre, head.clot_radius, brain, contrast)
 
     turn = 2 * np.pi / ANTENNAS * np.array([(end - start) % ANTENNAS for start, end in PAIRS])
     arcs = np.array([turn, 2 * np.pi - turn])[..., None] * (head.half_axes.mean() + _STANDOFF / 2)
@@ -120,7 +120,7 @@ def _chords(starts: np.ndarray, ends: np.ndarray, half_axes: np.ndarray) -> np.n
     return (leave - enter) * np.linalg.norm(ends - starts, axis=1)
 
 
-def _rytov_phase(
+def sphere_factor(
     starts: np.ndarray,
     ends: np.ndarray,
     centre: np.ndarray,
@@ -128,25 +128,26 @@ def _rytov_phase(
     wavenumber: np.ndarray,
     contrast: np.ndarray,
 ) -> np.ndarray:
-    """The sum over the sphere of 2k dk G(sender, voxel) G(voxel, receiver) / G(sender, receiver)."""
-    ticks = (np.arange(_VOXELS_ACROSS) + 0.5) * 2 / _VOXELS_ACROSS - 1
-    cube = np.stack(np.meshgrid(ticks, ticks, ticks), axis=-1).reshape(-1, 3)
-    voxels = radius * cube[(cube**2).sum(axis=1) <= 1] + np.append(centre, 0)
-    out, back = (
-        np.linalg.norm(voxels - np.pad(side, ((0, 0), (0, 1)))[:, None], axis=2) for side in (starts, ends)
-    )
-    distance = np.linalg.norm(ends - starts, axis=1)[:, None]
-    weights = radius**3 / (3 * len(voxels)) * distance / (out * back)
-    # Voxels with the same detour act alike, so they are summed before the frequencies come in.
+    """What a sphere multiplies each ray's wave by: the Fresnel-Kirchhoff integral over its cross-section.
+
+    This is anomalous diffraction (van de Hulst, 1957, chapter 11), made for spheres that are large beside the
+    wavelength and differ little from their surroundings. `contrast` is the excess of the sphere's wavenumber.
+    """
+    distance = np.linalg.norm(ends - starts, axis=1)[:, None, None]
+    heading, towards = (ends - starts) / distance[:, 0], centre - starts
+    along = (towards * heading).sum(axis=1)[:, None, None]
+    aside = (towards[:, 0] * heading[:, 1] - towards[:, 1] * heading[:, 0])[:, None, None]
+    rings = radius * np.sqrt((np.arange(_RINGS)[:, None] + 0.5) / _RINGS)  # of equal area
+    off_ray = np.abs(aside + rings * np.exp(2j * np.pi * (np.arange(_SPOKES) + 0.5) / _SPOKES))
+    out, back = np.hypot(along, off_ray), np.hypot(distance - along, off_ray)
+    weights = np.pi * radius**2 / (_RINGS * _SPOKES) * distance / (out * back)
+    # Points of a ring with the same detour act alike, so they are summed before the frequencies come in.
     detours = np.rint((out + back - distance) / _PATH_STEP).astype(np.intp)
-    count = detours.max() + 1
-    by_detour = np.array([np.bincount(own, w, count) for own, w in zip(detours, weights, strict=True)])
-    return (
-        2
-        * wavenumber
-        * contrast
-        * (by_detour @ np.exp(-1j * np.outer(np.arange(count) * _PATH_STEP, wavenumber)))
-    )
+    by_detour = np.zeros((len(starts), _RINGS, detours.max() + 1))
+    np.add.at(by_detour, (*np.indices(detours.shape)[:2], detours), weights)
+    waves = by_detour @ np.exp(-1j * np.outer(np.arange(by_detour.shape[2]) * _PATH_STEP, wavenumber))
+    change = np.exp(-2j * np.sqrt(radius**2 - rings**2) * contrast) - 1
+    return 1 + 1j * wavenumber / (2 * np.pi) * (waves * change).sum(axis=1)
 
 
 def _stack_reflection(steps: np.ndarray, wavenumber: np.ndarray, thicknesses: np.ndarray) -> np.ndarray:

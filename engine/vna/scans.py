@@ -83,7 +83,9 @@ def _names_pairs(scans: _Joined) -> bool:
 def _pair_from_name(stem: str, scan: str) -> str:
     if split := split_pair(stem):
         return split[1]
-    return pair_name(re.sub(rf"^{re.escape(scan)}(?=[-_ .])|(?<=[-_ .]){re.escape(scan)}$", "", stem))
+    return pair_name(
+        re.sub(rf"^{re.escape(scan)}(?=[-_ .])|(?<=[-_ .]){re.escape(scan)}$", "", stem, count=1)
+    )
 
 
 def _from_columns(sample: Sample) -> Place | None:

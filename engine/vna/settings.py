@@ -7,7 +7,9 @@ from pydantic import model_validator
 from ..base.settings import Settings, setting
 
 TraceFormat = Literal["db", "real-imaginary", "magnitude"]
-FeatureSet = Literal["all", "magnitude", "phase", "time", "magnitude+phase", "magnitude+time", "phase+time"]
+FeatureSet = Literal[
+    "all", "magnitude", "slope", "phase", "time", "magnitude+slope", "magnitude+phase", "magnitude+time"
+]
 
 
 class ReadSettings(Settings):

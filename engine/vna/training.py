@@ -19,8 +19,8 @@ from .scans import join_scans
 from .settings import TrainSettings
 
 _PAPER_METHOD = "pso"
-_MOST_BANDS = 401  # for a row of one sweep
-_BANDS_IN_ALL = 200  # shared among the pairs of a row that is a whole scan
+_PAPER_BANDS = 401
+_BANDS_IN_ALL = 200  # shared among the pairs of a row
 _FEWEST_BANDS = 4
 _MOST_FEATURES = 200_000
 
@@ -51,9 +51,9 @@ def prepare(dataset: Dataset, settings: TrainSettings, method: str) -> Prepared:
 
     row_per_pair = len(channels) > 1 and (settings.rows or ("sweep" if as_paper else "scan")) == "sweep"
     in_row = 1 if row_per_pair else len(channels)
-    usual_bands = _MOST_BANDS if in_row == 1 else max(_BANDS_IN_ALL // in_row, _FEWEST_BANDS)
+    usual_bands = _PAPER_BANDS if as_paper and in_row == 1 else max(_BANDS_IN_ALL // in_row, _FEWEST_BANDS)
     bands = min(settings.bands or usual_bands, len(frequency))
-    if bands * in_row * (1 + 2 * ("phase" in measures)) > _MOST_FEATURES:
+    if bands * in_row * len(measures) > _MOST_FEATURES:
         raise InputError(f"That would make more than {_MOST_FEATURES:,} features. Set fewer bands.")
     pairs, parameters = zip(*channels, strict=True)
     extractor = SweepExtractor(
@@ -129,8 +129,10 @@ def _axis(axes: list[np.ndarray], settings: TrainSettings) -> tuple[np.ndarray, 
 
 
 def _measures(features: str, has_phase: bool) -> tuple[str, ...]:
+    of_phase = ("phase", "time")
     if features == "all":
-        return ("magnitude", "phase", "time") if has_phase else ("magnitude",)
-    if features != "magnitude" and not has_phase:
+        return ("magnitude", "slope", *of_phase * has_phase)
+    measures = tuple(features.split("+"))
+    if not has_phase and set(measures) & set(of_phase):
         raise InputError(f"features cannot be {features!r}: not all sweeps have a phase. Use magnitude.")
-    return tuple(features.split("+"))
+    return measures

@@ -143,9 +143,7 @@ class SweepDataView(DataView):
             if not (with_means and curves and others):
                 return _Picture(choice, curves, note, labels)
             x, summaries = class_summaries(dataset.samples, choice, curves[0].sweeps[0].frequency, monitor)
-            return _Picture(
-                choice, curves, note if summaries else "No scan has a label.", labels, x, summaries
-            )
+            return _Picture(choice, curves, "" if summaries else "No scan has a label.", labels, x, summaries)
 
         self.request("picture", compute, self._draw, self._draw_failure)
 
@@ -185,6 +183,9 @@ class SweepDataView(DataView):
 
     def _draw_curves(self, picture: _Picture) -> None:
         plot, quantity = self.plot, picture.choice.quantity
+        plot.show_readout(
+            lambda x, y: "" if quantity is SMITH else f"{x:.4g} {quantity.x_unit}, {y:.4g} {quantity.unit}"
+        )
         if quantity is SMITH:
             draw_smith_grid(plot)
         for name, (mean, spread) in picture.summaries.items():
@@ -193,6 +194,8 @@ class SweepDataView(DataView):
             plot.ribbon(picture.x, mean - spread, mean + spread, colour)
             plot.line(picture.x, mean, colour, name)
         few = len(picture.curves) <= _NAMED_CURVES
+        if picture.summaries and not few:
+            return
         listed = set(picture.summaries)
         for number, curves in enumerate(picture.curves):
             label = curves.sample.label or ""
@@ -207,9 +210,6 @@ class SweepDataView(DataView):
             x, peak = picture.curves[0].x, picture.curves[0].rows.max(axis=0)
             last = x[peak > peak.max() - _TIME_DEPTH][-1]
             plot.box.setXRange(max(x[0], -0.2 * last), min(1.5 * abs(last), x[-1]), padding=0)
-        plot.show_readout(
-            lambda x, y: "" if quantity is SMITH else f"{x:.4g} {quantity.x_unit}, {y:.4g} {quantity.unit}"
-        )
 
     def _draw_rows(self, x: np.ndarray, rows: np.ndarray, colour: Any, name: str) -> None:
         if np.iscomplexobj(rows):

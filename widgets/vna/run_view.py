@@ -73,7 +73,7 @@ class SweepRunView(RunView):
         pair, edges = self.pair.currentIndex(), self._model.extractor.band_edges()
         draw_classes(self.plot, self._model, pair)
         for start, stop, level in stretches(edges, self._weights[pair % len(self._weights), :-1]):
-            self.plot.shade(start, stop, colours().muted, int(75 * level))
+            self.plot.shade(start, stop, colours().muted, int(30 + 70 * level))
         self.plot.box.setXRange(edges[0], edges[-1], padding=0.01)
         if self._outline is not None:
             self._outline.setRegion((pair, pair + 1))

@@ -50,8 +50,13 @@ def titles_of(grid: Grid) -> list[str]:
 
 
 def read_table(
-    grid: Grid, titles: list[str], side_files: Sequence[Path], unit: str | None, settings: ReadSettings, reading: Reading
-) -> None:  # fmt: skip
+    grid: Grid,
+    titles: list[str],
+    side_files: Sequence[Path],
+    unit: str | None,
+    settings: ReadSettings,
+    reading: Reading,
+) -> None:
     """Add one table's sweeps to `reading`."""
     axes = [
         column for column, title in enumerate(titles) if is_frequency(title) and column in grid.number_columns

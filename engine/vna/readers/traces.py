@@ -97,7 +97,10 @@ def _without_copies(sweeps: list[Sweep]) -> list[Sweep]:
     copies = [
         sweep
         for at, sweep in enumerate(sweeps)
-        if any(np.array_equal(sweep.values, earlier.values) for earlier in sweeps[:at])
+        if any(
+            sweep.frequency is other.frequency and (sweep.values == other.values).all()
+            for other in sweeps[:at]
+        )
     ]
     if len(sweeps) == 4 and len(copies) == 1:
         return sweeps

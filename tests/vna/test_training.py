@@ -1,0 +1,181 @@
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from vna.sweep_files import FREQUENCY, line, write_ena, write_s2p
+
+from swarmscope.engine.base.errors import InputError
+from swarmscope.engine.base.monitor import Monitor
+from swarmscope.engine.base.stored import pack, unpack
+from swarmscope.engine.data.sweep import Scan, Sweep, decibels
+from swarmscope.engine.vna import responses
+from swarmscope.engine.workflow.classifying import classify
+from swarmscope.engine.workflow.loading import load
+from swarmscope.engine.workflow.training import train
+
+
+def write_materials(folder, write=write_s2p, grid=lambda number: FREQUENCY):
+    rng = np.random.default_rng(0)
+    for label, notch in (("oak", 1.8e9), ("pine", 2.2e9)):
+        for number in range(8):
+            frequency = grid(number)
+            s21 = line(rng.normal(1e-9, 1e-11), rng.normal(0.5, 0.01), rng.normal(notch, 1e7), frequency)
+            s21 += rng.normal(0, 1e-3, len(s21))
+            if write is write_s2p:
+                write(folder / label / f"{number}.s2p", s21, frequency)
+            else:
+                write(folder / label / f"{number}.csv", decibels(s21))
+    return load(folder, jobs=1)
+
+
+def test_a_delay_line_shows_its_delay_in_every_form():
+    frequency = np.geomspace(1e9, 3e9, 201)
+    s21 = np.exp(-2j * np.pi * frequency * 4e-9)[None]
+    np.testing.assert_allclose(responses.group_delay(frequency, s21), 4e-9)
+    seconds, envelope = responses.time_response(frequency, s21)
+    assert (seconds[envelope.argmax()], envelope.max()) == pytest.approx((4e-9, 1), rel=0.02)
+    arrival, echoes = responses.echoes(frequency, s21, np.array([0, 2e-9]))
+    assert arrival[0] * 1e9 == pytest.approx(4)
+    assert echoes[0] == pytest.approx([1, 0], abs=0.01)
+
+
+def test_resampling_keeps_the_magnitude_of_a_turning_phasor():
+    between = FREQUENCY[:-1] + 25e6
+    sweep = Sweep(FREQUENCY, np.exp(-2j * np.pi * FREQUENCY * 8e-9))
+    np.testing.assert_allclose(responses.values_on(sweep, between), np.exp(-2j * np.pi * between * 8e-9))
+
+
+def test_different_grids_are_resampled_to_their_overlap(tmp_path):
+    dataset = write_materials(
+        tmp_path, grid=lambda number: np.linspace(1.5e9, 4e9, 99) if number % 2 else FREQUENCY
+    )
+    run = train(dataset, method="svm", jobs=1)
+    assert run.figures.accuracy.value == 1
+    assert any("resampled" in note and "1.5 to 3 GHz" in note for note in run.notes)
+    narrow = np.linspace(2e9, 3e9, 30)
+    verdict = classify(run.model, write_s2p(tmp_path / "n.s2p", line(frequency=narrow), narrow)).verdicts[0]
+    assert "covers 2 to 3 GHz" in verdict.reason
+
+
+def test_nothing_comes_from_phase_where_there_is_none(tmp_path):
+    dataset = write_materials(tmp_path, write_ena)
+    run = train(dataset, method="svm", band_low=1.5, band_high=2.5, jobs=1)
+    assert {name.split()[1] for name in run.features.names} == {"magnitude", "slope"}
+    assert (run.features.low.min(), run.features.high.max()) == (1.5, 2.5)
+    with pytest.raises(InputError, match="not all sweeps have a phase"):
+        train(dataset, features="time")
+    with pytest.raises(InputError, match="leave nothing"):
+        train(dataset, band_low=1500)
+
+
+def test_the_reference_lives_on_in_the_model_without_its_name(tmp_path):
+    dataset = write_materials(tmp_path / "data")
+    reference = write_s2p(tmp_path / "Jones empty.s2p", line(notch=2.8e9))
+    model = train(dataset, method="svm", reference=str(reference), jobs=1).model
+    reference.unlink()
+    tree, arrays = pack(model)
+    assert "Jones" not in json.dumps(tree)
+    model, scan = unpack(tree, arrays), dataset.samples[0].content
+    np.testing.assert_allclose(model.extractor.values(scan)[0], scan.choose()[0].values - line(notch=2.8e9))
+    assert classify(model, dataset.samples[0].path).verdicts[0].verdict == "oak"
+
+
+def test_a_loaded_reference_is_not_trained_on(phantom):
+    run = train(phantom, method="svm", reference="healthy/scan11", jobs=1)
+    assert run.class_counts == (10, 9)
+    assert [left_out.name for left_out in run.excluded] == ["healthy/scan11"]
+
+
+def test_features_are_bands_of_pairs(phantom_run):
+    extractor, features = phantom_run.model.extractor, phantom_run.features
+    pairs, bands = extractor.places(np.arange(len(features.names)))
+    assert [extractor.pairs[at] for at in pairs] == list(features.channels)
+    placed = np.isfinite(features.low)
+    assert (placed == (bands < extractor.bands)).all()
+    assert (extractor.band_edges()[bands[placed]] <= features.low[placed]).all()
+    assert (extractor.band_edges()[bands[placed] + 1] >= features.high[placed]).all()
+
+
+def test_pso_has_the_papers_layout_and_counts_scans(phantom, phantom_folder):
+    run = train(phantom, method="pso", budget=20, jobs=1)
+    assert len(run.features.names) == 401
+    assert run.figures.confusion.sum() == 20
+    assert run.learning_curve.sizes[-1] == 16
+    (verdict,) = classify(run.model, phantom_folder / "new" / "clot_1").verdicts
+    assert verdict.row_probabilities.shape == (26, 2)
+    winner = run.classes.index(verdict.verdict)
+    assert [share > 0 for share in verdict.pair_evidence.values()] == list(
+        verdict.row_probabilities[:, winner] > 0.5
+    )
+
+
+def test_a_scans_folder_gets_one_verdict_with_each_pairs_evidence(phantom_run, phantom_folder, tmp_path):
+    verdicts = classify(unpack(*pack(phantom_run.model)), phantom_folder / "new").verdicts
+    assert [verdict.sample for verdict in verdicts] == ["clot_1", "clot_2", "healthy_1", "healthy_2"]
+    evidence = verdicts[0].as_dict()["pairs"]
+    assert len(evidence) == 26
+    assert sum(map(abs, evidence.values())) == pytest.approx(1)
+    folder = shutil.copytree(phantom_folder / "new" / "clot_1", tmp_path / "scan")
+    (folder / "tx01_rx05.s2p").unlink()
+    (verdict,) = classify(phantom_run.model, folder).verdicts
+    assert verdict.reason == "It lacks 1 of the 26 antenna pairs: 1-5 S21."
+
+
+def test_the_model_knows_whether_a_lone_folder_is_one_scan(tmp_path):
+    rng = np.random.default_rng(0)
+    for scan in range(8):
+        for pair in (1, 2):
+            s21 = line(notch=rng.normal(2e9 + scan % 2 * pair * 1e8, 1e7))
+            write_s2p(tmp_path / "ab"[scan % 2] / f"head{scan}" / f"{pair}.s2p", s21)
+    as_scans = train(load(tmp_path), method="svm", jobs=1).model
+    assert [verdict.verdict for verdict in classify(as_scans, tmp_path / "b" / "head1").verdicts] == ["b"]
+    as_sweeps = train(load(tmp_path, scans="never"), method="svm", jobs=1).model
+    assert len(classify(as_sweeps, tmp_path / "b").verdicts) == 8
+
+
+@pytest.mark.parametrize("settings", [{}, {"rows": "sweep", "features": "magnitude"}])
+def test_noise_a_flat_line_and_too_much_gain_cannot_be_judged(phantom, settings):
+    model = train(phantom, method="svm", jobs=1, **settings).model
+    rng, genuine = np.random.default_rng(0), phantom.samples[0]
+    faults = [
+        lambda values: rng.normal(size=2 * len(values)).view(complex) * np.abs(values).std(),
+        lambda values: np.full_like(values, values[0]),
+        lambda values: 50 * values,
+    ]
+    scans = [
+        Scan(tuple(replace(s, values=fault(s.values)) for s in genuine.content.sweeps)) for fault in faults
+    ]
+    samples = (genuine, *(replace(genuine, content=scan) for scan in scans))
+    verdicts = model.judge(replace(phantom, samples=samples), 1, Monitor())
+    assert [verdict.verdict is None for verdict in verdicts] == [False, True, True, True]
+    assert "flat" in verdicts[2].reason
+
+
+def test_real_materials_are_grouped_and_the_fall_across_sessions_is_told(real_data):
+    dataset = load(real_data / "vna" / "materials-s21", jobs=1)
+    assert "specimen" in dataset.grouping
+    run = train(dataset, jobs=1)
+    assert run.figures.accuracy.value >= 0.95
+    verdict = classify(run.model, dataset.samples[0].path).verdicts[0]
+    assert all(
+        "session" in text for text in (run.headline, run.model.card.headline, " ".join(verdict.warnings))
+    )
+
+
+def test_the_real_breast_phantom_is_split_by_scan(real_data):
+    dataset = load(real_data / "vna" / "breast-phantom-manitoba", jobs=1)
+    classes = {"tumour": ("glycerin_tumour", "saline_tumour"), "none": ("adipose_only",)}
+    run = train(dataset, classes=classes, reference="scan8.csv", method="svm", rows="sweep", jobs=1)
+    assert (run.figures.confusion.sum(), run.figures.groups) == (7, 7)
+    assert "grouped by scan" in run.validation
+    assert not run.figures.beats_chance
+
+
+def test_real_matrices_load_with_their_side_files(real_data):
+    dataset = load(real_data / "vna" / "breast-phantom-merit", jobs=1)
+    assert (len(dataset.samples), dataset.unreadable) == (8, ())
+    first = dataset.samples[0].content.choose()
+    assert (len(first), first[0].pair, first[0].frequency[0]) == (96, "1-2", 1.5e9)
+    assert first[0].values[0] == -0.025697 - 0.0043991j

@@ -1,0 +1,136 @@
+import numpy as np
+import pyqtgraph as pg
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from vna.sweep_files import line, write_ena, write_s2p
+
+from swarmscope.engine.base.monitor import Monitor
+from swarmscope.engine.data.sweep import decibels
+from swarmscope.engine.vna.display import QUANTITIES
+from swarmscope.engine.workflow.classifying import classify
+from swarmscope.engine.workflow.loading import load
+from swarmscope.widgets.kind_view import views_for
+
+VIEWS = views_for("vna")
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def make(qtbot):
+    def make(view_type):
+        view = view_type()
+        qtbot.addWidget(view)
+        view.work_requested.connect(lambda work: work.done(work.compute(Monitor())))
+        view.resize(900, 560)
+        with qtbot.waitExposed(view):
+            view.show()
+        return view
+
+    return make
+
+
+def items(plot, item_type):
+    return [item for item in plot.chart.items if isinstance(item, item_type)]
+
+
+def click(qtbot, button):
+    qtbot.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
+
+
+def choose_tab(qtbot, view, key):
+    index = [quantity.key for quantity in QUANTITIES].index(key)
+    qtbot.mouseClick(view.tabs, LEFT, pos=view.tabs.tabRect(index).center())
+
+
+def test_markers_read_values_and_differences_and_set_the_band(qtbot, make, tmp_path):
+    dataset = load(write_s2p(tmp_path / "a.s2p", line()))
+    view, chosen = make(VIEWS.data), {}
+    view.settings_changed.connect(chosen.update)
+    view.show_samples(dataset, dataset.samples)
+    for box, place in zip(view.markers.boxes, ("1.5", "2"), strict=False):
+        click(qtbot, view.add_marker)
+        box.selectAll()
+        qtbot.keyClicks(box, place + "\r")
+    first, second = decibels(line())[[10, 20]]
+    assert view.markers.readings[0].text().startswith(f"{first:.3f} dB")
+    assert view.markers.readings[1].text().endswith(f"+0.5 GHz, {second - first:+.3f} dB")
+    click(qtbot, view.use_band)
+    assert chosen == {"band_low": 1.5, "band_high": 2}
+    choose_tab(qtbot, view, "smith")
+    assert items(view.plot, pg.TargetItem)[1].pos().x() == pytest.approx(line()[20].real)
+    click(qtbot, view.clear_markers)
+    assert chosen == {"band_low": None, "band_high": None}
+
+
+def test_every_form_of_a_scan_is_drawn(qtbot, make, phantom):
+    view = make(VIEWS.data)
+    view.show_samples(phantom, phantom.samples[:1])
+    click(qtbot, view.means)
+    assert [label.text for _, label in view.plot._legend.items] == ["clot", "healthy", "clot/scan01"]
+    for quantity in QUANTITIES:
+        choose_tab(qtbot, view, quantity.key)
+        assert view.plot.chart.getAxis("left").labelText == quantity.y_title
+        assert items(view.plot, pg.PlotCurveItem | pg.ImageItem)
+        assert not view.note.text()
+
+
+def test_a_reference_is_subtracted_here_and_in_training(qtbot, make, phantom):
+    view, chosen = make(VIEWS.data), {}
+    view.settings_changed.connect(chosen.update)
+    view.show_samples(phantom, phantom.samples[-1:])
+    click(qtbot, view.subtract)
+    assert chosen == {"reference": "healthy/scan20"}
+    view.show_samples(phantom, phantom.samples[:1])
+    choose_tab(qtbot, view, "map")
+    scan, reference = (np.array([s.values for s in phantom.samples[at].content.choose()]) for at in (0, -1))
+    np.testing.assert_allclose(items(view.plot, pg.ImageItem)[0].image, decibels(scan - reference))
+
+
+def test_a_file_without_phase_says_so(qtbot, make, tmp_path):
+    dataset = load(write_ena(tmp_path / "a.csv", decibels(line())))
+    view = make(VIEWS.data)
+    view.show_samples(dataset, dataset.samples)
+    choose_tab(qtbot, view, "time")
+    assert "needs phase" in view.note.text()
+    assert not view.add_marker.isEnabled()
+
+
+def test_a_pattern_is_previewed_and_applied(qtbot, make, tmp_path):
+    for name in ("a_x", "a_y", "b_x", "b_y"):
+        write_s2p(tmp_path / f"{name}.s2p", line())
+    dataset, view = load(tmp_path), make(VIEWS.data)
+    view.show_samples(dataset, dataset.samples[:1])
+    click(qtbot, view.names_button)
+    qtbot.keyClicks(view.pattern.edit, "{scan}_{pair")
+    assert not view.pattern.apply_button.isEnabled()
+    qtbot.keyClicks(view.pattern.edit, "}")
+    assert [view.pattern.table.item(1, column).text() for column in (1, 2)] == ["a", "y"]
+    with qtbot.waitSignal(view.read_options_changed) as signal:
+        click(qtbot, view.pattern.apply_button)
+    assert [sample.content.pairs for sample in load(tmp_path, signal.args[0]).samples] == [("x", "y")] * 2
+
+
+def test_chosen_bands_are_drawn_on_the_pair_that_is_clicked(qtbot, make, phantom_run):
+    view, features = make(VIEWS.run), phantom_run.features
+    view.show_run(phantom_run, None)
+    column = next(column for column in reversed(phantom_run.selected) if np.isfinite(features.low[column]))
+    row = phantom_run.model.extractor.pairs.index(features.channels[column])
+    qtbot.wait(20)
+    place = view.map.mapFromScene(view.map.box.mapViewToScene(QPointF(2, row + 0.5)))
+    qtbot.mouseClick(view.map.viewport(), LEFT, pos=place)
+    assert view.pair.currentText() == f"Pair {features.channels[column]}"
+    shaded = [item.getRegion() for item in items(view.plot, pg.LinearRegionItem)]
+    assert any(low <= features.low[column] and features.high[column] <= high for low, high in shaded)
+
+
+def test_a_verdict_shows_its_strongest_pair_and_a_refusal_what_is_needed(make, phantom_run, phantom_folder):
+    view, folder = make(VIEWS.verdict), phantom_folder / "new" / "clot_1"
+    judged = classify(phantom_run.model, folder)
+    view.show_verdict(judged.verdicts[0], judged.samples[0], phantom_run.model)
+    evidence = judged.verdicts[0].pair_evidence
+    assert view.pair.currentText() == f"Pair {max(evidence, key=evidence.get)}"
+    assert view.bars.isVisible()
+    judged = classify(phantom_run.model, folder / "tx01_rx05.s2p")
+    view.show_verdict(judged.verdicts[0], judged.samples[0], phantom_run.model)
+    assert "26 antenna pairs" in view.sentence.text()
+    assert not view.bars.isVisible()
