@@ -6,8 +6,9 @@ import numpy as np
 
 from ..base.errors import CannotJudgeError, InputError
 from ..data.dataset import Sample
+from ..data.labels import listed
 from ..data.rows import Extractor, Features
-from .matrix import Matrix, TableRows, listed
+from .matrix import Matrix, TableRows
 
 _ALWAYS_TOLERATED = 0.5  # the share of a sample's values that may be missing
 
@@ -64,12 +65,7 @@ def common_extractor(samples: Sequence[Sample]) -> tuple[TableExtractor, list[st
     if not varies.all():
         idle = [name for name, kept in zip(names, varies, strict=True) if not kept]
         notes.append(f"Left out for being empty or the same in all samples: {listed(idle)}.")
-    gaps = np.isnan(values)[:, varies]
-    if gaps.any():
-        notes.append(
-            f"Missing values ({gaps.sum():,} of {gaps.size:,}) were filled with medians of the training samples."
-        )
-    missing = gaps.mean(axis=1)
+    missing = np.isnan(values)[:, varies].mean(axis=1)
     extractor = TableExtractor(
         names=tuple(name for name, kept in zip(names, varies, strict=True) if kept),
         most_missing=float(missing[missing < 1].max(initial=_ALWAYS_TOLERATED)),

@@ -26,6 +26,7 @@ class TableKind(Kind):
     noun = "sample"
     group_noun = "subject"
     origin_meaning = "sample name"
+    label_suffixes = (".cls",)
     read_settings = TableSettings
     simulators = (
         Simulator(

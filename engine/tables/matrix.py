@@ -27,7 +27,8 @@ class RawTable:
     label: str | None = None  # the column that the format itself declares to be the classes
     comments: Sequence[str] = ()
     notes: Sequence[str] = ()
-    choices: Mapping[str, str] = field(default_factory=dict)  # read settings that were found, not given
+    choices: Mapping[str, str] = field(default_factory=dict)  # the separator, sheet and the like, as read
+    sheets: Sequence[str] = ()  # all that the file has
 
 
 def raw_table(
@@ -61,7 +62,9 @@ class Reading:
     label_column: str | None
     group_column: str | None
     left_out: Mapping[str, str]  # each other column that is no feature, and why
+    kept: Sequence[str]  # features by the user's word
     choices: Mapping[str, str]
+    sheets: Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,8 +140,3 @@ def unique_names(names: Sequence[str], blank: str) -> list[str]:
 def numbered_features(count: int) -> list[str]:
     """Names for features that have none. They do not count the other columns, which a new file may lack."""
     return [f"feature {number}" for number in range(1, count + 1)]
-
-
-def listed(names: Sequence[str], most: int = 6) -> str:
-    rest = len(names) - most
-    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -18,8 +18,9 @@ from ..data.columns import (
     named_column,
 )
 from ..data.dataset import ReadOptions
+from ..data.labels import listed
 from ..data.text import is_missing
-from .matrix import MAX_ROWS, Matrix, RawTable, Reading, listed, unique_names
+from .matrix import MAX_ROWS, Matrix, RawTable, Reading, unique_names
 from .settings import TableSettings
 
 TEXT, IDENTIFIER, RUNNING, BY_USER = "text", "an identifier", "a running number", "as asked"
@@ -106,7 +107,9 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
     if infinite := int(np.isinf(values).sum()):
         notes.append(f"Infinite values count as missing: the table has {infinite:,}.")
     values.flags.writeable = False
-    reading = Reading(raw.format, raw.samples_in, sample, label, group, left_out, raw.choices)
+    reading = Reading(
+        raw.format, raw.samples_in, sample, label, group, left_out, sorted(kept), raw.choices, raw.sheets
+    )
     in_order = {name: cells[name] for name in names if name in cells}
     return Matrix(tuple(features), values, in_order, reading, raw.comments, tuple(notes))
 

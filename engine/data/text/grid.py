@@ -1,7 +1,7 @@
 """A table of numbers, with its headers, its text columns and the lines around it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -30,6 +30,7 @@ class Grid:
     text_columns: tuple[int, ...] = ()
     text_rows: dict[int, list[str]] = field(default_factory=dict)  # by line
     _first_words: dict[int, int] = field(default_factory=dict, repr=False)  # column: row
+    sheet: str | None = None  # of a workbook
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -97,17 +98,18 @@ def read_grid(
     ragged: bool = False,
     text_rows: bool = False,
 ) -> Grid:
-    text, first_line, separator = load_text(path, sheet, separator)
-    return parse_grid(
+    text, first_line, sheet = load_text(path, sheet)
+    grid = parse_grid(
         text,
         first_line=first_line,
-        separator=separator,
+        separator=separator if sheet is None else "\t",
         decimal=decimal,
         header=header,
         min_columns=min_columns,
         ragged=ragged,
         text_rows=text_rows,
     )
+    return grid if sheet is None else replace(grid, sheet=sheet)
 
 
 def parse_grid(

@@ -13,6 +13,7 @@ from .numbers import is_missing, looks_numeric
 _SAMPLED_ROWS = 16
 _JUDGED_COLUMNS = 24  # at each end of a wide table
 _METADATA_ROWS = 200
+_DIGITS = re.compile(r"\d+")
 _INTEGER_PAIR = re.compile(r" *[-+]?\d+(?:,(\d+(?:[eE][-+]?\d+)?))? *")
 
 
@@ -86,9 +87,21 @@ class _Profile:
     def is_data(self, index: int) -> bool:
         """Whether it is meant as a row of the body, sound or not."""
         tally = self.tally(index)
+        if tally.words and not tally.numbers:
+            return tally.cells == self.cells and self._is_named_like_next(index)
         if tally.words:
             return tally.numbers >= tally.words and (tally.cells >= self.width or tally.numbers > 1)
         return tally.numbers + tally.absent > 0
+
+    def _is_named_like_next(self, index: int) -> bool:
+        """Whether a row without numbers is sample "s1" above "s2", and so no header."""
+        own, *below = map(self.lines.cells, self.lines.rows[index : index + 2])
+        if not below or len(below[0]) != len(own):
+            return False
+        if any(own[at].startswith(("<", ">")) and looks_numeric(own[at][1:]) for at in self.numeric):
+            return True
+        moulds = ([_DIGITS.sub("0", cells[at]) for cells in (own, *below)] for at in self.wordy)
+        return any(first and first == second for first, second in moulds)
 
     def header(self, index: int) -> list[str] | None:
         """The row's cells, one to a column, if it can be a header."""
@@ -164,16 +177,15 @@ def _first_clean_row(profile: _Profile) -> int:
         first = next((index for index in rows if profile.is_data(index)), None)
         if first is None:
             raise InputError("It holds no table of numbers.")
-    if profile.width > 1 and not _header_rows(profile, first):
-        # "Rate,250" above the header looks like a row of a table with names in its first column.
-        for index in rows[first + 1 : first + (_METADATA_ROWS if 0 in profile.wordy else 3)]:
-            tally = profile.tally(index)
-            if (
-                tally.words == len(profile.numeric)
-                and not profile.is_skipped(index)
-                and profile.header(index)
-            ):
+    # "Rate,250" above the header looks like a row with a name, and a lone count like a sparse row.
+    like_metadata = profile.wordy or profile.tally(first).filled < profile.width
+    if like_metadata and not _header_rows(profile, first):
+        for index in rows[first + 1 : first + _METADATA_ROWS]:
+            all_words = profile.tally(index).words == len(profile.numeric) and not profile.is_skipped(index)
+            if all_words and profile.header(index) and not profile.is_data(index):
                 return next((later for later in clean if later > index), first)
+            if not profile.wordy and profile.is_clean(index):
+                break
     return first
 
 

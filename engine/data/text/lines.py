@@ -55,11 +55,9 @@ class Lines:
         return [self.reveal(row.rstrip(" \t" + self.separator)) for row in rows]
 
 
-def load_text(path: Path | str, sheet: str | None, separator: str | None) -> tuple[str, int, str | None]:
-    """A file's text, the number of its first line, and its separator if that is known."""
-    if holds_workbook(path):
-        return *workbook_text(path, sheet), "\t"
-    return read_text(path), 1, separator
+def load_text(path: Path | str, sheet: str | None) -> tuple[str, int, str | None]:
+    """A file's text, the number of its first line and, for a workbook, the name of the sheet."""
+    return workbook_text(path, sheet) if holds_workbook(path) else (read_text(path), 1, None)
 
 
 def split_lines(source: str | Iterable[str], first_line: int, separator: str | None, numeric: bool) -> Lines:

@@ -49,7 +49,8 @@ class Sheet:
 def read_sheet(
     path: Path | str, *, expect: Sequence[str] = (), sheet: str | None = None, separator: str | None = None
 ) -> Sheet:
-    text, first_line, separator = load_text(path, sheet, separator)
+    text, first_line, sheet = load_text(path, sheet)
+    separator = separator if sheet is None else "\t"
     return parse_sheet(text, expect=expect, first_line=first_line, separator=separator)
 
 

@@ -33,17 +33,20 @@ def sheet_names(path: Path | str) -> list[str]:
         return book.sheet_names
 
 
-def workbook_text(path: Path | str, sheet: str | None) -> tuple[str, int]:
-    """The named sheet, or else the one with the most cells, and the number of its first row."""
+def workbook_text(path: Path | str, sheet: str | None) -> tuple[str, int, str]:
+    """The named sheet, or else the one with the most cells, with its first row's number and its name."""
     with _opened(Path(path)) as book:
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"There is no sheet {sheet!r}. The sheets are: {', '.join(book.sheet_names)}.")
-        sheets = map(book.get_sheet_by_name, [sheet] if sheet else book.sheet_names)
+        names = [sheet] if sheet else book.sheet_names
+        if not names:
+            raise InputError("The workbook has no sheets.")
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         chosen = max(sheets, key=lambda found: found.height * found.width)
         if chosen.height * chosen.width > MAX_WORKBOOK_CELLS:
             raise InputError(f"The sheet has more than {MAX_WORKBOOK_CELLS:,} cells. Save it as CSV.")
         text = "\n".join("\t".join(map(_cell_text, row)) for row in chosen.to_python())
-        return text, chosen.start[0] + 1 if chosen.start else 1
+        return text, chosen.start[0] + 1 if chosen.start else 1, chosen.name
 
 
 @contextmanager
@@ -58,7 +61,7 @@ def _opened(path: Path) -> Iterator[Any]:
         with CalamineWorkbook.from_path(path) as book:
             yield book
     except (CalamineError, zipfile.BadZipFile, OSError) as error:
-        raise InputError(f"The workbook is damaged or has a password ({error}).") from None
+        raise InputError(f"The workbook is damaged, too large or has a password ({error}).") from None
 
 
 def _cell_text(cell: object) -> str:

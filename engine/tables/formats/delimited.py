@@ -10,8 +10,9 @@ from pathlib import Path
 from ...base.errors import InputError
 from ...data.columns import LABEL_NAMES, SAMPLE_NAMES, column_key, find_column
 from ...data.dataset import ReadOptions
-from ...data.text import Grid, is_workbook, parse_number, read_grid
-from ..matrix import RawTable, listed, numbered_features, raw_table, unique_names
+from ...data.labels import listed
+from ...data.text import Grid, parse_number, read_grid, sheet_names
+from ..matrix import RawTable, numbered_features, raw_table, unique_names
 from ..orientation import FEATURE_HEADING, find_orientation
 from ..roles import holds_classes
 from ..settings import DECIMAL_MARKS, SEPARATORS, TableSettings
@@ -37,20 +38,20 @@ def read_delimited(path: Path, options: ReadOptions, settings: TableSettings) ->
         grid = read(header=False)
     if not grid.number_columns:
         raise InputError("It has no columns of numbers.")
-    format = "workbook" if is_workbook(path) else "text table"
+    format = "text table" if grid.sheet is None else "workbook"
     if (settings.samples_in or find_orientation(grid, options)) == "columns":
         table = _samples_in_columns(format, grid)
     else:
         table = _samples_in_rows(format, grid)
-    choices = (
-        {
-            "separator": next(name for name, mark in SEPARATORS.items() if mark == grid.separator),
-            "decimal": next(name for name, mark in DECIMAL_MARKS.items() if mark == grid.decimal),
-        }
-        if grid.separator in SEPARATORS.values() and not is_workbook(path)
-        else {}
-    )
-    return replace(table, comments=grid.preamble, choices=choices)
+    notes = list(table.notes)
+    if grid.sheet is None:
+        named = {"separator": (SEPARATORS, grid.separator), "decimal": (DECIMAL_MARKS, grid.decimal)}
+        choices = {key: name for key, (names, mark) in named.items() for name in names if names[name] == mark}
+        return replace(table, comments=grid.preamble, choices=choices)
+    sheets = sheet_names(path)
+    if len(sheets) > 1 and not settings.sheet:
+        notes.append(f"Of the workbook's {len(sheets)} sheets, the largest was read: {grid.sheet!r}.")
+    return replace(table, comments=grid.preamble, notes=notes, choices={"sheet": grid.sheet}, sheets=sheets)
 
 
 def _samples_in_columns(format: str, grid: Grid) -> RawTable:
@@ -92,6 +93,9 @@ def _samples_in_rows(format: str, grid: Grid) -> RawTable:
         numbered = dict(zip(grid.number_columns, numbered_features(grid.shape[1]), strict=False))
         names = [numbered.get(at, "") for at in range(grid.shape[1])]
     notes = []
+    for cells in grid.headers:
+        if cells is not names:
+            notes.append(f"This row was read as a second header, not a sample: {listed(cells, 4)}.")
     if grid.trailer:
         notes.append(f"The text below the table was passed over, from {grid.trailer[0][:40]!r} on.")
     return RawTable(format, "rows", names, grid.text_columns, grid.column, grid.numbers, notes=notes)

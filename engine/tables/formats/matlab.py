@@ -11,7 +11,8 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.columns import LABEL_NAMES, column_key, find_column
-from ..matrix import RawTable, listed, number_text, numbered_features, raw_table, refuse_oversize
+from ...data.labels import listed
+from ..matrix import RawTable, number_text, numbered_features, raw_table, refuse_oversize
 from ..orientation import FEATURE_HEADING
 from ..roles import holds_classes, likely_label
 from ..settings import TableSettings
@@ -54,7 +55,9 @@ def read_matlab(path: Path, settings: TableSettings) -> RawTable:
     )
     text = {name: cells for name, cells in vectors.items() if len(cells) == len(values) and name != features}
     table = raw_table("MATLAB", "columns" if in_columns else "rows", text, names, values)
-    return replace(table, label=label if label in text else None, choices={"sheet": chosen})
+    return replace(
+        table, label=label if label in text else None, choices={"sheet": chosen}, sheets=list(matrices)
+    )
 
 
 def _load(path: Path) -> Mapping[str, Any]:

@@ -1,0 +1,127 @@
+"""A table at a glance: a heat map and a PCA scatter, both by class."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout
+
+from ...engine.data.dataset import Dataset, Sample
+from ...engine.tables.overview import Overview, make_overview
+from ..kind_view import DataView
+from ..plots import Plot
+from ..theme import colours, series_colour
+from ..vna.parts import plain_label
+from .heat_map import HeatMapPlot, shortened
+from .import_dialog import ImportDialog
+
+_SYMBOLS = ("o", "t1", "s", "d", "t", "p", "star")
+_MOST_POINTS = 3000
+_MOST_RINGS = 200
+_MOST_CLASSES = 12
+_NEAR_PIXELS = 10
+
+
+class TableDataView(DataView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._dataset: Dataset | None = None
+        self._overview: Overview | None = None
+        self._selected: set[str] = set()
+        self._rings = pg.ScatterPlotItem()
+        self._drawn_dark = colours().dark
+        self.summary = plain_label(wrap=True)
+        self.import_button = QPushButton("&Import settings…")
+        self.import_button.setToolTip("See how the table was understood, and correct it.")
+        self.import_button.clicked.connect(self._open_import)
+        self.heat_map, self.scatter = HeatMapPlot(), Plot()
+        self.scatter.show_readout(self._nearest_sample)
+        self.map_caption, self.scatter_caption = plain_label(wrap=True), plain_label(wrap=True)
+
+        top, plots = QHBoxLayout(), QHBoxLayout()
+        top.addWidget(self.summary, 1)
+        top.addWidget(self.import_button)
+        for plot, caption, share in (
+            (self.heat_map, self.map_caption, 5),
+            (self.scatter, self.scatter_caption, 4),
+        ):
+            column = QVBoxLayout()
+            caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+            caption.setMinimumHeight(2 * caption.fontMetrics().lineSpacing())
+            column.addWidget(plot, 1)
+            column.addWidget(caption)
+            plots.addLayout(column, share)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(top)
+        layout.addLayout(plots, 1)
+
+    def show_samples(self, dataset: Dataset, selected: Sequence[Sample]) -> None:
+        self._selected = {sample.name for sample in selected[: _MOST_RINGS + 1]}
+        same = self._dataset is not None and dataset.samples is self._dataset.samples
+        self._dataset = dataset
+        matrix = selected[0].content.matrix
+        self.summary.setText(
+            f"{len(dataset.samples):,} samples with {len(matrix.features):,} features each, read from the "
+            f"{matrix.reading.samples_in} of {selected[0].path.name}."
+        )
+        if not same or self._overview is None:
+            self._overview = None
+            self.request("overview", lambda monitor: make_overview(dataset.samples, monitor), self._draw)
+        elif self._drawn_dark != colours().dark:
+            self._draw(self._overview)
+        else:
+            self._mark_selected(self._overview)
+
+    def _draw(self, overview: Overview) -> None:
+        self._overview, self._drawn_dark = overview, colours().dark
+        self.heat_map.show_map(overview.heat_map)
+        scale = ", on a log scale" if overview.logged else ""
+        self.map_caption.setText(
+            f"The {len(overview.heat_map.features)} features that vary most{scale}, picked without the labels."
+        )
+        self.scatter_caption.setText("Each point is a sample. Similar samples lie close together (PCA).")
+        self.scatter.reset()
+        first, second = overview.explained
+        self.scatter.set_titles(f"Component 1 ({first:.0%} of variance)", f"Component 2 ({second:.0%})")
+        step = -(-len(overview.codes) // _MOST_POINTS)
+        classes = overview.heat_map.classes
+        for code, name in enumerate(
+            classes[: _MOST_CLASSES - 1] if len(classes) > _MOST_CLASSES else classes
+        ):
+            x, y = overview.components[overview.codes == code][::step].T
+            colour, symbol = series_colour(code, 210), _SYMBOLS[code % len(_SYMBOLS)]
+            self.scatter.points(x, y, colour, shortened(name), size=9 if step == 1 else 5, symbol=symbol)
+        if len(classes) > _MOST_CLASSES:
+            x, y = overview.components[overview.codes >= _MOST_CLASSES - 1][::step].T
+            self.scatter.points(x, y, colours().muted, "other classes", size=5)
+        self._rings = self.scatter.add(
+            pg.ScatterPlotItem(size=17, brush=None, pen=pg.mkPen(colours().ink, width=1.5))
+        )
+        self._mark_selected(overview)
+
+    def _mark_selected(self, overview: Overview) -> None:
+        few = len(self._selected) < min(len(overview.samples), _MOST_RINGS)
+        names = self._selected & overview.samples.keys() if few else set()
+        self._rings.setData(pos=overview.components[[overview.samples[name] for name in names]])
+        self.heat_map.mark(names)
+
+    def _nearest_sample(self, x: float, y: float) -> str:
+        if self._overview is None:
+            return ""
+        distances = np.hypot(*((self._overview.components - (x, y)) / self.scatter.box.viewPixelSize()).T)
+        row = int(distances.argmin())
+        if distances[row] > _NEAR_PIXELS:
+            return ""
+        return f"{list(self._overview.samples)[row]}: {self._overview.heat_map.classes[self._overview.codes[row]]}"
+
+    def _open_import(self) -> None:
+        if self._dataset is None:
+            return
+        dialog = ImportDialog(self._dataset.sources, self._dataset.options, self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.work_requested.connect(self.work_requested)
+        dialog.options_chosen.connect(self.read_options_changed)
+        dialog.show_dataset(self._dataset)
+        dialog.open()

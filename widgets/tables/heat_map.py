@@ -1,0 +1,70 @@
+"""Features against samples, with a coloured band for each class."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+
+from ...engine.tables.overview import HeatMap
+from ..plots import Plot
+from ..theme import colours, series_colour
+
+_LIMIT = 2.5  # standard deviations at the ends of the colour scale
+_LONGEST_NAME = 22
+_MOST_MARKS = 200
+
+
+def shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+
+
+class HeatMapPlot(Plot):
+    """Row `n` spans y from n − 0.5 to n + 0.5, from the top down, so that other plots can line up with it."""
+
+    def __init__(self) -> None:
+        super().__init__("Samples by class (blue: low, red: high)")
+        self.shown: HeatMap | None = None
+        self._marks = pg.ScatterPlotItem()
+        self.box.invertY(True)
+        self.box.setMouseEnabled(y=False)
+        self.chart.hideButtons()
+        self.show_readout(self._under_mouse)
+
+    def show_map(self, heat_map: HeatMap) -> None:
+        self.reset()
+        self.shown = heat_map
+        height, width = heat_map.scores.shape
+        area = QRectF(0, -0.5, width, height)
+        self.image(heat_map.scores, area, (-_LIMIT, _LIMIT), diverging=True)
+        band, ticks = height / 40, []
+        for code, name in enumerate(heat_map.classes):
+            own = np.flatnonzero(heat_map.codes == code)
+            if own.size:
+                edges = {"x0": [own[0]], "x1": [own[-1] + 1], "y0": [height - 0.5 + band / 4], "height": band}
+                self.add(pg.BarGraphItem(**edges, brush=series_colour(code), pen=pg.mkPen(None)))
+                if own[0]:
+                    self.line([own[0]] * 2, [-0.5, height - 0.5], colours().surface, width=2)
+                ticks.append((own.mean() + 0.5, shortened(name)))
+        self.chart.getAxis("bottom").setTicks([ticks, []])
+        self.set_tick_names("left", [shortened(name) for name in heat_map.features])
+        self._marks = self.points([], [], colours().ink, size=9, symbol="t")
+        self.box.setLimits(xMin=0, xMax=width)
+        self.box.setRange(xRange=(0, width), yRange=(-0.5 - 1.2 * band, height - 0.5 + 1.4 * band), padding=0)
+
+    def mark(self, samples: Collection[str]) -> None:
+        """Point at some samples from above."""
+        if self.shown is not None:
+            places = [at + 0.5 for at, name in enumerate(self.shown.samples) if name in samples]
+            places = places if len(places) < min(len(self.shown.samples), _MOST_MARKS) else []
+            self._marks.setData(places, [-0.5 - len(self.shown.features) / 70] * len(places))
+
+    def _under_mouse(self, x: float, y: float) -> str:
+        row, column = round(y), int(np.floor(x))
+        if self.shown is None or not (
+            0 <= row < len(self.shown.features) and 0 <= column < len(self.shown.samples)
+        ):
+            return ""
+        score = self.shown.scores[row, column]
+        value = "missing" if np.isnan(score) else f"{score:+.1f} SD"
+        return f"{self.shown.features[row]} in {self.shown.samples[column]}: {value}"

@@ -1,0 +1,88 @@
+"""One sample's most important features against what is typical of each class."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
+
+from ...engine.data.dataset import Sample
+from ...engine.results.class_model import ClassModel
+from ...engine.results.model import Model
+from ...engine.results.verdict import Verdict
+from ...engine.tables.chosen import profile_scale
+from ..kind_view import VerdictView
+from ..plots import Plot
+from ..theme import colours, series_colour
+from ..vna.parts import plain_label
+from .heat_map import shortened
+
+_MOST_FEATURES = 12
+_FARTHEST = 6  # standard deviations
+
+
+class TableVerdictView(VerdictView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.caption = plain_label(wrap=True)
+        self.values, self.evidence = Plot("Standard deviations from the middle of the classes"), Plot()
+        self.evidence.chart.hideAxis("left")
+        plots = QHBoxLayout()
+        for plot, share in ((self.values, 5), (self.evidence, 2)):
+            plot.box.invertY(True)
+            plot.box.setMouseEnabled(False, False)
+            plot.chart.hideButtons()
+            plots.addWidget(plot, share)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.caption)
+        layout.addLayout(plots, 1)
+
+    def show_verdict(self, verdict: Verdict, sample: Sample, model: Model) -> None:
+        self.values.reset()
+        self.evidence.reset()
+        drawn = verdict.values is not None and verdict.values.size > 0
+        self.values.setVisible(drawn)
+        self.evidence.setVisible(drawn and verdict.evidence is not None)
+        if verdict.values is None or not drawn or not isinstance(model, ClassModel):
+            self.caption.setText(f"There is nothing to draw. The model expects {model.expects()}.")
+            return
+        count = min(len(verdict.values), _MOST_FEATURES)
+        rows = np.arange(count)
+        self._draw_values(verdict, model, count)
+        text = f"The model's {count} most important features: this sample against each class's mean ± 1 SD."
+        if verdict.evidence is not None:
+            weights = verdict.evidence[:count]
+            theme = colours()
+            brushes = [theme.good if weight > 0 else theme.bad for weight in weights]
+            bars = {"x0": np.minimum(weights, 0), "width": np.abs(weights), "y": rows, "height": 0.6}
+            self.evidence.add(pg.BarGraphItem(**bars, brushes=brushes, pen=pg.mkPen(None)))
+            self.evidence.line([0, 0], [-0.5, count - 0.5], theme.muted)
+            self.evidence.set_titles("← against the verdict · for it →", "")
+            reach = 1.1 * max(float(np.abs(weights).max()), 1)
+            self.evidence.box.setRange(xRange=(-reach, reach), yRange=(-0.7, count - 0.3), padding=0)
+            text += f" {(weights > 0).sum()} of them speak for {verdict.verdict}."
+        self.caption.setText(text)
+
+    def _draw_values(self, verdict: Verdict, model: ClassModel, count: int) -> None:
+        assert verdict.values is not None
+        means, spreads = model.profile.means[:, :count], model.profile.spreads[:, :count]
+        middle, unit = (part[:count] for part in profile_scale(model.profile))
+        rows, thickness = np.arange(count), 0.7 / len(means)
+        for code, name in enumerate(model.classes):
+            bars = {
+                "x": (means[code] - middle) / unit,
+                "width": np.maximum(2 * spreads[code] / unit, 0.04),
+                "y": rows - 0.35 + thickness * (code + 0.5),
+                "height": 0.85 * thickness,
+            }
+            item = pg.BarGraphItem(**bars, brush=series_colour(code, 200), pen=pg.mkPen(None))
+            self.values.add(item, shortened(name))
+        own = np.clip((verdict.values[:count] - middle) / unit, -_FARTHEST, _FARTHEST)
+        self.values.points(own, rows, colours().ink, "this sample", size=13, symbol="d")
+        names = model.extractor.features().names
+        self.values.set_tick_names("left", [shortened(names[at]) for at in model.profile.columns[:count]])
+        low = min(own.min(), ((means - spreads - middle) / unit).min()) - 0.3
+        high = max(own.max(), ((means + spreads - middle) / unit).max())
+        # The legend needs the right quarter.
+        self.values.box.setRange(
+            xRange=(low, high + 0.45 * (high - low)), yRange=(-0.7, count - 0.3), padding=0
+        )
