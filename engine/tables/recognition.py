@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..data.columns import LABEL_NAMES, SAMPLE_NAMES, find_column
-from ..data.text import is_workbook, parse_number, read_head
+from ..data.text import is_workbook, parse_number, read_head, workbook_head
 from .formats.gct import is_gct
 from .formats.geo import is_geo
 
@@ -33,7 +33,7 @@ def table_likeness(path: Path) -> float:
         return 1.0
     if suffix == ".mat":
         return 0.5
-    head = read_head(path) if suffix in _TEXT_SUFFIXES else ""
+    head = workbook_head(path) or (read_head(path) if suffix in _TEXT_SUFFIXES else "")
     if not head:
         return 0.4 if is_workbook(path) else 0.0
     if is_gct(head) or is_geo(head) or is_arff(head):

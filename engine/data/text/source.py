@@ -10,7 +10,7 @@ from charset_normalizer import from_bytes
 from ...base.errors import InputError
 
 MAX_TEXT_BYTES = 1_000_000_000
-_HEAD_BYTES = 8192
+HEAD_BYTES = 8192
 _CHUNK_BYTES = 1 << 24
 _GZIP_MAGIC = b"\x1f\x8b"
 # Unicode, Western, Cyrillic and this machine's own. Among all code pages, "µV" is read as Korean.
@@ -29,10 +29,10 @@ def read_text(path: Path | str) -> str:
 
 def read_head(path: Path | str) -> str:
     try:
-        data = _read_bytes(Path(path), _HEAD_BYTES)
+        data = _read_bytes(Path(path), HEAD_BYTES)
     except InputError:
         return ""
-    if len(data) == _HEAD_BYTES:
+    if len(data) == HEAD_BYTES:
         # The cut must not fall inside a character. In UTF-16 and the others, a byte below "0" ends one.
         data = data[: next((end for end in range(len(data), 0, -2) if data[end - 1] < 48), len(data))]
     return _decode(data) or ""

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from ...base.errors import InputError
-from .source import MAX_TEXT_BYTES
+from .source import HEAD_BYTES, MAX_TEXT_BYTES
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAX_WORKBOOK_CELLS = 30_000_000
+_LARGEST_PEEKED_BYTES = 5_000_000
 _MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -31,6 +32,15 @@ def sheet_names(path: Path | str) -> list[str]:
         return []
     with _opened(Path(path)) as book:
         return book.sheet_names
+
+
+def workbook_head(path: Path | str) -> str:
+    """Like `read_head`, with tabs between cells. Peeking costs a whole read, so large workbooks give ""."""
+    try:
+        small = holds_workbook(path) and Path(path).stat().st_size <= _LARGEST_PEEKED_BYTES
+        return workbook_text(path, None)[0][:HEAD_BYTES] if small else ""
+    except (InputError, OSError):
+        return ""
 
 
 def workbook_text(path: Path | str, sheet: str | None) -> tuple[str, int, str]:
