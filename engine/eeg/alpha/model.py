@@ -1,0 +1,82 @@
+"""What a trained alpha model is made of, beside its maps."""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from ...base.errors import CannotJudgeError
+from ...base.monitor import Monitor
+from ...data.dataset import Dataset, Sample
+from ...data.rows import Extractor, Features
+from ...results.class_model import ClassModel
+from ...results.verdict import Verdict
+from ..electrodes import POSITIONS
+from ..features.montage import list_names
+from .background import find_background
+from .matrix import ALPHA_BAND, AlphaMatrix, alpha_matrix
+from .settings import AlphaSettings
+
+_SAME_ROW = 0.12  # of the head's radius
+
+
+class AlphaExtractor(Extractor, tag="alpha-extractor"):
+    """One row for a recording: the columns of its alpha matrix, one after another."""
+
+    settings: AlphaSettings
+    columns: int  # fewer than `settings.seconds` when the training recordings were short
+
+    @property
+    def electrodes(self) -> tuple[str, ...]:
+        return self.settings.electrode_names
+
+    def expects(self) -> str:
+        return f"resting EEG with {', '.join(self.electrodes)} and {self.columns} clean seconds"
+
+    def features(self) -> Features:
+        cells = [(name, second) for second in range(self.columns) for name in self.electrodes]
+        return Features(
+            names=tuple(f"{name} alpha in second {second + 1}" for name, second in cells),
+            channels=tuple(name for name, _ in cells),
+            low=np.full(len(cells), ALPHA_BAND[0]),
+            high=np.full(len(cells), ALPHA_BAND[1]),
+            unit="Hz",
+        )
+
+    def depends_on(self, sample: Sample) -> Hashable:
+        return find_background(sample, self.settings).stretches
+
+    def extract(self, sample: Sample) -> np.ndarray:
+        return self.matrix(sample).bits[:, : self.columns].T.reshape(1, -1).astype(float)
+
+    def matrix(self, sample: Sample) -> AlphaMatrix:
+        """With every row, and enough columns."""
+        matrix = alpha_matrix(sample, self.settings)
+        if matrix.missing:
+            raise CannotJudgeError(
+                f"It lacks {list_names(matrix.missing)} (absent, flat or marked bad), and the alpha matrix "
+                f"needs {list_names(self.electrodes)}."
+            )
+        if len(matrix.times) < self.columns:
+            raise CannotJudgeError(
+                f"Its background has {len(matrix.times)} clean seconds, but {self.columns} are needed."
+            )
+        return matrix
+
+    def as_matrices(self, X: np.ndarray) -> np.ndarray:
+        """Rows x electrodes x columns."""
+        return X.reshape(len(X), self.columns, -1).transpose(0, 2, 1)
+
+    def back_and_front(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's alpha index at the rearmost electrodes, and at the foremost."""
+        indices = self.as_matrices(X).mean(axis=2)
+        forward = np.array([POSITIONS[name][1] for name in self.electrodes])
+        back, front = forward < forward.min() + _SAME_ROW, forward > forward.max() - _SAME_ROW
+        return indices[:, back].mean(axis=1), indices[:, front].mean(axis=1)
+
+
+class UnlabelledAlphaModel(ClassModel, tag="unlabelled-alpha-model"):
+    """With no labels nothing could be calibrated, so its verdicts state no probability."""
+
+    def judge(self, dataset: Dataset, jobs: int, monitor: Monitor) -> list[Verdict]:
+        verdicts = super().judge(dataset, jobs, monitor)
+        return [verdict.replace(probability=None, probabilities={}) for verdict in verdicts]

@@ -1,0 +1,45 @@
+"""The size of the EEG through a whole recording, for the strip under the traces."""
+
+import math
+
+import numpy as np
+
+from ...base.monitor import Monitor
+from ...data.recording import Recording
+
+_MOST_CHANNELS = 6
+_MOST_COLUMNS = 2000
+_SAMPLES_AT_ONCE = 500_000  # of one channel
+_LONGEST_PIECE = 1.0  # seconds
+_FEWEST_PER_COLUMN = 8
+
+
+def activity(recording: Recording, bad: tuple[str, ...], monitor: Monitor) -> np.ndarray:
+    """For equal stretches of the recording, the standard deviation of their liveliest second; NaN in gaps.
+
+    It is the mean over a few EEG channels spread through the list. No time is skipped, so a short burst shows.
+    """
+    good = [i for i in recording.eeg_channels() if recording.channels[i].name not in bad] or [0]
+    rate = recording.channels[good[0]].rate
+    good = [index for index in good if recording.channels[index].rate == rate]
+    chosen = good[:: math.ceil(len(good) / _MOST_CHANNELS)]
+    total = round(recording.duration * rate)
+    piece = max(min(round(_LONGEST_PIECE * rate), total // _MOST_COLUMNS), _FEWEST_PER_COLUMN)
+    pieces = total // piece
+    if not pieces:
+        return np.empty(0)
+    sizes = np.zeros(pieces)
+    at_once = max(_SAMPLES_AT_ONCE // piece, 1)
+    for first in range(0, pieces, at_once):
+        monitor.progress(first / pieces)
+        last = min(first + at_once, pieces)
+        for values in recording.read(chosen, first * piece / rate, last * piece / rate):
+            sizes[first:last] += values.reshape(-1, piece).std(axis=1) / len(chosen)
+    return column_peaks(sizes, _MOST_COLUMNS)
+
+
+def column_peaks(values: np.ndarray, columns: int) -> np.ndarray:
+    """The highest value in each of at most `columns` equal stretches; NaN where all of its values are."""
+    if len(values) <= columns:
+        return values
+    return np.fmax.reduceat(values, np.arange(columns) * len(values) // columns)
