@@ -8,9 +8,9 @@ import numpy as np
 
 from ...base.errors import CannotJudgeError
 from ...data.dataset import Sample
+from ...data.labels import listed
 from ...data.recording import Recording
 from ..display.spectra import periodograms
-from ..features.montage import list_names
 from .background import Background, find_background
 from .settings import AlphaSettings
 
@@ -122,7 +122,7 @@ def _build(sample: Sample, settings: AlphaSettings, background: Background) -> A
         still = still_seconds(pieces)
         alive = still.mean(axis=1) < _STILL_SHARE
         if not alive.any():
-            raise CannotJudgeError(f"The signal is flat at {list_names(list(channels))}.")
+            raise CannotJudgeError(f"The signal is flat at {listed(list(channels))}.")
         names = tuple(name for name, is_alive in zip(channels, alive, strict=True) if is_alive)
         seconds = Seconds(*periodograms(pieces[alive], rate))
         spoilt = still[alive].any(axis=0) | _artefacts(seconds)
@@ -155,9 +155,9 @@ def _find_channels(sample: Sample, wanted: Sequence[str]) -> tuple[dict[str, int
     if not rates:
         eeg = [recording.channels[index] for index in recording.eeg_channels()]
         bipolar = not usable and any("-" in (channel.electrode or "") for channel in eeg)
-        has = "only bipolar pairs" if bipolar else list_names(list(usable)) or "no named electrode"
+        has = "only bipolar pairs" if bipolar else listed(list(usable)) if usable else "no named electrode"
         raise CannotJudgeError(
-            f"Alpha typing needs the electrodes {list_names(wanted)}, each against a common reference, "
+            f"Alpha typing needs the electrodes {listed(wanted)}, each against a common reference, "
             f"but this recording has {has}."
         )
     rate = max(rates.values())

@@ -7,11 +7,11 @@ import numpy as np
 from ...base.errors import CannotJudgeError
 from ...base.monitor import Monitor
 from ...data.dataset import Dataset, Sample
+from ...data.labels import listed
 from ...data.rows import Extractor, Features
 from ...results.class_model import ClassModel
 from ...results.verdict import Verdict
 from ..electrodes import POSITIONS
-from ..features.montage import list_names
 from .background import find_background
 from .matrix import ALPHA_BAND, AlphaMatrix, alpha_matrix
 from .settings import AlphaSettings
@@ -53,8 +53,8 @@ class AlphaExtractor(Extractor, tag="alpha-extractor"):
         matrix = alpha_matrix(sample, self.settings)
         if matrix.missing:
             raise CannotJudgeError(
-                f"It lacks {list_names(matrix.missing)} (absent, flat or marked bad), and the alpha matrix "
-                f"needs {list_names(self.electrodes)}."
+                f"It lacks {listed(matrix.missing)} (absent, flat or marked bad), and the alpha matrix "
+                f"needs {listed(self.electrodes)}."
             )
         if len(matrix.times) < self.columns:
             raise CannotJudgeError(

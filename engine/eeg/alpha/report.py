@@ -7,10 +7,10 @@ import numpy as np
 
 from ...base.words import counted
 from ...data.dataset import Sample
+from ...data.labels import listed
 from ...data.recording import Recording
 from ..display.spectra import periodograms
 from ..electrodes import POSITIONS, is_ear
-from ..features.montage import list_names
 from .matrix import (
     ALPHA_BAND,
     AlphaMatrix,
@@ -91,7 +91,7 @@ class AlphaReport:
         if matrix.missing:
             notes.append(
                 f"The matrix has only {counted(rows, 'row')}. Absent, flat or marked bad: "
-                f"{list_names(matrix.missing)}."
+                f"{listed(matrix.missing)}."
             )
         return notes
 
