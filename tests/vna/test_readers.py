@@ -49,6 +49,8 @@ def polar_rows(separator=","):
         ("typed.csv", "Frequency (GHz),S21 (dB),Phase (deg)\n" + polar_rows()),
         ("unnamed.txt", "Freq/GHz\tMagnitude [dB]\tPhase [°]\n" + polar_rows("\t")),
         ("units_below.csv", "Frequency,S21,S21\nGHz,dB,deg\n" + polar_rows()),
+        ("reordered.csv", "S21_im,S21_re,Freq (GHz)\n0.1,0.2,1\n0.2,0.6,2\n"),
+        ("annotated.csv", "Point,Freq (GHz),ReS21,ImS21,Remark\n1,1,0.2,0.1,fine\n2,2,0.6,0.2,checked\n"),
         ("complex.csv", "freq_mhz,S21\n1000,0.2+0.1j\n2000,0.6+0.2j\n"),
     ],
 )
@@ -166,6 +168,11 @@ def test_unmeasured_parameters_are_not_offered(tmp_path, filler):
         f"{n} .{n} 0 .{n} .1 " + (f"{filler} {filler}" if filler else f".{n} .1 .{n} 0") for n in (1, 2, 3)
     ]
     assert read_text(tmp_path, "a.s2p", "\n".join(["# GHz S RI", *rows])).content.parameters == ("S11", "S21")
+
+
+def test_angles_of_zero_are_no_phase(tmp_path):
+    sample = read_text(tmp_path, "a.s1p", "# GHz S DB\n1 -20 0\n2 -40 0\n")
+    assert KIND.export([sample]).columns == ["frequency_hz", "S11_db"]
 
 
 def test_untitled_columns_are_settled_by_their_numbers(tmp_path):

@@ -120,13 +120,17 @@ def _workbook_head(path: Path) -> str:
 def _recognise_table(head: str) -> float:
     lines = head.split("\n")
     for line in lines[:60]:
-        first, *others = re.split(r"[,;\t]", line[:400])
-        if is_frequency(first) and len(first) < 30:
-            titles = [parse_title(title) for title in others]
-            if any(title.parameter or title.part in ("re", "im", "db") for title in titles):
-                return 0.9
-            if frequency_unit(first) in ("mhz", "ghz"):
-                return 0.8
+        cells = re.split(r"[,;\t]", line[:400])
+        axis = next((cell for cell in cells if is_frequency(cell) and len(cell) < 30), None)
+        if axis is None:
+            continue
+        titles = [parse_title(cell) for cell in cells if cell is not axis]
+        if any(
+            title.parameter or (title.part in ("re", "im", "db") and axis is cells[0]) for title in titles
+        ):
+            return 0.9
+        if axis is cells[0] and frequency_unit(axis) in ("mhz", "ghz"):
+            return 0.8
     if not re.search(r"^\W{0,3}(?:\d{6}|\d[.,]\d*[eE]\+?0*(?:[5-9]|1[0-2])\b|\de\+?0*9)", head, re.MULTILINE):
         return 0.0
     try:

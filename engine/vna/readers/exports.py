@@ -15,7 +15,7 @@ from .traces import HERTZ, Reading, combine
 
 FREQUENCY_FILES = ("frequencies", "frequency", "freqs", "freq")
 PAIR_FILES = ("channel_names", "channels", "pairs")
-COMPLEX_CELL = re.compile(r"\d ?[-+] ?[\d.,]+(?:[eE][-+]?\d+)?[ij]\b")
+COMPLEX_CELL = re.compile(r"\d ?[-+]{1,2} ?[\d.,]+(?:[eE][-+]?\d+)?[ij]\b")
 
 _BLOCK_EDGE = re.compile(r'\n"?(BEGIN|END)\b[^\n]*', re.IGNORECASE)
 _FIELDFOX = re.compile(r'^"?! *(DATA UNIT|FREQ UNIT|DATA) +(.*?)[",;\t ]*$', re.IGNORECASE | re.MULTILINE)
@@ -77,11 +77,19 @@ def read_table(
         if not np.array_equal(repeats, repeats[:, [0] * len(axes)], equal_nan=True):
             raise InputError("Its traces have different frequencies. Save each in a file of its own.")
         frequency = _in_hertz(repeats[:, 0], " ".join(titles[axes[0] : axes[0] + 2]), unit)
-    columns = [column for column in range(axes[0] + 1 if axes else 0, grid.shape[1]) if column not in axes]
+    first_row = grid.row(0)
+    is_complex = any(map(COMPLEX_CELL.search, first_row))
+    remarks = {column for column in grid.text_columns if not COMPLEX_CELL.search(first_row[column])}
+    if remarks:
+        reading.notes.append("Columns of text are passed over.")
+    columns = [column for column in range(grid.shape[1]) if column not in axes and column not in remarks]
+    if axes and columns and axes[0] < columns[-1]:
+        # What stands before the frequencies is a row number or the like, unless its title says otherwise.
+        columns = [column for column in columns if column > axes[0] or any(parse_title(titles[column])[1:])]
     if not columns:
         raise InputError("It has frequencies but no measured values.")
     parsed = [parse_title(titles[column]) for column in columns]
-    if any(COMPLEX_CELL.search(cell) for cell in grid.row(0)):
+    if is_complex:
         values = _complex_columns(grid, columns)
         traces = [(title.pair, title.parameter, column) for title, column in zip(parsed, values, strict=True)]
     else:
@@ -127,7 +135,7 @@ def _complex_columns(grid: Grid, columns: list[int]) -> np.ndarray:
         cells = grid.row(index)
         for at, column in enumerate(columns):
             try:
-                table[index, at] = complex(cells[column].translate(plain).replace("+-", "-"))
+                table[index, at] = complex(cells[column].translate(plain).replace("+-", "-") or "nan")
             except ValueError:
                 raise InputError(f"Line {line}: {cells[column][:40]!r} is not a complex number.") from None
     return table.T
@@ -172,7 +180,7 @@ def _trace(titled: list[tuple[str, np.ndarray]], settings: ReadSettings) -> np.n
     if "re" in parts and "im" in parts:
         return combine("ri", parts["re"], parts["im"])
     angle = np.degrees(parts["radians"]) if "radians" in parts else parts.get("degrees")
-    angle = angle if angle is not None and angle.any() else None
+    angle = angle if angle is not None and np.nan_to_num(angle).any() else None
     if "db" in parts:
         return combine("db", parts["db"], angle)
     if "linear" in parts:
@@ -183,7 +191,7 @@ def _trace(titled: list[tuple[str, np.ndarray]], settings: ReadSettings) -> np.n
     untitled = [column for part, column in titled if not part]
     if not untitled:
         return None
-    second = untitled[1] if untitled[1:] and untitled[1].any() else None
+    second = untitled[1] if untitled[1:] and np.nan_to_num(untitled[1]).any() else None
     return _untitled_trace(untitled[0], second, angle, settings)
 
 

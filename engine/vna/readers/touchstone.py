@@ -149,7 +149,16 @@ def _read_version_1(
                 f"{ports}-port file has {size}. The file is cut short or damaged, or its suffix is wrong."
             )
     table = values[: points * size].reshape(points, size)
-    matrices = combine(options.notation, table[:, 1::2], table[:, 2::2]).reshape(points, ports, ports)
+    # Scalar instruments fill the angles with zeros.
+    is_scalar = (
+        options.notation != "ri"
+        and points > 1
+        and not table[:, 2::2].any()
+        and (options.notation == "db" or (table >= 0).all())
+    )
+    matrices = combine(options.notation, table[:, 1::2], None if is_scalar else table[:, 2::2]).reshape(
+        points, ports, ports
+    )
     if ports == 2:
         matrices = matrices.transpose(0, 2, 1)
     if options.matrix != "s":

@@ -40,9 +40,10 @@ class Reading:
         axis = np.ascontiguousarray(frequency[order])
         for pair, parameter, values in traces:
             if not (finite := np.isfinite(values)).all():
-                if not finite.any():
-                    continue
                 name = f"{pair} {parameter}".strip()
+                if not finite.any():
+                    self.notes.append(f"{name} has no values, and is left out.")
+                    continue
                 raise InputError(f"{place(~finite)}: {name} has no value. Correct or delete that line.")
             self.sweeps.append(Sweep(axis, np.ascontiguousarray(values[order]), parameter, pair))
 
