@@ -10,9 +10,7 @@ if TYPE_CHECKING:
 
 
 class AutoSettings(Settings, tag="auto-settings"):
-    searches: int = setting(
-        5, "How many searches sit on the committee, beside the plain models.", low=1, high=50
-    )
+    searches: int = setting(5, "Inner folds, each of which gives the committee one search.", low=2, high=20)
     effort: float = setting(
         1.0, "Multiplies the number of candidates that each search tries.", low=0.01, high=100, unit="×"
     )

@@ -11,23 +11,36 @@ _FARTHEST = 1e6  # standard deviations; squares of wilder values could overflow
 
 
 class SvmPredictor(Predictor, tag="svm"):
+    """Decision values are positive for a pair's first class."""
+
     columns: np.ndarray
     centre: np.ndarray  # of those columns
     scale: np.ndarray
     gamma: float | None  # None for the linear kernel
-    vectors: np.ndarray  # standardised support vectors; for the linear kernel, each pair's weights
-    coefficients: np.ndarray  # vectors x pairs of classes, positive for a pair's first class
-    intercepts: np.ndarray
-    classes: int
+    vectors: np.ndarray  # standardised support vectors, class by class; with no gamma, each pair's weights
+    counts: np.ndarray  # of support vectors in each class
+    coefficients: np.ndarray  # libsvm's layout: support vectors x the other classes, in order
+    intercepts: np.ndarray  # one for each pair
 
     def scores(self, X: np.ndarray) -> np.ndarray:
-        decisions = np.empty((len(X), len(self.intercepts)))
-        block = max(1, _BLOCK_VALUES // max(self.vectors.shape))
+        decisions = np.empty((len(self.intercepts), len(X)))
+        vectors = self.vectors.astype(np.float64)
+        block = max(1, _BLOCK_VALUES // max(vectors.shape))
         for start in range(0, len(X), block):
             rows = (X[start : start + block, self.columns] - self.centre) / self.scale
-            kernel = kernel_matrix(rows.clip(-_FARTHEST, _FARTHEST), self.vectors, self.gamma)
-            decisions[start : start + block] = kernel @ self.coefficients + self.intercepts
-        return class_scores(decisions.T, self.classes)
+            values = kernel_matrix(vectors, rows.clip(-_FARTHEST, _FARTHEST), self.gamma)
+            sums = values if self.gamma is None else pair_sums(values, self.coefficients, self.counts)
+            decisions[:, start : start + block] = sums + self.intercepts[:, None]
+        return class_scores(decisions, len(self.counts))
+
+
+def pair_sums(values: np.ndarray, coefficients: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Support vectors x anything -> pairs of classes x anything, weighted by each pair's coefficients."""
+    ends = np.cumsum(counts)[:-1]
+    parts = [
+        own.T @ part for own, part in zip(np.split(coefficients, ends), np.split(values, ends), strict=True)
+    ]
+    return np.array([parts[a][b - 1] + parts[b][a] for a, b in combinations(range(len(counts)), 2)])
 
 
 def kernel_matrix(rows: np.ndarray, others: np.ndarray, gamma: float | None) -> np.ndarray:

@@ -3,8 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from itertools import combinations
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from sklearn.svm import SVC
@@ -12,7 +11,9 @@ from sklearn.svm import SVC
 from ...base.monitor import Monitor
 from ...data.folds import subsample
 from ..base import Task
-from ..predictors.svm import SvmPredictor, kernel_matrix
+from ..predictors.svm import SvmPredictor, kernel_matrix, pair_sums
+
+T = TypeVar("T")
 
 FIT_ROWS = 4000  # an SVM's time and memory grow with the square of its rows; this many take 128 MB
 _CACHE_MEGABYTES = 64
@@ -53,36 +54,26 @@ def fit_svm(
     X = (X - centre) / scale
     # A matrix product makes the kernel many times faster than libsvm does.
     svc: Any = SVC(C=C, kernel="precomputed", class_weight=class_weight, cache_size=_CACHE_MEGABYTES)
-    _cancellable(lambda: svc.fit(kernel_matrix(X, X, gamma), task.y[rows]), task.monitor)
-    vectors, coefficients = X[svc.support_], _pair_coefficients(svc)
+    cancellable(lambda: svc.fit(kernel_matrix(X, X, gamma), task.y[rows]), task.monitor)
+    sign = -1 if task.classes == 2 else 1  # scikit-learn turns the sign round for two classes
+    vectors, coefficients = X[svc.support_], sign * svc.dual_coef_.T
     if gamma is None:
-        vectors, coefficients = coefficients.T @ vectors, np.eye(coefficients.shape[1])
-    sign = -1 if len(svc.classes_) == 2 else 1  # scikit-learn turns the sign round for two classes
+        vectors, coefficients = pair_sums(vectors, coefficients, svc.n_support_), coefficients[:0]
     return SvmPredictor(
-        columns=np.asarray(columns, np.int64),
+        columns=np.asarray(columns, np.int32),
         centre=centre,
         scale=scale,
         gamma=None if gamma is None else float(gamma),
-        vectors=vectors,
-        coefficients=sign * coefficients,
+        vectors=vectors.astype(np.float32),
+        counts=svc.n_support_,
+        coefficients=coefficients,
         intercepts=sign * svc.intercept_,
-        classes=len(svc.classes_),
     )
 
 
-def _pair_coefficients(svc: Any) -> np.ndarray:
-    """Support vectors x pairs, from libsvm's packed layout."""
-    class_of = np.repeat(np.arange(len(svc.classes_)), svc.n_support_)
-    coefficients = np.zeros((len(class_of), len(svc.intercept_)))
-    for pair, (first, second) in enumerate(combinations(range(len(svc.classes_)), 2)):
-        coefficients[class_of == first, pair] = svc.dual_coef_[second - 1, class_of == first]
-        coefficients[class_of == second, pair] = svc.dual_coef_[first, class_of == second]
-    return coefficients
-
-
-def _cancellable(work: Callable[[], object], monitor: Monitor) -> None:
-    """libsvm cannot be interrupted, so it gets a thread of its own, which cancelling leaves to run out."""
-    outcome: Future[object] = Future()
+def cancellable(work: Callable[[], T], monitor: Monitor) -> T:
+    """Run what cannot be interrupted, such as libsvm, on a thread that cancelling leaves to run out."""
+    outcome: Future[T] = Future()
 
     def run() -> None:
         try:
@@ -91,7 +82,7 @@ def _cancellable(work: Callable[[], object], monitor: Monitor) -> None:
             outcome.set_exception(error)
 
     monitor.check()
-    threading.Thread(target=run, name="swarmscope-svc", daemon=True).start()
+    threading.Thread(target=run, name="swarmscope-fit", daemon=True).start()
     while not wait([outcome], timeout=0.05).done:
         monitor.check()
-    outcome.result()
+    return outcome.result()

@@ -1,0 +1,63 @@
+"""The committee's searches: one short search for features, C and gamma in each inner fold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...data.folds import Split, subsample
+from ...search.sa import Annealing
+from ..base import Task
+from ..core_methods import AutoSettings
+from ..wrapper.inner import inner_splits, on_columns, on_rows, shortlist
+from ..wrapper.learner import Plan, Search
+from ..wrapper.settings import SelectionSettings
+from ..wrapper.svm import WrappedSvm
+from .plain_models import Recipe
+
+SEARCH_ROWS = 600
+_STARTING_SIZE = 15  # the plain models cover long lists; a search is there to find a few that work together
+_WORK = 2.4e6  # of one search, in the units of `budget`: a fraction of a second
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What one search found."""
+
+    columns: np.ndarray
+    recipe: Recipe
+    search_score: float | None  # None when there were too few groups to search
+    test_scores: np.ndarray  # class scores of the rows that the search did not see
+
+
+def budget(rows: int, classes: int, effort: float) -> int:
+    """Candidates for one search: fewer on few rows, which it would overfit, and where each is slow."""
+    cost = rows * (1 + rows / 300) * (classes + 2)
+    return max(10, round(effort * min(max(4 * rows, 200), max(_WORK / cost, 100))))
+
+
+def search_fold(task: Task, split: Split, settings: AutoSettings) -> Finding:
+    """Search on the split's training rows alone, so that its test rows say honestly how good that is."""
+    train = split[0]
+    rows = subsample(task.y[train], task.groups[train], max(SEARCH_ROWS, 2 * task.classes), task.rng)
+    sample = on_rows(task, train[rows])
+    wrapper = SelectionSettings(
+        balance_classes=settings.balance_classes, budget=budget(len(rows), task.classes, settings.effort)
+    )
+    listed = shortlist(sample.X, sample.y, wrapper, task.monitor)
+    best, score = WrappedSvm.untuned(len(listed.columns)), None
+    if splits := inner_splits(sample, wrapper.inner_folds):
+        svm = WrappedSvm(on_columns(sample, listed.columns), splits, wrapper)
+        search = Search(svm, listed, task.rng, task.monitor)
+        problem = search.problem(
+            search.nothing,
+            select=True,
+            tune=True,
+            size_weight=wrapper.size_weight,
+            starting_size=_STARTING_SIZE,
+        )
+        found = search.run(problem, Annealing, Plan.of(wrapper))
+        best, score = found.candidate, found.score
+    columns = listed.columns[best.masks[0]]
+    C, gamma = (value.item() for value in WrappedSvm.values(best))
+    test_scores = WrappedSvm(on_columns(task, listed.columns), [split], wrapper).held_out_scores(best)
+    return Finding(columns, Recipe("rbf", len(columns), C, gamma), score, test_scores)

@@ -1,0 +1,65 @@
+"""Who sits on the committee and with how much say, judged by out-of-fold answers alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import log_softmax
+
+from ..calibration import fit_sharpness
+from ..predictors.base import softmax
+from .plain_models import Recipe
+
+_PLAIN_SEATS = 12
+_STRICTNESS = 1.5
+_LEAST_SHARE = 0.01
+_SEARCHES_COUNT_AS = 3  # plain models: their record is of single searches, but they vote together
+_LISTED = 20
+_LEAST_LISTED = 0.2  # of the first feature's importance
+
+
+@dataclass(frozen=True)
+class Record:
+    """Out-of-fold class scores, and the factor that calibrates them."""
+
+    scores: np.ndarray
+    sharpness: float
+    loss: float  # cross-entropy, with every class weighing the same
+
+    @classmethod
+    def of(cls, scores: np.ndarray, y: np.ndarray) -> "Record":
+        sharpness = fit_sharpness(scores, y)
+        surprise = -log_softmax(sharpness * scores, axis=1)[np.arange(len(y)), y]
+        return cls(scores, sharpness, float(np.average(surprise, weights=1 / np.bincount(y)[y])))
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A plain model on one view of the data."""
+
+    view: int
+    recipe: Recipe
+    record: Record
+
+
+def elect(entrants: list[Entrant], searches: Record, groups: int) -> tuple[list[Entrant], np.ndarray]:
+    """The plain models that get a seat, best first, and the shares of the vote: theirs, then the searches'.
+
+    A share falls with the loss, but slowly on few groups, where a lead is mostly luck.
+    """
+    best_of_family: dict[object, Entrant] = {}
+    for entrant in sorted(entrants, key=lambda entrant: entrant.record.loss):
+        best_of_family.setdefault((entrant.view, entrant.recipe.family), entrant)
+    seated = list(best_of_family.values())[:_PLAIN_SEATS]
+    losses = np.array([*(entrant.record.loss for entrant in seated), searches.loss])
+    odds = softmax(-_STRICTNESS * np.sqrt(groups) * losses)
+    odds[-1] *= _SEARCHES_COUNT_AS
+    count = np.count_nonzero(odds[:-1] >= _LEAST_SHARE)
+    odds = np.append(odds[:count], odds[-1])
+    return seated[:count], odds / odds.sum()
+
+
+def leading_columns(reliance: list[np.ndarray], shares: np.ndarray) -> np.ndarray:
+    """The few columns that matter most, given how much each member relies on each column."""
+    importance = shares @ np.array([row / (row.sum() or 1.0) for row in reliance])
+    order = np.argsort(-importance, kind="stable")[:_LISTED]
+    return order[importance[order] >= _LEAST_LISTED * importance[order[0]]]

@@ -1,0 +1,30 @@
+"""The views of the data that committee members are fitted on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..base import Task
+from ..predictors.committee import RankView, TemperedView, View
+from ..svm.final import standardisation
+
+_RANKED_COLUMNS = 100  # with fewer, a rank says too little of a value
+_BLOCK_VALUES = 2**20
+
+
+def fit_views(X: np.ndarray) -> list[View]:
+    """The tempered view first, and for wide data the ranks."""
+    low, centre, high = np.quantile(X, [0.25, 0.5, 0.75], axis=0)
+    deviation = standardisation(X)[1]
+    # A column that is mostly one value has no quartile range to speak of.
+    tempered = TemperedView(centre=centre, scale=np.maximum((high - low) / 2, deviation / 100))
+    return [tempered, RankView()] if X.shape[1] >= _RANKED_COLUMNS else [tempered]
+
+
+def viewed(task: Task, view: View) -> Task:
+    X = np.empty(task.X.shape)
+    block = max(1, _BLOCK_VALUES // X.shape[1])
+    for start in range(0, len(X), block):
+        task.monitor.check()
+        X[start : start + block] = view.of(task.X[start : start + block])
+    return replace(task, X=X)

@@ -1,0 +1,69 @@
+"""A weighted vote of predictors, and the views of the data that they were fitted on."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from ...base.stored import Stored
+from .base import Predictor
+
+_BLOCK_VALUES = 2**21
+
+
+class View(Stored):
+    """Another way to look at the same columns."""
+
+    @abstractmethod
+    def of(self, X: np.ndarray) -> np.ndarray: ...
+
+
+class TemperedView(View, tag="tempered-view"):
+    """Linear near a column's centre and logarithmic far from it, which tames outliers and long tails."""
+
+    centre: np.ndarray
+    scale: np.ndarray
+
+    def of(self, X: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            return np.arcsinh(((X - self.centre) / self.scale).clip(-1e100, 1e100))
+
+
+class RankView(View, tag="rank-view"):
+    """Each value's rank within its own row, which no gain, offset or other rising curve changes."""
+
+    def of(self, X: np.ndarray) -> np.ndarray:
+        ranks = np.empty(X.shape)
+        for row, order, out in zip(X, np.argsort(X, axis=1), ranks, strict=True):
+            rising = row[order]
+            out[order] = rising.searchsorted(rising, "left") + rising.searchsorted(rising, "right")
+        return ranks
+
+
+class LinearPredictor(Predictor, tag="linear"):
+    columns: np.ndarray
+    weights: np.ndarray  # columns x classes
+    intercepts: np.ndarray
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        return X[:, self.columns] @ self.weights + self.intercepts
+
+
+class Member(Stored, tag="committee-member"):
+    view: int  # its place in the committee's views
+    predictor: Predictor
+    weight: float
+
+
+class Committee(Predictor, tag="committee"):
+    """The weighted sum of its members' class scores."""
+
+    views: tuple[View, ...]
+    members: tuple[Member, ...]
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        block = max(1, _BLOCK_VALUES // X.shape[1])
+        return np.vstack([self._vote(X[start : start + block]) for start in range(0, max(len(X), 1), block)])
+
+    def _vote(self, X: np.ndarray) -> np.ndarray:
+        seen = [view.of(X) for view in self.views]
+        return np.sum([one.weight * one.predictor.scores(seen[one.view]) for one in self.members], axis=0)
