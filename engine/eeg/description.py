@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..base.settings import Value
+from ..base.words import counted
 from ..data.dataset import Sample
 from ..data.recording import Recording
 from ..data.table import Table
@@ -18,10 +19,6 @@ def describe_length(seconds: float) -> str:
     if seconds >= 3600:
         return f"{seconds / 3600:.1f} h"
     return f"{seconds / 60:.1f} min" if seconds >= 120 else f"{seconds:.4g} s"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
 
 
 def describe_recording(sample: Sample) -> dict[str, Any]:
@@ -40,7 +37,7 @@ def describe_recording(sample: Sample) -> dict[str, Any]:
         "summary": ", ".join(parts),
         "rate": rates[0],
         "duration": recording.duration,
-        "samples": round(recorded * rates[0]),
+        "points": round(recorded * rates[0]),
         "channels": [vars(channel) for channel in channels],
         "gaps": [list(gap) for gap in recording.gaps],
         "events": [event.model_dump() for event in sample.events],

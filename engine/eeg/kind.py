@@ -1,17 +1,26 @@
 """EEG as a kind of data."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
 from ..kind import Kind, Plan, Prepared
+from ..results.class_model import ClassModel
+from ..results.run import Run
+from .alpha import ALPHA_SIMULATOR, KOHONEN, finish_alpha, prepare_alpha, study_alpha
 from .description import describe_recording, export_recording
-from .readers.edf import read_edf
-from .readers.text import read_text_recording, recognise_text
+from .events.beside import check_given_events, side_files, with_events
+from .events.formats import EVENT_FILE_NAME, is_event_file, read_event_file
+from .finishing import finish_run
+from .pieces import event_marks, mark_counts, prepare_pieces
+from .readers.files import bundle_recordings, read_recording, recognise_recording, recording_path
 from .settings import EegReadSettings, EegTrainSettings
+from .simulation.seizures import SEIZURE_SIMULATOR
 from .training import prepare_recordings
 
 
@@ -22,25 +31,47 @@ class EegKind(Kind):
     group_noun = "person"
     origin_meaning = "the patient id in the file headers"
     read_settings = EegReadSettings
+    lasting_read_settings = ("variable", "threshold")
     train_settings = EegTrainSettings
+    methods = (KOHONEN,)
+    simulators = (SEIZURE_SIMULATOR, ALPHA_SIMULATOR)
 
     def recognise(self, path: Path) -> float:
-        return 1.0 if path.suffix.lower() in (".edf", ".bdf") else recognise_text(path)
+        return 0.8 if EVENT_FILE_NAME.fullmatch(path.name) else recognise_recording(path)
+
+    def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
+        """A file of events is listed only if no recording takes it up, so that it can say so."""
+        event_files = dict.fromkeys(filter(is_event_file, paths))
+        bundles = bundle_recordings([path for path in paths if path not in event_files])
+        recordings = (recording_path(files) for files in bundles if event_files)
+        taken = {path.absolute() for recording in recordings for path in side_files(recording)}
+        return bundles + [(path,) for path in event_files if path.absolute() not in taken]
 
     def read(self, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
         path = files[0]
-        r = (read_edf if path.suffix.lower() in (".edf", ".bdf") else read_text_recording)(path, options)
-        return [
-            Sample(
-                path,
-                r.recording,
-                label=r.label,
-                events=r.events,
-                origin=r.origin,
-                simulated=r.simulated,
-                notes=r.notes,
-            )
-        ]
+        if path.suffix.casefold() != ".edf" and is_event_file(path):
+            summary = read_event_file(path).summary()
+            raise InputError(f"It holds no signal, only {summary}. Give it as the events of its recording.")
+        reading, place = read_recording(files, options), recording_path(files)
+        sample = Sample(
+            path=place,
+            content=reading.recording,
+            name="" if place == path else place.absolute().name,
+            label=reading.label,
+            events=reading.events,
+            ignored=reading.ignored,
+            origin=reading.origin,
+            simulated=reading.simulated,
+            notes=reading.notes,
+        )
+        return [with_events(sample, options.events)]
+
+    def assemble(self, dataset: Dataset, monitor: Monitor) -> Dataset:
+        if not dataset.options.events:
+            return dataset
+        return replace(
+            dataset, notes=dataset.notes + check_given_events(dataset.samples, dataset.options.events)
+        )
 
     def describe(self, sample: Sample) -> dict[str, Any]:
         return describe_recording(sample)
@@ -48,8 +79,27 @@ class EegKind(Kind):
     def export(self, samples: Sequence[Sample]) -> Table:
         return export_recording(samples[0].content)
 
+    def labels(self, dataset: Dataset) -> dict[str, int]:
+        marks = event_marks(dataset)
+        return dataset.label_counts() if marks is None else mark_counts(marks)
+
     def prepare(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
-        return prepare_recordings(dataset, plan.kind_settings)
+        if plan.method is KOHONEN:
+            return prepare_alpha(dataset, plan, monitor)
+        marks = event_marks(dataset)
+        if marks is None:
+            return prepare_recordings(dataset, plan.kind_settings)
+        return prepare_pieces(dataset, marks, plan.kind_settings, monitor)
+
+    def finish(
+        self, run: Run, prepared: Prepared, fold_models: Sequence[ClassModel], plan: Plan, monitor: Monitor
+    ) -> Run:
+        if plan.method is KOHONEN:
+            return finish_alpha(run, prepared, plan, monitor)
+        return finish_run(run, prepared, fold_models, plan, monitor)
+
+    def study(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Run | None:
+        return study_alpha(dataset, plan, monitor) if plan.method is KOHONEN else None
 
 
 KIND = EegKind()

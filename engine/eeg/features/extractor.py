@@ -2,54 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import Literal
 
 import numpy as np
 
 from ...base.errors import CannotJudgeError
 from ...data.dataset import Sample
+from ...data.labels import listed
 from ...data.recording import Recording
 from ...data.rows import Extractor, Features
 from .base import Measure
-from .montage import ANY_CHANNEL, Lead, find_leads, list_names
+from .montage import ANY_CHANNEL, Lead, find_leads
 from .paper import frft_measures, measure_frft, measure_wavelet, wavelet_measures
+from .quality import Quality, complaint, inspect_windows
 from .standard import measure_standard, standard_measures
 
 FeatureSet = Literal["standard", "wavelet", "frft"]
 
 _POOLED_FROM = 4  # channels
 _VALUES_AT_ONCE = 150_000  # so that the work stays in the processor's cache
-_MOST_WINDOWS = 120  # of one whole recording, spread evenly over it
+_MOST_WINDOWS = 40  # of one whole recording, spread evenly over it
+_MOST_SIGNAL_SECONDS = (
+    20_000  # the same over all channels, since the work on one recording cannot be cancelled
+)
 _SHORTEST_SHARE = 0.5  # of a window, for features that do not depend on its length
 
-_FLAT_SHARE = 0.25
-_FLAT_SIZE = 1e-4  # µV
-_CLIPPED_SHARE = 0.04
-# Seizures are large too, but they go on and they oscillate: neither a lone glitch nor a slow swing does.
-_GLITCH_CREST = 40.0
-_SWING_SIZE = 500.0  # µV
-_SWING_SECONDS = 0.25
-_SWING_SHARE = 0.9
 _BAD_CHANNEL_SHARE = 1 / 3
-
-
-class Quality(IntEnum):
-    GOOD = 0
-    CLIPPED = 1
-    ARTEFACT = 2
-    FLAT = 3
-    GAP = 4
-    MARKED_BAD = 5
-
-
-_COMPLAINTS = {
-    Quality.CLIPPED: "The signal is saturated: it is cut off at the amplifier's limits.",
-    Quality.ARTEFACT: "The signal is swamped by artefacts. Check its unit and gain too.",
-    Quality.FLAT: "The signal is flat.",
-    Quality.GAP: "The signal has gaps or missing values.",
-    Quality.MARKED_BAD: "Too many of its channels are marked bad.",
-}
 
 
 @dataclass(frozen=True)
@@ -71,7 +49,7 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
     keep_clipped: bool = False  # for marked events, whose largest are the likeliest to clip
 
     def expects(self) -> str:
-        montage = "one EEG channel" if self.channels == (ANY_CHANNEL,) else f"EEG with {list_names(self.channels, 24)}"  # fmt: skip
+        montage = "one EEG channel" if self.channels == (ANY_CHANNEL,) else f"EEG with {listed(self.channels, 24)}"  # fmt: skip
         return f"{montage}, at least {self.shortest:.3g} s at {2 * self.top:.4g} Hz or more"
 
     @property
@@ -98,16 +76,16 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
         )
 
     def extract(self, sample: Sample) -> np.ndarray:
-        recording: Recording = sample.content
-        leads = self.leads(recording, sample.ignored)
-        measured = self.measure(recording, leads, self.window_starts(recording))
-        usable = measured.quality == Quality.GOOD
-        if self.keep_clipped:
-            usable |= measured.quality == Quality.CLIPPED
-        recorded = measured.quality != Quality.GAP
-        if not usable.any() or 4 * usable.sum() < recorded.sum():
+        return self.usable_windows(sample)[1]
+
+    def usable_windows(self, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+        """The start time of each row that `extract` gives, and the rows."""
+        starts = self.window_starts(sample.content)
+        measured = self.measure(sample.content, self.leads(sample.content, sample.ignored), starts)
+        usable = measured.quality <= (Quality.CLIPPED if self.keep_clipped else Quality.GOOD)
+        if not usable.any() or 4 * usable.sum() < (measured.quality != Quality.GAP).sum():
             raise CannotJudgeError(complaint(measured.quality))
-        return measured.X[usable]
+        return starts[usable], measured.X[usable]
 
     def leads(self, recording: Recording, ignored: Sequence[str]) -> list[Lead]:
         """Raises `CannotJudgeError` if the montage, rate or length does not fit."""
@@ -125,26 +103,37 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
 
     def window_starts(self, recording: Recording) -> np.ndarray:
         """Windows that cover the recording evenly, overlapping a little rather than leaving much out."""
-        count = min(int(recording.duration / self.window + 0.75), _MOST_WINDOWS)
+        most = min(_MOST_WINDOWS, int(_MOST_SIGNAL_SECONDS / self.window / len(self.channels)))
+        count = min(int(recording.duration / self.window + 0.75), most)
         spare = max(recording.duration - self.window, 0.0)
         return np.linspace(0, spare, count) if count > 1 else np.array([spare / 2])
 
     def measure(self, recording: Recording, leads: Sequence[Lead], starts: np.ndarray) -> Measured:
         """The windows that begin at those ascending times."""
+        return self.measure_each(recording, [leads], starts)[0]
+
+    def measure_each(
+        self, recording: Recording, montages: Sequence[Sequence[Lead]], starts: np.ndarray
+    ) -> list[Measured]:
+        """The same for several sets of leads, reading the file once."""
+        leads = [lead for montage in montages for lead in montage]
         seconds = min(self.window, recording.duration)
         rate = max(recording.channels[lead.channel].rate for lead in leads)
         most = max(1, int(_VALUES_AT_ONCE / (len(leads) * seconds * rate)))
-        stretches = np.split(starts, np.flatnonzero(np.diff(starts) > 2 * seconds) + 1)
         parts = [
             self._measure_near(recording, leads, stretch[at : at + most], seconds)
-            for stretch in stretches
+            for stretch in np.split(starts, np.flatnonzero(np.diff(starts) > 2 * seconds) + 1)
             for at in range(0, len(stretch), most)
         ]
-        return join_measured(parts)
+        by_montage = (
+            np.split(np.concatenate(each), len(montages), axis=1) for each in zip(*parts, strict=True)
+        )
+        return [self._combine(*arrays) for arrays in zip(*by_montage, strict=True)]
 
     def _measure_near(
         self, recording: Recording, leads: Sequence[Lead], starts: np.ndarray, seconds: float
-    ) -> Measured:
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The measures, quality and size of windows x leads."""
         shape = (len(starts), len(leads))
         values = np.empty((*shape, len(self._measures())))
         quality, size = np.empty(shape, np.int8), np.empty(shape)
@@ -152,14 +141,17 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
         for rate in set(rates.tolist()):
             same = np.flatnonzero(rates == rate)
             raw = _read_windows(recording, [leads[at] for at in same], starts, seconds, rate)
-            level, faults, sizes = _inspect(raw, rate)
+            level, faults, sizes = inspect_windows(raw, rate)
             values[:, same] = self._values(raw, level, rate).reshape(len(starts), len(same), -1)
             quality[:, same], size[:, same] = faults.reshape(len(starts), -1), sizes.reshape(len(starts), -1)
         quality[:, [lead.bad for lead in leads]] = Quality.MARKED_BAD
         values[quality > Quality.CLIPPED] = np.nan
         size[quality > Quality.ARTEFACT] = 0
+        return values, quality, size
+
+    def _combine(self, values: np.ndarray, quality: np.ndarray, size: np.ndarray) -> Measured:
         faults = (quality[..., None] == np.arange(1, len(Quality))).sum(axis=1)
-        spoilt = faults.sum(axis=1) > _BAD_CHANNEL_SHARE * len(leads)
+        spoilt = faults.sum(axis=1) > _BAD_CHANNEL_SHARE * quality.shape[1]
         return Measured(
             X=self._rows(values),
             quality=np.where(spoilt, faults.argmax(axis=1) + 1, Quality.GOOD).astype(np.int8),
@@ -196,17 +188,6 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
         return np.hstack([local, pooled.reshape(len(values), -1)])
 
 
-def join_measured(parts: Sequence[Measured]) -> Measured:
-    if len(parts) == 1:
-        return parts[0]
-    return Measured(*(np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])))
-
-
-def complaint(quality: np.ndarray) -> str:
-    """The commonest fault, in a sentence."""
-    return _COMPLAINTS[Quality(np.bincount(quality, minlength=2)[1:].argmax() + 1)]
-
-
 def _read_windows(
     recording: Recording, leads: Sequence[Lead], starts: np.ndarray, seconds: float, rate: float
 ) -> np.ndarray:
@@ -221,29 +202,6 @@ def _read_windows(
         block = np.pad(block, ((0, 0), (0, lacking)), "edge")
     firsts = np.minimum(np.round((starts - starts[0]) * rate).astype(int), block.shape[1] - length)
     return np.concatenate([block[:, first : first + length] for first in firsts])
-
-
-def _inspect(raw: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows without their trends, each one's quality, and its mean absolute value."""
-    from . import kernels
-
-    level, facts = np.empty(raw.shape, np.float32), np.empty((len(raw), 4))
-    kernels.detrend(raw, level, facts)
-    size, peak, extreme, still = facts.T
-    artefact = peak > _GLITCH_CREST * size
-    if (large := np.flatnonzero(peak > _SWING_SIZE)).size:
-        step = max(round(_SWING_SECONDS * rate), 1)
-        pieces = level[large, : level.shape[1] // step * step].reshape(len(large), -1, step).astype(float)
-        slow = (pieces.mean(axis=2) ** 2).mean(axis=1)
-        artefact[large] |= slow > _SWING_SHARE * (pieces**2).mean(axis=(1, 2))
-    quality = np.zeros(len(raw), np.int8)
-    quality[artefact] = Quality.ARTEFACT
-    quality[extreme > _CLIPPED_SHARE] = Quality.CLIPPED
-    # A stretch at the amplifier's limit is constant too, but far from the rest of the window.
-    quality[((still >= _FLAT_SHARE) & (peak < _SWING_SIZE)) | (size < _FLAT_SIZE)] = Quality.FLAT
-    quality[~np.isfinite(size)] = Quality.GAP
-    level[quality >= Quality.FLAT] = 0
-    return level, quality, size
 
 
 def _resampled(windows: np.ndarray, length: int) -> np.ndarray:

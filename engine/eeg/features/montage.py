@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ...base.errors import CannotJudgeError, InputError
 from ...data.columns import fold_text
 from ...data.dataset import Sample
+from ...data.labels import listed
 from ...data.recording import Channel, Recording
 from ..electrodes import electrode_name, is_ear
 
@@ -55,8 +56,8 @@ def find_leads(recording: Recording, wanted: Sequence[str], ignored: Collection[
         else:
             missing.append(name)
     if missing:
-        has = list_names([channel_key(recording.channels[at]) for at in eeg])
-        raise CannotJudgeError(f"Its montage does not fit: it lacks {list_names(missing)}. It has {has}.")
+        has = listed([channel_key(recording.channels[at]) for at in eeg])
+        raise CannotJudgeError(f"Its montage does not fit: it lacks {listed(missing)}. It has {has}.")
     return leads
 
 
@@ -91,7 +92,3 @@ def common_channels(samples: Sequence[Sample], chosen: str | None) -> tuple[str,
     if best <= 0.5:
         raise InputError("The recordings have no EEG channel in common. List the ones to use in 'channels'.")
     return tuple(sorted(name for name, value in shares.items() if value >= min(best, _NEARLY_ALL)))
-
-
-def list_names(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

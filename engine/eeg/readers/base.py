@@ -17,6 +17,8 @@ MICROVOLTS = "µV"
 MOST_CHANNELS = 4096
 MOST_SECONDS = 62 * 86400
 MOST_EVENTS = 200_000
+FILE_CHANGED = "The file was moved or cut short after it was opened."
+PAUSES_NOTE = "The recording was paused or cut, and its parts are joined: later times leave the pauses out."
 NO_UNIT_NOTE = "The unit is not stated, so values were taken as µV."
 
 _TO_MICROVOLTS = {"": 1e6, "m": 1e3, "milli": 1e3, "u": 1.0, "μ": 1.0, "micro": 1.0, "n": 1e-3, "nano": 1e-3}
@@ -127,6 +129,10 @@ def array_reading(
     return Reading(
         Recording(channels, values.shape[1] / rate, ArraySignals(values, rate), gaps=gaps), notes=notes
     )
+
+
+def missing_companion(name: str, role: str = "data file") -> InputError:
+    return InputError(f"Its {role} {name} is missing. Keep the files of a recording together in one folder.")
 
 
 def runs_of(flags: np.ndarray) -> np.ndarray:

@@ -6,8 +6,7 @@ each EDF mapped, which holds the file open and lets a scan fill the memory.
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -15,13 +14,14 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
-from ...data.recording import Recording, Signals
+from ...data.recording import Recording
 from .base import MOST_EVENTS, MOST_SECONDS, Reading, hashed_origin, make_channels, trigger_events
+from .records import RecordLayout, RecordSignals
 
 SIMULATED_MARK = "simulated"
 
 _BLOCK = 256
-_SIGNAL_FIELDS = {
+SIGNAL_FIELDS = {
     "label": 16,
     "transducer": 80,
     "unit": 8,
@@ -34,76 +34,9 @@ _SIGNAL_FIELDS = {
 }
 _ANNOTATION_LABELS = ("EDF Annotations", "BDF Annotations")
 _ANNOTATION = re.compile(rb"([+-]\d{1,12}(?:\.\d*)?)(?:\x15(\d{1,12}(?:\.\d*)?))?\x14([^\x00]*)")
-_BYTES_AT_ONCE = 16 << 20
+# Nihon Kohden leaves out the zero between two annotations, so the second's time looks like a text.
+_UNENDED_STAMP = re.compile(rb"(\+\d{1,12}\.\d{6})(?:\x15(\d{1,12}(?:\.\d*)?))?")
 _TRIGGER_BITS = 0xFFFF  # BioSemi keeps the amplifier's state in the bits above
-
-
-@dataclass(frozen=True, eq=False)
-class _Layout:
-    """Where each signal's bytes lie."""
-
-    path: Path
-    header_bytes: int
-    width: int  # bytes in a sample
-    counts: list[int]  # samples of each signal in a record
-    offsets: list[int]  # bytes before each signal in a record, and the record's size last
-    records: int
-
-    def digital(self, signals: Sequence[int], first: int, last: int) -> list[np.ndarray]:
-        """Each signal's integers in those records, as records x samples."""
-        size = self.offsets[-1]
-        try:
-            raw = np.fromfile(
-                self.path, np.uint8, (last - first) * size, offset=self.header_bytes + first * size
-            )
-            raw = raw.reshape(last - first, size)
-        except (OSError, ValueError):
-            raise InputError("The file was moved or cut short after it was opened.") from None
-        return [self.integers(raw[:, self.offsets[at] : self.offsets[at + 1]]) for at in signals]
-
-    def integers(self, raw: np.ndarray) -> np.ndarray:
-        if self.width == 2:
-            return raw.view("<i2")
-        padded = np.zeros((len(raw), raw.shape[1] // 3, 4), np.uint8)
-        padded[..., 1:] = raw.reshape(len(raw), -1, 3)
-        return padded.view("<i4")[..., 0] >> 8
-
-    def signal_bytes(self, signal: int) -> np.ndarray:
-        """One signal's bytes in every record, without reading the others'."""
-        size, parts = self.offsets[-1], []
-        step = max(1, _BYTES_AT_ONCE // size)
-        for first in range(0, self.records, step):
-            shape = (min(step, self.records - first), size)
-            mapped = np.memmap(self.path, np.uint8, "r", self.header_bytes + first * size, shape)
-            parts.append(np.array(mapped[:, self.offsets[signal] : self.offsets[signal + 1]]))
-        return np.concatenate(parts)
-
-
-@dataclass(frozen=True, eq=False)
-class _EdfSignals(Signals):
-    layout: _Layout
-    signals: list[int]  # each channel's place among the file's signals
-    gains: list[float]
-    baselines: list[float]
-    record_seconds: float
-    segments: list[tuple[float, int, int]]  # unbroken runs of records: onset, first, the one after the last
-
-    def read(self, channels: Sequence[int], start: float, stop: float) -> list[np.ndarray]:
-        signals = [self.signals[channel] for channel in channels]
-        rates = [self.layout.counts[signal] / self.record_seconds for signal in signals]
-        results = [np.full(round(stop * rate) - round(start * rate), np.nan) for rate in rates]
-        step = max(1, _BYTES_AT_ONCE // self.layout.offsets[-1])
-        for onset, first, last in self.segments:
-            low = max(first, first + math.floor((start - onset) / self.record_seconds - 0.01))
-            high = min(last, first + math.ceil((stop - onset) / self.record_seconds + 0.01))
-            for record in range(low, high, step):
-                blocks = self.layout.digital(signals, record, min(record + step, high))
-                for channel, rate, result, block in zip(channels, rates, results, blocks, strict=True):
-                    at = round(onset * rate) + (record - first) * block.shape[1] - round(start * rate)
-                    target = result[max(at, 0) : max(at + block.size, 0)]
-                    np.multiply(block.ravel()[max(-at, 0) :][: len(target)], self.gains[channel], out=target)
-                    target += self.baselines[channel]
-        return results
 
 
 def is_edf(head: bytes) -> bool:
@@ -142,7 +75,7 @@ def read_edf(path: Path, options: ReadOptions) -> Reading:
     recording = Recording(
         channels,
         ends[-1],
-        _EdfSignals(layout, signals, gains, baselines, record_seconds, segments),
+        RecordSignals(layout, signals, gains, baselines, record_seconds, segments),
         start and start + timedelta(seconds=min(abs(onsets[0]), MOST_SECONDS)),
         tuple((end, following[0]) for end, following in zip(ends, segments[1:], strict=False)),
     )
@@ -169,7 +102,7 @@ def read_edf_events(path: Path) -> tuple[list[Event], datetime | None]:
     return _read_annotations(layout, annotations, False)[1], _start_time(head)
 
 
-def _read_header(path: Path) -> tuple[bytes, dict[str, list[str]], _Layout, list[str]]:
+def _read_header(path: Path) -> tuple[bytes, dict[str, list[str]], RecordLayout, list[str]]:
     with path.open("rb") as file:
         head = file.read(_BLOCK)
         if len(head) < _BLOCK or not (head.startswith(b"\xffBIOSEMI") or head[:8].strip(b" \0") == b"0"):
@@ -181,7 +114,7 @@ def _read_header(path: Path) -> tuple[bytes, dict[str, list[str]], _Layout, list
     if len(table) < _BLOCK * count:
         raise InputError("It is cut short inside its header.")
     fields, at = {}, 0
-    for name, width in _SIGNAL_FIELDS.items():
+    for name, width in SIGNAL_FIELDS.items():
         fields[name] = [_text(table[at + width * index : at + width * (index + 1)]) for index in range(count)]
         at += width * count
     width = 3 if head[0] == 0xFF else 2
@@ -197,7 +130,7 @@ def _read_header(path: Path) -> tuple[bytes, dict[str, list[str]], _Layout, list
     if 0 < promised != records:
         length = "is cut short" if records < promised else "is longer than its header says"
         notes.append(f"The file {length}: {records:,} records were read, where {promised:,} are stated.")
-    return head, fields, _Layout(path, header_bytes, width, counts, offsets, records), notes
+    return head, fields, RecordLayout(path, header_bytes, width, counts, offsets, records), notes
 
 
 def _text(raw: bytes) -> str:
@@ -235,15 +168,14 @@ def _start_time(head: bytes) -> datetime | None:
     """None for a malformed date or time, which is no reason to refuse the signals."""
     try:
         day, month, year = map(int, re.findall(rb"\d+", head[168:176]))
-        clock = map(int, re.findall(rb"\d+", head[176:184]))
-        hour, minute, second = clock
+        hour, minute, second = map(int, re.findall(rb"\d+", head[176:184]))
         return datetime(year + (1900 if year >= 85 else 2000), month, day, hour, minute, second)
     except ValueError:
         return None
 
 
 def _read_annotations(
-    layout: _Layout, signals: Sequence[int], discontinuous: bool
+    layout: RecordLayout, signals: Sequence[int], discontinuous: bool
 ) -> tuple[list[float], list[Event]]:
     """The onset of the first record, or of each if there may be gaps, and the events from the first sample."""
     onsets, found = [0.0], []
@@ -259,8 +191,7 @@ def _read_annotations(
         separators = raw == 0x14
         bare = (separators.sum(axis=1) == 2) & (separators[:, 1:] & separators[:, :-1]).any(axis=1)
         for record in np.flatnonzero(separators.any(axis=1) & ~bare):
-            for onset, duration, texts in _ANNOTATION.findall(raw[record].tobytes()):
-                found += [(float(onset), float(duration or 0), text) for text in texts.split(b"\x14") if text]
+            found += _record_annotations(raw[record].tobytes())
             if len(found) > MOST_EVENTS:
                 raise InputError(f"It has more than {MOST_EVENTS:,} annotations, which is the limit.")
     events = [
@@ -268,6 +199,15 @@ def _read_annotations(
         for onset, duration, text in found
     ]
     return onsets, events
+
+
+def _record_annotations(record: bytes) -> Iterator[tuple[float, float, bytes]]:
+    for onset, duration, texts in _ANNOTATION.findall(record):
+        for text in texts.split(b"\x14"):
+            if stamp := _UNENDED_STAMP.fullmatch(text):
+                onset, duration = stamp.groups()
+            elif text:
+                yield float(onset), float(duration or 0), text
 
 
 def _segments(

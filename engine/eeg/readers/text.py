@@ -22,6 +22,9 @@ _RATE = re.compile(
     r"(?<!samples[ :=,;])(?<!samples[:=] )(\d+(?:[.,]\d+)?)\s*(khz)?",
     re.IGNORECASE,
 )
+_BOOKKEEPING = re.compile(
+    r"|unnamed: 0|(?:sample)?[ _]?(?:index|number|no\.?)?|n|(?:eeg\.)?counter|not used", re.IGNORECASE
+)
 _UNIT_IN_NAME = re.compile(r"(.*?)[\s_]*(?:[(\[]([^)\]]*)[)\]]|_([uµμmn]V))")
 _UNIT_ABOVE = re.compile(r"\bunits?\b[\s:=,;\"]+(\w+)", re.IGNORECASE)
 
@@ -66,7 +69,7 @@ def read_text_recording(path: Path, options: ReadOptions) -> Reading:
     label = label_column(names, options.label if options.label in names else None)
     label_at = None if label is None else names.index(label)
     clocks = [at for at, name in enumerate(grid.names) if is_time_name(name)]
-    counter = [0] if not names[0] else []
+    counter = [at for at, name in enumerate(names) if _BOOKKEEPING.fullmatch(name) and (name or at == 0)]
     columns = [at for at in grid.number_columns if at not in (*clocks, *counter, label_at)]
     if not columns:
         raise InputError("It holds no signal: there is no column of numbers beside the time.")

@@ -1,0 +1,1 @@
+"""Timed events: reading their files, what their labels mean, and writing them as BIDS."""

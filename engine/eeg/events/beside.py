@@ -1,0 +1,108 @@
+"""Giving a recording the events of the files beside it, or of the one that the user named."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from ...base.errors import InputError
+from ...base.words import counted
+from ...data.dataset import Event, Sample
+from ..readers.files import bundle_recordings
+from ..readers.folder import beside, files_in, folder_state
+from .formats import EVENT_FILE_NAME, is_event_file, read_event_file
+
+_OWN_ENDINGS = (
+    *(
+        f"{joint}{word}.{kind}"
+        for word in ("events", "annotations")
+        for joint in "_.-"
+        for kind in ("tsv", "csv")
+    ),
+    ".csv_bi",
+)
+_SHARED_NAME = re.compile(r"(events|annotations|seizures)\.\w+|.*-summary\.txt|seizures-list.*")
+_SLEEP_EDF_PREFIX = 7  # SC4001E0-PSG.edf goes with SC4001EC-Hypnogram.edf
+
+
+def with_events(sample: Sample, given: str | None) -> Sample:
+    """A file that the user names replaces the ones beside the recording, not the recording's own annotations."""
+    events, notes, files = list(sample.events), list(sample.notes), []
+    for path in [Path(given)] if given else side_files(sample.path):
+        listed = read_event_file(path)
+        own = listed.events_of(sample.path)
+        if own is not None:
+            start = sample.content.start
+            shift = (listed.start - start).total_seconds() if listed.start and start else 0.0
+            events += [event.replace(onset=event.onset + shift) for event in own] if shift else own
+            files.append(path)
+    inside, note = _within(list(dict.fromkeys(events)), sample.content.duration)
+    return replace(sample, events=inside, notes=(*notes, *note), files=(*sample.files, *files))
+
+
+def check_given_events(samples: Sequence[Sample], given: str) -> tuple[str, ...]:
+    path = Path(given)
+    if "" in read_event_file(path).by_recording:
+        several = f"{path.name} names no recordings, so its events were given to all {len(samples)} of them."
+        return (several,) if len(samples) > 1 else ()
+    if not any(path in sample.files for sample in samples):
+        raise InputError(f"None of the recordings is named in the events file {path.name}.")
+    return ()
+
+
+def side_files(recording: Path) -> list[Path]:
+    """The files of events that may speak of a recording, which is a folder when each channel is a file."""
+    folder = recording if recording.is_dir() else recording.parent
+    names, shared, is_alone = _event_files(folder.absolute(), folder_state(folder))
+    stem = re.sub(r"_i?eeg$", "", recording.stem, flags=re.IGNORECASE)
+    own = beside(recording, *(stem + ending for ending in _OWN_ENDINGS)) if names else None
+    twin = beside(recording, f"{stem}.csv", f"{stem}.tsv")
+    found = [own] if own else [twin] if twin and twin != recording and is_event_file(twin) else []
+    if stem.casefold().endswith("-psg"):
+        prefix = stem[:_SLEEP_EDF_PREFIX]
+        found += [
+            folder / name for name in names if name.startswith(prefix) and "hypnogram" in name.casefold()
+        ]
+    if shared:
+        return found + [folder / name for name in shared if is_alone or _names_recordings(folder / name)]
+    above = folder.absolute().parent
+    lists = (above / name for name in _event_files(above, folder_state(above))[1])
+    return found + [path for path in lists if _names_recordings(path)]
+
+
+def _names_recordings(path: Path) -> bool:
+    """A lone events.tsv cannot say which of several recordings it means."""
+    try:
+        return "" not in read_event_file(path).by_recording
+    except InputError:
+        # A damaged seizure list must stop its recordings, or their seizures would pass for background.
+        return path.name.casefold().startswith(("chb", "seizures"))
+
+
+@lru_cache(maxsize=32)
+def _event_files(folder: Path, state: int) -> tuple[list[str], list[str], bool]:
+    """Those of a folder, the ones among them that belong to no one recording, and whether it holds only one."""
+    listing = files_in(folder).values()
+    names = sorted(name for name in listing if EVENT_FILE_NAME.fullmatch(name))
+    shared = [name for name in names if _SHARED_NAME.fullmatch(name.casefold())]
+    others = [folder / name for name in listing if shared and name not in names and not _is_document(name)]
+    return names, shared, len(bundle_recordings(others)) == 1
+
+
+def _is_document(name: str) -> bool:
+    return re.fullmatch(r"(readme|licen[cs]e|labels|simulated)\b.*|.*\.(md|pdf|json|png|html|swarm.*)", name.casefold()) is not None  # fmt: skip
+
+
+def _within(events: Sequence[Event], duration: float) -> tuple[tuple[Event, ...], list[str]]:
+    kept, changed = [], 0
+    for event in sorted(events, key=lambda event: event.onset):
+        start, end = max(event.onset, 0.0), min(event.onset + event.duration, duration)
+        if event.onset >= 0 and event.onset + event.duration <= duration + 1e-6:
+            kept.append(event)
+            continue
+        changed += end - start < event.duration - 1 or end < start
+        if end >= start:
+            kept.append(event.replace(onset=start, duration=end - start))
+    note = f"{counted(changed, 'event')} lay outside the recording or ran past its end; only what lies inside was kept."
+    return tuple(kept), [note] * (changed > 0)

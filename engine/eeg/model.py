@@ -1,0 +1,112 @@
+"""The EEG model, which gives a recording one verdict or scans it for events."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..base.errors import CannotJudgeError, InputError
+from ..base.monitor import Monitor
+from ..base.settings import build_settings
+from ..data.dataset import Dataset, Sample
+from ..results.class_model import ClassModel
+from ..results.verdict import Verdict
+from .description import describe_length
+from .electrodes import electrode_name
+from .events.formats import EVENT_FILE_NAME
+from .features.extractor import EegExtractor
+from .features.montage import channel_key
+from .scanning.scanner import ScanRules, read_trace, trace_recording
+from .settings import EACH_CHANNEL, EegReadSettings
+
+_MUCH_LONGER = 2.0  # than any training recording
+_UNTESTED_SCAN = "This model was tested on whole recordings, so how often it errs in a scan is not known."
+
+
+class EegModel(ClassModel, tag="eeg-model"):
+    rules: ScanRules | None = None  # None if no class stands for an event
+    longest: float | None = (
+        None  # seconds, of the training recordings; None if it was trained on marked events
+    )
+    seeks_seizures: bool = False
+
+    @property
+    def windows(self) -> EegExtractor:
+        assert isinstance(self.extractor, EegExtractor)
+        return self.extractor
+
+    def judge(self, dataset: Dataset, jobs: int, monitor: Monitor) -> list[Verdict]:
+        settings = build_settings(EegReadSettings, dataset.options.settings)
+        each = (settings.channel or "").casefold() == EACH_CHANNEL
+        model = self
+        if settings.channel:
+            if len(self.windows.channels) > 1:
+                raise InputError(
+                    "'channel' is for single-channel models, and this one uses several channels."
+                )
+            channel = electrode_name(settings.channel) or settings.channel
+            model = self if each else self.replace(extractor=self.windows.replace(channels=(channel,)))
+        scanned = [sample for sample in dataset.samples if each or self._scans(sample, settings.scan)]
+        if scanned and self.rules is None:
+            raise InputError("This model cannot scan. Train it with two classes, or name the positive class.")
+        whole = tuple(
+            sample for sample in dataset.samples if not (each or self._scans(sample, settings.scan))
+        )
+        first, *parts = monitor.split(
+            len(whole) * self.windows.window, *(sample.content.duration for sample in scanned)
+        )
+        verdicts = dict(
+            zip(whole, ClassModel.judge(model, replace(dataset, samples=whole), jobs, first), strict=True)
+        )
+        for sample in whole:
+            if verdicts[sample].verdict and self._is_long(sample):
+                warning = (
+                    f"This verdict is an average over {describe_length(sample.content.duration)}, in which a brief "
+                    "event would not show. Set 'scan' to look for those."
+                )
+                verdicts[sample] = verdicts[sample].replace(warnings=(warning,))
+        for sample, part in zip(scanned, parts, strict=True):
+            try:
+                verdicts[sample] = model._scan(sample, settings.threshold, each, dataset, jobs, part)
+            except InputError as error:
+                verdicts[sample] = Verdict(path=str(sample.path), sample=sample.name, reason=str(error))
+        return [verdicts[sample] for sample in dataset.samples]
+
+    def _is_long(self, sample: Sample) -> bool:
+        return sample.content.duration > _MUCH_LONGER * (self.longest or self.windows.window)
+
+    def _scans(self, sample: Sample, asked: bool | None) -> bool:
+        """Averaged over a long recording, a seizure would vanish into a reassuring verdict."""
+        if asked is not None:
+            return asked
+        return self.longest is None or (self.seeks_seizures and self._is_long(sample))
+
+    def _scan(
+        self, sample: Sample, threshold: float, each: bool, dataset: Dataset, jobs: int, monitor: Monitor
+    ) -> Verdict:
+        assert self.rules
+        recording, extractors = sample.content, {"": self.windows}
+        if each:
+            good = [channel for channel in recording.channels if channel.role == "eeg" and channel.name not in sample.ignored]  # fmt: skip
+            extractors = {own.name: self.windows.replace(channels=(channel_key(own),)) for own in good}
+            if not extractors:
+                raise CannotJudgeError("It has no usable EEG channel.")
+        montages = [extractor.leads(recording, sample.ignored) for extractor in extractors.values()]
+        trace = trace_recording(
+            recording,
+            self.windows,
+            montages,
+            [self],
+            lambda times: np.zeros(len(times), int),
+            self.rules,
+            jobs,
+            monitor,
+        )
+        # A file of events that lists none for this recording still says that any candidate is false.
+        scored = any(
+            EVENT_FILE_NAME.fullmatch(path.name) or str(path) == dataset.options.events
+            for path in sample.files
+        )
+        verdict = read_trace(trace, sample, self.rules, threshold, scored, list(extractors) if each else ())
+        return (
+            verdict if self.longest is None else verdict.replace(warnings=(*verdict.warnings, _UNTESTED_SCAN))
+        )

@@ -1,0 +1,132 @@
+"""Recordings saved as MATLAB or NumPy arrays."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...base.errors import InputError
+from ...data.dataset import ReadOptions
+from ...data.labels import listed
+from ...data.recording import Role
+from ..electrodes import electrode_name
+from .base import Reading, array_reading, given_rate
+from .timing import is_time_name
+
+_RATE_NAME = re.compile(r"fs|s?rate|s?freq|fsample|sr|hz|\w*sampl\w*(rate|freq\w*)(_?hz)?", re.IGNORECASE)
+_LABELS_NAME = re.compile(r"labels?|clab|ch\w*|electrodes?\w*", re.IGNORECASE)
+_FEWEST_SAMPLES = 100
+_MOST_VALUES = 250_000_000
+
+
+def recognise_arrays(path: Path) -> float:
+    if path.suffix.casefold() == ".npy":
+        return 0.3
+    variables = _variables(path)
+    names = [name for name, _ in variables]
+    if any(_RATE_NAME.fullmatch(name) or re.search(r"eeg|ictal", name, re.IGNORECASE) for name in names):
+        return 0.9
+    return 0.55 if len(variables) == 1 and max(variables[0][1]) >= 10 * _FEWEST_SAMPLES else 0.2
+
+
+def _variables(path: Path) -> list[tuple[str, tuple[int, ...]]]:
+    from scipy.io import whosmat
+
+    try:
+        return [(name, shape) for name, shape, _ in whosmat(path)]
+    except Exception:  # version 7.3, or damaged
+        return []
+
+
+def read_arrays(path: Path, options: ReadOptions) -> Reading:
+    leaves = dict(_leaves(_load(path), ""))
+    arrays = {
+        name: value.squeeze()
+        for name, value in leaves.items()
+        if isinstance(value, np.ndarray) and value.dtype.kind in "iuf" and value.size >= _FEWEST_SAMPLES
+    }
+    signals = {name: value for name, value in arrays.items() if not is_time_name(_last(name))}
+    labels = None
+    if chosen := options.settings.get("variable"):
+        signals = {name: value for name, value in arrays.items() if chosen in (name, _last(name))}
+        if not signals:
+            raise InputError(f"It has no array {chosen!r}. Its arrays are: {listed(list(arrays))}.")
+    if not signals:
+        raise InputError("It holds no signal: none of its variables is a long array of numbers.")
+    largest = max(value.size for value in signals.values())
+    signals = {name: value for name, value in signals.items() if 2 * value.size > largest}
+    values = next(iter(signals.values()))
+    if len(signals) > 1:
+        if not all(
+            electrode_name(_last(name)) and each.shape == (largest,) for name, each in signals.items()
+        ):
+            raise InputError(
+                f"It holds several arrays: {listed(list(signals))}. Set 'variable' to the one to read."
+            )
+        labels, values = [_last(name) for name in signals], np.array(list(signals.values()))
+    if values.ndim > 2:
+        raise InputError(f"Its array has {values.ndim} dimensions, but a recording is channels by samples.")
+    values = np.atleast_2d(values)
+    values = (values.T if len(values) > values.shape[1] else values).astype(float)
+    labels = labels or _channel_names(leaves, len(values))
+    roles: list[Role | None] | None = None if labels else ["eeg"] * len(values)
+    labels = labels or [f"Channel {at + 1}" for at in range(len(values))]
+    return array_reading(
+        values, _rate(leaves) or given_rate(options), labels, [""] * len(values), options, roles
+    )
+
+
+def _load(path: Path) -> dict[str, Any]:
+    if any(np.prod(shape, dtype=float) > _MOST_VALUES for _, shape in _variables(path)):
+        raise InputError(f"It holds more than {_MOST_VALUES:,} values, which is the limit. Save it as EDF.")
+    try:
+        if path.suffix.casefold() == ".npy":
+            return {"data": np.array(np.load(path, mmap_mode="r", allow_pickle=False))}
+        from pymatreader import read_mat
+
+        return read_mat(path)
+    except Exception as error:
+        raise InputError(
+            f"It is damaged, cut short, or not an array of numbers ({type(error).__name__})."
+        ) from None
+
+
+def _leaves(value: Any, name: str) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        for key, part in value.items():
+            if not key.startswith("__"):
+                yield from _leaves(part, f"{name}.{key}".lstrip("."))
+    elif isinstance(value, list) and value and all(isinstance(part, np.ndarray | dict) for part in value):
+        for index, part in enumerate(value, 1):
+            yield from _leaves(part, name if len(value) == 1 else f"{name}{{{index}}}")
+    else:
+        yield name, value
+
+
+def _last(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def _rate(leaves: dict[str, Any]) -> float | None:
+    for name, value in leaves.items():
+        if (
+            _RATE_NAME.fullmatch(_last(name))
+            and isinstance(value, int | float | np.number)
+            and 1 <= value <= 1e6
+        ):
+            return float(value)
+    return None
+
+
+def _channel_names(leaves: dict[str, Any], count: int) -> list[str] | None:
+    for name, value in leaves.items():
+        names = [value] if isinstance(value, str) else list(value) if isinstance(value, list | np.ndarray) and len(value) == count else []  # fmt: skip
+        if (
+            _LABELS_NAME.fullmatch(_last(name))
+            and len(names) == count
+            and all(isinstance(each, str) for each in names)
+        ):
+            return [each.strip() for each in names]
+    return None

@@ -1,0 +1,1 @@
+"""Scanning long recordings for events, and scoring a scan against the true ones."""

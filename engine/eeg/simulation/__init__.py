@@ -1,0 +1,1 @@
+"""Simulated EEG for demonstrations and tests."""
