@@ -5,12 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from ..base.monitor import Monitor
+from ..data.columns import column_key, label_column
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
 from ..kind import Kind, Plan, Prepared
 from .contents import describe, export
 from .preparation import SpectrumSettings, rows_for
 from .readers.formats import read_spectra, recognise
+from .rules.known import suits_only_rules
+from .rules.run import RulesRun
+from .rules.settings import RULES, RuleSettings, ScanSettings
+from .simulator import SIMULATOR
 
 
 class Raman(Kind):
@@ -19,7 +24,11 @@ class Raman(Kind):
     noun = "spectrum"
     group_noun = "specimen"
     origin_meaning = "map or series"
+    read_settings = ScanSettings
+    lasting_read_settings = ("gain",)
     train_settings = SpectrumSettings
+    methods = (RULES,)
+    simulators = (SIMULATOR,)
 
     def recognise(self, path: Path) -> float:
         return recognise(path)
@@ -34,8 +43,28 @@ class Raman(Kind):
         return export(samples)
 
     def prepare(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
-        rows, notes = rows_for(dataset.samples, plan.kind_settings)
+        used = [sample for sample in dataset.samples if sample.label] or dataset.samples
+        rows, notes = rows_for(used, plan.kind_settings)
+        column = (
+            label_column(list(used[0].columns), None) if not dataset.options.label else dataset.options.label
+        )
+        if column and column_key(column).startswith("component"):
+            notes += (
+                "This model names one class for each spectrum. To find these components in mixtures, use the method 'rules'.",
+            )
         return Prepared(dataset, rows, notes=notes)
+
+    def study(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> RulesRun | None:
+        chosen = plan.method is RULES
+        if not chosen and not (plan.method.name == "auto" and suits_only_rules(dataset.samples)):
+            return None
+        from .rules.study import study_rules
+
+        run = study_rules(dataset, plan, plan.method_settings if chosen else RuleSettings(), monitor)
+        if chosen:
+            return run
+        why = "No class has two separate measurements to validate a classifier on, so mixture rules were made instead."
+        return run.replace(notes=(why, *run.notes))
 
 
 KIND = Raman()

@@ -29,7 +29,9 @@ _FEWEST_POINTS = 16
 class SpectrumSettings(Settings, tag="spectrum-settings"):
     crop_low: float | None = setting(None, "Leave out all shifts below this.", title="Crop from", unit=SHIFT)
     crop_high: float | None = setting(None, "Leave out all shifts above this.", title="Crop to", unit=SHIFT)
-    cosmic_rays: bool = setting(True, "Bridge spikes that are too narrow to be bands.", title="Remove cosmic rays")
+    cosmic_rays: bool = setting(
+        True, "Bridge spikes that are too narrow to be bands.", title="Remove cosmic rays"
+    )
     smoothing: float | None = setting(
         None, "The width of the Savitzky-Golay window; 0 for none.", low=0, high=200, unit=SHIFT
     )
@@ -37,8 +39,12 @@ class SpectrumSettings(Settings, tag="spectrum-settings"):
     baseline_width: float = setting(
         150.0, "Anything broader than about this counts as background.", low=10, high=2000, unit=SHIFT
     )
-    derivative: Derivative | None = setting(None, "Use the slope or the curvature, which ignores backgrounds.")
-    normalise: Normalising | None = setting(None, "Scale each spectrum so that its overall strength does not count.")
+    derivative: Derivative | None = setting(
+        None, "Use the slope or the curvature, which ignores backgrounds."
+    )
+    normalise: Normalising | None = setting(
+        None, "Scale each spectrum so that its overall strength does not count."
+    )
 
 
 class Preparation(Recipe, tag="raman-preparation"):
@@ -61,7 +67,10 @@ class Preparation(Recipe, tag="raman-preparation"):
         if self.baseline != "none":
             X = X - self.background(X)
         if self.smoothing or self.derivative != "none":
-            X = smooth(X, self.smoothing / self.step, _ORDERS[self.derivative]) / self.step ** _ORDERS[self.derivative]
+            X = (
+                smooth(X, self.smoothing / self.step, _ORDERS[self.derivative])
+                / self.step ** _ORDERS[self.derivative]
+            )
         return _normalise(X, self.normalise)
 
     def background(self, X: np.ndarray) -> np.ndarray:
@@ -77,7 +86,9 @@ class Preparation(Recipe, tag="raman-preparation"):
         fit = {
             "arpls": lambda row: fitter.arpls(row, lam=reach**4 / 30, tol=0.03, max_iter=12),
             "asls": lambda row: fitter.asls(row, lam=reach**4 / 300, p=0.01, max_iter=6),
-            "snip": lambda row: fitter.snip(row, max_half_window=int(min(reach / 2, len(row) // 3)), mode="edge"),
+            "snip": lambda row: fitter.snip(
+                row, max_half_window=int(min(reach / 2, len(row) // 3)), mode="edge"
+            ),
             "polynomial": lambda row: fitter.imodpoly(row, poly_order=5, tol=0.01),
         }[self.baseline]
         with warnings.catch_warnings(action="ignore"):
@@ -105,13 +116,17 @@ def smooth(X: np.ndarray, window: float, derivative: int = 0) -> np.ndarray:
     """Savitzky-Golay of order 2 over about `window` points, which is never fewer than 5."""
     from scipy.ndimage import correlate1d
 
-    return correlate1d(X, _savitzky_golay(max(round((window - 1) / 2), 2), derivative), axis=-1, mode="nearest")
+    return correlate1d(
+        X, _savitzky_golay(max(round((window - 1) / 2), 2), derivative), axis=-1, mode="nearest"
+    )
 
 
 @lru_cache
 def _savitzky_golay(half: int, derivative: int) -> np.ndarray:
     """Worked out here because importing scipy.signal takes longer than classifying a thousand spectra."""
-    return np.linalg.pinv(np.vander(np.arange(-half, half + 1.0), 3, increasing=True))[derivative] * max(derivative, 1)
+    return np.linalg.pinv(np.vander(np.arange(-half, half + 1.0), 3, increasing=True))[derivative] * max(
+        derivative, 1
+    )
 
 
 def _normalise(X: np.ndarray, how: Normalising) -> np.ndarray:
@@ -173,7 +188,9 @@ def rows_for(samples: Sequence[Sample], settings: SpectrumSettings) -> tuple[Spe
     spectra: list[Spectrum] = [sample.content for sample in samples]
     axes = [spectrum.shifts for spectrum in spectra if spectrum.shifts is not None]
     if any(spectrum.shifts is None and spectrum.unit == NANOMETRE for spectrum in spectra):
-        raise NeedsAnswerError("laser", "An axis is in nm, and the file does not name the laser. Give its wavelength.")
+        raise NeedsAnswerError(
+            "laser", "An axis is in nm, and the file does not name the laser. Give its wavelength."
+        )
     if not axes:
         raise InputError(
             "The axis counts pixels, not Raman shift. Calibrate it in the instrument's program and export it again."

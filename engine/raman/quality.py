@@ -11,6 +11,7 @@ _MEDIAN_BEND = 0.6745 * 6**0.5
 _SPIKE_SIGMAS = 7.0
 _SPIKE_SHOULDER = 0.12  # of its height; the shoulders of a real band stand higher
 _NARROWEST_BAND = 5.0  # cm⁻¹
+_WIDEST_RAY = 7.5  # cm⁻¹
 _NEIGHBOURS = 16
 _BIN = 8
 _MOST_MISSING = 0.1
@@ -40,11 +41,27 @@ def remove_spikes(values: np.ndarray, step: float) -> np.ndarray:
         left, right = values[starts - 1], values[starts + width]
         flanks = (left + right) / 2
         height = np.maximum(values[starts], values[starts + width - 1]) - np.maximum(left, right)
-        beyond = (values.take(starts - 3, mode="clip") + values.take(starts + width + 2, mode="clip")) / 2
-        found = (height > _SPIKE_SIGMAS * noise) & (flanks - beyond < _SPIKE_SHOULDER * height)
+        outer_left, outer_right = values.take([starts - 3, starts + width + 2], mode="clip")
+        shoulder = np.maximum(left - outer_left, right - outer_right)
+        found = (height > _SPIKE_SIGMAS * noise) & (shoulder < _SPIKE_SHOULDER * height)
         for offset in range(width):
             cleaned[starts[found] + offset] = flanks[found]
     return cleaned
+
+
+def wide_spikes(residual: np.ndarray, expected: np.ndarray, step: float) -> np.ndarray:
+    """The cosmic rays in what is left after taking the `expected` spectra away, both in units of the noise.
+
+    These can be a few points wide. Beside a tall expected band, a narrow excess is more likely that band.
+    """
+    from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d
+
+    window = 2 * min(int(_WIDEST_RAY / step), 4) + 1
+    excess = residual - median_filter(residual, size=(1, window), mode="mirror")
+    relief = maximum_filter1d(expected, window, axis=1) - minimum_filter1d(expected, window, axis=1)
+    noise = np.maximum(noise_level(residual), 1e-9)[:, None]
+    found = excess > np.maximum(_SPIKE_SIGMAS * noise, 2 * relief)
+    return np.where(maximum_filter1d(found, 3, axis=1) & (excess > 0), excess, 0.0)
 
 
 def defect(values: np.ndarray) -> str | None:

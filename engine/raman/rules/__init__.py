@@ -1,0 +1,1 @@
+"""Readable rules for what a mixture holds, evolved by genetic programming, and scanning with them."""

@@ -1,0 +1,232 @@
+"""The model that scans a spectrum: which components it holds, and how much of each."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...base.monitor import Monitor
+from ...base.settings import build_settings
+from ...base.stored import Stored
+from ...base.threads import map_threads, single_blas_thread
+from ...data.dataset import Dataset, Sample
+from ...data.rows import extract_rows
+from ...data.spectrum import SHIFT
+from ...results.model import Model
+from ...results.verdict import Verdict
+from ..preparation import Preparation, SpectrumRows
+from ..references import References
+from ..unmixing import Unmixed, Unmixer
+from .formula import Rule
+from .settings import ScanSettings
+
+NOTHING = "none of them"
+
+_BATCH = 250
+_LEAST_EVIDENCE = 10.0
+_LEAST_EXPLAINED = 0.25
+_VAGUEST_GAIN = 0.25
+_SAME_GAIN = 0.04
+_PLAUSIBLE_TOTAL = (0.25, 3.0)
+_WHOLE_TOTAL = (0.75, 1.33)
+_STRAY_SIGMAS, _STRAY_HEIGHT = 5.5, 0.045
+_LIFT_SIGMAS = 2.0
+
+NO_MATCH = "It matches no mixture of the model's components: it is a blank, or another substance."
+NO_SOLVENT = "Its solvent's signal is too unclear to tell the exposure from, so the amounts would be guesses."
+
+
+class Component(Stored, tag="mixture-component"):
+    name: str
+    present: bool  # by its rule
+    amount: float  # as a fraction of the pure reference
+    proportion: float
+    value: float  # of its rule
+    threshold: float  # that the value had to reach in this spectrum
+    disagree: bool  # the rule and the fit
+
+
+class MixtureVerdict(Verdict, tag="mixture-verdict"):
+    components: tuple[Component, ...] = ()
+    gain: float | None = None  # its strength against the references, which the amounts are corrected for
+    shift: float | None = None  # cm⁻¹ off the references' calibration
+    something_else: float | None = None  # where the residual's tallest band is, if it is a telling one
+
+    def details(self) -> dict[str, Any]:
+        return {
+            "components": {each.name: each.model_dump(exclude={"name"}) for each in self.components},
+            "gain": self.gain,
+            "shift": self.shift,
+            "something_else": self.something_else is not None,
+        }
+
+    def cells(self) -> dict[str, Any]:
+        cells: dict[str, Any] = {}
+        for each in self.components:
+            cells |= {f"{each.name} present": each.present, f"{each.name} amount": round(each.amount, 4)}
+        return cells | ({"something else": self.something_else is not None} if cells else {})
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """One row, or one number, for each spectrum."""
+
+    unmixed: Unmixed
+    spectra: np.ndarray  # as the rules read them
+    misfits: np.ndarray  # on that scale
+    strengths: np.ndarray  # the factor to that scale
+    gains: np.ndarray
+    amounts: np.ndarray
+    reasons: list[str | None]
+    rescaled: np.ndarray  # whose amounts had to be scaled to a total of 1
+
+
+class RuleModel(Model, tag="rule-model"):
+    rows: SpectrumRows
+    preparation: Preparation
+    references: References  # before preparation
+    rules: tuple[Rule, ...] = ()
+    on_raw_spectra: bool = (
+        False  # as in the paper; otherwise rules read them without background, at a total of 1
+    )
+    usual_misfit: float = 1.0  # in the training mixtures
+    trace: float = 0.02
+
+    def expects(self) -> str:
+        return self.rows.expects()
+
+    @cached_property
+    def prepared_references(self) -> np.ndarray:
+        return self.preparation.apply(self.references.spectra)
+
+    @cached_property
+    def _unmixer(self) -> Unmixer:
+        known = self.references
+        return Unmixer(known.axis, self.prepared_references, known.noise, known.solvent)
+
+    def scan(self, X: np.ndarray, exposures: Sequence[float | None] = (), fixed_gain: bool = False) -> Scan:
+        """`X` holds spectra on the model's axis."""
+        X = self.preparation.apply(X)
+        found = self._unmixer.unmix(X, self.rows.settings.cosmic_rays)
+        total = np.maximum(found.coefficients.sum(axis=1), 1e-30)
+        stated = np.array([each or np.nan for each in exposures or [None] * len(X)]) / (
+            self.references.exposure or np.nan
+        )
+        gains = np.ones(len(X)) if fixed_gain else np.nan_to_num(stated, nan=1)
+        vague, rescaled = np.zeros((2, len(X)), dtype=bool)
+        if self.references.solvent is None:
+            if not fixed_gain:
+                rescaled = np.isnan(stated) & ((total < _PLAUSIBLE_TOTAL[0]) | (total > _PLAUSIBLE_TOTAL[1]))
+            gains, strengths = np.where(rescaled, total, gains), total
+        else:
+            if not fixed_gain:
+                # Solutes and solvent fill the sample, so their total is the gain. Within its error, nothing changed.
+                error, off = found.total_error / total, np.log(total / gains)
+                vague = (error > _VAGUEST_GAIN) & np.isnan(stated)
+                gains = gains * np.exp(
+                    off * np.clip(np.abs(off) / np.maximum(2 * error, _SAME_GAIN) - 1, 0, 1)
+                )
+            strengths = gains
+        unlike = (found.evidence < _LEAST_EVIDENCE) | (found.explained < _LEAST_EXPLAINED)
+        return Scan(
+            unmixed=found,
+            spectra=X if self.on_raw_spectra else (found.aligned - found.background) / strengths[:, None],
+            misfits=found.misfit / strengths,
+            strengths=strengths,
+            gains=gains,
+            amounts=np.maximum(found.coefficients, 0) / gains[:, None],
+            reasons=[
+                NO_MATCH if no_match else NO_SOLVENT if unclear else None
+                for no_match, unclear in zip(unlike, vague, strict=True)
+            ],
+            rescaled=rescaled,
+        )
+
+    def values(self, spectra: np.ndarray) -> np.ndarray:
+        """Spectra x rules."""
+        return spectra @ np.column_stack([rule.weights(self.rows.axis) for rule in self.rules])
+
+    def thresholds(self, misfits: np.ndarray) -> np.ndarray:
+        """A spectrum that fits worse than the training mixtures did must clear a higher bar."""
+        worse = np.maximum(misfits / self.usual_misfit - 1, 0)[:, None] * (not self.on_raw_spectra)
+        thresholds, spreads = np.array([(rule.threshold, rule.spread) for rule in self.rules]).T
+        return thresholds + _LIFT_SIGMAS * spreads * worse
+
+    def judge(self, dataset: Dataset, jobs: int, monitor: Monitor) -> list[Verdict]:
+        fixed_gain = build_settings(ScanSettings, dataset.options.settings).gain == "fixed"
+        samples = dataset.samples
+        batches = [samples[at : at + _BATCH] for at in range(0, len(samples), _BATCH)]
+        with single_blas_thread():
+            parts = map_threads(
+                lambda batch: self._judge_batch(batch, fixed_gain), batches, jobs, monitor, "Scanning"
+            )
+        return [verdict for part in parts for verdict in part]
+
+    def _judge_batch(self, samples: Sequence[Sample], fixed_gain: bool) -> list[Verdict]:
+        rows = extract_rows(self.rows, samples, 1, Monitor())
+        fields: dict[Sample, dict[str, Any]] = {sample: {"reason": reason} for sample, reason in rows.refused}
+        if rows.samples:
+            scan = self.scan(rows.X, [sample.content.exposure for sample in rows.samples], fixed_gain)
+            values, thresholds = self.values(scan.spectra), self.thresholds(scan.misfits)
+            for row, sample in enumerate(rows.samples):
+                reason = scan.reasons[row]
+                fields[sample] = (
+                    {"reason": reason} if reason else self._answer(scan, row, values[row], thresholds[row])
+                )
+        return [
+            MixtureVerdict(path=str(sample.path), sample=sample.name, **fields[sample]) for sample in samples
+        ]
+
+    def _answer(self, scan: Scan, row: int, values: np.ndarray, thresholds: np.ndarray) -> dict[str, Any]:
+        found, amounts, gain = scan.unmixed, scan.amounts[row], float(scan.gains[row])
+        total, errors, present = float(amounts.sum()), found.errors[row] / gain, values >= thresholds
+        least = self.trace * scan.strengths[row] / gain
+        disagree = np.where(
+            present, amounts < np.minimum(errors, least / 4), amounts > 2 * least + 3 * errors
+        )
+        columns = (present, amounts, amounts / total, values, thresholds, disagree)
+        keys = list(Component.model_fields)
+        parts = [
+            Component(**dict(zip(keys, cells, strict=True)))
+            for cells in zip(self.classes, *(c.tolist() for c in columns), strict=True)
+        ]
+        looser = max(scan.misfits[row] / self.usual_misfit, 1)
+        sureness = [
+            (1 + math.erf(abs(part.value - part.threshold) / (2**0.5 * looser * rule.spread + 1e-300))) / 2
+            for part, rule in zip(parts, self.rules, strict=True)
+        ]
+        stray = found.stray_sigmas[row] > _STRAY_SIGMAS and found.stray_height[row] > _STRAY_HEIGHT
+        warnings = [f"The rule and the fit disagree about {part.name}." for part in parts if part.disagree]
+        if stray:
+            warnings.append(
+                f"Something else is in here: a band near {found.stray_at[row]:.0f} {SHIFT} is left unexplained."
+            )
+        warnings += self._gain_warnings(gain, total, bool(scan.rescaled[row]))
+        return {
+            "verdict": " + ".join(part.name for part in parts if part.present) or NOTHING,
+            "probability": math.prod(sureness),
+            "components": parts,
+            "gain": gain,
+            "shift": float(found.shift[row]),
+            "something_else": float(found.stray_at[row]) if stray else None,
+            "warnings": warnings,
+        }
+
+    def _gain_warnings(self, gain: float, total: float, rescaled: bool) -> list[str]:
+        if rescaled:
+            return [
+                f"It is {gain:.2g} times as strong as the references and its exposure is unknown, so the amounts were scaled to add up to 1."
+            ]
+        warnings = []
+        if not _WHOLE_TOTAL[0] < gain < _WHOLE_TOTAL[1]:
+            warnings.append(
+                f"The amounts are corrected for a signal {gain:.2g} times as strong as the references."
+            )
+        if self.references.solvent is None and not _WHOLE_TOTAL[0] < total < _WHOLE_TOTAL[1]:
+            warnings.append(
+                f"The amounts add up to {total:.2g}. If it was not measured like the references, trust only the proportions."
+            )
+        return warnings
