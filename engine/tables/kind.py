@@ -96,7 +96,7 @@ class TableKind(Kind):
         planted = planted_genes(prepared.dataset.samples[0].content.matrix.comments)
         if planted is None:
             return run
-        finding = planted_finding(planted, run.selected_names, len(run.features.names))
+        finding = planted_finding(planted, run.selected_names, run.features.names)
         return run.replace(findings=(*run.findings, finding))
 
 

@@ -123,6 +123,8 @@ def number_text(value: float) -> str:
 def unique_names(names: Sequence[str], blank: str) -> list[str]:
     """Blank names become "column 3" and repeated ones "TP53 (2)"."""
     taken = set(names)
+    if len(taken) == len(names) and "" not in taken:
+        return list(names)
     seen: Counter[str] = Counter()
     unique = []
     for number, name in enumerate(names, 1):

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from ..base.errors import InputError
 from ..base.settings import build_settings
 from ..data.columns import fold_text
@@ -33,6 +35,8 @@ def read_matrix(files: Sequence[Path], options: ReadOptions) -> Matrix:
 def read_samples(files: Sequence[Path], options: ReadOptions) -> list[Sample]:
     matrix = read_matrix(files, options)
     reading = matrix.reading
+    if np.isnan(matrix.values).all():
+        raise InputError("All its values are missing.")
     classes = find_cls(files, options)
     samples = []
     simulated = is_simulated(matrix.comments)
@@ -87,6 +91,8 @@ def _gathered(matrix: Matrix) -> list[tuple[str, str | None, list[int]]]:
     unnamed = "row" if reading.samples_in == "rows" else "column"
     rows: dict[tuple[str, str, str], list[int]] = {}
     for row, (name, label, group) in enumerate(zip(names, labels, groups, strict=True)):
+        if not (name or label or group) and np.isnan(matrix.values[row]).all():
+            continue
         name = name or ("" if count == 1 else f"{unnamed} {row + 1}")
         rows.setdefault((name, group, fold_text(label)), []).append(row)
     uses, in_group = Counter(key[0] for key in rows), Counter(key[:2] for key in rows)

@@ -69,13 +69,19 @@ def planted_genes(comments: Sequence[str]) -> list[str] | None:
     return [name for name in listing.removeprefix(_PLANTED).split() if name != "none"]
 
 
-def planted_finding(planted: Sequence[str], selected: Sequence[str], features: int) -> Finding:
+def planted_finding(planted: Sequence[str], selected: Sequence[str], names: Sequence[str]) -> Finding:
     """`selected` is in order of importance, so a model that keeps every gene is judged by its first ones."""
+    features, ranked = len(names), list(selected) != list(names)
     rank = {name: place for place, name in enumerate(selected, 1)}
     found = sum(name in rank for name in planted)
     leading = sum(rank.get(name, features + 1) <= len(planted) for name in planted)
     if not planted:
         text = "Nothing was planted in this simulated noise: whatever genes were chosen fit by chance alone."
+    elif not ranked:
+        found, rank = 0, {}
+        text = (
+            f"This method uses all {features:,} simulated genes alike, so it names none of the planted ones."
+        )
     elif len(selected) == features:
         found = leading
         text = (
@@ -87,13 +93,13 @@ def planted_finding(planted: Sequence[str], selected: Sequence[str], features: i
             f"Found {found} of the {len(planted)} planted genes, among {len(selected):,} chosen from "
             f"{features:,} simulated ones."
         )
-    ranked = sorted(planted, key=lambda name: rank.get(name, features + 1))
+    in_order = sorted(planted, key=lambda name: rank.get(name, features + 1))
     return Finding(
         key="planted_genes",
         title="Planted genes",
         text=text,
         columns=("Planted gene", "Place among the chosen") if planted else (),
-        rows=tuple((name, rank.get(name, "not chosen")) for name in ranked),
+        rows=tuple((name, rank.get(name, "not chosen")) for name in in_order),
         values={"planted": len(planted), "found": found, "chosen": len(selected)},
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from swarmscope.engine.base.errors import InputError
-from swarmscope.engine.data.text import parse_grid, parse_sheet
+from swarmscope.engine.data.text import body, parse_grid, parse_sheet
 
 
 def saved_table(rng):
@@ -73,3 +73,28 @@ def test_damaged_text_gives_a_table_or_a_message(seed):
         except InputError:
             outcomes.add("refused")
     assert outcomes == {"read", "refused"}
+
+
+@pytest.fixture
+def all_tables_large(monkeypatch):
+    monkeypatch.setattr(body, "_LARGE_CELLS", 0)
+
+
+def test_the_scanner_reads_the_same_tables(all_tables_large):
+    test_written_tables_come_back_exactly(10)
+    test_damaged_text_gives_a_table_or_a_message(10)
+
+
+@pytest.mark.parametrize("form", ["{!r}", "{:.3f}", "{:+.11E}", " {:.0f} ", "{:.17g}"])
+def test_the_scanner_rounds_like_float(form):
+    rng = np.random.default_rng(0)
+    cells = [
+        form.format(value)
+        for value in (rng.uniform(1, 9, 20_000) * rng.choice([-1e-4, 1, 1e6], 20_000)).tolist()
+    ]
+    assert body.scanned_matrix(cells, ",", 1, (), ".").ravel().tolist() == list(map(float, cells))
+
+
+@pytest.mark.parametrize("cell", ["1e", "-", "1.2.3", "1 2", "nab", "1e400", "18446744073709551616", "1,2"])
+def test_the_scanner_gives_up_on_the_unusual(cell):
+    assert body.scanned_matrix([cell], ",", 1, (), ".") is None

@@ -34,6 +34,7 @@ def holds(grid, expected):
         ",,\n,time,volts\n,1.5,-20\n,2.25,300\n,3,4.5\n",
         "# rate: 5\n#time\t\t#volts\n1.5\t-20\n# paused\n2.25\t300\n3\t4.5\n",
         "Rate,250\nGain,2\nOperator,Ann\nMode,1\n\ntime,volts\n1.5,-20\n2.25,300\n3,4.5\n",
+        "time,volts\n１．５,-20\n2.25,300\n3,4.5\nTotal,284.5\n",
         "3\ntime, volts\n+1.5E0, −20\n2.25, 3e2\n3., 4.5\n",
     ],
 )
@@ -86,6 +87,7 @@ def test_text_columns_keep_their_text():
         ("1,5\n2,7\n3,2\n4,9\n", [[1, 5], [2, 7], [3, 2], [4, 9]]),
         ("a,b\n,1\nNA,NA\n2,3\n4,\n", [[NAN, 1], [NAN, NAN], [2, 3], [4, NAN]]),
         ("a,b,c\nNA,NA,NA\n1,2,3\n", [[NAN] * 3, [1, 2, 3]]),
+        ("1\u00a0234,5\n7,5\n8\n", [[1234.5], [7.5], [8]]),
         ("5\n", [[5]]),
     ],
 )

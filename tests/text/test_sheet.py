@@ -12,6 +12,7 @@ ROWS = [["a 1.edf", "007", "eyes, open"], ["b.edf", "008", "rest"]]
     [
         'File,Subject ID,label\na 1.edf,007,"eyes, open"\nb.edf,008,rest',
         "File;Subject ID;label\r\na 1.edf;007;eyes, open\r\nb.edf;008;rest\r\n",
+        "File;Subject\u00a0ID;label\n-;-;-\na 1.edf;007;eyes, open\nb.edf;008;rest\nTotal;2;\n",
         "Labels, March\n\n File \tSubject ID\tlabel\na 1.edf\t007\teyes, open\n\nb.edf\t008\trest\n",
         "Labels;;;\n;;;\n;File;Subject ID;label\n;a 1.edf;007;eyes, open\n;b.edf;008;rest;;\n;;;\n",
         'sep=,\n# by hand\nFile,Subject ID,label,\na 1.edf,="007","eyes, open",\n# skip\nb.edf,="008",rest,\n',

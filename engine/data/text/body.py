@@ -1,7 +1,8 @@
 """From the rows of a table's body to a matrix, by NumPy's parser wherever the cells are plain."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from .lines import HIDDEN_SEPARATOR, SPACES, Lines, is_comment, without_trailing
 from .numbers import MISSING, find_decimal, is_missing, looks_numeric, parse_number
 
 MAX_CELLS = 150_000_000
+_LARGE_CELLS = 3_000_000
 _BLOCK_CELLS = 100_000
 _MARK_BEFORE_DIGIT = re.compile(rf"[.,{HIDDEN_SEPARATOR}]\d")
 
@@ -26,12 +28,37 @@ def plain_matrix(
     return matrix if len(matrix) == len(rows) else None
 
 
+def is_large(rows: int, width: int) -> bool:
+    """Whether the compiled scanner repays the time that it takes to load."""
+    if rows * width > MAX_CELLS:
+        raise InputError(f"The table has more than {MAX_CELLS:,} cells, which is the limit. Split it.")
+    return rows * width >= _LARGE_CELLS
+
+
+def scanned_matrix(
+    rows: Sequence[str], separator: str, width: int, skipped: Collection[int], decimal: str
+) -> np.ndarray | None:
+    """The rows as numbers, if all are `width` wide and plain outside the skipped columns."""
+    from .scanner import scan
+
+    if separator == SPACES or not separator.isascii():
+        return None
+    mark = ord(HIDDEN_SEPARATOR if decimal == separator else decimal)
+    mask = np.zeros(width, dtype=bool)
+    mask[list(skipped)] = True
+    matrix = np.empty((len(rows), width))
+    step = max(1, _BLOCK_CELLS // width)
+    for first in range(0, len(rows), step):
+        text = np.frombuffer("\n".join([*rows[first : first + step], ""]).encode(errors="replace"), np.uint8)
+        if not scan(text, ord(separator), mark, mask, matrix[first : first + step]):
+            return None
+    return matrix
+
+
 def even_rows(lines: Lines, layout: Layout, ragged: bool) -> Lines:
     """The body without its empty rows and comments, and with every row as wide as the table."""
     separator = "\t" if lines.separator == SPACES else lines.separator
     width, rows, kept = layout.width, [], []
-    if width * (layout.stop - layout.start) > MAX_CELLS:
-        raise InputError(f"The table has more than {MAX_CELLS:,} cells, which is the limit. Split it.")
     for index in range(layout.start, layout.stop):
         row = lines.rows[index]
         if lines.is_empty(row):
@@ -98,7 +125,7 @@ def body_decimal(body: Lines, wordy: Sequence[int]) -> str:
 def parse_body(body: Lines, width: int, wordy: Sequence[int], decimal: str) -> tuple[np.ndarray, set[int]]:
     """The matrix, and the columns that may hold words. Those are left for the caller to fill."""
     matrix = np.full((len(body.rows), width), np.nan)
-    unread = set(wordy)
+    unread, large = set(wordy), is_large(len(body.rows), width)
     step = max(1, _BLOCK_CELLS // width)
     columns: list[int] = []
     for first in range(0, len(body.rows), step):
@@ -107,6 +134,9 @@ def parse_body(body: Lines, width: int, wordy: Sequence[int], decimal: str) -> t
         if not columns:
             break
         rows = body.rows[first : first + step]
+        if large and (block := scanned_matrix(rows, body.separator, width, unread, decimal)) is not None:
+            matrix[first : first + step] = block
+            continue
         pointed = _with_points(rows, body.separator) if decimal == "," else rows
         block = plain_matrix(pointed, body, columns)
         if block is None:
@@ -120,13 +150,14 @@ def parse_body(body: Lines, width: int, wordy: Sequence[int], decimal: str) -> t
 
 def parse_column(cells: Sequence[str], decimal: str) -> tuple[np.ndarray, int | None, bool]:
     """A column's numbers, the row of its first word if it has any, and whether it is a column of text."""
-    parsed = {cell: parse_number(cell, decimal) for cell in set(cells)}
-    words = {cell for cell, number in parsed.items() if number is None and not is_missing(cell)}
-    first = next((row for row, cell in enumerate(cells) if cell in words), None)
+    counts = Counter(cells)
+    filled = {cell: parse_number(cell, decimal) for cell in counts if not is_missing(cell)}
+    words = [cell for cell, number in filled.items() if number is None]
     # A number with the wrong decimal mark is a fault to report, and no sign of a text column.
-    names = {cell for cell in words if not (looks_numeric(cell) and parse_number(cell) is not None)}
-    is_text = 2 * sum(cell in names for cell in cells) > sum(not is_missing(cell) for cell in cells)
-    return np.array([parsed[cell] for cell in cells], dtype=float), first, is_text
+    names = sum(counts[cell] for cell in words if parse_number(cell) is None)
+    is_text = 2 * names > sum(map(counts.__getitem__, filled))
+    numbers = np.full(len(cells), np.nan) if is_text else np.array(list(map(filled.get, cells)), dtype=float)
+    return numbers, cells.index(words[0]) if words else None, is_text
 
 
 def _with_points(rows: list[str], separator: str) -> list[str]:

@@ -8,7 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
-from .body import body_decimal, even_rows, parse_body, parse_column, plain_matrix, without_text_rows
+from .body import (
+    body_decimal,
+    even_rows,
+    is_large,
+    parse_body,
+    parse_column,
+    plain_matrix,
+    scanned_matrix,
+    without_text_rows,
+)
 from .layout import find_layout, is_one_decimal_column
 from .lines import SPACES, Lines, load_text, split_lines
 from .names import find_name
@@ -133,19 +142,26 @@ def parse_grid(
 
     span = slice(layout.start, layout.stop)
     body = Lines(lines.rows[span], lines.numbers[span], lines.separator)
-    if not layout.wordy and decimal != "," and lines.separator != ";":
+    large = is_large(len(body.rows), layout.width)
+    if not large and not layout.wordy and decimal != "," and lines.separator != ";":
         matrix = plain_matrix(body.rows, body)
         if matrix is not None and matrix.shape[1] == layout.width:
             return Grid(*around, ".", body, matrix, range(layout.width))
 
-    body = even_rows(lines, layout, ragged)
-    body, word_rows = without_text_rows(body, layout) if text_rows else (body, {})
+    matrix, unread, word_rows = None, set(layout.wordy), {}
     decimal = decimal or body_decimal(body, layout.wordy)
-    matrix, unread = parse_body(body, layout.width, layout.wordy, decimal)
+    if large:
+        matrix = scanned_matrix(body.rows, body.separator, layout.width, unread, decimal)
+    # A row without numbers may be an empty one or a comment, and the scanner keeps those.
+    if matrix is None or np.isnan(matrix[np.isnan(matrix[:, layout.numeric[0]])]).all(axis=1).any():
+        body = even_rows(lines, layout, ragged)
+        if text_rows:
+            body, word_rows = without_text_rows(body, layout)
+        matrix, unread = parse_body(body, layout.width, layout.wordy, decimal)
     text_columns, first_words = [], {}
     for place, cells in zip(sorted(unread), _cut_columns(body, sorted(unread)), strict=True):
         numbers, first_word, is_text = parse_column(cells, decimal)
-        matrix[:, place] = np.nan if is_text else numbers
+        matrix[:, place] = numbers
         if first_word is not None:
             first_words[place] = first_word
         if is_text:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...base.errors import InputError
-from .lines import SPACES, Lines, is_comment, spread, without_trailing_blanks
+from .lines import SPACES, Lines, is_comment, is_summary, spread, without_trailing_blanks
 from .numbers import is_missing, looks_numeric
 
 _SAMPLED_ROWS = 16
@@ -210,7 +210,7 @@ def _header_rows(profile: _Profile, start: int) -> dict[int, list[str]]:
 
 def _end_of_body(profile: _Profile, start: int) -> int:
     for index in range(len(profile.lines.rows) - 1, start, -1):
-        if profile.is_skipped(index):
+        if profile.is_skipped(index) or is_summary(profile.lines.cells(profile.lines.rows[index])):
             continue
         tally = profile.tally(index)
         named_row = bool(profile.wordy) and tally.filled > 1 and tally.cells == profile.cells

@@ -20,6 +20,9 @@ COMMENT_MARKS = ("#", "%", "!", "//")
 HIDDEN_SEPARATOR, _HIDDEN_BREAK = "\x01", "\x02"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
+_FIXED_SPACE = re.compile("[\u00a0\u202f]")
+_THOUSANDS_SPACE = re.compile(r"[\u00a0\u202f](?<=\d.)(?=\d{3}(?!\d))")
+_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|median|sd|std|stdev):?", re.IGNORECASE)
 _SNIFFED_LINES = 24
 _SNIFFED_CHARACTERS = 600
 
@@ -47,7 +50,7 @@ class Lines:
         return text.replace(HIDDEN_SEPARATOR, self.separator).replace(_HIDDEN_BREAK, " ")
 
     def is_empty(self, row: str) -> bool:
-        return not row.strip(" \t\u00a0" + self.separator)
+        return not row.strip(" \t" + self.separator)
 
     def prose(self, start: int, stop: int | None) -> list[str]:
         """Lines outside the table, without the separators that a spreadsheet pads them with."""
@@ -66,10 +69,12 @@ def split_lines(source: str | Iterable[str], first_line: int, separator: str | N
     text = unify_line_ends(text)
     if declared := _SEP_LINE.match(text):
         text, separator = text[declared.end() :], separator or declared[1]
+    if not text.isascii():
+        text = _FIXED_SPACE.sub(" ", _THOUSANDS_SPACE.sub("", text))
     rows = text.split("\n")
     if not text or text.isspace():
         raise InputError("It is empty.")
-    separator = separator or _find_separator(rows, numeric)
+    separator = separator or _find_separator(rows, [mark for mark in SEPARATORS if mark in text], numeric)
     if '"' not in text:
         return Lines(rows, np.arange(first_line, first_line + len(rows)), separator)
     rows = _unquote(text, separator).split("\n")
@@ -80,6 +85,11 @@ def split_lines(source: str | Iterable[str], first_line: int, separator: str | N
 def is_comment(row: str) -> bool:
     row = row.lstrip()
     return row.startswith(COMMENT_MARKS) and not is_missing(re.split(r"[,;|\s]", row[:12])[0])
+
+
+def is_summary(cells: Sequence[str]) -> bool:
+    """Whether a row at the foot of a table sums it up."""
+    return _SUMMARY.fullmatch(next(filter(None, cells), "")) is not None
 
 
 def without_trailing_blanks(cells: list[str]) -> list[str]:
@@ -113,10 +123,14 @@ def _unquote(text: str, separator: str) -> str:
     return quoted.sub(hide, text)
 
 
-def _find_separator(rows: Sequence[str], numeric: bool) -> str:
-    sample = [_QUOTED.sub(_stand_in, row[:_SNIFFED_CHARACTERS]) for row in spread(rows, _SNIFFED_LINES)]
+def _find_separator(rows: Sequence[str], marks: Sequence[str], numeric: bool) -> str:
+    sample = (
+        [_QUOTED.sub(_stand_in, row[:_SNIFFED_CHARACTERS]) for row in spread(rows, _SNIFFED_LINES)]
+        if marks
+        else []
+    )
     joined = "".join(sample)
-    present = [mark for mark in SEPARATORS if mark in joined]
+    present = [mark for mark in marks if mark in joined]
     if not present:
         return SPACES if numeric else "\t"
 

@@ -13,7 +13,7 @@ _PLAIN = re.compile(r"[-+]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?|inf|infinity
 _GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([.,' ])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d*))?", re.ASCII)
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 _COMPLEX = re.compile(r"\(?[-+]?[\d.,]+(?:e[-+]?\d+)? ?[-+] ?[\d.,]+(?:e[-+]?\d+)?[ij]\)?", re.IGNORECASE)
-_TYPOGRAPHY = str.maketrans("−–\u00a0\u202f\u2009’", "--   '")
+_TYPOGRAPHY = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７８９．，－＋", "--   '0123456789.,-+")
 _ENOUGH_EVIDENCE = 50
 
 
@@ -23,6 +23,8 @@ def is_missing(text: str) -> bool:
 
 def parse_number(text: str, decimal: str | None = None) -> float | None:
     text = text.strip()
+    if text[:1].isalpha() and text[0] not in "iI":
+        return None
     if not text.isascii():
         text = text.translate(_TYPOGRAPHY)
     thousands = {".": ",", ",": "."}.get(decimal or "")

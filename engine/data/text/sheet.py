@@ -9,9 +9,9 @@ import numpy as np
 
 from ...base.errors import InputError
 from .body import parse_column
-from .lines import is_comment, load_text, split_lines, without_trailing_blanks
+from .lines import is_comment, is_summary, load_text, split_lines, without_trailing_blanks
 from .names import find_name, plain_name
-from .numbers import find_decimal
+from .numbers import find_decimal, is_missing
 
 MAX_SHEET_CELLS = 20_000_000
 _TITLE_ROWS = 50
@@ -74,12 +74,18 @@ def parse_sheet(
         padded = [cells + [""] * (width - len(cells)) for cells in table]
         return Sheet([""] * width, padded, lines.numbers[filled].tolist(), [], lines.separator)
     top = _header_position(table, expect)
+    while len(table) > top + 1 and is_summary(table[-1]) and sum(map(bool, table[-1])) < len(table[top]):
+        del table[-1], filled[-1]
     columns = [table[top][0].lstrip("#").strip(), *table[top][1:]]
     # Notes beside the table have no name above them, but a spreadsheet pads the header to their width.
     width = lines.rows[filled[top]].count(lines.separator) + 1
     rows, numbers = [], []
     for index, cells in zip(filled[top + 1 :], table[top + 1 :], strict=True):
-        if not cells or cells == table[top] or (is_comment(cells[0]) and _is_remark(cells, len(columns))):
+        if (
+            all(map(is_missing, cells))
+            or cells == table[top]
+            or (is_comment(cells[0]) and _is_remark(cells, len(columns)))
+        ):
             continue
         if len(cells) > width:
             raise InputError(

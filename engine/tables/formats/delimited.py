@@ -44,6 +44,8 @@ def read_delimited(path: Path, options: ReadOptions, settings: TableSettings) ->
     else:
         table = _samples_in_rows(format, grid)
     notes = list(table.notes)
+    if grid.trailer:
+        notes.append(f"What stands below the table was passed over, from {grid.trailer[0][:40]!r} on.")
     if grid.sheet is None:
         named = {"separator": (SEPARATORS, grid.separator), "decimal": (DECIMAL_MARKS, grid.decimal)}
         choices = {key: name for key, (names, mark) in named.items() for name in names if names[name] == mark}
@@ -65,7 +67,12 @@ def _samples_in_columns(format: str, grid: Grid) -> RawTable:
         notes.append(f"These columns describe the features and are no samples: {listed(names)}.")
 
     rows = [*grid.headers, *grid.text_rows.values()]
-    text = _sample_text([(cells[0] if described else "", [cells[at] for at in columns]) for cells in rows])
+    text = _sample_text(
+        [
+            (next(filter(None, (cells[at] for at in described)), ""), [cells[at] for at in columns])
+            for cells in rows
+        ]
+    )
     values = grid.numbers(columns).T
     features = _feature_names(grid, described) if described else numbered_features(grid.shape[0])
     table = raw_table(format, "columns", text, features, values)
@@ -96,8 +103,6 @@ def _samples_in_rows(format: str, grid: Grid) -> RawTable:
     for cells in grid.headers:
         if cells is not names:
             notes.append(f"This row was read as a second header, not a sample: {listed(cells, 4)}.")
-    if grid.trailer:
-        notes.append(f"The text below the table was passed over, from {grid.trailer[0][:40]!r} on.")
     return RawTable(format, "rows", names, grid.text_columns, grid.column, grid.numbers, notes=notes)
 
 
