@@ -145,7 +145,8 @@ def _find_separator(rows: Sequence[str], marks: Sequence[str], numeric: bool) ->
     if not numeric:
         return max(present, key=agreement)
     best = max(present, key=lambda mark: (digits(mark), agreement(mark))) if present[1:] else present[0]
-    all_numbers = [row for row in sample if all(parse_number(cell) is not None for cell in row.split())]
+    unlisted = [row for row in sample if ", " not in row and " ," not in row]
+    all_numbers = [row for row in unlisted if all(parse_number(cell) is not None for cell in row.split())]
     cut_by_best = [row for row in sample if best in row and any(map(looks_numeric, row.split(best)))]
     if len(all_numbers) > len(cut_by_best) and not (best == "," and cut_by_best and " " not in joined):
         return SPACES
