@@ -66,9 +66,10 @@ def _organised_alpha(rng: np.random.Generator, count: int) -> np.ndarray:
 
 def _disorganised_alpha(rng: np.random.Generator, count: int) -> np.ndarray:
     """Short runs at unsteady frequencies from all over the head, among theta waves."""
-    size, total = rng.uniform(4, 11), np.zeros((len(_PLACES), count))
+    size, total = rng.uniform(4, 16), np.zeros((len(_PLACES), count))
+    abundance = rng.uniform(0.3, 1.5)  # some have plenty of alpha, and lack only its order
     for place in ((-0.4, -0.6), (0.4, -0.6), (-0.5, 0.0), (0.5, 0.0), (-0.3, 0.5), (0.3, 0.5)):
-        runs = np.clip(_noise(rng, 1, count, _hertz(count) < 0.6)[0] + 0.4, 0, 1.5)
+        runs = np.clip(_noise(rng, 1, count, _hertz(count) < 0.6)[0] + abundance, 0, 1.5)
         waves = _rhythm(rng, count, rng.uniform(8, 12), 0.9).real * runs * rng.uniform(0.7, 1.4)
         waves += _rhythm(rng, count, rng.uniform(4.5, 7), 0.8).real * rng.uniform(0.2, 0.5)
         total += size * np.outer(_field(place, 0.4), waves)

@@ -10,8 +10,7 @@ from ...data.recording import Recording
 _MOST_CHANNELS = 6
 _MOST_COLUMNS = 2000
 _SAMPLES_AT_ONCE = 500_000  # of one channel
-_LONGEST_PIECE = 1.0  # seconds
-_FEWEST_PER_COLUMN = 8
+_PIECE_SECONDS = (0.25, 1.0)  # in a short recording, and in a long one
 
 
 def activity(recording: Recording, bad: tuple[str, ...], monitor: Monitor) -> np.ndarray:
@@ -24,7 +23,7 @@ def activity(recording: Recording, bad: tuple[str, ...], monitor: Monitor) -> np
     good = [index for index in good if recording.channels[index].rate == rate]
     chosen = good[:: math.ceil(len(good) / _MOST_CHANNELS)]
     total = round(recording.duration * rate)
-    piece = max(min(round(_LONGEST_PIECE * rate), total // _MOST_COLUMNS), _FEWEST_PER_COLUMN)
+    piece = max(round(np.clip(recording.duration / _MOST_COLUMNS, *_PIECE_SECONDS) * rate), 2)
     pieces = total // piece
     if not pieces:
         return np.empty(0)

@@ -1,0 +1,1 @@
+"""The EEG viewer, and the views of EEG runs and verdicts."""

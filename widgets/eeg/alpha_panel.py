@@ -1,0 +1,103 @@
+"""The viewer's alpha page: choose the background, and read the report on it."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ...engine.base.settings import build_settings
+from ...engine.data.dataset import Sample
+from ...engine.eeg.alpha import AlphaSettings, alpha_report
+from ...engine.eeg.alpha.matrix import FEWEST_SECONDS
+from ..kind_view import KindView
+from .alpha_report import AlphaReportView
+from .marks import Selection
+
+
+class AlphaPanel(QWidget):
+    closed = Signal(object)  # a time to go to, or None
+
+    def __init__(self, view: KindView) -> None:
+        super().__init__()
+        self._request = view.request
+        self._sample: Sample | None = None
+        self.report = AlphaReportView()
+        self.back = QPushButton("Back to the traces")
+        self.source = QComboBox()
+        self.source.addItems(["From the annotations", "A range"])
+        self.source.setAccessibleName("Background")
+        self.source.setToolTip(
+            "Training and classifying use the annotations: mark a 'background' event for them."
+        )
+        self.start, self.stop = QDoubleSpinBox(), QDoubleSpinBox()
+        head = QHBoxLayout()
+        head.addWidget(self.back)
+        head.addStretch()
+        head.addWidget(QLabel("Background"))
+        head.addWidget(self.source)
+        for box, word in ((self.start, "from"), (self.stop, "to")):
+            box.setDecimals(0)
+            box.setPrefix(f"{word} ")
+            box.setSuffix(" s")
+            box.setKeyboardTracking(False)
+            box.setAccessibleName(f"Background {word}")
+            box.valueChanged.connect(self._refresh)
+            head.addWidget(box)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(head)
+        layout.addWidget(self.report, 1)
+        self.source.currentIndexChanged.connect(self._refresh)
+        self.back.clicked.connect(lambda: self.closed.emit(None))
+        self.report.matrix.time_chosen.connect(self.closed)
+        self.setFocusProxy(self.back)
+
+    def show_sample(self, sample: Sample) -> None:
+        before, self._sample = self._sample, sample
+        if before is None or before.content is not sample.content:
+            self.report.show_message("Measuring the alpha rhythm…")
+            self._set_range(0, sample.content.duration, chosen=False)
+        self._refresh()
+
+    def use_stretch(self, selection: Selection | None) -> None:
+        """A selection that is long enough becomes the background."""
+        if selection and selection.stop - selection.start >= FEWEST_SECONDS:
+            self._set_range(selection.start, selection.stop, chosen=True)
+
+    def showEvent(self, event: object) -> None:
+        self._refresh()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_A) and not event.modifiers():
+            self.closed.emit(None)
+        else:
+            super().keyPressEvent(event)
+
+    def _set_range(self, start: float, stop: float, chosen: bool) -> None:
+        assert self._sample is not None
+        with QSignalBlocker(self.source), QSignalBlocker(self.start), QSignalBlocker(self.stop):
+            self.source.setCurrentIndex(int(chosen))
+            for box, value in ((self.start, start), (self.stop, stop)):
+                box.setMaximum(self._sample.content.duration)
+                box.setValue(value)
+
+    def _refresh(self) -> None:
+        sample, chosen = self._sample, self.source.currentIndex() == 1
+        self.start.setEnabled(chosen)
+        self.stop.setEnabled(chosen)
+        if sample is None or not self.isVisible():
+            return
+        values = {"start": self.start.value(), "stop": self.stop.value()} if chosen else {}
+        self._request(
+            "alpha",
+            lambda _: alpha_report(sample, build_settings(AlphaSettings, values)),
+            lambda report: self.report.show_report(report, sample.content),
+            self.report.show_message,
+        )

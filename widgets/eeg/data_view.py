@@ -1,0 +1,272 @@
+"""The clinical viewer: read a recording, mark events and bad channels, and see its spectra and its alpha rhythm."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QMenu,
+    QPushButton,
+    QStackedLayout,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ...engine.data.dataset import Dataset, Event, Sample
+from ...engine.eeg.display.clock import length_text, time_text
+from ...engine.eeg.display.montages import Trace
+from ...engine.eeg.events.table import events_table
+from ..kind_view import DataView
+from .alpha_panel import AlphaPanel
+from .browser import Browser
+from .event_list import EventList
+from .marks import Selection, event_marks, in_time_order
+from .parts import plain_label, tool_button
+from .spectra import SpectraPanel
+
+_USUAL_LABELS = ("seizure", "artefact", "background", "eyes closed", "eyes open", "spike")
+_MOST_LABELS = 40
+_CLICK_REACH = 5  # pixels
+_HINT = "Drag over the traces to measure or mark."
+
+
+class EegDataView(DataView):
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.browser = Browser(self)
+        self.spectra = SpectraPanel(self, self.browser)
+        self.alpha = AlphaPanel(self)
+        self.events = EventList("Events", ("Time", "Length", "Label"))
+        self._build_event_panel()
+        self._build_reading_page()
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self._reading)
+        self._pages.addWidget(self.alpha)
+        self._connect()
+        self.setFocusProxy(self.browser)
+
+    @property
+    def sample(self) -> Sample:
+        assert self.browser.sample is not None
+        return self.browser.sample
+
+    def show_samples(self, dataset: Dataset, selected: Sequence[Sample]) -> None:
+        self._show(selected[0])
+
+    def _show(self, sample: Sample) -> None:
+        self._events = in_time_order(sample.events)
+        marks = event_marks(self._events)
+        self.browser.show_sample(sample, marks)
+        self.alpha.show_sample(sample)
+        clock = sample.content.start
+        rows = [
+            (time_text(mark.onset, clock), length_text(mark.duration) if mark.duration else "", mark.label)
+            for mark in marks
+        ]
+        self.events.show_rows(rows, [mark.colour for mark in marks])
+        self.events_button.setText(f"Events ({len(rows)})" if rows else "Events")
+        self.export_button.setEnabled(bool(rows))
+        typed = self.label.currentText()
+        self.label.clear()
+        self.label.addItems(
+            [*dict.fromkeys([*_USUAL_LABELS, *(mark.label for mark in marks)])][:_MOST_LABELS]
+        )
+        self.label.setCurrentText(typed or _USUAL_LABELS[0])
+        self._enable()
+
+    def _edit(self, name: str, **changes: object) -> None:
+        edited = replace(self.sample, **changes)
+        self._show(edited)
+        self.sample_edited.emit(edited, name)
+
+    def _mark(self) -> None:
+        chosen, label = self.browser.selection, " ".join(self.label.currentText().split())
+        if chosen is None or not label:
+            return
+        event = Event(
+            onset=round(chosen.start, 3), duration=round(chosen.stop - chosen.start, 3), label=label
+        )
+        self.browser.select(None)
+        self._edit(f"Mark {label}", events=in_time_order([*self._events, event]))
+        self.browser.setFocus()
+
+    def _remove(self) -> None:
+        row = self.events.chosen_row()
+        if row is not None:
+            name = f"Remove {self._events[row].label}"
+            self.browser.select(None)
+            self._edit(name, events=self._events[:row] + self._events[row + 1 :])
+
+    def _toggle_bad(self, name: str) -> None:
+        ignored = self.sample.ignored
+        if name in ignored:
+            self._edit(f"Mark {name} good", ignored=tuple(other for other in ignored if other != name))
+        else:
+            self._edit(f"Mark {name} bad", ignored=(*ignored, name))
+
+    def _channel_names(self, trace: Trace) -> list[str]:
+        """Those that could be at fault: both ends of a pair, but not all of an average."""
+        indices = (trace.channel, *trace.reference) if len(trace.reference) <= 2 else (trace.channel,)
+        return [self.browser.recording.channels[index].name for index in indices]
+
+    def _ask_bad(self, trace: Trace) -> None:
+        names = self._channel_names(trace)
+        if len(names) == 1:
+            self._toggle_bad(names[0])
+        else:
+            self._open_menu(self.browser.canvas.rect().topLeft() + QPoint(40, 40))
+
+    def _open_menu(self, position: QPoint) -> None:
+        if self.browser.page is None:
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for name in self._channel_names(self.browser.current_trace):
+            text = f"Mark {name} {'good' if name in self.sample.ignored else 'bad'}"
+            menu.addAction(text.replace("&", "&&"), lambda name=name: self._toggle_bad(name))
+        menu.addSeparator()
+        menu.addAction("Mark the selection", self._mark).setEnabled(self.mark_button.isEnabled())
+        menu.addAction("Remove the chosen event", self._remove).setEnabled(self.remove_button.isEnabled())
+        menu.popup(self.browser.canvas.mapToGlobal(position))
+
+    def _choose_event(self, row: int) -> None:
+        event = self._events[row]
+        self.browser.select(Selection(event.onset, event.onset + event.duration))
+        self.events.point_at(row)
+        self._enable()
+
+    def _go_to_event(self, row: int) -> None:
+        self.browser.reveal(self._events[row].onset)
+        self._choose_event(row)
+
+    def _step_event(self, by: int) -> None:
+        row = self.events.chosen_row()
+        if row is None:
+            row = sum(event.onset < self.browser.start for event in self._events) - (by > 0)
+        if 0 <= row + by < len(self._events):
+            self._go_to_event(row + by)
+
+    def _choose_event_at(self, time: float) -> None:
+        """The shortest one there, so that an event inside another can be reached."""
+        reach = _CLICK_REACH * self.browser.length / self.browser.canvas.width()
+        there = [
+            (event.duration, row)
+            for row, event in enumerate(self._events)
+            if event.onset - reach <= time <= event.onset + event.duration + reach
+        ]
+        if there:
+            self._choose_event(min(there)[1])
+
+    def _selection_changed(self) -> None:
+        row, chosen = self.events.chosen_row(), self.browser.selection
+        if row is not None:
+            event = self._events[row]
+            if chosen != Selection(event.onset, event.onset + event.duration):
+                self.events.point_at(None)
+        self._enable()
+
+    def _enable(self) -> None:
+        on_event = self.events.chosen_row() is not None
+        self.remove_button.setEnabled(on_event)
+        self.mark_button.setEnabled(self.browser.selection is not None)
+
+    def _export(self) -> None:
+        stem = self.sample.path.stem.removesuffix("_eeg")
+        self.export_requested.emit(events_table(self._events), f"{stem}_events.tsv")
+
+    def _open_alpha(self) -> None:
+        self.alpha.use_stretch(self.browser.selection)
+        self._pages.setCurrentWidget(self.alpha)
+        self.alpha.setFocus()
+
+    def _close_alpha(self, time: float | None = None) -> None:
+        self._pages.setCurrentWidget(self._reading)
+        self.browser.setFocus()
+        if time is not None:
+            self.browser.reveal(time)
+
+    def _build_event_panel(self) -> None:
+        self._events: tuple[Event, ...] = ()
+        self.remove_button, self.export_button = QPushButton("Remove"), QPushButton("Export…")
+        self.remove_button.setToolTip("Remove the chosen event (Delete).")
+        self.export_button.setToolTip("Save the events as a BIDS events.tsv file.")
+        buttons = QHBoxLayout()
+        buttons.addWidget(self.remove_button)
+        buttons.addWidget(self.export_button)
+        self.event_panel = QWidget()
+        self.event_panel.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 32))
+        layout = QVBoxLayout(self.event_panel)
+        layout.setContentsMargins(6, 0, 0, 0)
+        layout.addWidget(self.events)
+        layout.addLayout(buttons)
+
+    def _build_reading_page(self) -> None:
+        self.browser.beside.addWidget(self.event_panel)
+        self.browser.below.addWidget(self.spectra)
+        self.readout = plain_label(_HINT, wrap=False)
+        self.label = QComboBox()
+        self.label.setEditable(True)
+        self.label.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.label.setCompleter(None)  # pyright: ignore[reportArgumentType]
+        self.label.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.label.setMinimumContentsLength(7)
+        self.label.setAccessibleName("Label of the new event")
+        self.label.setToolTip("The label of the new event: choose or type one.")
+        self.mark_button = QPushButton("Mark")
+        self.mark_button.setToolTip("Mark the selection as an event with this label (Enter).")
+        self.events_button = _toggle("Events", "List the events (E).", self.event_panel)
+        self.spectra_button = _toggle("Spectrum", "Show the chosen trace's spectra (S).", self.spectra)
+        self.alpha_button = tool_button("Alpha", "Report on the alpha rhythm (A).", self._open_alpha)
+        foot = QHBoxLayout()
+        foot.setSpacing(4)
+        foot.addWidget(self.readout, 1)
+        foot.addWidget(self.label)
+        foot.addWidget(self.mark_button)
+        foot.addSpacing(10)
+        for button in (self.events_button, self.spectra_button, self.alpha_button):
+            foot.addWidget(button)
+        self._reading = QWidget()
+        layout = QVBoxLayout(self._reading)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addWidget(self.browser, 1)
+        layout.addLayout(foot)
+
+    def _connect(self) -> None:
+        browser, canvas = self.browser, self.browser.canvas
+        browser.readout_changed.connect(lambda text: self.readout.setText(text or _HINT))
+        browser.selection_changed.connect(self._selection_changed)
+        browser.keys |= {
+            "Return": self._mark,
+            "Enter": self._mark,
+            "Del": self._remove,
+            "Backspace": self._remove,
+            "B": lambda: self._ask_bad(browser.current_trace),
+            "E": self.events_button.toggle,
+            "S": self.spectra_button.toggle,
+            "A": self._open_alpha,
+            ".": lambda: self._step_event(1),
+            ",": lambda: self._step_event(-1),
+        }
+        canvas.clicked.connect(self._choose_event_at)
+        canvas.name_double_clicked.connect(lambda line: self._ask_bad(line.trace))
+        canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        canvas.customContextMenuRequested.connect(self._open_menu)
+        self.events.row_chosen.connect(self._go_to_event)
+        self.mark_button.clicked.connect(self._mark)
+        self.remove_button.clicked.connect(self._remove)
+        self.export_button.clicked.connect(self._export)
+        self.alpha.closed.connect(self._close_alpha)
+        if editor := self.label.lineEdit():
+            editor.returnPressed.connect(self._mark)
+
+
+def _toggle(text: str, tip: str, panel: QWidget) -> QToolButton:
+    button = tool_button(text, tip)
+    button.setCheckable(True)
+    button.toggled.connect(panel.setVisible)
+    panel.hide()
+    return button

@@ -1,0 +1,102 @@
+"""Both levels of a trained Kohonen classifier."""
+
+import html
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QSlider, QWidget
+
+from ...engine.eeg.alpha.maps import KohonenMaps
+from ...engine.eeg.alpha.model import AlphaExtractor
+from ..theme import colours, series_colour
+from .matrix_plot import bit_image
+from .parts import fixed_plot, plain_label
+
+_MARGIN = 0.06  # around a unit, in units
+
+
+class KohonenView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: tuple[KohonenMaps, AlphaExtractor] | None = None
+        self.first, self.second = fixed_plot("First level"), fixed_plot("Second level")
+        self.first_title, self.second_title, self.legend = plain_label(), plain_label(), QLabel()
+        self.column = QSlider(Qt.Orientation.Horizontal)
+        self.column.setAccessibleName("Second whose map is shown")
+        self.column.valueChanged.connect(self._show_first)
+        self._column_name = QLabel()
+        chooser = QHBoxLayout()
+        chooser.addWidget(self._column_name)
+        chooser.addWidget(self.column, 1)
+        key = QHBoxLayout()
+        key.addWidget(self.legend)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for place, (title, plot, foot) in enumerate(
+            ((self.first_title, self.first, chooser), (self.second_title, self.second, key))
+        ):
+            plot.box.invertY()
+            plot.chart.hideAxis("bottom")
+            title.setAlignment(Qt.AlignmentFlag.AlignTop)
+            grid.addWidget(title, 0, place)
+            grid.addWidget(plot, 1, place)
+            grid.addLayout(foot, 2, place)
+            grid.setColumnStretch(place, 2 + place)
+        grid.setRowStretch(1, 1)
+        self.second.chart.hideAxis("left")
+
+    def show_maps(self, maps: KohonenMaps, extractor: AlphaExtractor, classes: Sequence[str]) -> None:
+        self._shown = (maps, extractor)
+        self.first_title.setText(
+            f"First level: each of the {extractor.columns} seconds has its own map. A unit is a pattern of alpha "
+            "over the electrodes; a longer bar is more alpha."
+        )
+        self.second_title.setText(
+            f"Second level: each unit is a typical alpha matrix, with rows {', '.join(extractor.electrodes)} from "
+            "the top. Its colour is its class, and its number the recordings that it won in training."
+        )
+        self.column.setRange(1, extractor.columns)
+        self._show_first()
+        self._show_second(maps, extractor, classes)
+
+    def _show_first(self) -> None:
+        if self._shown is None:
+            return
+        maps, extractor = self._shown
+        units, plot, theme = maps.first[self.column.value() - 1], self.first, colours()
+        side, rows = math.isqrt(len(units)), len(extractor.electrodes)
+        self._column_name.setText(f"Second {self.column.value():2}")
+        plot.reset()
+        inner = 1 - 2 * _MARGIN
+        down, across = np.divmod(np.arange(len(units)), side)
+        y = (down[:, None] + _MARGIN + inner * (np.arange(rows) + 0.5) / rows).ravel()
+        bars = {"x0": np.repeat(across + _MARGIN, rows), "y": y, "height": 0.8 * inner / rows, "pen": None}
+        plot.add(pg.BarGraphItem(**bars, width=inner, brush=theme.window))
+        plot.add(pg.BarGraphItem(**bars, width=inner * units.ravel(), brush=theme.muted))
+        places = y.reshape(side, side, rows)[:, 0].ravel().tolist()
+        plot.chart.getAxis("left").setTicks([list(zip(places, extractor.electrodes * side, strict=True)), []])
+        plot.box.setRange(QRectF(0, 0, side, side), padding=0)
+
+    def _show_second(self, maps: KohonenMaps, extractor: AlphaExtractor, classes: Sequence[str]) -> None:
+        plot, theme = self.second, colours()
+        plot.reset()
+        for unit, matrix in enumerate(extractor.as_matrices(maps.second)):
+            down, across = divmod(unit, maps.side)
+            code = int(maps.unit_classes[unit])
+            image = bit_image(matrix, series_colour(code), QColor(theme.window))
+            image.setRect(QRectF(across + _MARGIN, down + 0.3, 1 - 2 * _MARGIN, 0.7 - _MARGIN))
+            plot.add(image)
+            own, others = int(maps.hits[unit, code]), int(maps.hits[unit].sum() - maps.hits[unit, code])
+            text = f"{own}" + (f" (+{others} other)" if others else "")
+            plot.text(across + _MARGIN, down + 0.32, f"■ {text}", series_colour(code), (0.05, 1))
+        plot.box.setRange(QRectF(0, 0, maps.side, maps.side), padding=0)
+        self.legend.setText(
+            "&nbsp;&nbsp;".join(
+                f'<span style="color: {series_colour(code).name()}">■</span> {html.escape(name)}'
+                for code, name in enumerate(classes)
+            )
+        )

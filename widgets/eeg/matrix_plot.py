@@ -1,0 +1,93 @@
+"""The alpha bit matrix under the traces that it came from, second by second."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from ...engine.data.recording import Recording
+from ...engine.eeg.alpha import AlphaReport
+from ...engine.eeg.display.clock import time_text
+from ..plots import Plot
+from ..theme import colours, series_colour, translucent
+
+ALPHA_COLOUR = 1
+_NAME_WIDTH = 36
+_TIME_LABELS = 5
+_LANE_DEVIATIONS = 6  # of the largest trace
+
+
+def bit_image(shares: np.ndarray, full: QColor, empty: QColor) -> pg.ImageItem:
+    """Rows x columns of values from 0 to 1, each a unit square."""
+    low, high = (np.array(colour.getRgb(), float) for colour in (empty, full))
+    pixels = (low + np.clip(shares, 0, 1)[..., None] * (high - low)).astype(np.uint8)
+    return pg.ImageItem(pixels, levels=(0, 255))
+
+
+class MatrixPlot(QWidget):
+    """The clean seconds lie side by side, and a line shows where some were dropped. The wheel zooms."""
+
+    time_chosen = Signal(object)  # seconds
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._times = np.empty(0)
+        self.traces, self.bits = Plot(), Plot()
+        self.traces.setAccessibleName("Traces of the clean seconds")
+        self.bits.setAccessibleName("Alpha bit matrix")
+        self.traces.chart.hideAxis("bottom")
+        self.bits.box.setXLink(self.traces.box)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        for plot, stretch in ((self.traces, 2), (self.bits, 1)):
+            plot.box.invertY()
+            plot.box.setMouseEnabled(True, False)
+            plot.chart.hideButtons()
+            plot.chart.getAxis("left").setWidth(_NAME_WIDTH)
+            plot.chart.scene().sigMouseClicked.connect(lambda click, plot=plot: self._clicked(plot, click))
+            layout.addWidget(plot, stretch)
+
+    def show_report(self, report: AlphaReport, recording: Recording) -> None:
+        theme, matrix = colours(), report.matrix
+        rows, columns = matrix.bits.shape
+        self._times = matrix.times
+        alpha = series_colour(ALPHA_COLOUR)
+        self.traces.reset()
+        self.bits.reset()
+        self.traces.add(bit_image(matrix.bits, translucent(alpha, 60), translucent(alpha, 0)))
+        self.bits.add(bit_image(matrix.bits, alpha, QColor(theme.window)))
+        values = report.traces.reshape(rows, -1)
+        lane = float(f"{_LANE_DEVIATIONS * values.std(axis=1).max():.1g}") or 1.0
+        x = np.arange(values.shape[1]) / report.traces.shape[2]
+        drawn = self.traces.lines(
+            x, np.arange(rows)[:, None] + 0.5 + values / lane, translucent(theme.ink, 200)
+        )
+        drawn.setZValue(1)
+        self.traces.text(columns, rows, f"{lane:g} µV between traces, negative up", theme.muted, (1, 0))
+        self._rule(rows, columns)
+        for plot in (self.traces, self.bits):
+            for cut in np.flatnonzero(np.diff(matrix.times) > 1.5) + 1:
+                plot.line([cut, cut], [0, rows], theme.bad, dashed=True).setZValue(2)
+            plot.set_tick_names("left", matrix.electrodes, 0.5)
+            plot.box.setLimits(xMin=0, xMax=columns, minXRange=2)
+        self.traces.box.setRange(QRectF(0, -0.1, columns, rows + 0.7), padding=0)
+        self.bits.box.setRange(QRectF(0, 0, columns, rows), padding=0)
+        self.bits.set_titles("Alpha present (filled) in each clean second; dashes mark a cut", "")
+        names = [(place, time_text(time, recording.start)) for place, time in enumerate(matrix.times)]
+        step = max(columns // _TIME_LABELS, 1)
+        self.bits.chart.getAxis("bottom").setTicks([names[step // 2 :: step], []])
+
+    def _rule(self, rows: int, columns: int) -> None:
+        surface = colours().surface
+        self.bits.lines(np.array([0, columns]), np.repeat(np.arange(rows + 1.0)[:, None], 2, axis=1), surface)
+        uprights = np.repeat(np.arange(columns + 1.0), 2), np.tile([0.0, rows], columns + 1)
+        self.bits.add(pg.PlotCurveItem(*uprights, connect="pairs", pen=pg.mkPen(surface)))
+
+    def _clicked(self, plot: Plot, click: Any) -> None:
+        column = int(plot.box.mapSceneToView(click.scenePos()).x())
+        if click.double() and 0 <= column < len(self._times):
+            self.time_chosen.emit(float(self._times[column]))

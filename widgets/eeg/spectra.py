@@ -1,0 +1,119 @@
+"""The spectrogram and the power spectrum of the chosen trace."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
+
+from ...engine.base.monitor import Monitor
+from ...engine.data.recording import Recording
+from ...engine.eeg.display.clock import ticks, time_text
+from ...engine.eeg.display.montages import Trace
+from ...engine.eeg.display.spectra import Spectrogram, spectrogram
+from ..kind_view import KindView
+from ..plots import Plot
+from ..theme import colours
+from .browser import Browser
+from .parts import plain_label
+
+_SPECTROGRAM_WINDOW = 1.0  # seconds
+_SPECTRUM_WINDOW = 2.0
+_SPECTROGRAM_TOP = 40.0  # Hz
+_DECIBEL_RANGE = 40
+_ALPHA_BAND = (8, 13)
+
+
+class SpectraPanel(QWidget):
+    """Follows the browser while it is visible."""
+
+    def __init__(self, view: KindView, browser: Browser) -> None:
+        super().__init__()
+        self._request, self._browser = view.request, browser
+        self._asked: tuple | None = None
+        self.title = plain_label(wrap=False)
+        self.span = QComboBox()
+        self.span.addItems(["This page", "Whole recording"])
+        self.span.setAccessibleName("Stretch of the spectrogram")
+        self.span.setToolTip("The stretch that the spectrogram covers.")
+        self.image, self.spectrum = Plot("", "Hz"), Plot("", "dB (µV²/Hz)")
+        self.image.setAccessibleName("Spectrogram")
+        self.image.setToolTip("Power through time: yellow is strong, and dark blue is 40 dB weaker.")
+        self.spectrum.chart.getAxis("bottom").setTicks([[(hz, f"{hz} Hz") for hz in range(0, 71, 20)], []])
+        self.spectrum.show_readout(lambda hertz, level: f"{hertz:.1f} Hz, {level:.0f} dB")
+        head, plots = QHBoxLayout(), QHBoxLayout()
+        head.addWidget(self.title, 1)
+        head.addWidget(self.span)
+        for plot, stretch in ((self.image, 5), (self.spectrum, 3)):
+            plot.box.setMouseEnabled(False, False)
+            plot.chart.hideButtons()
+            plot.setFixedHeight(130)
+            plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            plots.addWidget(plot, stretch)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 4, 0, 0)
+        layout.setSpacing(2)
+        layout.addLayout(head)
+        layout.addLayout(plots)
+        for signal in (browser.page_shown, browser.trace_changed, browser.selection_changed):
+            signal.connect(self.refresh)
+        self.span.currentIndexChanged.connect(self.refresh)
+
+    def showEvent(self, event: object) -> None:
+        self._asked = None
+        self.refresh()
+
+    def refresh(self) -> None:
+        browser = self._browser
+        if not self.isVisible() or browser.page is None:
+            return
+        recording, trace, chosen = browser.recording, browser.current_trace, browser.selection
+        whole = self.span.currentIndex() == 1
+        page = (browser.page.start, browser.page.start + browser.page.length)
+        span = (0.0, recording.duration) if whole else page
+        stretch = (chosen.start, chosen.stop) if chosen else span
+        asked = (recording, trace, span, stretch, colours())
+        if asked == self._asked:
+            return
+        self._asked = asked
+        name = "the selection" if chosen else self.span.currentText().lower().replace("whole", "the whole")
+        title = f"{trace.name}, unfiltered: spectrogram, and power spectrum of {name}"
+
+        def compute(monitor: Monitor) -> tuple[Spectrogram | None, Spectrogram | None]:
+            spectra = partial(spectrogram, recording, trace, monitor=monitor)
+            reach = _SPECTROGRAM_WINDOW / 2
+            image = spectra(span[0] - reach, span[1] + reach, _SPECTROGRAM_WINDOW)
+            return image, spectra(*stretch, min(max((stretch[1] - stretch[0]) / 4, 1), _SPECTRUM_WINDOW))
+
+        def show(found: tuple[Spectrogram | None, Spectrogram | None]) -> None:
+            self.title.setText(title)
+            self._show_image(found[0], recording, span)
+            self._show_spectrum(found[1], recording, trace)
+
+        self._request("spectra", compute, show, self.title.setText)
+
+    def _show_image(self, found: Spectrogram | None, recording: Recording, span: tuple[float, float]) -> None:
+        self.image.reset()
+        if found is None or not (found.power > 0).any():
+            return
+        levels = _decibels(found.power[:, found.hertz <= _SPECTROGRAM_TOP].T)
+        top = float(np.nanpercentile(levels, 99.5))
+        step = found.hertz[1]
+        area = QRectF(found.start, -step / 2, found.stop - found.start, len(levels) * step)
+        self.image.image(levels, area, (top - _DECIBEL_RANGE, top))
+        self.image.box.setRange(xRange=span, yRange=(0, area.bottom()), padding=0)
+        times = ticks(*span, max((span[1] - span[0]) / 5, 1), recording.start)[0]
+        names = [(time, time_text(time, recording.start)) for time in times]
+        self.image.chart.getAxis("bottom").setTicks([names, []])
+
+    def _show_spectrum(self, found: Spectrogram | None, recording: Recording, trace: Trace) -> None:
+        self.spectrum.reset()
+        self.spectrum.set_titles("", f"dB ({recording.channels[trace.channel].unit or '1'}²/Hz)")
+        if found is None or not (found.power > 0).any():
+            return
+        self.spectrum.shade(*_ALPHA_BAND, colours().muted, 30)
+        self.spectrum.line(found.hertz[1:], _decibels(found.mean()[1:]), colours().accent)
+
+
+def _decibels(power: np.ndarray) -> np.ndarray:
+    return 10 * np.log10(np.maximum(power, 1e-12))
