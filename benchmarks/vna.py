@@ -24,10 +24,11 @@ from study_data import DATA, print_header, print_row
 from threadpoolctl import threadpool_limits
 
 from swarmscope.engine.base.monitor import Monitor
-from swarmscope.engine.data.dataset import Dataset, Sample
+from swarmscope.engine.data.dataset import Dataset, ReadOptions, Sample
 from swarmscope.engine.data.rows import extract_rows
 from swarmscope.engine.data.sweep import Scan, Sweep
 from swarmscope.engine.results.run import FINAL_CURVE, Run
+from swarmscope.engine.vna.kind import KIND
 from swarmscope.engine.workflow.classifying import classify
 from swarmscope.engine.workflow.loading import load
 from swarmscope.engine.workflow.simulating import simulate
@@ -142,9 +143,12 @@ def main(seeds: int, scratch: Path) -> None:
     task = f"stroke study from files, against cross_val_score alone on its {count:,} candidates"
     print_row(task, f"{ours:.1f} s", f"{plain:.0f} s", f"{plain / ours:.0f}x")
     files = [path for label in run.classes for path in (phantom / label).rglob("*.s2p")]
-    ours, peer = timed(load, phantom, jobs=1)[1], timed(lambda: list(map(Touchstone, files)))[1]
+    ours, peer = (
+        timed(lambda: [KIND.read((path,), ReadOptions()) for path in files])[1],
+        timed(lambda: list(map(Touchstone, files)))[1],
+    )
     print_row(
-        f"loading {len(files)} .s2p files, against scikit-rf",
+        f"reading {len(files)} .s2p files, against scikit-rf",
         f"{ours:.2f} s",
         f"{peer:.2f} s",
         f"{peer / ours:.1f}x",

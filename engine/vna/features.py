@@ -113,7 +113,7 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
             return f"It is one sweep, but a scan of {len(self.pairs)} antenna pairs is needed."
         if scan.pairs and self.pairs == ("",):
             return f"It is a scan of {len(scan.pairs)} antenna pairs, but one sweep is needed."
-        if not self.is_scan:
+        if self.pairs == ("",):
             return f"It has no measured {self.parameters[0]}, only {', '.join(scan.parameters[:6])}."
         names = [f"{self.pairs[at]} {self.parameters[at]}".strip() for at in missing[:5]]
         shown = ", ".join(names) + (", ..." if missing[5:] else "")

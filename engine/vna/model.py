@@ -51,8 +51,8 @@ class SweepModel(ClassModel, tag="sweep-model"):
             spreads.append(np.sqrt(np.maximum(squares / count - means[-1] ** 2, 0)))
         # A new folder has no neighbours to show whether it is one scan, but the model knows what it needs.
         card = Card(read_options=ReadOptions(settings={"scans": "always" if extractor.is_scan else "never"}))
-        shapes = {"means": np.array(means, np.float32), "spreads": np.array(spreads, np.float32)}
-        return cls(**dict(model) | shapes | {"card": card})
+        fields = dict(model.replace(card=card))
+        return cls(**fields, means=np.array(means, np.float32), spreads=np.array(spreads, np.float32))
 
     def summaries(self, pair: int) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         """Each class's mean and standard deviation on one pair."""

@@ -130,7 +130,7 @@ def sphere_factor(
 ) -> np.ndarray:
     """What a sphere multiplies each ray's wave by: the Fresnel-Kirchhoff integral over its cross-section.
 
-    This is anomalous diffraction (van de Hulst, 1957, chapter 11), made for spheres that are large beside the
+    This is anomalous diffraction , which suits spheres that are large beside the
     wavelength and differ little from their surroundings. `contrast` is the excess of the sphere's wavenumber.
     """
     distance = np.linalg.norm(ends - starts, axis=1)[:, None, None]

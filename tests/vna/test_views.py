@@ -62,6 +62,23 @@ def test_markers_read_values_and_differences_and_set_the_band(qtbot, make, tmp_p
     assert chosen == {"band_low": None, "band_high": None}
 
 
+def test_a_dragged_marker_snaps_to_a_point(qtbot, make, tmp_path):
+    dataset, view = load(write_s2p(tmp_path / "a.s2p", line())), make(VIEWS.data)
+    view.show_samples(dataset, dataset.samples)
+    click(qtbot, view.add_marker)
+    qtbot.wait(20)
+    box, port = view.plot.box, view.plot.viewport()
+    places = (view.markers.places[0], 1.8, 2.2, 2.51)
+    start, *way = (view.plot.mapFromScene(box.mapViewToScene(QPointF(x, -10))) for x in places)
+    qtbot.mouseMove(port, start)
+    qtbot.mousePress(port, LEFT, pos=start)
+    for place in way:
+        qtbot.wait(20)
+        qtbot.mouseMove(port, place)
+    qtbot.mouseRelease(port, LEFT, pos=way[-1])
+    assert view.markers.boxes[0].value() == 2.5
+
+
 def test_every_form_of_a_scan_is_drawn(qtbot, make, phantom):
     view = make(VIEWS.data)
     view.show_samples(phantom, phantom.samples[:1])

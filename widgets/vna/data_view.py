@@ -214,7 +214,7 @@ class SweepDataView(DataView):
     def _draw_rows(self, x: np.ndarray, rows: np.ndarray, colour: Any, name: str) -> None:
         if np.iscomplexobj(rows):
             joined = np.append(rows, np.full((len(rows), 1), np.nan), axis=1).ravel()
-            across, up = joined.real, joined.imag
+            across, up = np.real(joined), np.imag(joined)
         else:
             across, up = np.tile(x, len(rows)), rows.ravel()
         if len(x) == 1:

@@ -40,7 +40,7 @@ class SweepRunView(RunView):
         layout.addLayout(top)
         layout.addLayout(plots, 1)
         self.pair.currentIndexChanged.connect(self._draw_sweep)
-        self.map.scene().sigMouseClicked.connect(self._map_clicked)
+        self.map.chart.scene().sigMouseClicked.connect(self._map_clicked)
 
     def show_run(self, run: Run, dataset: Dataset | None) -> None:
         assert isinstance(run.model, SweepModel)
@@ -61,7 +61,7 @@ class SweepRunView(RunView):
         curves = "Curves are class means ± SD."
         if not pairs:
             return f"The model uses all of {extractor.expects()}. {curves}"
-        text = f"The model uses {len(run.selected)} of {len(run.features.names)} features"
+        text = f"{len(run.selected)} of {len(run.features.names)} features were chosen"
         if len(self._weights) > 1:
             first = ", ".join(extractor.pairs[at] for at in pairs[:_NAMED_PAIRS])
             text += f", from {len(pairs)} of {len(extractor.pairs)} antenna pairs, above all {first}"

@@ -50,7 +50,7 @@ class SweepVerdictView(VerdictView):
         layout.addLayout(top)
         layout.addLayout(plots, 1)
         self.pair.currentIndexChanged.connect(self._draw_sweep)
-        self.bars.scene().sigMouseClicked.connect(self._bar_clicked)
+        self.bars.chart.scene().sigMouseClicked.connect(self._bar_clicked)
 
     def show_verdict(self, verdict: Verdict, sample: Sample, model: Model) -> None:
         assert isinstance(model, SweepModel)

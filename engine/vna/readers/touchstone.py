@@ -23,6 +23,7 @@ SUFFIX = re.compile(r"\.(?:[syzgh](\d{1,5})p|snp|ts)", re.IGNORECASE)
 SIMULATED_MARK = "! Simulated by Swarmscope"
 
 _OPTION_WORD = re.compile(r"[kmgt]?hz|[syzgh]|db|ma|ri|r|ohms?|r?[\d.,]+(?:e[-+]?\d+)?")
+_KEYWORD = re.compile(r"\[([a-z -]+)\]\s*(.*)")
 _NUMBER_STARTS = frozenset("0123456789+-.")
 _NOISE_COLUMNS = 5
 
@@ -42,10 +43,15 @@ def has_option_line(head: str) -> bool:
 
 
 def read_touchstone(text: str, path: Path) -> Reading:
-    lines = [line.partition("!")[0].strip() for line in text.split("\n")]
-    keywords = dict(re.findall(r"\[([a-z -]+)\][ \t]*(.*)", "\n".join(_keyword_lines(lines, text)).lower()))
+    # Most files are nothing but numbers below their header, and those lines need no closer look.
+    marked = text[: max(map(text.rfind, "!#[")) + 1].count("\n") + 1
+    lines = list(map(str.strip, text.split("\n")))
+    lines[:marked] = header = [line.partition("!")[0].rstrip() for line in lines[:marked]]
+    keywords = {match[1]: match[2] for line in header if (match := _KEYWORD.match(line.lower()))}
     reading = Reading(f"Touchstone {1 + ('version' in keywords)}", simulated=text.startswith(SIMULATED_MARK))
-    options = _find_options(lines)
+    if not any(lines):
+        raise InputError("It holds no sweep.")
+    options = _find_options(header)
     if "version" in keywords:
         frequency, matrices = _read_version_2(lines, keywords, options, reading)
         starts = []
@@ -61,10 +67,6 @@ def read_touchstone(text: str, path: Path) -> Reading:
     if options.matrix != "s":
         reading.notes.append(f"{options.matrix.upper()}-parameters were converted to S-parameters.")
     return reading
-
-
-def _keyword_lines(lines: list[str], text: str) -> list[str]:
-    return [line for line in lines if line[:1] == "["] if "[" in text else []
 
 
 def _parse_options(line: str) -> _Options | None:
@@ -92,8 +94,6 @@ def _find_options(lines: list[str]) -> _Options:
         # A bare "#" means the defaults, but beside a faulty option line it may be an empty comment.
         if (options := _parse_options(line)) and (line != "#" or len(marked) == 1):
             return options
-    if not any(lines):
-        raise InputError("It holds no sweep.")
     raise InputError(
         "It has no option line, such as '# Hz S RI R 50', to give the unit and notation of its numbers."
     )
@@ -228,7 +228,7 @@ def _read_version_2(
             parsed = Touchstone(stream)
     except (ValueError, IndexError, TypeError, np.linalg.LinAlgError) as error:
         raise InputError(f"Its Touchstone 2 keywords cannot be followed: {error}.") from None
-    impedances = np.unique(np.real(parsed.z0))
+    impedances = np.unique(np.asarray(parsed.z0).real)
     reading.impedance = float(impedances[0]) if len(impedances) == 1 else None
     if modes := keywords.get("mixed-mode order"):
         reading.notes.append(f"The ports are the mixed modes {modes.upper()}, numbered in that order.")
