@@ -11,8 +11,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import ReadOptions, Sample
 from ...data.spectrum import SHIFT
-from ...data.text import is_workbook, parse_grid, read_head
-from ...data.text.lines import load_text
+from ...data.text import is_workbook, parse_grid, read_head, workbook_head
 from .block import DAMAGED, MIN_POINTS, is_counting, to_samples, unit_in
 from .header import vendor_of
 from .spc import BIG_ENDIAN, NEW, OLD
@@ -33,7 +32,6 @@ _OWN_SUFFIXES = {".wdf", ".spc", ".jdx", ".jcamp", ".jcm"}
 _OTHER_SIGNALS = re.compile(
     r"freq|hz\b|\btime|\bsec|\bs[12][12]\b|\bdb\b|[µμu]v\b|\bgene|\bprobe", re.IGNORECASE
 )
-_LARGEST_PEEKED_WORKBOOK = 30_000_000
 # What the libraries raise on damaged files.
 _PARSING_ERRORS = (
     ValueError,
@@ -70,7 +68,7 @@ def read_spectra(path: Path, options: ReadOptions) -> list[Sample]:
 def recognise(path: Path) -> float:
     if path.suffix.lower() in _OWN_SUFFIXES | _NOT_READ.keys():
         return 1.0
-    head = _workbook_head(path) if is_workbook(path) else read_head(path)
+    head = workbook_head(path) if is_workbook(path) else read_head(path)
     if _own_format(path, head) or vendor_of(head):
         return 1.0
     lines = [line for line in head.split("\n") if line.strip()]
@@ -91,13 +89,6 @@ def _own_format(path: Path, head: str) -> str | None:
     if path.suffix.lower() == ".spc" and len(start) == 4 and start[1] in (NEW, BIG_ENDIAN, OLD):
         return "spc"
     return {b"WDF1": "wdf", b"\n\n\xfe\xfe": "opus"}.get(start)
-
-
-def _workbook_head(path: Path) -> str:
-    try:
-        return load_text(path, None, None)[0][:8192] if path.stat().st_size < _LARGEST_PEEKED_WORKBOOK else ""
-    except (InputError, OSError):
-        return ""
 
 
 def _could_be_shifts(axis: np.ndarray) -> bool:
