@@ -183,7 +183,7 @@ def settings(options: Namespace) -> bool:
         show_table(Table(["Method", ""], [[method.name, method.summary] for method in methods.values()]))
         printing.show_settings("\nSettings of every run", RunSettings)
         show(
-            f"\nFor more, name a method, a kind of data ({', '.join(FOLDERS)}) or a simulator ({', '.join(simulators())})."
+            f"\nFor more, name a method, a kind ({', '.join(FOLDERS)}) or a simulator ({', '.join(simulators())})."
         )
     elif name not in {*methods, *FOLDERS, *simulators()}:
         raise InputError(
@@ -194,9 +194,8 @@ def settings(options: Namespace) -> bool:
             methods[name].summary, methods[name].settings_type, dict(methods[name].defaults)
         )
         for preset, values in methods[name].presets.items():
-            show(
-                f"--set preset={preset} sets: {', '.join(f'{key}={value}' for key, value in values.items()) or 'nothing more'}"
-            )
+            changes = ", ".join(f"{key}={value}" for key, value in values.items())
+            show(f"--set preset={preset} sets: {changes or 'nothing more'}")
     if name in FOLDERS:
         printing.show_settings("Reading and classifying", kind_named(name).read_settings)
         printing.show_settings("Training", kind_named(name).train_settings)

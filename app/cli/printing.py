@@ -9,7 +9,7 @@ from ...engine.data.labels import listed
 from ...engine.data.table import Table
 from ...engine.results.comparison import Comparison
 from ...engine.results.run import Run
-from ...engine.results.verdict import CANNOT_JUDGE, Verdict
+from ...engine.results.verdict import Verdict
 from ...engine.store import summaries
 from .terminal import show, show_table
 
@@ -44,23 +44,7 @@ def show_comparison(comparison: Comparison) -> None:
 
 
 def show_verdicts(verdicts: Sequence[Verdict], header: bool = True) -> None:
-    rows = []
-    for verdict in verdicts:
-        extras = (
-            f"{key} {value:.3g}" if isinstance(value, float) else f"{key} {value}"
-            for key, value in verdict.cells().items()
-            if value not in (None, "")
-        )
-        probability = "" if verdict.probability is None else summaries.probability_text(verdict.probability)
-        rows.append(
-            [
-                verdict.sample,
-                verdict.verdict or CANNOT_JUDGE,
-                probability,
-                verdict.reason or "; ".join(extras),
-            ]
-        )
-    show_table(Table(["Sample", "Verdict", "Probability", ""], rows), header)
+    show_table(summaries.brief_verdicts_table(verdicts), header)
     for warning in dict.fromkeys(warning for verdict in verdicts for warning in verdict.warnings):
         show(f"Warning: {warning}")
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from os.path import commonprefix
 from pathlib import Path, PurePosixPath
 
 from ..base.errors import InputError
@@ -20,10 +19,16 @@ _NEGATIVE = re.compile(
 
 def folder_labels(folders: Sequence[tuple[str, ...]]) -> list[str | None]:
     """For each file's folders under its source, the first one at which files differ and that is no subject."""
-    shared = len(commonprefix(list(folders)))
+    shared = shared_depth(folders)
     if all(len(parts) == shared for parts in folders):
         shared = max(shared - 1, 0)
     return [next(filter(_names_a_class, parts[shared:]), None) for parts in folders]
+
+
+def shared_depth(folders: Sequence[tuple[str, ...]]) -> int:
+    """How many leading folders all paths have in common."""
+    levels = list(zip(*set(folders), strict=False))
+    return next((depth for depth, names in enumerate(levels) if len(set(names)) > 1), len(levels))
 
 
 def _names_a_class(folder: str) -> bool:
@@ -125,8 +130,10 @@ class LabelSheet:
         unmatched = []
         for key, row in self._by_key.items():
             level, hits = _closest(forms, key)
-            if level == 1 and len(hits) > 1:
-                both = " and ".join(paths[index] for index in hits[:2])
+            # Files in one folder that differ only in their ending are companions, not rivals.
+            rivals = list({paths[index].rpartition("/")[0]: paths[index] for index in hits}.values())
+            if level in (1, 2) and len(rivals) > 1:
+                both = " or ".join(rivals[:2])
                 raise InputError(
                     f"In {self.path.name}, {row[self.key]!r} could be the {name} {both}. Give its folder."
                 )

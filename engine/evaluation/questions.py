@@ -1,14 +1,17 @@
 """Further questions to a result: would more data help, could it be luck, does it hold on another day?"""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from ..base.monitor import Monitor
 from ..data.columns import BATCH_NAMES, find_column, fold_text
 from ..data.folds import assign_folds
-from ..results.figures import LearningCurve, PermutationTest
-from .nested import Problem, Trial, figures_of, fold_trials, run_trials
+from ..results.figures import Figures, LearningCurve, PermutationTest
+from .metrics import measure
+from .nested import Outcome, Problem, Trial, figures_of, fold_trials, run_trials
 
 _SHARES = (0.15, 0.3, 0.6)
 _MOST_BATCH_FOLDS = 3
@@ -78,6 +81,24 @@ def shuffle_labels(y: np.ndarray, groups: np.ndarray, rng: np.random.Generator) 
     classes = np.empty(len(pairs), dtype=y.dtype)
     classes[np.argsort(pool, kind="stable")] = pairs[np.lexsort((rng.random(len(pairs)), pool)), 1]
     return classes[pair_of.ravel()]
+
+
+@dataclass(frozen=True)
+class Across:
+    """Figures with whole sessions or batches held out: of all folds together, and of the worst."""
+
+    pooled: Figures
+    worst: Figures
+
+    @classmethod
+    def of(cls, problem: Problem, outcomes: Sequence[Outcome]) -> Self:
+        each = [
+            measure(
+                problem.y[own.trial.test], own.predicted, problem.groups[own.trial.test], len(problem.classes)
+            )
+            for own in outcomes
+        ]
+        return cls(figures_of(problem, outcomes), min(each, key=lambda figures: figures.accuracy.value))
 
 
 def batch_folds(problem: Problem) -> dict[str, np.ndarray | None]:

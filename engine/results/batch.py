@@ -11,3 +11,5 @@ class Batch(Stored, tag="batch"):
     verdicts: tuple[Verdict, ...]
     given: str  # ISO 8601
     notes: tuple[str, ...] = ()
+    file_hashes: dict[str, str] = {}  # noqa: RUF012
+    versions: dict[str, str] = {}  # noqa: RUF012

@@ -1,7 +1,7 @@
 """Results as tables and as JSON: the one form that the window, the command line and reports all show."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..data.table import Table
@@ -68,10 +68,7 @@ def held_out_table(run: Run) -> Table:
 
 
 def parameters_text(run: Run) -> str:
-    return ", ".join(
-        f"{key} {value:.4g}" if isinstance(value, float) else f"{key} {value}"
-        for key, value in run.parameters.items()
-    )
+    return _named_values(run.parameters, ", ")
 
 
 def all_findings(run: Run) -> list[Finding]:
@@ -79,8 +76,8 @@ def all_findings(run: Run) -> list[Finding]:
     findings = list(run.findings)
     if run.figures and run.figures.brier is not None and run.figures.calibration_error is not None:
         text = (
-            f"Stated probabilities were off by {100 * run.figures.calibration_error:.0f} points on average on held-out "
-            f"data (Brier score {run.figures.brier:.3f}). They assume that all classes are equally common."
+            f"On held-out data, stated probabilities were off by {100 * run.figures.calibration_error:.1f} points on "
+            f"average (Brier score {run.figures.brier:.3f}). They assume that all classes are equally common."
         )
         findings.append(Finding(key="calibration", title="Probabilities", text=text))
     if curve := run.learning_curve:
@@ -90,7 +87,7 @@ def all_findings(run: Run) -> list[Finding]:
             Finding(
                 key="learning_curve",
                 title="Learning curve",
-                text=f"Held-out accuracy as the training set grows. Tuning changed it by {gain:+.1f} points on average.",
+                text=f"Held-out accuracy as the training set grows. Tuning made {gain:+.1f} points on average.",
                 columns=("Training size", "Untuned SVM", "This method"),
                 rows=tuple((size, f"{untuned:.1%}", f"{tuned:.1%}") for size, untuned, tuned in points),
                 values={"mean_gain": gain / 100},
@@ -98,7 +95,9 @@ def all_findings(run: Run) -> list[Finding]:
         )
     if test := run.permutation_test:
         as_good = round(test.p_value * (len(test.shuffled) + 1)) - 1
-        text = f"{as_good} of {len(test.shuffled)} runs on shuffled labels did as well as this one (p = {test.p_value:.3g})."
+        text = (
+            f"{as_good} of {len(test.shuffled)} runs on shuffled labels did as well (p = {test.p_value:.3g})."
+        )
         findings.append(
             Finding(
                 key="permutation_test", title="Could it be luck?", text=text, values={"p_value": test.p_value}
@@ -123,6 +122,14 @@ def verdicts_table(verdicts: Sequence[Verdict]) -> Table:
         for v, cells in zip(verdicts, extras, strict=True)
     ]
     return Table(["path", "sample", "verdict", "probability", "reason", *titles, "warnings"], rows)
+
+
+def brief_verdicts_table(verdicts: Sequence[Verdict]) -> Table:
+    """For reading rather than for computing with."""
+    rows = [
+        [v.sample, v.verdict or CANNOT_JUDGE, probability_text(v.probability), remarks(v)] for v in verdicts
+    ]
+    return Table(["Sample", "Verdict", "Probability", "Remarks"], rows)
 
 
 def comparison_table(comparison: Comparison) -> Table:
@@ -229,6 +236,18 @@ def plain_json(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def probability_text(probability: float) -> str:
+def probability_text(probability: float | None) -> str:
     """Rounding never claims certainty."""
+    if probability is None:
+        return ""
     return ">99%" if probability >= 0.995 else "<1%" if probability < 0.005 else f"{probability:.0%}"
+
+
+def remarks(verdict: Verdict) -> str:
+    """Why it cannot be judged, or else what it holds beyond its class, such as amounts."""
+    return verdict.reason or _named_values(verdict.cells(), "; ")
+
+
+def _named_values(values: Mapping[str, Any], separator: str) -> str:
+    texts = {key: f"{value:.4g}" if isinstance(value, float) else value for key, value in values.items()}
+    return separator.join(f"{key} {text}" for key, text in texts.items() if text not in (None, ""))

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.words import counted, plural
 from ..data.labels import listed
+from ..evaluation.questions import Across
 from ..kind import Kind
 from ..results.figures import Figures, Finding
 from .problems import Posed
@@ -24,7 +25,7 @@ class Account:
 
 
 def give_account(
-    posed: Posed, kind: Kind, figures: Figures | None, folds: int, across: Mapping[str, Figures | None]
+    posed: Posed, kind: Kind, figures: Figures | None, folds: int, across: Mapping[str, Across | None]
 ) -> Account:
     noun = posed.prepared.noun or kind.noun
     grouping = _grouping(posed)
@@ -42,7 +43,9 @@ def give_account(
             if lone
             else "no split leaves every class on both sides"
         )
-        headline = f"Too few groups to validate, so there is no accuracy: {cause}. Add data, or merge or drop the class."
+        headline = (
+            f"Too few groups to validate, so there is no accuracy: {cause}. Add data or drop the class."
+        )
         return Account(
             headline, "Not validated.", (*warnings, "This model was never tested on unseen data."), ()
         )
@@ -55,7 +58,10 @@ def give_account(
     findings = []
     for column, other in across.items():
         findings.append(_across_finding(column, other))
-        if other is None or other.balanced_accuracy.value < figures.balanced_accuracy.value - _NOTABLY_WORSE:
+        if (
+            other is None
+            or other.pooled.balanced_accuracy.value < figures.balanced_accuracy.value - _NOTABLY_WORSE
+        ):
             warnings.append(findings[-1].text)
             headline.append(findings[-1].text)
     headline.append(posed.prepared.caveat)
@@ -84,19 +90,20 @@ def _grouping(posed: Posed) -> str:
     return posed.prepared.dataset.grouping or "the groups given by hand"
 
 
-def _across_finding(column: str, figures: Figures | None) -> Finding:
+def _across_finding(column: str, across: Across | None) -> Finding:
     name = column.casefold()
     key, title = f"across_{name}", f"Across {plural(name)}"
-    if figures is None:
-        text = (
-            f"A class lies in a single {name}, so the model may have learned the {name} instead of the class."
-        )
+    if across is None:
+        text = f"A class lies in a single {name}, so the model may have learned the {name}, not the class."
         return Finding(key=key, title=title, text=text)
-    right, total = int(np.trace(figures.confusion)), int(figures.confusion.sum())
-    chance = "" if figures.beats_chance else ", no better than chance"
+    pooled, worst = across.pooled, across.worst
+    text = f"On a {name} it had not seen, it was right on {pooled.accuracy.value:.0%}"
+    if not pooled.beats_chance:
+        text += ", no better than chance"
+    elif worst.accuracy.value < pooled.accuracy.value - _NOTABLY_WORSE:
+        chance = worst.accuracy.low <= 1 / len(worst.confusion)
+        text += f" ({worst.accuracy.value:.0%} at worst{', no better than chance' * chance})"
+    values = {"accuracy": pooled.accuracy.value, "balanced_accuracy": pooled.balanced_accuracy.value}
     return Finding(
-        key=key,
-        title=title,
-        text=f"On a {name} it had not seen, it was right on {right:,} of {total:,} ({figures.accuracy.value:.0%}){chance}.",
-        values={"accuracy": figures.accuracy.value, "balanced_accuracy": figures.balanced_accuracy.value},
+        key=key, title=title, text=text + ".", values={**values, "worst_accuracy": worst.accuracy.value}
     )

@@ -12,6 +12,7 @@ from ..results.batch import Batch
 from ..results.model import Model
 from ..results.verdict import Verdict
 from .loading import gather, with_answers
+from .provenance import file_hashes, versions
 from .reading import WrongKindError
 from .sources import Paths, as_paths
 
@@ -77,7 +78,15 @@ def classify(
     given = datetime.now(UTC).isoformat(timespec="seconds")
     verdicts, notes = tuple(entry[2] for entry in entries), (*assumed, *dataset.notes)
     return Judged(
-        batch=Batch(card=model.card, classes=model.classes, verdicts=verdicts, given=given, notes=notes),
+        batch=Batch(
+            card=model.card,
+            classes=model.classes,
+            verdicts=verdicts,
+            given=given,
+            notes=notes,
+            file_hashes=file_hashes(dataset, judging),
+            versions=versions(),
+        ),
         samples=tuple(entry[3] for entry in entries),
         dataset=replace(dataset, unreadable=tuple(unreadable)),
     )

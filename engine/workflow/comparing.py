@@ -70,7 +70,7 @@ def compare(
     return Comparison(
         headline=" ".join([*[SIMULATED] * dataset.simulated, *_verdict(leader, contenders)]),
         validation=f"{first.validation} All methods had the same folds, and searches at most {budget} candidates. "
-        f"Figures are the mean ± SD over {repeats} seeds. Differences are tested by flipping their sign group by group.",
+        f"Figures are the mean ± SD over {repeats} seeds. Differences get a sign-flip test over groups.",
         classes=first.classes,
         positive=first.positive,
         seeds=seeds,

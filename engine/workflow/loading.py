@@ -3,17 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from os.path import commonprefix
 from pathlib import Path
 
 from ..base.errors import InputError, NeedsAnswerError
 from ..base.monitor import Monitor
 from ..base.settings import Value, build_settings, refuse_unknown
 from ..base.threads import thread_count
-from ..data.columns import label_column
+from ..data.columns import column_key, find_column, label_column
 from ..data.dataset import Dataset, LeftOut, ReadOptions, Sample
 from ..data.groups import find_groups
-from ..data.labels import LabelSheet, folder_labels, listed, uniform_labels
+from ..data.labels import LabelSheet, folder_labels, listed, shared_depth, uniform_labels
 from ..kind import Kind, kind_named
 from .reading import Reading, detect_kind, read_bundles
 from .sources import Found, Paths, as_paths, is_collection, list_files, stamp
@@ -139,7 +138,7 @@ def _list_sources(
             files = list_files(source, monitor)
             sheet = None
             if is_collection(source):
-                depth = len(commonprefix([found.parts[:-1] for found in files]))
+                depth = shared_depth([found.parts[:-1] for found in files])
                 sheets = (found for found in files if found.is_label_sheet and len(found.parts) == depth + 1)
                 sheet = None if options.labels else next(sheets, None)
                 files = [
@@ -219,11 +218,14 @@ def _name_samples(readings: Sequence[Reading], cells: dict[Path, dict[str, str]]
 
 
 def _apply_by_name(samples: list[Sample], sheet: LabelSheet) -> tuple[list[Sample], list[str]]:
-    rows, unmatched = sheet.match([sample.name.rpartition(": ")[2] for sample in samples], "sample")
+    """By the samples' own column of the same name as the sheet's first, if they have one, or else by name."""
+    own = find_column(samples[0].columns, [column_key(sheet.key)])
+    names = [sample.columns.get(own, "") if own else sample.name.rpartition(": ")[2] for sample in samples]
+    rows, unmatched = sheet.match(names, "sample")
     if not any(rows):
         raise InputError(
             f"No name in the column '{sheet.key}' of {sheet.path.name} ({listed(unmatched, 3)}) "
-            f"is a sample's name ({listed([sample.name for sample in samples], 3)})."
+            f"is a sample's name ({listed(names, 3)})."
         )
     notes = (
         [f"{sheet.path.name} lists samples that are not in the data: {listed(unmatched, 5)}."]

@@ -12,7 +12,7 @@ from ..base.words import counted
 from ..data.dataset import Dataset
 from ..data.rows import Recipe
 from ..evaluation.nested import Outcome, Trial, figures_of, fold_trials, gather, run_trials
-from ..evaluation.questions import batch_folds, learning_curve, permutation_test
+from ..evaluation.questions import Across, batch_folds, learning_curve, permutation_test
 from ..kind import Kind, Plan, kind_named
 from ..results.figures import Finding, HeldOut
 from ..results.model import Card
@@ -117,7 +117,7 @@ def _validate(dataset: Dataset, kind: Kind, plan: Plan, monitor: Monitor) -> Run
 
     figures = figures_of(problem, outcomes) if outcomes else None
     across_figures = {
-        c: figures_of(problem, [outcome_of[t] for t in own]) if own else None for c, own in across.items()
+        c: Across.of(problem, [outcome_of[t] for t in own]) if own else None for c, own in across.items()
     }
     account = give_account(posed, kind, figures, len(outer), across_figures)
     recipe = final.model.recipe
@@ -199,6 +199,8 @@ def _with_card(run: Run, dataset: Dataset, kind: Kind, plan: Plan) -> Run:
         run = run.replace(headline=f"{SIMULATED} {run.headline}", warnings=(warning, *run.warnings))
     options = dataset.options
     lasting = {key: value for key, value in options.settings.items() if key in kind.lasting_read_settings}
+    if settled := run.model.card.read_options:
+        lasting = settled.settings | lasting
     card = Card(
         kind=kind.name,
         method=plan.method.name,

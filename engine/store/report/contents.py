@@ -1,0 +1,252 @@
+"""What each report says, in the order of the TRIPOD+AI and STARD checklists."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import PureWindowsPath
+
+import numpy as np
+
+from ...base.monitor import Curve
+from ...base.words import counted, plural
+from ...data.dataset import LeftOut
+from ...data.table import Table
+from ...evaluation.metrics import reliability, roc_points
+from ...kind import kind_named
+from ...results.batch import Batch
+from ...results.comparison import Comparison
+from ...results.run import FINAL_CURVE, Provenance, Run
+from ...results.verdict import CANNOT_JUDGE
+from .. import summaries
+from .parts import COLOURS, GREY, Chart, Line, Outline, Section, cell_text
+
+_MOST_FEATURES = 30
+_MOST_LISTED = 200
+
+
+def outline(subject: Run | Comparison | Batch) -> Outline:
+    if isinstance(subject, Run):
+        return _run(subject)
+    return _comparison(subject) if isinstance(subject, Comparison) else _batch(subject)
+
+
+def _run(run: Run) -> Outline:
+    card, origin = run.model.card, run.provenance
+    counts = Table(
+        ["Class", plural(run.noun).capitalize()], list(zip(run.classes, run.class_counts, strict=False))
+    )
+    merged = "; ".join(f"{name} = {', '.join(labels)}" for name, labels in origin.request.classes.items())
+    method = f"Method: {card.method}. The model expects {run.model.expects()}."
+    final = f"Final model: {summaries.parameters_text(run)}." * bool(run.parameters)
+    sections = [
+        Section(
+            "Data",
+            [_sources(origin), counts, merged and f"Classes were made of labels: {merged}.", *run.notes],
+        ),
+        Section("Left out", _left_out([*origin.unreadable, *run.excluded])),
+        Section("Method and validation", [method, final, run.validation]),
+        Section("Held-out results", _results(run)),
+        *(
+            Section(each.title, [each.text, _cut(Table(each.columns, each.rows))])
+            for each in summaries.all_findings(run)
+        ),
+        Section("Search", _search(run)),
+        Section("Features", _features(run)),
+        *_reproduction(origin),
+    ]
+    subtitle = f"{kind_named(card.kind).title} · {card.method} · {_moment(origin.started)}"
+    warnings = [warning for warning in run.warnings if warning not in run.headline]
+    return _outline("Training report", subtitle, run.headline, warnings, sections)
+
+
+def _results(run: Run) -> list:
+    if run.figures is None:
+        return []
+    parts: list = [summaries.figures_table(run), summaries.confusion_table(run.classes, run.figures)]
+    if (held := run.held_out) is not None and run.figures.auc:
+        shown = (
+            [run.classes.index(run.positive)]
+            if len(run.classes) == 2 and run.positive
+            else range(len(run.classes))
+        )
+        curves = [
+            Line(
+                *roc_points(held.truth == code, held.probabilities[:, code]),
+                _colour(code),
+                f"{run.classes[code]} (area {run.figures.auc[code]:.3f})",
+            )
+            for code in shown
+        ]
+        stated, observed, _ = reliability(held.truth, held.probabilities)
+        calibration = [Line(stated, observed, COLOURS[0], marked=True)]
+        parts.append(
+            [
+                Chart("ROC curve", "1 - specificity", "Sensitivity", curves, unit_square=True),
+                Chart("Calibration", "Stated probability", "Share right", calibration, unit_square=True),
+            ]
+        )
+    return parts
+
+
+def _search(run: Run) -> list:
+    charts = []
+    if curves := [curve for curve in run.curves if curve.steps]:
+        folds = [
+            _progress(curve, GREY, "Validation folds") for curve in curves if curve.name.startswith("Fold")
+        ]
+        rest = [curve for curve in curves if not curve.name.startswith("Fold")]
+        finals = [
+            _progress(c, _colour(i), c.name.removeprefix(f"{FINAL_CURVE} · ")) for i, c in enumerate(rest)
+        ]
+        charts.append(
+            Chart("Convergence", "Iteration", curves[0].steps[0].measure.capitalize(), folds + finals)
+        )
+    if grown := run.learning_curve:
+        tuned = Line(grown.sizes, grown.tuned, COLOURS[0], "This method", marked=True)
+        untuned = Line(grown.sizes, grown.untuned, COLOURS[1], "Untuned SVM", marked=True)
+        charts.append(Chart("Learning curve", "Training size", "Held-out accuracy", [tuned, untuned]))
+    caution = (
+        "The convergence curves are measured on the data that the search worked on. They are not an accuracy."
+    )
+    return [charts, caution * bool(curves)]
+
+
+def _features(run: Run) -> list:
+    if not run.selected:
+        return []
+    text = f"The final model rests on {len(run.selected):,} of {counted(len(run.features.names), 'feature')}."
+    if run.frequency is not None:
+        text += " Each validation fold chose its own; a feature that few folds chose may be an accident of this sample."
+    return [text, _cut(summaries.features_table(run), _MOST_FEATURES)]
+
+
+def _comparison(comparison: Comparison) -> Outline:
+    lines = [
+        _progress(curve, _colour(index), contender.method, by_candidates=True)
+        for index, contender in enumerate(comparison.contenders)
+        for curve in contender.curves
+        if curve.steps and curve.steps[0].measure == "search score"
+    ]
+    origin = comparison.provenance
+    caution = "Each method scores candidates in its own way, on its training data. A search score is not an accuracy."
+    sections = [
+        Section("Data", [_sources(origin), f"Classes: {', '.join(comparison.classes)}.", *comparison.notes]),
+        Section("Left out", _left_out(origin.unreadable)),
+        Section("Validation", [comparison.validation]),
+        Section("Held-out results", [_turned(summaries.comparison_table(comparison))]),
+        Section(
+            "Search",
+            [[Chart("Convergence", "Candidates scored", "Search score", lines)], caution] if lines else [],
+        ),
+        *_reproduction(origin.replace(settings=origin.request.settings), comparison.seeds),
+    ]
+    return _outline("Comparison of methods", _moment(origin.started), comparison.headline, (), sections)
+
+
+def _turned(table: Table) -> Table:
+    """With methods as columns while they fit, since there are more measures than methods."""
+    rows = list(table.rows)
+    header, *body = zip(table.columns, *rows, strict=True)
+    return Table([str(cell) for cell in header], body) if len(rows) <= 5 else table
+
+
+def _batch(batch: Batch) -> Outline:
+    tally = Counter(verdict.verdict or CANNOT_JUDGE for verdict in batch.verdicts)
+    headline = f"{counted(len(batch.verdicts), 'sample')}: " + ", ".join(
+        f"{n:,} {name}" for name, n in tally.most_common(8)
+    )
+    card = batch.card
+    model: list = [f"Method: {card.method}. {card.headline}"]
+    if card.figures:
+        model.append(
+            f"Held-out accuracy {card.figures.accuracy}; balanced accuracy {card.figures.balanced_accuracy}."
+        )
+        model.append(summaries.confusion_table(batch.classes, card.figures))
+    sections = [
+        Section("Verdicts", [*batch.notes, summaries.brief_verdicts_table(batch.verdicts)]),
+        Section("The model", model),
+        Section("Versions", [_versions(batch.versions)], small=True),
+        Section("Files", [_hashes(batch.file_hashes)], small=True),
+    ]
+    warnings = list(dict.fromkeys(warning for verdict in batch.verdicts for warning in verdict.warnings))
+    subtitle = f"{kind_named(card.kind).title} · {_moment(batch.given)}"
+    return _outline(
+        "Verdicts", subtitle, headline + " and others" * (len(tally) > 8) + ".", warnings, sections
+    )
+
+
+def _outline(
+    title: str, subtitle: str, headline: str, warnings: Sequence[str], sections: Sequence[Section]
+) -> Outline:
+    """Without the parts and sections that turned out empty."""
+    filled = [
+        Section(section.title, parts, section.small)
+        for section in sections
+        if (parts := [part for part in section.parts if (part.rows if isinstance(part, Table) else part)])
+    ]
+    return Outline(title, subtitle, headline, warnings, filled, summaries.DISCLAIMER)
+
+
+def _reproduction(origin: Provenance, seeds: Sequence[int] = ()) -> list[Section]:
+    reading = origin.read_options.model_dump(exclude_none=True) if origin.read_options else {}
+    reading |= {key: _last_part(reading[key]) for key in ("labels", "events") if key in reading}
+    values = reading.pop("settings", {}) | reading | origin.settings
+    settings = ", ".join(f"{key} = {'automatic' if v is None else cell_text(v)}" for key, v in values.items())
+    seed = f"Seed: {', '.join(map(str, seeds or [origin.request.seed]))}. Took {origin.seconds:.1f} s."
+    return [
+        Section(
+            "Seed, settings and versions",
+            [seed, settings and f"Settings: {settings}.", _versions(origin.versions)],
+            True,
+        ),
+        Section("Files", [_hashes(origin.file_hashes)], small=True),
+    ]
+
+
+def _versions(versions: dict[str, str]) -> str:
+    return ", ".join(f"{name} {number}" for name, number in versions.items())
+
+
+def _hashes(hashes: dict[str, str]) -> Table:
+    return Table(
+        ["File", "SHA-256"],
+        [[name, digest or "changed after it was read"] for name, digest in hashes.items()],
+    )
+
+
+def _sources(origin: Provenance) -> str:
+    names = ", ".join(map(_last_part, origin.sources[:10])) + ", ..." * (len(origin.sources) > 10)
+    return f"Read from {names}: {counted(len(origin.file_hashes), 'file')}."
+
+
+def _last_part(path: str) -> str:
+    """Folders above the data are nobody's business. A Windows path parser takes both kinds of slash."""
+    return PureWindowsPath(path).name
+
+
+def _left_out(items: Sequence[LeftOut]) -> list:
+    return (
+        [_cut(Table(["Name", "Reason"], [[item.name, item.reason] for item in items]))]
+        if items
+        else ["Nothing."]
+    )
+
+
+def _cut(table: Table, most: int = _MOST_LISTED) -> Table:
+    rows = list(table.rows)
+    if len(rows) > most:
+        rows[most:] = [[f"and {len(rows) - most:,} more", *[""] * (len(table.columns) - 1)]]
+    return Table(table.columns, rows)
+
+
+def _progress(curve: Curve, colour: str, name: str, by_candidates: bool = False) -> Line:
+    x = [step.evaluations for step in curve.steps] if by_candidates else np.arange(1, len(curve.steps) + 1)
+    return Line(x, [step.best for step in curve.steps], colour, name, marked=len(curve.steps) == 1)
+
+
+def _colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def _moment(iso: str) -> str:
+    return datetime.fromisoformat(iso).astimezone().strftime("%Y-%m-%d %H:%M %Z") if iso else ""
