@@ -3,7 +3,7 @@
     python benchmarks/papers.py [bgsa] [tpm] [classifiers] [--full] [--jobs N]
 
 `bgsa` and `tpm` use the papers' own settings. `classifiers` is the TPM paper's five searches by five
-classifiers; without --full, each of its searches gets a small, equal budget. --full takes hours.
+classifiers; without --full, each of its searches gets a small, equal budget. --full takes an hour or so.
 """
 
 import argparse

@@ -3,9 +3,10 @@
     pip install sklearn-genetic-opt niapy
     python benchmarks/peers_search.py [--folds 3] [--seeds 1]
 
-Both sides score the same number of candidates by the accuracy of an untuned RBF SVM on the same inner folds,
-after the same prefilter. Times are CPU seconds for one whole fit. NiaPy has no binary swarm, so it runs as
-its feature-selection tutorial does: a continuous swarm, cut at 0.5.
+Both sides score the same number of candidates with an RBF SVM on the same inner folds, after the same
+prefilter. The peers maximise an untuned SVM's accuracy. Ours runs with its default score, which also tunes C
+and gamma, and in brackets with the peers' score. Times are CPU seconds for one whole fit. NiaPy has no binary
+swarm, so its continuous one is cut at 0.5.
 """
 
 import argparse
@@ -34,22 +35,13 @@ from swarmscope.engine.learners.wrapper.learner import SearchClassifier
 
 AGENTS, GENERATIONS, INNER_FOLDS, PREFILTER = 20, 10, 5, 200
 CANDIDATES = AGENTS + 2 * AGENTS * GENERATIONS  # sklearn-genetic-opt breeds two children for each parent
+PEERS_SCORE = {"objective": "accuracy", "balance_classes": False, "tune": False, "size_weight": 0}
 Predict = Callable[[np.ndarray], np.ndarray]
 
 
-def ours(learner: type[SearchClassifier], X: np.ndarray, y: np.ndarray, seed: int) -> Predict:
-    settings = learner.settings_type(
-        objective="accuracy",
-        balance_classes=False,
-        tune=False,
-        size_weight=0,
-        agents=AGENTS,
-        budget=CANDIDATES,
-        inner_folds=INNER_FOLDS,
-        inner_repeats=1,
-        prefilter=PREFILTER,
-    )
-    return learner(settings, seed).fit(X, y).predict
+def ours(learner: type[SearchClassifier], values: dict, X: np.ndarray, y: np.ndarray, seed: int) -> Predict:
+    size = {"agents": AGENTS, "budget": CANDIDATES, "inner_folds": INNER_FOLDS, "inner_repeats": 1}
+    return learner(learner.settings_type(prefilter=PREFILTER, **size, **values), seed).fit(X, y).predict
 
 
 def theirs(search: Callable[..., np.ndarray], X: np.ndarray, y: np.ndarray, seed: int) -> Predict:
@@ -104,20 +96,21 @@ def main() -> None:
     print_header("data", "method", "peer", "ours, s", "peer, s", "speed-up", "ours held out", "peer held out")
     for name in ("bonn", "colon", "leukemia"):
         X, y = rows(name)
-        ours(GaClassifier, X, y, 0)  # loads the compiled scorer
+        ours(GaClassifier, {}, X, y, 0)  # loads the compiled scorer
         for method, learner, peer, search in pairs:
-            (time_ours, right_ours), (time_peer, right_peer) = (
-                measure(fit, X, y, arguments.folds, arguments.seeds)
-                for fit in (partial(ours, learner), partial(theirs, search))
+            fits = partial(ours, learner, {}), partial(ours, learner, PEERS_SCORE), partial(theirs, search)
+            times, right = np.transpose(
+                [measure(fit, X, y, arguments.folds, arguments.seeds) for fit in fits]
             )
-            times = f"{time_ours:.3f}", f"{time_peer:.2f}", f"{time_peer / time_ours:.0f}x"
             print_row(
                 f"{name} {len(X)} x {X.shape[1]}",
                 method,
                 peer,
-                *times,
-                f"{right_ours:.3f}",
-                f"{right_peer:.3f}",
+                f"{times[0]:.3f} ({times[1]:.3f})",
+                f"{times[2]:.2f}",
+                f"{times[2] / times[0]:.0f}x ({times[2] / times[1]:.0f}x)",
+                f"{right[0]:.3f} ({right[1]:.3f})",
+                f"{right[2]:.3f}",
             )
 
 

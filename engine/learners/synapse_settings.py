@@ -12,6 +12,3 @@ class SynapseSettings(Settings, tag="synapse-settings"):
     weight_decay: float = setting(1.0, "How hard weights and slopes are pulled to zero.", low=0, high=1000)
     target_loss: float = setting(0.01, "Training stops once the loss is this low.", low=0, high=10)
     prefilter: int = setting(200, "Most features used; a quick test picks them.", low=1, high=10_000)
-    budget: int | None = setting(
-        None, "Has no effect: this method scores no candidates.", low=1, high=10_000_000
-    )

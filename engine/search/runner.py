@@ -82,7 +82,7 @@ def run_search(
 
 
 def _recall_or_score(problem: Problem, candidates: Candidates, memory: dict[bytes, float]) -> np.ndarray:
-    keys = candidates.keys()
+    keys = problem.keys(candidates)
     new = {key: row for row, key in enumerate(keys) if key not in memory}
     if new:
         memory.update(zip(new, problem.score(candidates[list(new.values())]).tolist(), strict=True))

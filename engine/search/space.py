@@ -45,6 +45,10 @@ class Problem(ABC):
     @abstractmethod
     def score(self, candidates: Candidates) -> np.ndarray: ...
 
+    def keys(self, candidates: Candidates) -> list[bytes]:
+        """Candidates with the same key are scored only once."""
+        return candidates.keys()
+
     def guide(self, scores: np.ndarray) -> np.ndarray:
         """What the optimiser is told about one iteration's scores. The best is kept by the scores alone."""
         return scores

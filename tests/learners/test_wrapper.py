@@ -143,6 +143,15 @@ def test_untuned_search_reports_the_usual_parameters():
     assert learned.parameters == pytest.approx({"C": 1, "gamma": 1 / len(learned.selected)}, rel=1e-3)
 
 
+def test_a_whole_parameter_is_scored_once_for_each_value(monkeypatch):
+    family, scored = CLASSIFIERS["knn"], []
+    monkeypatch.setattr(
+        family, "quality", lambda _, new: scored.extend(family.values(new)[0]) or new.reals[:, 0]
+    )
+    assert learner("grid", classifier="knn").fit(*planted()).learned_.parameters == {"neighbours": 25}
+    assert sorted(scored) == list(range(1, 26))
+
+
 def test_cancelling_stops_a_fit():
     cancel = threading.Event()
     with pytest.raises(CancelledError):
@@ -152,7 +161,7 @@ def test_cancelling_stops_a_fit():
 @pytest.mark.parametrize("method", METHODS, ids=BY_NAME)
 def test_presets_name_real_settings(method):
     keys = {info.key for info in describe_settings(method.settings_type)}
-    assert "budget" in keys
+    assert ("budget" in keys) == (method.name in SEARCHES)
     assert method.learner().settings_type is method.settings_type
     for preset in method.presets.values():
         assert set(preset) <= keys | {"features", "learning_curve"}

@@ -55,7 +55,9 @@ def on_rows(task: Task, rows: np.ndarray) -> Task:
 
 def on_columns(task: Task, columns: np.ndarray) -> Task:
     """With only those columns, standardised."""
-    return replace(task, X=standardised(task.X[:, columns]))
+    X = standardised(task.X.take(columns, axis=1))
+    task.monitor.check()
+    return replace(task, X=X)
 
 
 def calibration_scores(

@@ -58,6 +58,13 @@ class SelectionProblem(Problem):
         # Rounded, so that the order of a sum cannot break a tie that the smaller subset should win.
         return (self._quality_weight * self._wrapped.quality(complete) + self._reward(complete)).round(12)
 
+    def keys(self, candidates: Candidates) -> list[bytes]:
+        if not (self.space.reals and any(parameter.whole for parameter in self._wrapped.parameters)):
+            return candidates.keys()
+        return Candidates(
+            candidates.masks, np.transpose(self._wrapped.values(self.complete(candidates)))
+        ).keys()
+
     def solved(self, best: Candidates, score: float) -> bool:
         if not self._stop_when_perfect:
             return False

@@ -67,7 +67,7 @@ class Wrapped(ABC):
     @classmethod
     def repeats(cls, rows: int) -> int:
         """How often to repeat the inner validation, so that a search cannot fit the luck of one split."""
-        return min(math.ceil(cls.wanted_answers / rows), _MOST_REPEATS)
+        return min(max(round(cls.wanted_answers / rows), 1), _MOST_REPEATS)
 
     @classmethod
     def fit_notes(cls, task: Task) -> tuple[str, ...]:
