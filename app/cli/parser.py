@@ -129,7 +129,11 @@ def _build() -> tuple[argparse.ArgumentParser, Sequence[str]]:
             own.add_argument(option, **_OPTIONS[option])
         return own
 
-    table = {"metavar": "OUT", "type": Path, "help": "the table to write: .csv, .tsv or .xlsx"}
+    table: dict[str, Any] = {
+        "metavar": "OUT",
+        "type": Path,
+        "help": "the table to write: .csv, .tsv or .xlsx",
+    }
     command("demo", "present the demos full screen").set_defaults(paths=[])
     command("inspect", "say what each file holds", _READING, "PATH")
     command("export", "write one file's numbers, unprocessed", _READING, "PATH").add_argument(

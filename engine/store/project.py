@@ -44,7 +44,7 @@ class Project:
             state = {
                 key: self._restore(tree) for key, tree in self._database.query("SELECT key, tree FROM state")
             }
-            self._edits = {
+            self._edits: dict[str, Mapping[str, Any]] = {
                 name: self._restore(tree) for name, tree in self._database.query("SELECT * FROM edits")
             }
             listed = self._database.query("SELECT role, relative, absolute FROM sources ORDER BY position")

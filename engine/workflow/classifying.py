@@ -47,6 +47,7 @@ def classify(
     reading, judging = (monitor or Monitor()).split(1, 2)
     dataset, readings = gather(sources, options, threads, reading, check_kind=True)
     shown = {each.found.path: each.found.shown for each in readings}
+    shown |= {path.parent: known.parent for path, known in shown.items()}  # a scan goes by its folder
     place = {each.found.path: index for index, each in enumerate(readings)}
     entries: list[tuple[Path, int, Verdict, Sample | None]] = []
     for verdict, sample in zip(model.judge(dataset, threads, judging), dataset.samples, strict=True):

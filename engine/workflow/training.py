@@ -179,13 +179,12 @@ def _with_held_out(run: Run, posed: Posed, folds: np.ndarray, outcomes: list[Out
 
 def _ask_questions(run: Run, posed: Posed, plan: Plan, monitor: Monitor) -> Run:
     assert run.figures and run.untuned and run.held_out
-    settings = plan.run_settings
+    settings, observed = plan.run_settings, run.figures.balanced_accuracy.value
     growing, shuffling = monitor.split(settings.learning_curve, 2 * settings.permutations)
     if settings.learning_curve:
         full = (run.figures.accuracy.value, run.untuned.accuracy.value)
         run = run.replace(learning_curve=learning_curve(posed.problem, run.held_out.folds, full, growing))
     if settings.permutations:
-        observed = run.figures.balanced_accuracy.value
         test = permutation_test(
             posed.problem, settings.outer_folds, observed, settings.permutations, shuffling
         )
