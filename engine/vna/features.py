@@ -25,7 +25,8 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
 
     @property
     def needs_phase(self) -> bool:
-        return "phase" in self.measures or "time" in self.measures or np.iscomplexobj(self.reference)
+        complex_reference = self.reference is not None and np.iscomplexobj(self.reference)
+        return "phase" in self.measures or "time" in self.measures or complex_reference
 
     @property
     def is_scan(self) -> bool:

@@ -88,7 +88,9 @@ class VnaKind(Kind):
                 name = f"{sample.name} " * (len(samples) > 1) + (sweep.parameter if distinct else sweep.name)
                 values = sweep.values
                 parts = (
-                    {"re": values.real, "im": values.imag} if sweep.has_phase else {"db": decibels(values)}
+                    {"re": np.real(values), "im": np.imag(values)}
+                    if sweep.has_phase
+                    else {"db": decibels(values)}
                 )
                 for part, numbers in parts.items():
                     names.append(f"{name}_{part}")

@@ -41,6 +41,8 @@ def polar_rows(separator=","):
         ("noise.s2p", TWO_PORT + "1 0.7 0.6 69 0.3\n2 0.9 0.5 40 0.3\n"),
         ("renamed.txt", TWO_PORT),
         ("second.ts", VERSION_2.format("21_12")),
+        ("wrapped.ts", VERSION_2.format("21_12").replace(" .3", "\n.3")),
+        ("descending.ts", VERSION_2.format("21_12").replace(ROWS, "".join(reversed(ROWS.splitlines(True))))),
         ("citi.cti", CITI),
         ("pna.csv", PNA),
         ("pna_regional.csv", PNA.replace(",", ";").replace("0.", "0,")),

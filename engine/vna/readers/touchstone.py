@@ -8,6 +8,7 @@ block, and accepts empty files and rows of the wrong length.
 import io
 import re
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -26,6 +27,7 @@ _OPTION_WORD = re.compile(r"[kmgt]?hz|[syzgh]|db|ma|ri|r|ohms?|r?[\d.,]+(?:e[-+]
 _KEYWORD = re.compile(r"\[([a-z -]+)\]\s*(.*)")
 _NUMBER_STARTS = frozenset("0123456789+-.")
 _NOISE_COLUMNS = 5
+_ROWS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -103,28 +105,43 @@ def _data_rows(lines: list[str], start: int, stop: int) -> tuple[list[str], list
     numbers = [at + 1 for at in range(start, stop) if lines[at] and lines[at][0] not in "#["]
     if not numbers:
         raise InputError("It has a header but no rows of numbers.")
-    return [lines[number - 1] for number in numbers], numbers
+    rows = [lines[number - 1] for number in numbers]
+    text = "\n".join(rows)
+    if "," not in text and ";" not in text:
+        return rows, numbers
+    text = text.replace(";", " ")
+    decimal_comma = "." not in text and re.search(r"\d,\d[^\n]{0,99}[ \t]", text)
+    return text.replace(",", "." if decimal_comma else " ").split("\n"), numbers
 
 
 def _parse_rows(rows: list[str], numbers: list[int]) -> tuple[np.ndarray, np.ndarray]:
     """All values in a run, and how many each row gave."""
-    try:
+    if not any(map(str.strip, rows)):
+        raise InputError("It has a header but no rows of numbers.")
+    with suppress(ValueError):
         table = np.loadtxt(rows, comments=None, ndmin=2)
-        return table.ravel(), np.full(len(table), table.shape[1])
-    except ValueError:
-        pass
-    text = "\n".join(rows).replace(";", " ")
-    decimal_comma = "." not in text and re.search(r"\d,\d[^\n]*[ \t]", text)
-    cells = [row.split() for row in text.replace(",", "." if decimal_comma else " ").split("\n")]
+        if len(table) == len(rows):
+            return table.ravel(), np.full(len(table), table.shape[1])
     values = []
-    for row, number in zip(cells, numbers, strict=True):
+    for at in range(0, len(rows), _ROWS_AT_ONCE):
+        cells = " ".join(rows[at : at + _ROWS_AT_ONCE]).split()
         try:
-            values += list(map(float, row))
+            values.append(np.fromiter(map(float, cells), float, len(cells)))
         except ValueError:
-            if words := [cell for cell in row if parse_number(cell) is None and not is_missing(cell)]:
-                raise InputError(f"Line {number}: {words[0][:40]!r} is not a number.") from None
-            values += [np.nan if is_missing(cell) else parse_number(cell) for cell in row]
-    return np.array(values, dtype=float), np.array([len(row) for row in cells])
+            own = range(at, min(at + _ROWS_AT_ONCE, len(rows)))
+            values.append([_parse_cell(cell, numbers[row]) for row in own for cell in rows[row].split()])
+    return np.concatenate(values), _count_cells(rows)
+
+
+def _count_cells(rows: list[str]) -> np.ndarray:
+    return np.fromiter(map(len, map(str.split, rows)), np.intp, len(rows))
+
+
+def _parse_cell(cell: str, line: int) -> float:
+    number = np.nan if is_missing(cell) else parse_number(cell)
+    if number is None:
+        raise InputError(f"Line {line}: {cell[:40]!r} is not a number.")
+    return number
 
 
 def _read_version_1(
@@ -197,13 +214,14 @@ def _read_version_2(
         raise InputError("It lacks [Number of Ports] or [Network Data], which Touchstone 2 requires.")
     ports = _checked_ports(int(declared))
     stop = next((at for at in range(start + 1, len(lines)) if lines[at][:1] == "["), len(lines))
-    values = _parse_rows(*_data_rows(lines, start, stop))[0]
+    rows, numbers = _data_rows(lines, start, stop)
+    count = int(_count_cells(rows).sum())
     layout = keywords.get("matrix format", "full")
     size = 1 + (2 * ports**2 if layout == "full" else ports * (ports + 1))
-    promised = keywords.get("number of frequencies", str(len(values) // size))
-    if len(values) % size or parse_number(promised) != len(values) // size:
+    promised = keywords.get("number of frequencies", str(count // size))
+    if count % size or parse_number(promised) != count // size:
         raise InputError(
-            f"It should hold {promised} points of {size} numbers, but has {len(values)} numbers. "
+            f"It should hold {promised} points of {size} numbers, but has {count} numbers. "
             "The file is cut short or damaged."
         )
     reference = re.search(r"\[reference\]([^[#]*)", " ".join(lines[:start]).lower())
@@ -217,7 +235,7 @@ def _read_version_2(
         f"[Reference] {reference[1].replace(',', '.')}" if reference else "",
         f"[Matrix Format] {layout}",
         "[Network Data]",
-        *(" ".join(map(repr, point)) for point in values.reshape(-1, size).tolist()),
+        *rows,
     ]
     if reference and len(reference[1].split()) != ports:
         raise InputError(f"Its [Reference] should list {ports} impedances.")
@@ -227,8 +245,11 @@ def _read_version_2(
         with warnings.catch_warnings(action="ignore"):
             parsed = Touchstone(stream)
     except (ValueError, IndexError, TypeError, np.linalg.LinAlgError) as error:
+        _parse_rows(rows, numbers)  # names the line of a word
         raise InputError(f"Its Touchstone 2 keywords cannot be followed: {error}.") from None
-    impedances = np.unique(np.asarray(parsed.z0).real)
+    if len(parsed.f) != count // size:
+        raise InputError("Each frequency should start a new line, with its first values beside it.")
+    impedances = np.unique(np.real(np.asarray(parsed.z0)))
     reading.impedance = float(impedances[0]) if len(impedances) == 1 else None
     if modes := keywords.get("mixed-mode order"):
         reading.notes.append(f"The ports are the mixed modes {modes.upper()}, numbered in that order.")
