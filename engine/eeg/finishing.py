@@ -11,12 +11,14 @@ from ..base.settings import build_settings
 from ..base.words import counted
 from ..data.dataset import Sample
 from ..data.labels import class_of_label
+from ..data.rows import extract_rows
 from ..kind import Plan, Prepared
 from ..results.class_model import ClassModel
 from ..results.figures import Finding
 from ..results.run import Run
 from .events.meaning import BACKGROUND, SEIZURE, is_seizure
 from .features.extractor import EegExtractor
+from .features.gain import GainRange
 from .features.quality import Quality
 from .model import EegModel
 from .pieces import Pieces
@@ -65,8 +67,21 @@ def finish_run(
             usual_size=usual,
             largest_size=largest,
         )
-    fields = {name: getattr(run.model, name) for name in ClassModel.model_fields}
-    run = run.replace(model=EegModel(**fields, rules=rules, longest=longest, seeks_seizures=bool(seizures)))
+    rows = extract_rows(
+        extractor,
+        [sample for sample in samples if sample.label in class_of],
+        plan.jobs,
+        Monitor(cancel=monitor.cancel),
+    )
+    groups = len({sample.group or sample.name for sample in rows.samples})
+    model = EegModel(
+        **{name: getattr(run.model, name) for name in ClassModel.model_fields},
+        gain=GainRange.fit(rows.X, extractor.power_columns(), groups),
+        rules=rules,
+        longest=longest,
+        seeks_seizures=bool(seizures),
+    )
+    run = run.replace(model=model)
     if isinstance(prepared, Pieces) and rules and run.held_out:
         return _with_held_out_scan(run, prepared, fold_models, rules, plan, monitor)
     return run

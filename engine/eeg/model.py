@@ -8,12 +8,14 @@ from ..base.errors import CannotJudgeError, InputError
 from ..base.monitor import Monitor
 from ..base.settings import build_settings
 from ..data.dataset import Dataset, Sample
-from ..results.class_model import ClassModel
+from ..learners.predictors.base import pool_rows
+from ..results.class_model import Answers, ClassModel
 from ..results.verdict import Verdict
 from .description import describe_length
 from .electrodes import electrode_name
 from .events.formats import EVENT_FILE_NAME
 from .features.extractor import EegExtractor
+from .features.gain import GainRange
 from .features.montage import channel_key
 from .scanning.scanner import ScanRules, read_trace, trace_recording
 from .settings import EACH_CHANNEL, EegReadSettings
@@ -23,6 +25,7 @@ _UNTESTED_SCAN = "This model was tested on whole recordings, so how often it err
 
 
 class EegModel(ClassModel, tag="eeg-model"):
+    gain: GainRange
     rules: ScanRules | None = None  # None if no class stands for an event
     longest: float | None = (
         None  # seconds, of the training recordings; None if it was trained on marked events
@@ -33,6 +36,11 @@ class EegModel(ClassModel, tag="eeg-model"):
     def windows(self) -> EegExtractor:
         assert isinstance(self.extractor, EegExtractor)
         return self.extractor
+
+    def answer(self, X: np.ndarray, sample_of: np.ndarray) -> Answers:
+        answers = super().answer(X, sample_of)
+        outside = pool_rows(self.gain.outside(X)[:, None], sample_of)[0][:, 0] > 0.5
+        return replace(answers, unfamiliar=answers.unfamiliar | outside)
 
     def judge(self, dataset: Dataset, jobs: int, monitor: Monitor) -> list[Verdict]:
         settings = build_settings(EegReadSettings, dataset.options.settings)

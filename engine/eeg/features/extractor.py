@@ -75,6 +75,16 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
             unit="Hz",
         )
 
+    def power_columns(self) -> np.ndarray:
+        """Channels x bands: the columns that hold a logarithm of power."""
+        features = self.features()
+        columns = [
+            at
+            for at, (name, channel) in enumerate(zip(features.names, features.channels, strict=True))
+            if name.endswith(("power", "energy")) and channel in self.channels
+        ]
+        return np.reshape(columns, (len(self.channels), -1))
+
     def extract(self, sample: Sample) -> np.ndarray:
         return self.usable_windows(sample)[1]
 
@@ -146,7 +156,7 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
             quality[:, same], size[:, same] = faults.reshape(len(starts), -1), sizes.reshape(len(starts), -1)
         quality[:, [lead.bad for lead in leads]] = Quality.MARKED_BAD
         values[quality > Quality.CLIPPED] = np.nan
-        size[quality > Quality.ARTEFACT] = 0
+        size[quality >= Quality.FLAT] = 0
         return values, quality, size
 
     def _combine(self, values: np.ndarray, quality: np.ndarray, size: np.ndarray) -> Measured:

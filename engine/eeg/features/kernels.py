@@ -15,8 +15,8 @@ ORDER_LAGS = (1, 2, 4, 8)
 def detrend(rows: np.ndarray, out: np.ndarray, facts: np.ndarray) -> None:
     """Take each row's straight line away, and note in `facts` what its quality is judged by.
 
-    They are: the mean absolute value left, the largest, the share of samples at the row's two extremes,
-    and the share of its sixteenths that are constant.
+    They are: the mean absolute value left, the largest, the share of samples at the row's two extremes, the
+    share of its sixteenths that are constant, and its larger correlation with itself one or two samples on.
     """
     length = rows.shape[1]
     middle = (length - 1) / 2
@@ -52,6 +52,13 @@ def detrend(rows: np.ndarray, out: np.ndarray, facts: np.ndarray) -> None:
             for at in range(part):
                 changes += piece[at] != piece[0]
             still += changes == 0
+        power = near = far = np.float32(0)
+        next_one, next_two = result[1:], result[2:]
+        for at in range(length - 2):
+            power += result[at] * result[at]
+            near += result[at] * next_one[at]
+            far += result[at] * next_two[at]
+        facts[index, 4] = max(abs(near), abs(far)) / (power + _TINY)
         facts[index, 0] = size / length
         facts[index, 1] = peak
         facts[index, 2] = (extreme - 2) / length

@@ -7,6 +7,7 @@ import numpy as np
 _FLAT_SHARE = 0.25
 _FLAT_SIZE = 1e-4  # µV
 _CLIPPED_SHARE = 0.04
+_CHANCE_CORRELATION = 4.0  # standard errors
 # Seizures are large too, but they go on and they oscillate: neither a lone glitch nor a slow swing does.
 _GLITCH_CREST = 40.0
 _SWING_SIZE = 500.0  # µV
@@ -18,14 +19,16 @@ class Quality(IntEnum):
     GOOD = 0
     CLIPPED = 1
     ARTEFACT = 2
-    FLAT = 3
-    GAP = 4
-    MARKED_BAD = 5
+    NOISE = 3
+    FLAT = 4
+    GAP = 5
+    MARKED_BAD = 6
 
 
 _COMPLAINTS = {
     Quality.CLIPPED: "The signal is saturated: it is cut off at the amplifier's limits.",
     Quality.ARTEFACT: "The signal is swamped by artefacts. Check its unit and gain too.",
+    Quality.NOISE: "The signal is white noise, not EEG. Check that the electrodes were connected.",
     Quality.FLAT: "The signal is flat.",
     Quality.GAP: "The signal has gaps or missing values.",
     Quality.MARKED_BAD: "Too many of its channels are marked bad.",
@@ -41,9 +44,9 @@ def inspect_windows(raw: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarra
     """The rows without their trends, each one's quality, and its mean absolute value."""
     from . import kernels
 
-    level, facts = np.empty(raw.shape, np.float32), np.empty((len(raw), 4))
+    level, facts = np.empty(raw.shape, np.float32), np.empty((len(raw), 5))
     kernels.detrend(raw, level, facts)
-    size, peak, extreme, still = facts.T
+    size, peak, extreme, still, memory = facts.T
     artefact = peak > _GLITCH_CREST * size
     if (large := np.flatnonzero(peak > _SWING_SIZE)).size:
         step = max(round(_SWING_SECONDS * rate), 1)
@@ -51,6 +54,7 @@ def inspect_windows(raw: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarra
         slow = (pieces.mean(axis=2) ** 2).mean(axis=1)
         artefact[large] |= slow > _SWING_SHARE * (pieces**2).mean(axis=(1, 2))
     quality = np.zeros(len(raw), np.int8)
+    quality[memory < _CHANCE_CORRELATION / np.sqrt(raw.shape[1])] = Quality.NOISE
     quality[artefact] = Quality.ARTEFACT
     quality[extreme > _CLIPPED_SHARE] = Quality.CLIPPED
     # A stretch at the amplifier's limit is constant too, but far from the rest of the window.

@@ -26,6 +26,7 @@ _NOT_A_CLEARANCE = "A scan only points to where to look: it cannot rule an event
 _SKIP_REASONS = {
     Quality.CLIPPED: "clipped",
     Quality.ARTEFACT: "large artefact",
+    Quality.NOISE: "noise",
     Quality.FLAT: "flat",
     Quality.GAP: "not recorded",
     Quality.MARKED_BAD: "channels marked bad",
@@ -145,10 +146,11 @@ def read_trace(
         label = rules.classes[np.nansum(trace.probabilities[first:last], axis=0).argmax()]
         channel = channels[trace.montage[peak]] if channels else ""
         candidates.append(Candidate(onset=start, duration=end - start, label=label, probability=float(smooth[peak]), channel=channel))  # fmt: skip
+    strange = trace.unfamiliar | (trace.quality == Quality.NOISE)
     doubts = {
         "clipped": trace.clipped,
         "large artefact": trace.quality == Quality.ARTEFACT,
-        "unfamiliar and large": (trace.unfamiliar & (trace.size > rules.usual_size)) | (trace.size > _LOUD * rules.largest_size),
+        "unfamiliar and large": (strange & (trace.size > rules.usual_size)) | (trace.size > _LOUD * rules.largest_size),
     }  # fmt: skip
     review = stretches({reason: flags & ~covered for reason, flags in doubts.items()}, rules.merge_gap)
     faults = {reason: ~judged & (trace.quality == fault) for fault, reason in _SKIP_REASONS.items()}

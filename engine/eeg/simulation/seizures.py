@@ -12,7 +12,6 @@ from ...base.monitor import Monitor
 from ...base.settings import Settings, setting
 from ...data.dataset import Event
 from ...kind import Simulator
-from ..electrodes import POSITIONS
 from ..events.meaning import SEIZURE
 from ..events.table import events_table
 from . import signals
@@ -84,19 +83,14 @@ def write_person(path: Path, settings: SeizureSettings, rng: np.random.Generator
         csv.writer(file, delimiter="\t", lineterminator="\n").writerows([table.columns, *table.rows])
 
 
-def _field(names: list[str], centre: str, reach: float) -> np.ndarray:
-    distances = np.linalg.norm(np.array([POSITIONS[name] for name in names]) - POSITIONS[centre], axis=1)
-    return np.exp(-((distances / reach) ** 2))
-
-
 def _seizures(rng: np.random.Generator, names: list[str], seconds: int, count: int) -> list[_Episode]:
     """A person's seizures are all of one type and start in one place."""
     if rng.random() < 0.3:
-        wave, field = signals.spike_and_wave, _field(names, "Fz", 1.2)
+        wave, field = signals.spike_and_wave, signals.scalp_field(names, "Fz", 1.2)
     else:
         wave, field = (
             signals.focal_seizure,
-            _field(names, rng.choice(["T7", "T8", "F7", "F8", "C3", "C4"]), 0.7),
+            signals.scalp_field(names, rng.choice(["T7", "T8", "F7", "F8", "C3", "C4"]), 0.7),
         )
     found = []
     for number in range(count):
@@ -110,7 +104,7 @@ def _seizures(rng: np.random.Generator, names: list[str], seconds: int, count: i
 def _artefacts(rng: np.random.Generator, names: list[str], seconds: int, share: float) -> list[_Episode]:
     found = []
     for wave, per_minute, lengths, centres, reach in _ARTEFACTS:
-        fields = [_field(names, centre, reach) for centre in centres]
+        fields = [signals.scalp_field(names, centre, reach) for centre in centres]
         for onset in rng.uniform(0, seconds, rng.poisson(per_minute * share * seconds / 60)).tolist():
             field = fields[rng.integers(len(fields))]
             found.append(_Episode(onset, rng.uniform(*lengths), wave, field, int(rng.integers(2**63))))
@@ -126,9 +120,9 @@ def _blocks(
     monitor: Monitor,
 ) -> Iterator[np.ndarray]:
     gain, slope, alpha_hertz, pulse = rng.uniform(10, 16), rng.uniform(1.5, 1.9), rng.uniform(8.5, 11.5), rng.uniform(1, 1.4)  # fmt: skip
-    mixing = np.array([_field(names, name, 0.4) for name in names])
+    mixing = np.array([signals.scalp_field(names, name, 0.4) for name in names])
     mixing = (gain * mixing / np.linalg.norm(mixing, axis=1, keepdims=True)).astype(np.float32)
-    alpha_field = (rng.uniform(10, 22) * _field(names, "Oz", 0.8)).astype(np.float32)
+    alpha_field = (rng.uniform(10, 22) * signals.scalp_field(names, "Oz", 0.8)).astype(np.float32)
     onsets = np.array([each.onset for each in episodes])
     angle = np.linspace(0, np.pi / 2, rate, dtype=np.float32)
     tail = None

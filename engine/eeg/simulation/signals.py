@@ -1,8 +1,10 @@
 """The parts of a simulated scalp EEG: background, seizures and artefacts, in µV."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
+
+from ..electrodes import POSITIONS
 
 Wave = Callable[[np.random.Generator, np.ndarray], np.ndarray]  # of the seconds since it began
 
@@ -31,6 +33,12 @@ def pink_noise(
 def rhythm(rng: np.random.Generator, length: int, rate: float, hertz: float, width: float) -> np.ndarray:
     """A rhythm that waxes and wanes."""
     return shaped_noise(rng, (length,), rate, lambda each: np.exp(-(((each - hertz) / width) ** 2)))
+
+
+def scalp_field(names: Sequence[str], centre: str, reach: float) -> np.ndarray:
+    """How large a source under one electrode is at each of the others, from 0 to 1."""
+    distances = np.linalg.norm(np.array([POSITIONS[name] for name in names]) - POSITIONS[centre], axis=1)
+    return np.exp(-((distances / reach) ** 2))
 
 
 def _fade(times: np.ndarray, rise: float, fall: float) -> np.ndarray:
