@@ -13,7 +13,7 @@ from .mixtures import Mixtures
 from .model import RuleModel
 from .settings import RuleSettings
 
-_COUNT_TITLES = ("True positives", "False negatives", "False positives", "True negatives")
+COUNT_TITLES = ("True positives", "False negatives", "False positives", "True negatives")
 
 
 class Counts(Stored, tag="rule-counts"):
@@ -137,7 +137,7 @@ def put_in_words(run: RulesRun) -> RulesRun:
             title="Counts on synthetic mixtures",
             text=f"On {made:,} synthetic test mixtures, not on measured ones. The detection limit is the amount, as a "
             "share of the pure reference, that the rule finds in 95% of them.",
-            columns=("Component", *_COUNT_TITLES, "Detection limit"),
+            columns=("Component", *COUNT_TITLES, "Detection limit"),
             rows=tuple(
                 (name, *score.synthetic.cells, limit_text(score.detection_limit))
                 for name, score in zip(model.classes, scores, strict=True)
@@ -189,7 +189,7 @@ def _measured_words(
         key="measured_counts",
         title="Counts on measured mixtures",
         text=f"{interval} of the decisions on {mixtures} were right. {how}",
-        columns=("Component", *_COUNT_TITLES, "Amount error (RMS)"),
+        columns=("Component", *COUNT_TITLES, "Amount error (RMS)"),
         rows=tuple(rows),
         values={"accuracy": interval.value, "low": interval.low, "high": interval.high},
     )

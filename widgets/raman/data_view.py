@@ -1,0 +1,288 @@
+"""Browsing spectra, and trying out their preparation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtWidgets import QCheckBox, QLineEdit
+
+from ...engine.base.errors import InputError
+from ...engine.base.monitor import Monitor
+from ...engine.base.settings import build_settings
+from ...engine.base.words import counted
+from ...engine.data.dataset import Dataset, ReadOptions, Sample
+from ...engine.data.spectrum import NANOMETRE, PIXEL, SHIFT
+from ...engine.raman import display
+from ...engine.raman.display import MapImage, Trace
+from ...engine.raman.preparation import SpectrumSettings
+from ..controls import Chooser, Line, Notice, button, column, panel, paragraph, row
+from ..kind_view import DataView
+from ..settings_form import SettingsForm
+from ..theme import colours, series_colour, translucent
+from .map_panel import MapPanel
+from .spectrum_plot import INTENSITY, SpectrumPlot
+
+OVERLAY, STACK, MEANS = "Overlay", "Stack", "Class mean ± SD"
+_MOST_TRACES = {OVERLAY: 16, STACK: 10}
+_MOST_POINTS = 24_000
+_MOST_NAMED = 6
+
+
+@dataclass(frozen=True, eq=False)
+class _Picture:
+    mode: str
+    unit: str
+    classes: list[str]
+    before: list[Trace]
+    after: list[Trace]
+    peaks: list[int]  # of the first trace that is shown last
+    caption: str
+    on_map: list[Sample]
+
+
+def _picture(
+    dataset: Dataset,
+    selected: Sequence[Sample],
+    mode: str,
+    settings: SpectrumSettings | None,
+    with_peaks: bool,
+    monitor: Monitor,
+) -> _Picture:
+    first = selected[0]
+    unit = display.shown_axis(first.content)[1]
+    if mode == MEANS:
+        members = display.by_class(dataset.samples, unit)
+        before = display.class_means(members, monitor)
+        after = display.class_means(members, monitor, settings) if settings else []
+        caption = counted(sum(len(members[trace.name]) for trace in before), "spectrum")
+        caption += f" in the first {len(before)} of {len(members)} classes" * (len(before) < len(members))
+    else:
+        alike = [sample for sample in selected if display.shown_axis(sample.content)[1] == unit]
+        room = _MOST_POINTS // (len(first.content.axis) * (2 if settings else 1))
+        shown = display.spread_out(alike, min(_MOST_TRACES[mode], max(room, 5)))
+        pairs = [display.before_and_after(sample, settings) for sample in shown] if settings else []
+        before = [pair[0] for pair in pairs] or [display.trace_of(sample) for sample in shown]
+        after = [pair[1] for pair in pairs]
+        caption = first.name if len(selected) == 1 else counted(len(selected), "spectrum")
+        caption = f"{len(shown)} of {caption}, evenly picked" if len(shown) < len(selected) else caption
+        if mode == STACK:
+            before, after = _stacked(before), _stacked(after)
+    on_map = (
+        [s for s in dataset.samples if s.content.position and s.path == first.path]
+        if first.content.position
+        else []
+    )
+    peaks = display.peaks((after or before)[0]) if with_peaks else []
+    return _Picture(
+        mode,
+        unit,
+        list(dataset.label_counts()),
+        before,
+        after,
+        peaks,
+        caption,
+        on_map if len(on_map) > 1 else [],
+    )
+
+
+def _stacked(traces: list[Trace]) -> list[Trace]:
+    """Each at full height, the first on top."""
+    stacked = []
+    for place, trace in enumerate(traces):
+        known = np.nan_to_num(trace.values, nan=np.nanmin(trace.values, initial=1e300))
+        scaled = (trace.values - known.min()) / (np.ptp(known) or 1)
+        stacked.append(replace(trace, values=scaled * 0.92 + len(traces) - 1 - place, background=None))
+    return stacked
+
+
+class SpectraView(DataView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._dataset: Dataset | None = None
+        self._selected: Sequence[Sample] = ()
+        self._on_map: list[Sample] = []
+        self._extent: tuple[object, ...] = ()
+        self._band = (0.0, 0.0)
+        self.mode = Chooser("How to show the spectra", 14)
+        self.mode.offer([(name, name) for name in (OVERLAY, STACK, MEANS)])
+        self.peaks = QCheckBox("Peak labels")
+        self.peaks.setChecked(True)
+        self.caption = Line(role="muted")
+        self.prepare = button(
+            "Prepare…", tip="Try cropping, smoothing, baselines and more, and fix them for training"
+        )
+        self.prepare.setCheckable(True)
+        self.notice, self.laser = Notice(), QLineEdit()
+        self.laser.setAccessibleName("Laser wavelength (nm)")
+        self.laser.setPlaceholderText("Laser (nm)")
+        self.laser.setMaximumWidth(110)
+        self.notice.parts.insertWidget(2, self.laser)
+        self.plot, self.after, self.map = SpectrumPlot(), SpectrumPlot(), MapPanel()
+        self.after.box.setXLink(self.plot.box)
+        self.band = pg.LinearRegionItem()
+        self.form = SettingsForm(SpectrumSettings)
+        hint = paragraph(
+            "Steps left on Automatic are not shown here: training chooses them. All are saved in the model.",
+            "muted",
+        )
+        self.steps = panel(self.form, hint, row(button("Reset", self._reset_steps), None), None)
+        self.steps.setFixedWidth(self.fontMetrics().averageCharWidth() * 42)
+        column(
+            row(self.mode, self.peaks, (self.caption, 1), self.prepare),
+            self.notice,
+            (row((column((self.plot, 1), (self.after, 1), gap=2), 5), (self.map, 3), self.steps), 1),
+            on=self,
+        )
+        for part in (self.after, self.map, self.steps):
+            part.hide()
+        for changed in (self.mode.currentIndexChanged, self.peaks.toggled, self.prepare.toggled):
+            changed.connect(self._refresh)
+        self.form.changed.connect(self._steps_changed)
+        self.laser.returnPressed.connect(self._give_laser)
+        self.band.sigRegionChangeFinished.connect(self._band_moved)
+        self.map.picked.connect(self._pick)
+
+    def show_samples(self, dataset: Dataset, selected: Sequence[Sample]) -> None:
+        self._dataset, self._selected = dataset, selected
+        self._refresh()
+
+    def _pick(self, sample: Sample) -> None:
+        self._selected = [sample]
+        self._refresh()
+
+    def _reset_steps(self) -> None:
+        self.form.set_values({})
+        self._steps_changed()
+
+    def _steps_changed(self) -> None:
+        self.settings_changed.emit(dict.fromkeys(SpectrumSettings.model_fields) | self.form.values())
+        self._refresh()
+
+    def _give_laser(self) -> None:
+        assert self._dataset is not None
+        try:
+            laser = self.laser.text().replace(",", ".").removesuffix("nm").strip()
+            options = build_settings(ReadOptions, self._dataset.options.model_dump() | {"laser": laser})
+        except InputError as error:
+            self.notice.tell(str(error).capitalize(), "problem", "Convert", self._give_laser)
+        else:
+            self.read_options_changed.emit(options)
+
+    def _refresh(self) -> None:
+        dataset, selected, mode, with_peaks = (
+            self._dataset,
+            self._selected,
+            self.mode.value(),
+            self.peaks.isChecked(),
+        )
+        self.steps.setVisible(self.prepare.isChecked())
+        if dataset is None:
+            return
+        settings = build_settings(SpectrumSettings, self.form.values()) if self.prepare.isChecked() else None
+        self.request(
+            "picture",
+            lambda monitor: _picture(dataset, selected, mode, settings, with_peaks, monitor),
+            self._draw,
+            self._failed,
+        )
+
+    def _failed(self, message: str) -> None:
+        self.laser.hide()
+        self.notice.tell(message, "problem")
+        for plot in (self.plot, self.after):
+            plot.reset()
+
+    def _draw(self, picture: _Picture) -> None:
+        self.caption.setText(picture.caption)
+        self._tell_about(picture.unit)
+        first = picture.before[0]
+        extent = picture.unit, round(first.axis[0]), round(first.axis[-1])
+        zoom = (
+            None
+            if self.plot.box.autoRangeEnabled()[0] or extent != self._extent
+            else self.plot.box.viewRange()[0]
+        )
+        self.after.setVisible(bool(picture.after))
+        title = (
+            "Scaled and stacked" if picture.mode == STACK else "As measured" if picture.after else INTENSITY
+        )
+        self.plot.start(picture.unit, title, x_title=not picture.after)
+        self.after.start(picture.unit, "Prepared")
+        self._draw_traces(self.plot, picture.before, picture, named=True)
+        self._draw_traces(self.after, picture.after, picture, named=False)
+        if picture.peaks:
+            (self.after if picture.after else self.plot).label_peaks(
+                (picture.after or picture.before)[0], picture.peaks
+            )
+        self.after.box.enableAutoRange(x=False)
+        self.plot.box.enableAutoRange()
+        if zoom:
+            self.plot.box.setXRange(*zoom, padding=0)
+            self.plot.box.setAutoVisible(y=True)
+        if extent != self._extent:
+            centre = first.axis[np.nan_to_num(first.values, nan=-np.inf).argmax()]
+            self._band = centre - np.ptp(first.axis) / 100, centre + np.ptp(first.axis) / 100
+        self._extent, self._on_map = extent, [] if picture.after else picture.on_map
+        self.map.setVisible(bool(self._on_map))
+        if self._on_map:
+            self.band.setBrush(translucent(colours().caution, 50))
+            self.band.blockSignals(True)
+            self.band.setRegion(self._band)
+            self.band.blockSignals(False)
+            self.plot.chart.addItem(self.band, ignoreBounds=True)
+            self._band_moved()
+
+    def _draw_traces(self, plot: SpectrumPlot, traces: list[Trace], picture: _Picture, named: bool) -> None:
+        """Coloured by class where there are several, and otherwise one by one."""
+        by_class = picture.mode == MEANS or len({trace.label for trace in traces}) > 1
+        listed: set[str | None] = set()
+        for place, trace in enumerate(traces):
+            own = picture.classes.index(trace.label) if trace.label in picture.classes else None
+            if by_class or len(traces) == 1:
+                colour = (
+                    series_colour(own)
+                    if own is not None
+                    else colours().muted
+                    if len(traces) > 1
+                    else series_colour(0)
+                )
+                name = "" if trace.label in listed or len(traces) == 1 else trace.label or "No label"
+            else:
+                colour, name = series_colour(place), trace.name[-40:] if len(traces) <= _MOST_NAMED else ""
+            listed.add(trace.label)
+            plot.trace(trace, colour, name if named and picture.mode != STACK else "")
+            if trace.background is not None:
+                plot.line(trace.axis, trace.background, colours().ink, dashed=True)
+            if picture.mode == STACK and named:
+                plot.text(trace.axis[-1], len(traces) - place - 0.1, trace.name[-40:], colour, anchor=(1, 0))
+        plot.chart.getAxis("left").setStyle(showValues=picture.mode != STACK)
+
+    def _tell_about(self, unit: str) -> None:
+        self.laser.setVisible(unit == NANOMETRE)
+        if unit == NANOMETRE:
+            self.notice.tell(
+                "The axis is in nm. To see Raman shift and to train, give the laser's wavelength.",
+                "caution",
+                "Convert",
+                self._give_laser,
+            )
+        else:
+            self.notice.tell(
+                "The axis counts pixels. Calibrate it in the instrument's program to train on it."
+                * (unit == PIXEL),
+                "caution",
+            )
+
+    def _band_moved(self) -> None:
+        low, high = self._band = tuple(map(float, self.band.getRegion()))  # pyright: ignore[reportAttributeAccessIssue, reportArgumentType]
+        samples, marked = self._on_map, self._selected[0]
+        band = f"{low:.0f} to {high:.0f} {self._extent[0] if self._extent else SHIFT}"
+
+        def show(image: MapImage) -> None:
+            self.map.show_map(image, band, marked)
+
+        if samples and marked.content.position:
+            self.request(
+                "map", lambda _: display.map_image(samples, low, high), show, self.map.caption.setText
+            )

@@ -1,0 +1,58 @@
+"""A map's intensity in one band, as an image whose cells can be clicked."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtWidgets import QWidget
+
+from ...engine.data.dataset import Sample
+from ...engine.raman.display import MapImage
+from ..controls import column, paragraph
+from ..plots import Plot
+from ..theme import colours
+
+
+class MapPanel(QWidget):
+    picked = Signal(object)  # Sample
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._map: MapImage | None = None
+        self.plot = Plot("Stage x", "Stage y")
+        self.plot.box.setAspectLocked(True)
+        self.plot.box.invertY(True)
+        self.caption = paragraph(role="muted")
+        column((self.plot, 1), self.caption, on=self)
+        self.plot.chart.scene().sigMouseClicked.connect(self._clicked)
+
+    def show_map(self, image: MapImage, band: str, marked: Sample) -> None:
+        self._map = image
+        low, high = np.nanpercentile(image.image, (1, 99)).tolist()
+        self.plot.reset()
+        self.plot.image(
+            image.image,
+            QRectF(image.left, image.bottom, image.width, image.height),
+            (low, max(high, low + 1e-12)),
+        )
+        x, y = marked.content.position
+        self.plot.add(
+            pg.ScatterPlotItem(
+                [x], [y], symbol="o", size=11, brush="white", pen=pg.mkPen(colours().bad, width=2)
+            )
+        )
+        self.caption.setText(
+            f"Mean intensity at {band}, from {low:.4g} (purple) to {high:.4g} (yellow). "
+            "Drag the band on the spectrum, or click a place."
+        )
+
+    def _clicked(self, event: Any) -> None:
+        if (image := self._map) is None:
+            return
+        point = self.plot.box.mapSceneToView(event.scenePos())
+        down, across = (point.y() - image.bottom) / image.height, (point.x() - image.left) / image.width
+        if 0 <= down < 1 and 0 <= across < 1:
+            rows, columns = image.sample_at.shape
+            if (at := image.sample_at[int(down * rows), int(across * columns)]) >= 0:
+                self.picked.emit(image.samples[at])

@@ -1,0 +1,151 @@
+"""One rule at a time: its formula to edit, its counts, its bands on the spectrum and its tree."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from ...engine.data.table import Table
+from ...engine.raman.display import Trace
+from ...engine.raman.rules.formula import Branch, Rule, Term
+from ...engine.raman.rules.run import COUNT_TITLES, RuleScore, RulesRun, limit_text
+from ..controls import Chooser, button, column, label, paragraph, plain_tip, row, say
+from ..grid import Grid
+from ..plots import Plot
+from ..theme import colours, translucent
+from .spectrum_plot import SpectrumPlot, sign_colour
+
+
+class FormulaField(QPlainTextEdit):
+    """Two wrapped lines, in which Enter accepts."""
+
+    entered = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("The rule's formula")
+        self.setToolTip(
+            plain_tip(
+                "I(a..b) is the mean intensity from a to b cm⁻¹. Leave out '>= number' to have it fitted."
+            )
+        )
+        self.setTabChangesFocus(True)
+        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 16)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.entered.emit()
+        else:
+            super().keyPressEvent(event)
+
+
+class RuleTree(Plot):
+    """The root is on the left, so that sixteen leaves can be read."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        for side in ("left", "bottom"):
+            self.chart.hideAxis(side)
+        self.chart.hideButtons()
+        self.box.setMouseEnabled(False, False)
+        self.setAccessibleName("The rule as a tree")
+        self._leaves = 0
+
+    def show_rule(self, rule: Rule) -> None:
+        self.reset()
+        self._leaves = 0
+        if (tree := rule.tree()) is None:
+            return
+        x, y = self._draw(tree)
+        sign = "≥" if rule.terms[0].weight > 0 else "≤"
+        self._join((x - 1, y), (x, y))
+        self.text(x - 1, y, f"{sign} {rule.threshold if sign == '≥' else -rule.threshold:g}", anchor=(0.5, 1))
+        depth = 1.8 - x
+        self.box.setRange(xRange=(-depth, depth * 0.95), yRange=(min(0.3 - self._leaves, -3), 0.7), padding=0)
+
+    def _draw(self, node: Branch | Term) -> tuple[float, float]:
+        """Draw it, and say where its root is."""
+        if isinstance(node, Term):
+            self._leaves += 1
+            self.text(0, 1 - self._leaves, node.label(), sign_colour(node.weight), anchor=(0, 0.5))
+            return 0, 1 - self._leaves
+        upper, lower = self._draw(node.left), self._draw(node.right)
+        place = min(upper[0], lower[0]) - 1, (upper[1] + lower[1]) / 2
+        self._join(place, upper)
+        self._join(place, lower)
+        self.points([place[0]], [place[1]], colours().line, size=17).setZValue(1)
+        self.text(*place, node.operator, anchor=(0.5, 0.5)).setZValue(2)
+        return place
+
+    def _join(self, parent: tuple[float, float], child: tuple[float, float]) -> None:
+        self.line([parent[0], parent[0], child[0]], [parent[1], child[1], child[1]], colours().muted)
+
+
+class RulesPanel(QWidget):
+    edit_requested = Signal(str, str)  # the component and its new formula
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._run: RulesRun | None = None
+        self.component, self.formula = Chooser("Component", 14), FormulaField()
+        self.rescore = button(
+            "Rescore", self._rescore, tip="Test the rule as it is written here, and keep it as a new run"
+        )
+        self.problem = paragraph(role="bad")
+        self.counts = Grid("The rule's counts", bare=True)
+        self.plot, self.tree = SpectrumPlot(), RuleTree()
+        self.tree.setFixedWidth(self.fontMetrics().averageCharWidth() * 42)
+        chooser = column(self.component, label("is present when", "muted"), gap=2)
+        column(
+            row(chooser, (self.formula, 1), self.rescore),
+            self.problem,
+            (row((column((self.plot, 1), self.counts, gap=4), 1), self.tree), 1),
+            on=self,
+        )
+        self.component.currentIndexChanged.connect(self._draw)
+        self.formula.entered.connect(self._rescore)
+        self.formula.textChanged.connect(self._formula_changed)
+
+    def show_rules(self, run: RulesRun) -> None:
+        self._run = run
+        self.component.offer([(name, name) for name in run.classes], self.component.value())
+        self._draw()
+
+    def refuse(self, message: str) -> None:
+        say(self.problem, message)
+        self._formula_changed()
+
+    def _rule(self) -> Rule:
+        assert self._run is not None
+        return self._run.model.rules[self.component.currentIndex()]
+
+    def _formula_changed(self) -> None:
+        self.rescore.setEnabled(
+            self._run is not None and self.formula.toPlainText() != self._rule().formula()
+        )
+
+    def _rescore(self) -> None:
+        if self.rescore.isEnabled():
+            self.rescore.setEnabled(False)
+            self.edit_requested.emit(self.component.value(), self.formula.toPlainText())
+
+    def _draw(self) -> None:
+        assert self._run is not None
+        model, rule, index = self._run.model, self._rule(), self.component.currentIndex()
+        say(self.problem, "")
+        self.formula.setPlainText(rule.formula())
+        self.counts.show_table(_counts(self._run.scores[index]))
+        self.counts.fit_height()
+        self.tree.show_rule(rule)
+        axis, spectra = model.rows.axis, model.prepared_references
+        others = spectra[[at for at in range(len(spectra)) if at != index]]
+        self.plot.start()
+        self.plot.lines(axis, others[:12], translucent(colours().muted, 90), "The others")
+        self.plot.trace(Trace(rule.component, axis, spectra[index]), colours().ink, rule.component)
+        self.plot.signed_bands(rule)
+
+
+def _counts(score: RuleScore) -> Table:
+    rows = [("Synthetic", *score.synthetic.cells, limit_text(score.detection_limit))]
+    if score.measured:
+        rows.insert(0, ("Measured", *score.measured.cells, ""))
+    return Table(("Mixtures", *COUNT_TITLES, "Detection limit"), rows)

@@ -1,0 +1,111 @@
+"""A run on spectra: its rules, or the bands that a classifier chose."""
+
+import numpy as np
+from PySide6.QtWidgets import QStackedLayout
+
+from ...engine.base.monitor import Monitor
+from ...engine.data.dataset import Dataset
+from ...engine.data.labels import class_of_label
+from ...engine.data.spectrum import SHIFT
+from ...engine.raman import display
+from ...engine.raman.display import Trace
+from ...engine.raman.preparation import Preparation, SpectrumRows
+from ...engine.raman.rules.run import RulesRun
+from ...engine.raman.rules.scoring import edit_rule
+from ...engine.results.class_model import ClassModel
+from ...engine.results.run import Run
+from ..controls import Chooser, panel, paragraph, row
+from ..kind_view import RunView
+from ..theme import colours, series_colour
+from .rules_panel import RulesPanel
+from .spectrum_plot import INTENSITY, SpectrumPlot
+
+_MOST_BANDS = 25
+_NAMED_BANDS = 6
+
+
+class SpectrumRunView(RunView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._run: Run | None = None
+        self._dataset: Dataset | None = None
+        self.rules, self.plot, self.sentence = RulesPanel(), SpectrumPlot(), paragraph()
+        self.shown = Chooser("Which spectra to show", 12)
+        self.shown.offer([("As measured", False), ("As prepared", True)])
+        self._bands = panel(row((self.sentence, 1), self.shown), (self.plot, 1))
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.rules)
+        self._pages.addWidget(self._bands)
+        self.rules.edit_requested.connect(self._edit)
+        self.shown.currentIndexChanged.connect(self._show_bands)
+
+    def show_run(self, run: Run, dataset: Dataset | None) -> None:
+        self._run, self._dataset = run, dataset
+        self._pages.setCurrentWidget(self.rules if isinstance(run, RulesRun) else self._bands)
+        if isinstance(run, RulesRun):
+            self.rules.show_rules(run)
+        else:
+            self._show_bands()
+
+    def _edit(self, component: str, formula: str) -> None:
+        run = self._run
+        assert isinstance(run, RulesRun)
+        self.request(
+            "edit",
+            lambda monitor: edit_rule(run, component, formula, monitor),
+            self.run_edited.emit,
+            self.rules.refuse,
+        )
+
+    def _show_bands(self) -> None:
+        run, dataset, prepared = self._run, self._dataset, self.shown.value()
+        assert run is not None
+        self.shown.setVisible(dataset is not None)
+        self._draw(run, [], prepared)
+        if dataset is not None:
+            self.request(
+                "means",
+                lambda monitor: _means(run, dataset, prepared, monitor),
+                lambda traces: self._draw(run, traces, prepared),
+                self.sentence.setText,
+            )
+
+    def _draw(self, run: Run, traces: list[Trace], prepared: bool) -> None:
+        model, features = run.model, run.features
+        assert isinstance(model, ClassModel) and isinstance(model.extractor, SpectrumRows)
+        assert features.low is not None and features.high is not None
+        self.plot.start(y_title="Prepared intensity" if prepared or self._dataset is None else INTENSITY)
+        self.plot.means(traces, run.classes)
+        axis = model.extractor.axis
+        if self._dataset is None:
+            for index, name in enumerate(run.classes[: display.MOST_CLASSES]):
+                self.plot.points(
+                    axis[model.profile.columns], model.profile.means[index], series_colour(index), name
+                )
+            self.plot.box.setXRange(axis[0], axis[-1])
+        bands = display.stretches(run.selected)[:_MOST_BANDS] if len(run.selected) < len(axis) else []
+        for first, last in bands:
+            stability = 1.0 if run.frequency is None else float(np.max(run.frequency[first : last + 1]))
+            self.plot.shade(
+                features.low[first], features.high[last], colours().caution, int(35 + 85 * stability)
+            )
+        named = ", ".join(f"{(axis[first] + axis[last]) / 2:.0f}" for first, last in bands[:_NAMED_BANDS])
+        chosen = (
+            f"The shaded bands weigh most, above all {named} {SHIFT}; the stronger the shade, the more folds chose them too."
+            if bands
+            else "The model uses the whole spectrum."
+        )
+        shown = "Points are the classes' means" if self._dataset is None else "Curves are class means ± SD"
+        self.sentence.setText(f"{chosen} {shown}. Preparation: {model.recipe.describe()}.")
+
+
+def _means(run: Run, dataset: Dataset, prepared: bool, monitor: Monitor) -> list[Trace]:
+    model = run.model
+    assert (
+        isinstance(model, ClassModel)
+        and isinstance(model.extractor, SpectrumRows)
+        and isinstance(model.recipe, Preparation)
+    )
+    class_of = class_of_label(run.provenance.request.classes, list(dataset.label_counts()))
+    members = display.by_class(dataset.samples, SHIFT, class_of)
+    return display.class_means(members, monitor, model.extractor.settings if prepared else None, model.recipe)

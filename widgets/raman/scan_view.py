@@ -1,0 +1,129 @@
+"""One verdict on its spectrum: a mixture's amounts, fit and residual, or a class's evidence."""
+
+import numpy as np
+
+from ...engine.data.dataset import Sample
+from ...engine.data.table import Table
+from ...engine.raman import display
+from ...engine.raman.display import Fit, Trace
+from ...engine.raman.preparation import SpectrumRows
+from ...engine.raman.rules.model import Component, MixtureVerdict, RuleModel
+from ...engine.results.class_model import ClassModel
+from ...engine.results.model import Model
+from ...engine.results.verdict import Verdict
+from ..controls import column, paragraph, say
+from ..grid import Grid
+from ..kind_view import VerdictView
+from ..theme import colours, series_colour
+from .spectrum_plot import SpectrumPlot, sign_colour
+
+_COLUMNS = ("Component", "Its rule says", "Amount", "Proportion", "Rule's value", "Needed")
+
+
+class ScanView(VerdictView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: tuple[MixtureVerdict, RuleModel, Fit] | None = None
+        self.sentence = paragraph(role="muted")
+        self.amounts = Grid("Components", bare=True)
+        self.plot, self.residual = SpectrumPlot(), SpectrumPlot()
+        self.residual.box.setXLink(self.plot.box)
+        self.residual.setMinimumHeight(96)
+        column(self.amounts, self.sentence, (self.plot, 5), (self.residual, 2), gap=4, on=self)
+        self.amounts.chosen.connect(self._draw_fit)
+
+    def show_verdict(self, verdict: Verdict, sample: Sample, model: Model) -> None:
+        self._shown = None
+        scanned = isinstance(verdict, MixtureVerdict) and bool(verdict.components)
+        self.amounts.setVisible(scanned)
+        self.residual.setVisible(scanned)
+        if isinstance(verdict, MixtureVerdict) and isinstance(model, RuleModel) and scanned:
+            parts = verdict.components
+            self.amounts.show_table(
+                Table(_COLUMNS, map(_cells, parts)),
+                lambda at, place: None if place else series_colour(at, 255 if parts[at].present else 60),
+            )
+            self.amounts.fit_height(6)
+            say(
+                self.sentence,
+                "Amounts are fractions of the pure references. Select a component to see its rule's bands.",
+            )
+            self.request(
+                "draw",
+                lambda _: display.fit_of(sample, model),
+                lambda fit: self._show_fit(verdict, model, fit),
+                self.sentence.setText,
+            )
+        else:
+            # Asked for in the same way, so that it replaces a fit that is still on its way.
+            self.request(
+                "draw",
+                lambda _: display.trace_of(sample),
+                lambda trace: self._draw_evidence(verdict, sample, model, trace),
+            )
+
+    def _show_fit(self, verdict: MixtureVerdict, model: RuleModel, fit: Fit) -> None:
+        self._shown = verdict, model, fit
+        self._draw_fit()
+
+    def _draw_fit(self) -> None:
+        if self._shown is None:
+            return
+        (verdict, model, fit), theme = self._shown, colours()
+        axis, chosen = fit.measured.axis, self.amounts.selected_rows()
+        self.plot.start(x_title=False)
+        self.plot.trace(fit.measured, theme.muted, "Measured")
+        self.plot.line(axis, fit.measured.values - fit.residual, theme.ink, "Fit")
+        present = [at for at, part in enumerate(verdict.components) if part.present]
+        for at in chosen or present[:6]:
+            self.plot.line(axis, fit.background + fit.parts[at], series_colour(at))
+        if len(chosen) == 1:
+            self.plot.signed_bands(model.rules[chosen[0]])
+        self.residual.start(y_title="Residual")
+        self.residual.trace(Trace("Residual", axis, fit.residual), theme.muted)
+        if (stray := verdict.something_else) is not None:
+            self.residual.shade(stray - 10, stray + 10, theme.caution, 90)
+            self.residual.text(
+                stray + 10, float(fit.residual.max()), "something else", theme.caution, (0, 0.2)
+            )
+        self.residual.box.enableAutoRange(x=False)
+        self.plot.box.enableAutoRange()
+
+    def _draw_evidence(self, verdict: Verdict, sample: Sample, model: Model, trace: Trace) -> None:
+        self.plot.start(display.shown_axis(sample.content)[1])
+        self.plot.trace(trace, colours().ink)
+        if (
+            verdict.evidence is None
+            or not isinstance(model, ClassModel)
+            or not isinstance(model.extractor, SpectrumRows)
+        ):
+            say(self.sentence, f"The spectrum as it was read. The model needs {model.expects()}.")
+            return
+        axis, columns = model.extractor.axis, model.profile.columns
+        evidence = np.zeros(len(axis))
+        evidence[columns] = verdict.evidence
+        margin = np.ptp(axis) / 500
+        for first, last in display.stretches(columns.tolist()):
+            weight = float(evidence[first : last + 1].sum()) / np.isin(columns, range(first, last + 1)).sum()
+            self.plot.shade(
+                axis[first] - margin,
+                axis[last] + margin,
+                sign_colour(weight),
+                int(30 + 90 * min(abs(weight) / 2, 1)),
+            )
+        say(
+            self.sentence,
+            f"Of the model's key bands, the blue ones speak for {verdict.verdict} and the orange ones against.",
+        )
+
+
+def _cells(part: Component) -> tuple[str, ...]:
+    says = ("present" if part.present else "absent") + ", but the fit disagrees" * part.disagree
+    return (
+        part.name,
+        says,
+        f"{part.amount:.3f}",
+        f"{part.proportion:.1%}",
+        f"{part.value:.4g}",
+        f"{part.threshold:.4g}",
+    )

@@ -1,0 +1,97 @@
+"""A plot of spectra with a cursor, peak labels and shaded bands."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QColor
+
+from ...engine.data.spectrum import SHIFT
+from ...engine.raman.contents import AXIS_TITLES
+from ...engine.raman.display import Trace
+from ...engine.raman.rules.formula import Rule
+from ..plots import Plot
+from ..theme import colours, series_colour
+
+INTENSITY = "Intensity (a.u.)"
+_RIBBON_POINTS = 300
+
+
+class SpectrumPlot(Plot):
+    def __init__(self, y_title: str = INTENSITY) -> None:
+        super().__init__(AXIS_TITLES[SHIFT], y_title)
+        self._unit = SHIFT
+        self._followed: Trace | None = None
+        self.cursor_line = pg.InfiniteLine()
+        self.cursor_line.hide()
+        self.box.addItem(self.cursor_line, ignoreBounds=True)
+        self.chart.getAxis("left").setWidth(62)
+        self.show_readout(self._describe_point)
+        self.hovered.connect(self._move_cursor)
+
+    def start(self, unit: str = SHIFT, y_title: str = INTENSITY, x_title: bool = True) -> None:
+        """Clear it for spectra on an axis in this unit."""
+        self.reset()
+        self._unit, self._followed = unit, None
+        self.set_titles(AXIS_TITLES[unit] if x_title else "", y_title)
+        self.cursor_line.setPen(pg.mkPen(colours().muted))
+
+    def trace(self, trace: Trace, colour: str | QColor, name: str = "") -> None:
+        """The cursor reads the first one."""
+        self._followed = self._followed or trace
+        if trace.spread is not None:
+            # A filled outline paints slowly, so it is coarser than the line.
+            starts = np.arange(0, len(trace.axis), max(len(trace.axis) // _RIBBON_POINTS, 1))
+            sizes = np.diff(starts, append=len(trace.axis))
+            x, middle, spread = (
+                np.add.reduceat(part, starts) / sizes for part in (trace.axis, trace.values, trace.spread)
+            )
+            known = np.isfinite(middle)
+            self.ribbon(x[known], (middle - spread)[known], (middle + spread)[known], colour)
+        self.line(trace.axis, trace.values, colour, name)
+
+    def means(self, traces: Sequence[Trace], classes: Sequence[str]) -> None:
+        for trace in traces:
+            colour = series_colour(classes.index(trace.name)) if trace.name in classes else colours().muted
+            self.trace(trace, colour, trace.name)
+
+    def label_peaks(self, trace: Trace, points: Iterable[int]) -> None:
+        for at in points:
+            self.text(
+                trace.axis[at], trace.values[at], f"{trace.axis[at]:.{0 if np.ptp(trace.axis) > 150 else 1}f}"
+            )
+        # An unseen point above the spectrum leaves room for the labels.
+        top = np.nanmax(trace.values) + 0.07 * (np.nanmax(trace.values) - np.nanmin(trace.values))
+        self.points([trace.axis[0]], [top], "#00000000")
+
+    def signed_bands(self, rule: Rule, signs: bool = True) -> None:
+        for term in rule.terms:
+            colour = sign_colour(term.weight)
+            region = self.shade(term.low, term.high, colour, 55 if term.low < term.high else 200)
+            if signs:
+                sign = "+" if term.weight > 0 else "−"
+                mark = pg.InfLineLabel(
+                    region.lines[0], sign, position=0.97 if term.weight > 0 else 0.03, color=colour
+                )
+                mark.anchors = [(0.2, 0.5)] * 2
+                mark.setAnchor(mark.anchors[0])
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.cursor_line.hide()
+        super().leaveEvent(event)
+
+    def _move_cursor(self, x: float, _: float) -> None:
+        self.cursor_line.setPos(x)
+        self.cursor_line.show()
+
+    def _describe_point(self, x: float, _: float) -> str:
+        trace = self._followed
+        if trace is None or not trace.axis[0] <= x <= trace.axis[-1]:
+            return f"{x:.1f} {self._unit}"
+        at = int(np.abs(trace.axis - x).argmin())
+        return f"{trace.axis[at]:.1f} {self._unit}: {trace.values[at]:.5g}"
+
+
+def sign_colour(weight: float) -> str:
+    return colours().accent if weight > 0 else colours().bad
