@@ -5,10 +5,6 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
-    QHBoxLayout,
-    QLabel,
-    QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -16,6 +12,7 @@ from ...engine.base.settings import build_settings
 from ...engine.data.dataset import Sample
 from ...engine.eeg.alpha import AlphaSettings, alpha_report
 from ...engine.eeg.alpha.matrix import FEWEST_SECONDS
+from ..controls import button, column, label, row
 from ..kind_view import KindView
 from .alpha_report import AlphaReportView
 from .marks import Selection
@@ -29,7 +26,7 @@ class AlphaPanel(QWidget):
         self._request = view.request
         self._sample: Sample | None = None
         self.report = AlphaReportView()
-        self.back = QPushButton("Back to the traces")
+        self.back = button("Back to the traces", lambda: self.closed.emit(None))
         self.source = QComboBox()
         self.source.addItems(["From the annotations", "A range"])
         self.source.setAccessibleName("Background")
@@ -37,11 +34,6 @@ class AlphaPanel(QWidget):
             "Training and classifying use the annotations: mark a 'background' event for them."
         )
         self.start, self.stop = QDoubleSpinBox(), QDoubleSpinBox()
-        head = QHBoxLayout()
-        head.addWidget(self.back)
-        head.addStretch()
-        head.addWidget(QLabel("Background"))
-        head.addWidget(self.source)
         for box, word in ((self.start, "from"), (self.stop, "to")):
             box.setDecimals(0)
             box.setPrefix(f"{word} ")
@@ -49,13 +41,9 @@ class AlphaPanel(QWidget):
             box.setKeyboardTracking(False)
             box.setAccessibleName(f"Background {word}")
             box.valueChanged.connect(self._refresh)
-            head.addWidget(box)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(head)
-        layout.addWidget(self.report, 1)
+        head = row(self.back, None, label("Background"), self.source, self.start, self.stop, gap=6)
+        column(head, (self.report, 1), gap=6, on=self)
         self.source.currentIndexChanged.connect(self._refresh)
-        self.back.clicked.connect(lambda: self.closed.emit(None))
         self.report.matrix.time_chosen.connect(self.closed)
         self.setFocusProxy(self.back)
 

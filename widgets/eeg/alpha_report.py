@@ -1,15 +1,17 @@
 """One recording's alpha report: the matrix on its traces, the technician's figures and the head map."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QStackedLayout, QWidget
 
 from ...engine.data.recording import Recording
 from ...engine.eeg.alpha import AlphaReport
+from ..controls import column, panel, paragraph, row
 from ..theme import colours
 from .head_map import HeadMap
 from .matrix_plot import MatrixPlot
 from .painting import small_font
-from .parts import plain_label
+
+_ALIGNMENTS = ("left", "right", "right", "right", "left")
 
 
 class AlphaReportView(QWidget):
@@ -24,20 +26,12 @@ class AlphaReportView(QWidget):
             "The index is the share of clean seconds with alpha. Left and right are the 8-13 Hz amplitudes, "
             "peak to peak."
         )
-        self.notes, self.message = plain_label(), plain_label()
+        self.notes, self.message = paragraph(role="muted"), paragraph(centred=True)
         self.notes.setFont(small_font(self))
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(40)
-        left, right = QVBoxLayout(), QVBoxLayout()
-        left.addWidget(self.matrix, 1)
-        left.addWidget(self.notes)
-        right.addWidget(self.figures)
-        right.addWidget(self.head, 1)
-        self._report = QWidget()
-        sides = QHBoxLayout(self._report)
-        sides.setContentsMargins(0, 0, 0, 0)
-        sides.addLayout(left, 1)
-        sides.addLayout(right)
+        self._report = panel(
+            row((column((self.matrix, 1), self.notes, gap=4), 1), column(self.figures, (self.head, 1)))
+        )
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.message)
         self._pages.addWidget(self._report)
@@ -59,14 +53,7 @@ def _figures(report: AlphaReport) -> str:
     """As markup; none of the text comes from a file."""
     muted = f'<span style="color: {colours().muted}">{{}}</span>'
     headlines = "<br>".join(f"{muted.format(name)}<br><b>{value}</b>" for name, value in report.findings())
-    titles, *rows = report.table()
-    sides = ("left", "right", "right", "right", "left")
-    table = "".join(
-        "<tr>"
-        + "".join(f'<td align="{side}">{cell}</td>' for cell, side in zip(row, sides, strict=True))
-        + "</tr>"
-        for row in [tuple(map(muted.format, titles)), *rows]
-    )
-    return f'{headlines}<table cellspacing="0" style="margin-top: 8px; white-space: nowrap">{table}</table>'.replace(
-        "<td ", '<td style="padding-right: 7px" '
-    )
+    titles, *regions = report.table()
+    cells = "".join(f'<td align="{side}" style="padding-right: 7px">{{}}</td>' for side in _ALIGNMENTS)
+    lines = (f"<tr>{cells.format(*texts)}</tr>" for texts in [map(muted.format, titles), *regions])
+    return f'{headlines}<table cellspacing="0" style="margin-top: 8px; white-space: nowrap">{"".join(lines)}</table>'

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QScrollBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QScrollBar, QVBoxLayout, QWidget
 
 from ...engine.base.monitor import Monitor
 from ...engine.data.dataset import Sample
@@ -16,6 +16,7 @@ from ...engine.eeg.display.filters import Filters
 from ...engine.eeg.display.montages import Trace, montages_for, usual_montage
 from ...engine.eeg.display.overview import activity
 from ...engine.eeg.display.page import Line, Page, fitting_sensitivity, measure, read_page
+from ..controls import column, row
 from ..kind_view import KindView
 from .canvas import TraceCanvas
 from .controls import LONGEST_PAGE, USUAL_PAGE, WHOLE, DisplayControls, choose
@@ -50,6 +51,7 @@ class Browser(QWidget):
         self._marks: Sequence[Mark] = ()
         self._track: Track | None = None
         self._band: tuple[Filters, Collection[str]] | None = None
+        self._surveyed: tuple[Recording, tuple[str, ...]] | None = None
         self._overlay: Page | None = None
         self._pixels_per_mm = pixels_per_mm(self)
         self._picked: set[str] = set()  # settings that the user chose, which outlast the recording
@@ -97,7 +99,8 @@ class Browser(QWidget):
         if is_new:
             self._begin(recording)
         self._read_page()
-        if track is None and (is_new or (before and before.ignored != sample.ignored)):
+        if track is None and self._surveyed != (recording, sample.ignored):
+            self._surveyed = (recording, sample.ignored)
             self._request(
                 "overview", partial(activity, recording, sample.ignored), self.overview.show_activity
             )
@@ -182,6 +185,7 @@ class Browser(QWidget):
                 self.controls.page.setCurrentText(WHOLE if short or recording.duration < 10 else USUAL_PAGE)
             self.scroll_bar.setValue(0)
         self.start, self.page, self._band = 0.0, None, None
+        self._surveyed = None
         self._start_montage()
         self.canvas.show_message("")
         self.select(None)
@@ -336,12 +340,6 @@ class Browser(QWidget):
         self.ruler = tool_button(
             "Ruler…", "Measure the screen, so that millimetres are true.", self._calibrate
         )
-        top, strip = QHBoxLayout(), QHBoxLayout()
-        top.addWidget(self.controls)
-        top.addStretch()
-        top.addWidget(self.ruler, 0, Qt.AlignmentFlag.AlignBottom)
-        for widget in (self.back, self.overview, self.forward):
-            strip.addWidget(widget)
         self.below, self.beside = QVBoxLayout(), QVBoxLayout()
         middle = QGridLayout()
         middle.setSpacing(0)
@@ -351,12 +349,9 @@ class Browser(QWidget):
         middle.addLayout(self.beside, 0, 2, 2, 1)
         middle.setRowStretch(0, 1)
         middle.setColumnStretch(0, 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        layout.addLayout(top)
-        layout.addLayout(middle, 1)
-        layout.addLayout(strip)
+        top = row(self.controls, None, self.ruler, gap=4)
+        top.setAlignment(self.ruler, Qt.AlignmentFlag.AlignBottom)
+        column(top, (middle, 1), row(self.back, self.overview, self.forward, gap=4), gap=4, on=self)
 
     def _connect(self) -> None:
         controls, canvas = self.controls, self.canvas

@@ -4,27 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import (
-    QComboBox,
-    QHBoxLayout,
-    QMenu,
-    QPushButton,
-    QStackedLayout,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QMenu, QStackedLayout, QToolButton, QWidget
 
 from ...engine.data.dataset import Dataset, Event, Sample
 from ...engine.eeg.display.clock import length_text, time_text
 from ...engine.eeg.display.montages import Trace
 from ...engine.eeg.events.table import events_table
+from ..controls import Line, button, no_mnemonic, panel, row
 from ..kind_view import DataView
 from .alpha_panel import AlphaPanel
 from .browser import Browser
 from .event_list import EventList
-from .marks import Selection, event_marks, in_time_order
-from .parts import plain_label, tool_button
+from .marks import Selection, event_marks, events_file_name, in_time_order
+from .parts import side_panel, tool_button
 from .spectra import SpectraPanel
 
 _USUAL_LABELS = ("seizure", "artefact", "background", "eyes closed", "eyes open", "spike")
@@ -62,13 +54,16 @@ class EegDataView(DataView):
         self.browser.show_sample(sample, marks)
         self.alpha.show_sample(sample)
         clock = sample.content.start
-        rows = [
-            (time_text(mark.onset, clock), length_text(mark.duration) if mark.duration else "", mark.label)
-            for mark in marks
-        ]
-        self.events.show_rows(rows, [mark.colour for mark in marks])
-        self.events_button.setText(f"Events ({len(rows)})" if rows else "Events")
-        self.export_button.setEnabled(bool(rows))
+        self.events.show_items(
+            lambda at: (
+                time_text(marks[at].onset, clock),
+                length_text(marks[at].duration) if marks[at].duration else "",
+                marks[at].label,
+            ),
+            [mark.colour for mark in marks],
+        )
+        self.events_button.setText(f"Events ({len(marks)})" if marks else "Events")
+        self.export_button.setEnabled(bool(marks))
         typed = self.label.currentText()
         self.label.clear()
         self.label.addItems(
@@ -94,11 +89,11 @@ class EegDataView(DataView):
         self.browser.setFocus()
 
     def _remove(self) -> None:
-        row = self.events.chosen_row()
-        if row is not None:
-            name = f"Remove {self._events[row].label}"
+        place = self.events.chosen_row()
+        if place is not None:
+            name = f"Remove {self._events[place].label}"
             self.browser.select(None)
-            self._edit(name, events=self._events[:row] + self._events[row + 1 :])
+            self._edit(name, events=self._events[:place] + self._events[place + 1 :])
 
     def _toggle_bad(self, name: str) -> None:
         ignored = self.sample.ignored
@@ -126,44 +121,44 @@ class EegDataView(DataView):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for name in self._channel_names(self.browser.current_trace):
             text = f"Mark {name} {'good' if name in self.sample.ignored else 'bad'}"
-            menu.addAction(text.replace("&", "&&"), lambda name=name: self._toggle_bad(name))
+            menu.addAction(no_mnemonic(text), lambda name=name: self._toggle_bad(name))
         menu.addSeparator()
         menu.addAction("Mark the selection", self._mark).setEnabled(self.mark_button.isEnabled())
         menu.addAction("Remove the chosen event", self._remove).setEnabled(self.remove_button.isEnabled())
         menu.popup(self.browser.canvas.mapToGlobal(position))
 
-    def _choose_event(self, row: int) -> None:
-        event = self._events[row]
+    def _choose_event(self, place: int) -> None:
+        event = self._events[place]
         self.browser.select(Selection(event.onset, event.onset + event.duration))
-        self.events.point_at(row)
+        self.events.point_at(place)
         self._enable()
 
-    def _go_to_event(self, row: int) -> None:
-        self.browser.reveal(self._events[row].onset)
-        self._choose_event(row)
+    def _go_to_event(self, place: int) -> None:
+        self.browser.reveal(self._events[place].onset)
+        self._choose_event(place)
 
     def _step_event(self, by: int) -> None:
-        row = self.events.chosen_row()
-        if row is None:
-            row = sum(event.onset < self.browser.start for event in self._events) - (by > 0)
-        if 0 <= row + by < len(self._events):
-            self._go_to_event(row + by)
+        place = self.events.chosen_row()
+        if place is None:
+            place = sum(event.onset < self.browser.start for event in self._events) - (by > 0)
+        if 0 <= place + by < len(self._events):
+            self._go_to_event(place + by)
 
     def _choose_event_at(self, time: float) -> None:
         """The shortest one there, so that an event inside another can be reached."""
         reach = _CLICK_REACH * self.browser.length / self.browser.canvas.width()
         there = [
-            (event.duration, row)
-            for row, event in enumerate(self._events)
+            (event.duration, place)
+            for place, event in enumerate(self._events)
             if event.onset - reach <= time <= event.onset + event.duration + reach
         ]
         if there:
             self._choose_event(min(there)[1])
 
     def _selection_changed(self) -> None:
-        row, chosen = self.events.chosen_row(), self.browser.selection
-        if row is not None:
-            event = self._events[row]
+        place, chosen = self.events.chosen_row(), self.browser.selection
+        if place is not None:
+            event = self._events[place]
             if chosen != Selection(event.onset, event.onset + event.duration):
                 self.events.point_at(None)
         self._enable()
@@ -174,8 +169,7 @@ class EegDataView(DataView):
         self.mark_button.setEnabled(self.browser.selection is not None)
 
     def _export(self) -> None:
-        stem = self.sample.path.stem.removesuffix("_eeg")
-        self.export_requested.emit(events_table(self._events), f"{stem}_events.tsv")
+        self.export_requested.emit(events_table(self._events), events_file_name(self.sample))
 
     def _open_alpha(self) -> None:
         self.alpha.use_stretch(self.browser.selection)
@@ -190,23 +184,15 @@ class EegDataView(DataView):
 
     def _build_event_panel(self) -> None:
         self._events: tuple[Event, ...] = ()
-        self.remove_button, self.export_button = QPushButton("Remove"), QPushButton("Export…")
-        self.remove_button.setToolTip("Remove the chosen event (Delete).")
-        self.export_button.setToolTip("Save the events as a BIDS events.tsv file.")
-        buttons = QHBoxLayout()
-        buttons.addWidget(self.remove_button)
-        buttons.addWidget(self.export_button)
+        self.remove_button = button("Remove", self._remove, tip="Remove the chosen event (Delete).")
+        self.export_button = button("Export…", self._export, tip="Save the events as a BIDS events.tsv file.")
         self.event_panel = QWidget()
-        self.event_panel.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 32))
-        layout = QVBoxLayout(self.event_panel)
-        layout.setContentsMargins(6, 0, 0, 0)
-        layout.addWidget(self.events)
-        layout.addLayout(buttons)
+        side_panel(self.event_panel, (self.events, 1), row(self.remove_button, self.export_button, gap=4))
 
     def _build_reading_page(self) -> None:
         self.browser.beside.addWidget(self.event_panel)
         self.browser.below.addWidget(self.spectra)
-        self.readout = plain_label(_HINT, wrap=False)
+        self.readout = Line(_HINT)
         self.label = QComboBox()
         self.label.setEditable(True)
         self.label.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
@@ -215,25 +201,15 @@ class EegDataView(DataView):
         self.label.setMinimumContentsLength(7)
         self.label.setAccessibleName("Label of the new event")
         self.label.setToolTip("The label of the new event: choose or type one.")
-        self.mark_button = QPushButton("Mark")
-        self.mark_button.setToolTip("Mark the selection as an event with this label (Enter).")
+        self.mark_button = tool_button(
+            "Mark", "Mark the selection as an event with this label (Enter).", self._mark
+        )
         self.events_button = _toggle("Events", "List the events (E).", self.event_panel)
         self.spectra_button = _toggle("Spectrum", "Show the chosen trace's spectra (S).", self.spectra)
         self.alpha_button = tool_button("Alpha", "Report on the alpha rhythm (A).", self._open_alpha)
-        foot = QHBoxLayout()
-        foot.setSpacing(4)
-        foot.addWidget(self.readout, 1)
-        foot.addWidget(self.label)
-        foot.addWidget(self.mark_button)
-        foot.addSpacing(10)
-        for button in (self.events_button, self.spectra_button, self.alpha_button):
-            foot.addWidget(button)
-        self._reading = QWidget()
-        layout = QVBoxLayout(self._reading)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
-        layout.addWidget(self.browser, 1)
-        layout.addLayout(foot)
+        marking = row(self.label, self.mark_button, gap=4)
+        panels = row(self.events_button, self.spectra_button, self.alpha_button, gap=4)
+        self._reading = panel((self.browser, 1), row((self.readout, 1), marking, panels, gap=12), gap=2)
 
     def _connect(self) -> None:
         browser, canvas = self.browser, self.browser.canvas
@@ -256,17 +232,14 @@ class EegDataView(DataView):
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         canvas.customContextMenuRequested.connect(self._open_menu)
         self.events.row_chosen.connect(self._go_to_event)
-        self.mark_button.clicked.connect(self._mark)
-        self.remove_button.clicked.connect(self._remove)
-        self.export_button.clicked.connect(self._export)
         self.alpha.closed.connect(self._close_alpha)
         if editor := self.label.lineEdit():
             editor.returnPressed.connect(self._mark)
 
 
-def _toggle(text: str, tip: str, panel: QWidget) -> QToolButton:
-    button = tool_button(text, tip)
-    button.setCheckable(True)
-    button.toggled.connect(panel.setVisible)
-    panel.hide()
-    return button
+def _toggle(text: str, tip: str, shown: QWidget) -> QToolButton:
+    toggle = tool_button(text, tip)
+    toggle.setCheckable(True)
+    toggle.toggled.connect(shown.setVisible)
+    shown.hide()
+    return toggle

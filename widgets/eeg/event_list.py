@@ -1,93 +1,53 @@
-"""A table of timed things that stays quick with thousands of rows."""
+"""A list of timed things beside the traces."""
 
-import html
 from collections.abc import Sequence
-from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtWidgets import QAbstractItemView
 
-Index = QModelIndex | QPersistentModelIndex
-_ROWS_MEASURED = 30
+from ..grid import Cells, Grid
 
-
-class _Rows(QAbstractTableModel):
-    def __init__(self, titles: Sequence[str]) -> None:
-        super().__init__()
-        self.titles = titles
-        self.rows: Sequence[Sequence[str]] = ()
-        self.swatches: Sequence[QColor] = ()
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.rows)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.titles)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.DisplayRole:
-            return self.rows[index.row()][index.column()]
-        if role == Qt.ItemDataRole.ToolTipRole:
-            return f"<p>{html.escape(self.rows[index.row()][-1])}</p>"
-        if role == Qt.ItemDataRole.DecorationRole and index.column() == len(self.titles) - 1:
-            return self.swatches[index.row()]
-        return None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        return self.titles[section] if role == Qt.ItemDataRole.DisplayRole else None
+_OWN_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down)
 
 
-class EventList(QTableView):
-    """The last column carries each row's colour."""
+class EventList(Grid):
+    """One row is chosen at a time, and the last column carries its colour."""
 
     row_chosen = Signal(int)
 
     def __init__(self, name: str, titles: Sequence[str]) -> None:
-        super().__init__()
-        self._rows = _Rows(titles)
-        self._quiet = False
-        self.setModel(self._rows)
-        self.setAccessibleName(name)
-        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        super().__init__(name, stretch=len(titles) - 1)
+        self._titles = titles
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.setTabKeyNavigation(False)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setIconSize(self.iconSize().expandedTo(self.fontMetrics().size(0, "x") / 1.5))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        header = self.horizontalHeader()
-        header.setResizeContentsPrecision(_ROWS_MEASURED)
-        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        header.setSectionResizeMode(len(titles) - 1, QHeaderView.ResizeMode.Stretch)
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setHighlightSections(False)
-        self.selectionModel().selectionChanged.connect(self._announce)
+        self.chosen.connect(self._announce)
         self.clicked.connect(self._announce)
 
-    def show_rows(self, rows: Sequence[Sequence[str]], swatches: Sequence[QColor]) -> None:
-        self._rows.beginResetModel()
-        self._rows.rows, self._rows.swatches = rows, swatches
-        self._rows.endResetModel()
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, 3 * self.fontMetrics().height())
+
+    def show_items(self, cells: Cells, colours: Sequence[QColor]) -> None:
+        last = len(self._titles) - 1
+        self.show_rows(
+            self._titles, len(colours), cells, lambda row, column: colours[row] if column == last else None
+        )
 
     def chosen_row(self) -> int | None:
-        return next((index.row() for index in self.selectionModel().selectedRows()), None)
+        return next(iter(self.selected_rows()), None)
 
     def point_at(self, row: int | None) -> None:
         """Choose a row without emitting `row_chosen`."""
-        self._quiet = True
-        if row is None:
-            self.clearSelection()
-        else:
-            self.setCurrentIndex(self._rows.index(row, 0))
-        self._quiet = False
+        self.select_rows([] if row is None else [row])
 
-    def keyboardSearch(self, search: str) -> None:
-        """Letters are left to the viewer's keys."""
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The viewer's keys keep working while the list has the focus."""
+        if event.key() in _OWN_KEYS or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            super().keyPressEvent(event)
+        else:
+            event.ignore()
 
     def _announce(self) -> None:
         row = self.chosen_row()
-        if row is not None and not self._quiet:
+        if row is not None:
             self.row_chosen.emit(row)

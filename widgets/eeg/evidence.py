@@ -2,16 +2,17 @@
 
 import numpy as np
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...engine.data.rows import Features
 from ...engine.eeg.display.bands import feature_band
 from ...engine.results.class_model import ClassModel
 from ...engine.results.verdict import Verdict
+from ..controls import paragraph
 from ..theme import colours
 from .browser import Browser
 from .event_list import EventList
-from .parts import plain_label
+from .parts import side_panel
 
 
 class EvidencePanel(QWidget):
@@ -20,15 +21,12 @@ class EvidencePanel(QWidget):
         self._browser = browser
         self._features = Features(names=())
         self._columns: list[int] = []
-        self.title, self.caption = plain_label(), plain_label()
+        self.title, self.caption = paragraph(), paragraph(role="muted")
         self.rows = EventList("Evidence", ("Weight", "Feature"))
         self.rows.setToolTip(
             "How much nearer the value is to the verdict's class than to the next, in deviations."
         )
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(6, 0, 0, 0)
-        for widget in (self.title, self.rows, self.caption):
-            layout.addWidget(widget)
+        side_panel(self, self.title, (self.rows, 1), self.caption)
         self.rows.row_chosen.connect(self._show_feature)
         browser.trace_changed.connect(self._follow_trace)
 
@@ -40,12 +38,12 @@ class EvidencePanel(QWidget):
         self.title.setText(
             f"{(weights > 0).sum()} of the {len(weights)} leading features speak for {verdict.verdict}."
         )
-        self.rows.show_rows(
-            [
-                (f"{weight:+.1f}", self._features.names[at])
-                for weight, at in zip(weights, self._columns, strict=True)
-            ],
-            [QColor(theme.good if weight > 0 else theme.bad) for weight in weights],
+        cells = [
+            (f"{weight:+.1f}", self._features.names[at])
+            for weight, at in zip(weights, self._columns, strict=True)
+        ]
+        self.rows.show_items(
+            cells.__getitem__, [QColor(theme.good if weight > 0 else theme.bad) for weight in weights]
         )
         banded = (row for row, column in enumerate(self._columns) if feature_band(self._features, column))
         row = next(banded, 0)

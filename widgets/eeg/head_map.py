@@ -100,17 +100,18 @@ class HeadMap(QWidget):
 
     def _paint_electrodes(self, painter: QPainter, centre: QPointF, radius: float) -> None:
         named = len(self.places) <= _MOST_NAMED
-        size = radius * (0.17 if named else 0.075)
+        size = radius * (0.15 if named else 0.075)
         font = painter.font()
         font.setPixelSize(int(min(max(size * 0.8, 8), painter.fontInfo().pixelSize())))
         painter.save()
         painter.setFont(font)
         for name, (x, y) in self.places.items():
             spot, share = centre + QPointF(x, -y) * radius, self._shares[name]
-            ink = QColor("black" if share > 0.55 else "white")
+            blank = self._field is None and not share
+            ink = QColor(colours().muted if blank else "black" if share > 0.55 else "white")
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(self._palette.mapToQColor(share) if self._field is None else ink)
-            if self._field is None:
+            painter.setBrush(self._palette.mapToQColor(share) if self._field is None and share else ink)
+            if self._field is None and not blank:
                 painter.drawEllipse(spot, size, size)
             elif not named:
                 painter.drawEllipse(spot, 1.5, 1.5)

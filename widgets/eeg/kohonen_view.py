@@ -8,13 +8,14 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QSlider, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QSlider, QWidget
 
 from ...engine.eeg.alpha.maps import KohonenMaps
 from ...engine.eeg.alpha.model import AlphaExtractor
+from ..controls import paragraph, row
 from ..theme import colours, series_colour
 from .matrix_plot import bit_image
-from .parts import fixed_plot, plain_label
+from .parts import fixed_plot
 
 _MARGIN = 0.06  # around a unit, in units
 
@@ -24,16 +25,13 @@ class KohonenView(QWidget):
         super().__init__()
         self._shown: tuple[KohonenMaps, AlphaExtractor] | None = None
         self.first, self.second = fixed_plot("First level"), fixed_plot("Second level")
-        self.first_title, self.second_title, self.legend = plain_label(), plain_label(), QLabel()
+        self.first_title, self.second_title, self.legend = paragraph(), paragraph(), QLabel()
         self.column = QSlider(Qt.Orientation.Horizontal)
         self.column.setAccessibleName("Second whose map is shown")
         self.column.valueChanged.connect(self._show_first)
         self._column_name = QLabel()
-        chooser = QHBoxLayout()
-        chooser.addWidget(self._column_name)
-        chooser.addWidget(self.column, 1)
-        key = QHBoxLayout()
-        key.addWidget(self.legend)
+        chooser = row(self._column_name, (self.column, 1))
+        key = row(self.legend)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         for place, (title, plot, foot) in enumerate(

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from PySide6.QtGui import QColor
 
-from ...engine.data.dataset import Event
+from ...engine.data.dataset import Event, Sample
 from ...engine.data.recording import Recording
+from ...engine.eeg.display.filters import true_runs
 from ..theme import series_colour
 
 # Blue and vermilion already stand for the left and right of the head.
@@ -32,13 +34,31 @@ class Mark:
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """A probability for each of a recording's windows; NaN where none was judged."""
+    """A probability for equal steps of a recording; NaN where none was judged."""
 
     name: str
-    centres: np.ndarray
-    step: float
+    edges: np.ndarray
     values: np.ndarray
-    threshold: float | None = None
+    threshold: float | None
+
+    @classmethod
+    def of_windows(
+        cls, name: str, centres: np.ndarray, window: float, values: np.ndarray, threshold: float | None = None
+    ) -> Self:
+        """Each window gets the step nearest to its centre, and the time between distant windows none."""
+        if not len(centres):
+            return cls(name, np.zeros(1), np.empty(0), threshold)
+        step = min(float(np.median(np.diff(centres))), window) if len(centres) > 1 else window
+        places = np.rint((centres - centres[0]) / step).astype(np.intp)
+        spread = np.full(places[-1] + 1, np.nan)
+        spread[places] = values
+        edges = centres[0] + (np.arange(len(spread) + 1) - 0.5) * step
+        edges[0], edges[-1] = centres[0] - window / 2, centres[-1] + window / 2
+        return cls(name, edges, spread, threshold)
+
+    def judged(self) -> np.ndarray:
+        """The start and end of each stretch that has a probability."""
+        return self.edges[true_runs(np.isfinite(self.values))]
 
 
 @dataclass(frozen=True)
@@ -57,3 +77,8 @@ def event_marks(events: Sequence[Event]) -> list[Mark]:
 
 def in_time_order(events: Iterable[Event]) -> tuple[Event, ...]:
     return tuple(sorted(events, key=lambda event: event.onset))
+
+
+def events_file_name(sample: Sample) -> str:
+    """As BIDS names it, so that it is found again beside the recording."""
+    return f"{sample.path.stem.removesuffix('_eeg')}_events.tsv"

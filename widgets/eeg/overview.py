@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ...engine.data.recording import Recording
 from ...engine.eeg.display.clock import ticks, time_text
-from ...engine.eeg.display.filters import true_runs
 from ...engine.eeg.display.overview import column_peaks
+from ...engine.eeg.events.meaning import without
 from ..theme import colours, translucent
 from .marks import Mark, Track
 from .painting import blank_picture, draw_area, hairline, hatch, small_font
@@ -112,17 +112,11 @@ class OverviewStrip(QWidget):
                 painter.drawText(box, time_text(time, recording.start))
 
     def _paint_track(self, painter: QPainter, recording: Recording, track: Track) -> None:
-        if not len(track.centres):
-            return
-        places = np.rint((track.centres - track.centres[0]) / track.step).astype(np.intp)
-        values = np.full(places[-1] + 1, np.nan)
-        values[places] = track.values
-        start = track.centres[0] - track.step / 2
-        for first, last in true_runs(np.isnan(values)):
-            hatch(painter, self._band(recording, start + first * track.step, start + last * track.step, 0))
-        span = self._band(recording, start, start + len(values) * track.step, 1)
-        colour = translucent(colours().accent, 120)
-        self._paint_heights(painter, span.left(), span.right(), column_peaks(values, self.width()), colour)
+        for start, stop in without([(0, recording.duration)], map(tuple, track.judged().tolist())):
+            hatch(painter, self._band(recording, start, stop, 0))
+        span = self._band(recording, track.edges[0], track.edges[-1], 1)
+        heights = column_peaks(track.values, self.width())
+        self._paint_heights(painter, span.left(), span.right(), heights, translucent(colours().accent, 120))
 
     @staticmethod
     def _paint_heights(

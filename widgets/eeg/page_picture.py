@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from ...engine.data.recording import Recording
 from ...engine.eeg.display.clock import length_text, ticks, time_text
+from ...engine.eeg.display.filters import true_runs
 from ...engine.eeg.display.page import Line, Page
 from ..theme import colours, translucent
 from .marks import Mark, Track
@@ -176,15 +177,19 @@ class PagePicture:
         painter.drawText(QRectF(0, lane.top(), lane.left() - 6, lane.height()), _RIGHT_MIDDLE, "Probability")
         painter.setClipRect(lane.adjusted(0, -1, 0, 1))
         hatch(painter, lane)
-        reach = self.page.start - track.step, self.page.start + self.page.length + track.step
-        shown = slice(*np.searchsorted(track.centres, reach))
-        for centre, value in zip(track.centres[shown], track.values[shown], strict=True):
-            if np.isfinite(value):
-                edges = np.asarray(self.x_of(centre + np.array([-0.5, 0.5]) * track.step))
-                ground = QRectF(edges[0], lane.top(), edges[1] - edges[0] + 1, lane.height())
-                painter.fillRect(ground, QColor(theme.surface))
-                top = np.array([lane.bottom() - value * lane.height()])
-                draw_area(painter, edges, top, lane.bottom(), translucent(theme.accent, 90))
+        first, last = np.searchsorted(track.edges, (self.page.start, self.page.start + self.page.length))
+        first = max(first - 1, 0)
+        edges = np.clip(self.x_of(track.edges[first : last + 1]), lane.left() - 2, lane.right() + 2)
+        values = track.values[first:last]
+        for left, right in edges[true_runs(np.isfinite(values))]:
+            painter.fillRect(QRectF(left, lane.top(), right - left, lane.height()), QColor(theme.surface))
+        draw_area(
+            painter,
+            edges,
+            lane.bottom() - values * lane.height(),
+            lane.bottom(),
+            translucent(theme.accent, 90),
+        )
         if track.threshold is not None:
             y = lane.bottom() - track.threshold * lane.height()
             painter.setPen(hairline(theme.muted, Qt.PenStyle.DashLine))

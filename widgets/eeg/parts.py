@@ -3,21 +3,16 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QToolButton
+from PySide6.QtWidgets import QToolButton, QWidget
 
+from ..controls import Part, column
 from ..plots import Plot
 
-
-def plain_label(text: str = "", wrap: bool = True) -> QLabel:
-    """It never reads its text as markup, and never forces its window wider."""
-    label = QLabel(text)
-    label.setTextFormat(Qt.TextFormat.PlainText)
-    label.setWordWrap(wrap)
-    label.setMinimumWidth(1)
-    return label
+_SIDE_PANEL_LETTERS = 33
 
 
 def tool_button(text: str, tip: str, action: Callable[[], object] | None = None) -> QToolButton:
+    """A small button that leaves the keyboard with the traces when it is clicked."""
     button = QToolButton()
     button.setText(text)
     button.setAccessibleName(text)
@@ -26,6 +21,12 @@ def tool_button(text: str, tip: str, action: Callable[[], object] | None = None)
     if action is not None:
         button.clicked.connect(lambda: action())
     return button
+
+
+def side_panel(panel: QWidget, *parts: Part) -> None:
+    """Fill a widget that stands to the right of the traces."""
+    column(*parts, gap=4, on=panel).setContentsMargins(6, 0, 0, 0)
+    panel.setFixedWidth(panel.fontMetrics().horizontalAdvance("0" * _SIDE_PANEL_LETTERS))
 
 
 def fixed_plot(name: str) -> Plot:

@@ -1,11 +1,10 @@
 """A run's chosen features by band and on the head, or both levels of its Kohonen maps."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QColor
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QStackedLayout, QWidget
 
 from ...engine.base.words import counted
@@ -15,21 +14,24 @@ from ...engine.eeg.alpha.model import AlphaExtractor
 from ...engine.eeg.display.bands import BANDS, EDGES, band_places, count_by_band, count_by_electrode
 from ...engine.results.class_model import ClassModel
 from ...engine.results.run import Run
+from ..controls import paragraph
 from ..kind_view import RunView
 from ..plots import Plot
 from ..theme import colours, series_colour
 from .head_map import HeadMap
 from .kohonen_view import KohonenView
-from .parts import fixed_plot, plain_label
+from .parts import fixed_plot
 
 _LISTED = 12
 _COUNTED = 30
+_COUNTS_TITLE = "Features in the band"
+_WIDEST_NAME = 240
 
 
 class EegRunView(RunView):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.caption = plain_label()
+        self.caption = paragraph()
         self.counts, self.ranges = fixed_plot("Features in each band"), fixed_plot("The leading features")
         self.counts.chart.hideAxis("bottom")
         self.head = HeadMap("Features at each electrode")
@@ -72,10 +74,9 @@ class EegRunView(RunView):
         plot.reset()
         middles = np.arange(len(BANDS)) + 0.5
         plot.add(pg.BarGraphItem(x=middles, height=counts, width=0.5, brush=theme.muted, pen=None))
-        for middle, count in zip(middles, counts, strict=True):
-            plot.text(middle, count, str(count))
+        for middle, band, count in zip(middles, BANDS, counts, strict=True):
+            plot.text(middle, count, f"{band} {count}")
         top = max(*counts, 1)
-        plot.chart.getAxis("left").setTicks([[(top / 2, "Features in the band")], []])
         _draw_bands(plot, (0, top * 1.7))
 
     def _show_ranges(self, run: Run, model: ClassModel) -> None:
@@ -86,36 +87,40 @@ class EegRunView(RunView):
         assert features.low is not None and features.high is not None
         left = np.nan_to_num(band_places(features.low[columns]), nan=0.0)
         right = np.nan_to_num(band_places(features.high[columns]), nan=len(BANDS))
-        highest = dict(
-            zip(model.profile.columns.tolist(), model.profile.means.argmax(axis=0).tolist(), strict=True)
-        )
-        for row, column in enumerate(columns):
-            code = highest.get(column)
-            colour = QColor(colours().muted) if code is None else series_colour(code)
-            colour.setAlpha(220 if np.isfinite(features.low[column]) else 70)
-            width = max(right[row] - left[row], 0.04)
-            plot.add(
-                pg.BarGraphItem(x0=[left[row]], width=[width], y=[row], height=0.62, brush=colour, pen=None)
-            )
-            if code is not None:
-                plot.text(
-                    len(BANDS) + 0.05, row, f"highest in {model.classes[code]}", colours().muted, (0, 0.5)
-                )
-        names = [features.names[column] for column in columns]
-        plot.set_tick_names("left", names)
-        limits = [f"{low:g}–{high:g}" for low, high in pairwise(EDGES[:-1])]
-        limits.append(f"> {EDGES[-2]:g}")
-        plot.set_tick_names("bottom", [f"{b} {hz} Hz" for b, hz in zip(BANDS, limits, strict=True)], 0.5)
+        # The profile's columns are the first of the selected ones.
+        highest = model.profile.means.argmax(axis=0)[: len(columns)].tolist()
+        alphas = np.where(np.isfinite(features.low[columns]), 220, 60).tolist()
+        brushes = [series_colour(code, alpha) for code, alpha in zip(highest, alphas, strict=True)]
+        bars = {
+            "x0": left,
+            "width": np.maximum(right - left, 0.04),
+            "y": np.arange(len(columns)),
+            "height": 0.62,
+        }
+        plot.add(pg.BarGraphItem(**bars, brushes=brushes, pen=None))
+        plot.set_tick_names("bottom", [f"{edge:g} Hz" for edge in EDGES[:-1]])
         _draw_bands(plot, (-0.6, max(len(columns), _LISTED / 2) - 0.4))
-        width = max(map(self.fontMetrics().horizontalAdvance, [*names, "Features in the band"])) + 16
-        for each in (plot, self.counts):
-            each.chart.getAxis("left").setWidth(min(width, 300))
+        self._name_rows("left", [features.names[column] for column in columns], _COUNTS_TITLE)
+        self._name_rows("right", [f"highest in {model.classes[code]}" for code in highest], "")
+
+    def _name_rows(self, side: str, names: Sequence[str], above: str) -> None:
+        """Both plots give the side the same width, which keeps their bands in line."""
+        metrics = self.fontMetrics()
+        names = [metrics.elidedText(name, Qt.TextElideMode.ElideRight, _WIDEST_NAME) for name in names]
+        self.ranges.set_tick_names(side, names)
+        self.counts.set_tick_names(side, [above], np.mean(self.counts.box.viewRange()[1]).item())
+        for plot in (self.ranges, self.counts):
+            axis = plot.chart.getAxis(side)
+            axis.show()
+            axis.setPen(colours().line)
+            axis.setTextPen(colours().muted)
+            axis.setWidth(max(map(metrics.horizontalAdvance, [*names, above])) + 16)
 
 
 def _draw_bands(plot: Plot, y_range: tuple[float, float]) -> None:
     for band in range(0, len(BANDS), 2):
         plot.shade(band, band + 1, colours().muted, 18)
-    plot.box.setRange(xRange=(0, len(BANDS) + 1.6), yRange=y_range, padding=0)
+    plot.box.setRange(xRange=(0, len(BANDS)), yRange=y_range, padding=0)
 
 
 def _caption(run: Run, by_band: Sequence[int], by_electrode: dict[str, int]) -> str:

@@ -3,19 +3,19 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from ...engine.base.monitor import Monitor
 from ...engine.data.recording import Recording
 from ...engine.eeg.display.clock import ticks, time_text
 from ...engine.eeg.display.montages import Trace
 from ...engine.eeg.display.spectra import Spectrogram, spectrogram
+from ..controls import Line, column, row
 from ..kind_view import KindView
-from ..plots import Plot
 from ..theme import colours
 from .browser import Browser
-from .parts import plain_label
+from .parts import fixed_plot
 
 _SPECTROGRAM_WINDOW = 1.0  # seconds
 _SPECTRUM_WINDOW = 2.0
@@ -31,30 +31,20 @@ class SpectraPanel(QWidget):
         super().__init__()
         self._request, self._browser = view.request, browser
         self._asked: tuple | None = None
-        self.title = plain_label(wrap=False)
+        self.title = Line()
         self.span = QComboBox()
         self.span.addItems(["This page", "Whole recording"])
         self.span.setAccessibleName("Stretch of the spectrogram")
         self.span.setToolTip("The stretch that the spectrogram covers.")
-        self.image, self.spectrum = Plot("", "Hz"), Plot("", "dB (µV²/Hz)")
-        self.image.setAccessibleName("Spectrogram")
+        self.image, self.spectrum = fixed_plot("Spectrogram"), fixed_plot("Power spectrum")
+        self.image.set_titles("", "Hz")
         self.image.setToolTip("Power through time: yellow is strong, and dark blue is 40 dB weaker.")
         self.spectrum.chart.getAxis("bottom").setTicks([[(hz, f"{hz} Hz") for hz in range(0, 71, 20)], []])
         self.spectrum.show_readout(lambda hertz, level: f"{hertz:.1f} Hz, {level:.0f} dB")
-        head, plots = QHBoxLayout(), QHBoxLayout()
-        head.addWidget(self.title, 1)
-        head.addWidget(self.span)
-        for plot, stretch in ((self.image, 5), (self.spectrum, 3)):
-            plot.box.setMouseEnabled(False, False)
-            plot.chart.hideButtons()
+        for plot in (self.image, self.spectrum):
             plot.setFixedHeight(130)
-            plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            plots.addWidget(plot, stretch)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 4, 0, 0)
-        layout.setSpacing(2)
-        layout.addLayout(head)
-        layout.addLayout(plots)
+        plots = row((self.image, 5), (self.spectrum, 3), gap=4)
+        column(row((self.title, 1), self.span), plots, gap=2, on=self).setContentsMargins(0, 4, 0, 0)
         for signal in (browser.page_shown, browser.trace_changed, browser.selection_changed):
             signal.connect(self.refresh)
         self.span.currentIndexChanged.connect(self.refresh)

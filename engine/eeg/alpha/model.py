@@ -1,7 +1,5 @@
 """What a trained alpha model is made of, beside its maps."""
 
-from collections.abc import Hashable
-
 import numpy as np
 
 from ...base.errors import CannotJudgeError
@@ -12,7 +10,6 @@ from ...data.rows import Extractor, Features
 from ...results.class_model import ClassModel
 from ...results.verdict import Verdict
 from ..electrodes import POSITIONS
-from .background import find_background
 from .matrix import ALPHA_BAND, AlphaMatrix, alpha_matrix
 from .settings import AlphaSettings
 
@@ -41,9 +38,6 @@ class AlphaExtractor(Extractor, tag="alpha-extractor"):
             high=np.full(len(cells), ALPHA_BAND[1]),
             unit="Hz",
         )
-
-    def depends_on(self, sample: Sample) -> Hashable:
-        return find_background(sample, self.settings).stretches
 
     def extract(self, sample: Sample) -> np.ndarray:
         return self.matrix(sample).bits[:, : self.columns].T.reshape(1, -1).astype(float)

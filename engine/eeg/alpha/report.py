@@ -104,7 +104,7 @@ class AlphaReport:
             frequency = "no clear peak" if back or self.region("parietal") else "no posterior electrode"
         gradient = "needs occipital and frontal electrodes"
         if back and front:
-            gradient = f"{self.gradient:.1f} : 1 in amplitude, {back.index:.0%} to {front.index:.0%} in index"
+            gradient = f"{self.gradient:.1f} : 1 (index {back.index:.0%} to {front.index:.0%})"
         return [("Posterior dominant frequency", frequency), ("Back-to-front gradient", gradient)]
 
     def table(self) -> list[tuple[str, ...]]:
