@@ -25,7 +25,7 @@ def chosen_map(run: Run, dataset: Dataset | None, most: int, monitor: Monitor) -
     assert isinstance(run.model, ClassModel)
     middle, unit = profile_scale(run.model.profile)
     scores = (run.model.profile.means - middle) / unit
-    names = [f"the mean of {name}" for name in run.classes]
+    names = ["Mean"] * len(run.classes)
     return HeatMap(features, scores.T[:most], names, list(run.classes), np.arange(len(names)))
 
 

@@ -8,6 +8,7 @@ from ..base.errors import CannotJudgeError, InputError
 from ..data.dataset import Sample
 from ..data.labels import listed
 from ..data.rows import Extractor, Features
+from ..data.text import is_missing, parse_number
 from .matrix import Matrix, TableRows
 
 _ALWAYS_TOLERATED = 0.5  # the share of a sample's values that may be missing
@@ -26,21 +27,33 @@ class TableExtractor(Extractor, tag="table-extractor"):
     def extract(self, sample: Sample) -> np.ndarray:
         content: TableRows = sample.content
         columns = content.matrix.positions(self.names)
-        if columns.min() < 0:
-            raise CannotJudgeError(self._lacks(content.matrix, columns))
         values = content.values(columns)
+        absent = np.flatnonzero(columns < 0)
+        if any(self.names[at] not in content.matrix.text for at in absent):
+            raise CannotJudgeError(self._lacks(content.matrix, columns))
+        # A feature of the model may have passed for an identifier in this table.
+        for at in absent:
+            values[:, at] = [
+                _number(self.names[at], content.matrix.text[self.names[at]][row]) for row in content.rows
+            ]
         missing = np.isnan(values).mean(axis=1)
         if missing.min() > self.most_missing:
             raise CannotJudgeError(f"{missing.min():.0%} of its values are missing.")
         return values[missing <= self.most_missing]
 
     def _lacks(self, matrix: Matrix, columns: np.ndarray) -> str:
-        absent = np.flatnonzero(columns < 0)
-        shown = listed([self.names[at] for at in absent[:6]]) + (", ..." if len(absent) > 6 else ".")
+        absent = [self.names[at] for at in np.flatnonzero(columns < 0) if self.names[at] not in matrix.text]
         if any(self.names[0] in cells for cells in matrix.text.values()):
             other = "columns" if matrix.reading.samples_in == "rows" else "rows"
             return f"The table was read with its features as samples. Set samples_in to {other}."
-        return f"It lacks {len(absent):,} of the model's {len(self.names):,} columns: {shown}"
+        return f"It lacks {len(absent):,} of the model's {len(self.names):,} columns: {listed(absent, 8)}."
+
+
+def _number(name: str, cell: str) -> float:
+    number = np.nan if is_missing(cell) else parse_number(cell)
+    if number is None:
+        raise CannotJudgeError(f"Its {name} is {cell[:40]!r}, which is not a number.")
+    return number
 
 
 def common_extractor(samples: Sequence[Sample]) -> tuple[TableExtractor, list[str]]:

@@ -14,7 +14,7 @@ from ..results.class_model import ClassModel
 from ..results.run import Run
 from .extractor import common_extractor
 from .matrix import TableRows
-from .reading import read_samples
+from .reading import read_samples, with_guessed_labels
 from .recognition import pair_with_cls, table_likeness
 from .settings import TableSettings
 from .simulate import GeneSettings, NoiseSettings, planted_finding, planted_genes, write_genes, write_noise
@@ -28,6 +28,7 @@ class TableKind(Kind):
     origin_meaning = "sample name"
     label_suffixes = (".cls",)
     read_settings = TableSettings
+    lasting_read_settings = ("samples_in",)
     simulators = (
         Simulator(
             "genes",
@@ -51,6 +52,9 @@ class TableKind(Kind):
 
     def read(self, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
         return read_samples(files, options)
+
+    def assemble(self, dataset: Dataset, monitor: Monitor) -> Dataset:
+        return with_guessed_labels(dataset)
 
     def describe(self, sample: Sample) -> dict[str, Any]:
         content: TableRows = sample.content

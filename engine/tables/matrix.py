@@ -60,6 +60,7 @@ class Reading:
     samples_in: str
     sample_column: str | None
     label_column: str | None
+    label_guessed: bool  # from its values, so that folders and label sheets come first
     group_column: str | None
     left_out: Mapping[str, str]  # each other column that is no feature, and why
     kept: Sequence[str]  # features by the user's word

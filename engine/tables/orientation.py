@@ -41,11 +41,16 @@ def find_orientation(grid: Grid, options: ReadOptions) -> str:
         return "columns"
     if _has_role([corner], roles):
         return "columns" if _repeats(across) else "rows"
-    if not grid.text_columns and corner and not heads_features and not find_column([corner], ("id",)):
+    if (
+        not grid.text_columns
+        and corner
+        and not (heads_features and down[0].isdigit())
+        and not find_column([corner], ("id",))
+    ):
         return "rows"
     if options.labels and (by_sheet := _by_label_sheet(Path(options.labels), across, down)):
         return by_sheet
-    if (heads_features and not grid.text_columns) or (grid.headers and _repeats(across)):
+    if (heads_features and all(map(str.isdigit, down))) or (grid.headers and _repeats(across)):
         return "columns"
     lean = _feature_likeness(down) - _feature_likeness(across)
     if abs(lean) > 0.5:

@@ -11,7 +11,7 @@ from .matrix import TableRows
 
 UNLABELLED = "no label"
 
-_MAP_FEATURES = 40
+_MAP_FEATURES = 25
 _MAP_SAMPLES = 1000
 _PCA_FEATURES = 1000
 _LONG_TAIL = 20  # how far beyond the quartiles raw intensities reach, and logged ones do not

@@ -65,20 +65,19 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
         aside.setdefault(names[0], IDENTIFIER)
     aside |= dict.fromkeys(_named(names, settings.leave_out, "leave_out"), BY_USER)
 
-    # With a label sheet, the options may name its columns instead.
-    label = _chosen(names, options.label, "label", lenient=bool(options.labels)) or raw.label
+    label = _chosen(names, options.label, "label") or raw.label
     notes = list(raw.notes)
     if not label and not options.label:
         label = find_column(suspects, LABEL_NAMES)
-    if not label and not options.labels:
+    guessed = not (label or options.label or options.labels)
+    if guessed:
         ungrouped = [name for name in text if not find_column([name], (*GROUP_NAMES, *BATCH_NAMES))]
         choices = {name: raw.cells(place[name]) for name in ungrouped}
         choices |= {name: raw.cells(place[name]) for name in suspects if find_column([name], _LIKELY_LABELS)}
         choices.pop(options.group or "", None)
-        if label := likely_label(choices, any_will_do=False):
-            notes.append(f"The classes were taken from {label!r}, since nothing is named like a label.")
+        label = likely_label(choices, any_will_do=False)
     if options.group and options.group.casefold() != "none":
-        group = _chosen(names, options.group, "group", lenient=bool(options.labels))
+        group = _chosen(names, options.group, "group")
     else:
         group = group_column(suspects, options.group, label)
 
@@ -108,7 +107,16 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
         notes.append(f"Infinite values count as missing: the table has {infinite:,}.")
     values.flags.writeable = False
     reading = Reading(
-        raw.format, raw.samples_in, sample, label, group, left_out, sorted(kept), raw.choices, raw.sheets
+        raw.format,
+        raw.samples_in,
+        sample,
+        label,
+        guessed,
+        group,
+        left_out,
+        sorted(kept),
+        raw.choices,
+        raw.sheets,
     )
     in_order = {name: cells[name] for name in names if name in cells}
     return Matrix(tuple(features), values, in_order, reading, raw.comments, tuple(notes))
@@ -128,8 +136,9 @@ def holds_classes(cells: Sequence[str]) -> bool:
     return 2 <= len(set(filled)) <= min(len(filled) // 2, 50)
 
 
-def _chosen(names: Sequence[str], name: str | None, option: str, lenient: bool) -> str | None:
-    if not name or (lenient and column_key(name) not in map(column_key, names)):
+def _chosen(names: Sequence[str], name: str | None, option: str) -> str | None:
+    """None if the table has no such column: a label sheet may have it, and loading says so if not."""
+    if not name or column_key(name) not in map(column_key, names):
         return None
     return named_column(names, name, option)
 

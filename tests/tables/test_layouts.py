@@ -170,3 +170,16 @@ def test_one_file_of_counts_for_each_sample(tmp_path):
     dataset = load(tmp_path, kind="table")
     assert (labels_of(dataset), dataset.samples[0].name) == ("AABB", "A/0.txt")
     assert matrix_of(dataset).values.tolist() == VALUES[:1]
+
+
+def test_folders_come_before_a_guessed_label(tmp_path):
+    for label in "AB":
+        (tmp_path / label).mkdir()
+        (tmp_path / label / "t.csv").write_text("sex,x,y\nF,1.5,2\nM,3,9.5\nF,2,4\nM,0,3\n")
+    assert labels_of(load(tmp_path, kind="table")) == "AAAABBBB"
+    alone = load(tmp_path / "A" / "t.csv", kind="table")
+    assert labels_of(alone) == "FMFM" and "taken from 'sex'" in alone.notes[0]
+
+
+def test_a_row_of_dashes_is_no_sample(read):
+    assert labels_of(read("sample,label,TP53,BRCA1,IDS\n,,-,-,-\n" + ROWS)) == "ABAB"

@@ -72,3 +72,8 @@ def test_noise_scores_chance(tmp_path):
     run = train(load(tmp_path / "noise"), method="svm", jobs=1)
     assert not run.figures.beats_chance
     assert "Nothing was planted" in run.findings[-1].text
+
+
+def test_a_feature_may_look_like_a_running_number_in_a_new_table(run, tmp_path):
+    found = verdicts(run, tmp_path, "g2,Marker,g3\n-2,0,0.5\n-1,6,0\n0,0,0\n1,6,0\n")
+    assert [each.verdict for each in found] == list("ABAB")

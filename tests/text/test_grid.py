@@ -7,7 +7,15 @@ import pytest
 import xlsxwriter
 
 from swarmscope.engine.base.errors import InputError
-from swarmscope.engine.data.text import parse_grid, parse_number, read_grid, read_head, read_text, source
+from swarmscope.engine.data.text import (
+    lines,
+    parse_grid,
+    parse_number,
+    read_grid,
+    read_head,
+    read_text,
+    source,
+)
 
 NAN = np.nan
 VALUES = [[1.5, -20], [2.25, 300], [3, 4.5]]
@@ -210,3 +218,10 @@ def test_reading_imports_nothing_heavy():
     code = "import sys; from swarmscope.engine.data.text import parse_grid; parse_grid('1\\n2'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"pandas", "scipy", "numba", "sklearn"} & set(loaded.split())
+
+
+@pytest.mark.parametrize(("limit", "text"), [("MAX_LINES", "\n" * 200), ("MAX_LINE_LENGTH", "," * 200)])
+def test_limits_come_before_any_splitting(monkeypatch, limit, text):
+    monkeypatch.setattr(lines, limit, 100)
+    with pytest.raises(InputError, match="limit"):
+        parse_grid(text + "1")

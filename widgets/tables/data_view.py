@@ -4,15 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout
 
 from ...engine.data.dataset import Dataset, Sample
 from ...engine.tables.overview import Overview, make_overview
+from ..controls import button, column, paragraph, row
 from ..kind_view import DataView
 from ..plots import Plot
 from ..theme import colours, series_colour
-from ..vna.parts import plain_label
 from .heat_map import HeatMapPlot, shortened
 from .import_dialog import ImportDialog
 
@@ -20,6 +18,7 @@ _SYMBOLS = ("o", "t1", "s", "d", "t", "p", "star")
 _MOST_POINTS = 3000
 _MOST_RINGS = 200
 _MOST_CLASSES = 12
+_LEGEND_ROOM = 0.35
 _NEAR_PIXELS = 10
 
 
@@ -31,31 +30,14 @@ class TableDataView(DataView):
         self._selected: set[str] = set()
         self._rings = pg.ScatterPlotItem()
         self._drawn_dark = colours().dark
-        self.summary = plain_label(wrap=True)
-        self.import_button = QPushButton("&Import settings…")
-        self.import_button.setToolTip("See how the table was understood, and correct it.")
-        self.import_button.clicked.connect(self._open_import)
+        self.summary = paragraph()
+        tip = "See how the table was understood, and correct it."
+        self.import_button = button("&Import settings…", self._open_import, tip=tip)
         self.heat_map, self.scatter = HeatMapPlot(), Plot()
         self.scatter.show_readout(self._nearest_sample)
-        self.map_caption, self.scatter_caption = plain_label(wrap=True), plain_label(wrap=True)
-
-        top, plots = QHBoxLayout(), QHBoxLayout()
-        top.addWidget(self.summary, 1)
-        top.addWidget(self.import_button)
-        for plot, caption, share in (
-            (self.heat_map, self.map_caption, 5),
-            (self.scatter, self.scatter_caption, 4),
-        ):
-            column = QVBoxLayout()
-            caption.setAlignment(Qt.AlignmentFlag.AlignTop)
-            caption.setMinimumHeight(2 * caption.fontMetrics().lineSpacing())
-            column.addWidget(plot, 1)
-            column.addWidget(caption)
-            plots.addLayout(column, share)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(top)
-        layout.addLayout(plots, 1)
+        self.caption = paragraph(role="muted")
+        plots = row((self.heat_map, 5), (self.scatter, 4))
+        column(row((self.summary, 1), self.import_button), (plots, 1), self.caption, on=self)
 
     def show_samples(self, dataset: Dataset, selected: Sequence[Sample]) -> None:
         self._selected = {sample.name for sample in selected[: _MOST_RINGS + 1]}
@@ -78,10 +60,10 @@ class TableDataView(DataView):
         self._overview, self._drawn_dark = overview, colours().dark
         self.heat_map.show_map(overview.heat_map)
         scale = ", on a log scale" if overview.logged else ""
-        self.map_caption.setText(
-            f"The {len(overview.heat_map.features)} features that vary most{scale}, picked without the labels."
+        self.caption.setText(
+            f"Left: the {len(overview.heat_map.features)} features that vary most{scale}, picked without the "
+            "labels. Right: similar samples lie close together (PCA)."
         )
-        self.scatter_caption.setText("Each point is a sample. Similar samples lie close together (PCA).")
         self.scatter.reset()
         first, second = overview.explained
         self.scatter.set_titles(f"Component 1 ({first:.0%} of variance)", f"Component 2 ({second:.0%})")
@@ -96,6 +78,8 @@ class TableDataView(DataView):
         if len(classes) > _MOST_CLASSES:
             x, y = overview.components[overview.codes >= _MOST_CLASSES - 1][::step].T
             self.scatter.points(x, y, colours().muted, "other classes", size=5)
+        low, high = overview.components[:, 0].min(), overview.components[:, 0].max()
+        self.scatter.box.setXRange(low, high + _LEGEND_ROOM * (high - low))
         self._rings = self.scatter.add(
             pg.ScatterPlotItem(size=17, brush=None, pen=pg.mkPen(colours().ink, width=1.5))
         )
@@ -111,16 +95,17 @@ class TableDataView(DataView):
         if self._overview is None:
             return ""
         distances = np.hypot(*((self._overview.components - (x, y)) / self.scatter.box.viewPixelSize()).T)
-        row = int(distances.argmin())
-        if distances[row] > _NEAR_PIXELS:
+        at = int(distances.argmin())
+        if distances[at] > _NEAR_PIXELS:
             return ""
-        return f"{list(self._overview.samples)[row]}: {self._overview.heat_map.classes[self._overview.codes[row]]}"
+        return (
+            f"{list(self._overview.samples)[at]}: {self._overview.heat_map.classes[self._overview.codes[at]]}"
+        )
 
     def _open_import(self) -> None:
         if self._dataset is None:
             return
         dialog = ImportDialog(self._dataset.sources, self._dataset.options, self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.work_requested.connect(self.work_requested)
         dialog.options_chosen.connect(self.read_options_changed)
         dialog.show_dataset(self._dataset)

@@ -12,6 +12,7 @@ from ..theme import colours, series_colour
 
 _LIMIT = 2.5  # standard deviations at the ends of the colour scale
 _LONGEST_NAME = 22
+_LETTERS_ACROSS = 45  # a class whose name would run into the last one's goes by its colour
 _MOST_MARKS = 200
 
 
@@ -37,7 +38,7 @@ class HeatMapPlot(Plot):
         height, width = heat_map.scores.shape
         area = QRectF(0, -0.5, width, height)
         self.image(heat_map.scores, area, (-_LIMIT, _LIMIT), diverging=True)
-        band, ticks = height / 40, []
+        band, ticks, free_from = height / 40, [], -np.inf
         for code, name in enumerate(heat_map.classes):
             own = np.flatnonzero(heat_map.codes == code)
             if own.size:
@@ -45,7 +46,10 @@ class HeatMapPlot(Plot):
                 self.add(pg.BarGraphItem(**edges, brush=series_colour(code), pen=pg.mkPen(None)))
                 if own[0]:
                     self.line([own[0]] * 2, [-0.5, height - 0.5], colours().surface, width=2)
-                ticks.append((own.mean() + 0.5, shortened(name)))
+                middle, half = own.mean() + 0.5, (len(shortened(name)) + 1) * width / _LETTERS_ACROSS / 2
+                if middle - half >= free_from:
+                    ticks.append((middle, shortened(name)))
+                    free_from = middle + half
         self.chart.getAxis("bottom").setTicks([ticks, []])
         self.set_tick_names("left", [shortened(name) for name in heat_map.features])
         self._marks = self.points([], [], colours().ink, size=9, symbol="t")
@@ -67,4 +71,5 @@ class HeatMapPlot(Plot):
             return ""
         score = self.shown.scores[row, column]
         value = "missing" if np.isnan(score) else f"{score:+.1f} SD"
-        return f"{self.shown.features[row]} in {self.shown.samples[column]}: {value}"
+        sample, label = self.shown.samples[column], self.shown.classes[self.shown.codes[column]]
+        return f"{self.shown.features[row]}: {value}\n{sample} ({label})"

@@ -7,13 +7,8 @@ import shiboken6
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
-    QDialogButtonBox,
     QFileDialog,
     QFormLayout,
-    QHBoxLayout,
-    QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -24,9 +19,9 @@ from ...engine.tables.matrix import Matrix
 from ...engine.tables.roles import BY_USER
 from ...engine.tables.settings import TableSettings
 from ...engine.workflow.loading import load
+from ..controls import button, column, paragraph, row, set_role
+from ..dialogs import Dialog
 from ..kind_view import Work
-from ..theme import colours
-from ..vna.parts import plain_label
 from .preview import Preview, shown_columns
 
 _SETTINGS = {info.key: info for info in describe_settings(TableSettings)}
@@ -39,52 +34,34 @@ _FIELDS = {
     "separator": "Se&parator",
     "decimal": "&Decimal mark",
 }
+_OTHER_FILE = "&Labels from another file…"
+_ALL_SPARE_ROOM = 1000
 _LABEL_FILES = "Labels (*.csv *.tsv *.txt *.xlsx *.xls *.ods *.cls);;All files (*)"
 
 
-class ImportDialog(QDialog):
+class ImportDialog(Dialog):
     """Connect `work_requested`, then call `show_dataset`, or `read_again` if the table could not be read."""
 
     work_requested = Signal(object)  # Work
     options_chosen = Signal(object)  # ReadOptions
 
-    def __init__(self, sources: Sequence[Path], options: ReadOptions, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, sources: Sequence[Path], options: ReadOptions, parent: QWidget) -> None:
         self._sources = tuple(sources)
         self._matrix: Matrix | None = None
         self.options = options.replace(kind="table")
-        self.setWindowTitle("Import settings")
-        self.resize(1060, 560)
-
         self._form = QFormLayout()
-        self.fields = {key: self._add_field(key, title) for key, title in _FIELDS.items()}
-        self.labels_button = QPushButton(autoDefault=False)
-        self.labels_button.setToolTip(
-            "A sheet with a column of sample names and one of labels, or a CLS file."
-        )
-        self.labels_button.clicked.connect(self._choose_labels)
-        self._form.insertRow(3, "", self.labels_button)
-        self.preview = Preview()
-        self.preview.feature_toggled.connect(self._toggle_feature)
-        self.summary, self.notes = plain_label(wrap=True), plain_label(wrap=True)
-        self.notes.setStyleSheet(f"color: {colours().muted}")
-        self.buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
-        self.accepted.connect(lambda: self.options_chosen.emit(self.options))
+        self.preview, self.summary, self.notes = Preview(), paragraph(), paragraph(role="muted")
+        self.preview.setMinimumSize(560, 360)
+        body = row(self._form, (column(self.summary, (self.preview, 1), self.notes), 1), gap=18)
+        super().__init__(parent, "How the table was understood", (body, _ALL_SPARE_ROOM))
+        self.resize(1060, 580)
 
-        right, body = QVBoxLayout(), QHBoxLayout()
-        right.addWidget(self.summary)
-        right.addWidget(self.preview, 1)
-        right.addWidget(self.notes)
-        body.addLayout(self._form)
-        body.addSpacing(12)
-        body.addLayout(right, 1)
-        layout = QVBoxLayout(self)
-        layout.addLayout(body, 1)
-        layout.addWidget(self.buttons)
+        self.fields = {key: self._add_field(key, title) for key, title in _FIELDS.items()}
+        tip = "A sheet with a column of sample names and one of labels, or a CLS file."
+        self.labels_button = button(_OTHER_FILE, self._choose_labels, tip=tip)
+        self._form.insertRow(3, "", self.labels_button)
+        self.preview.feature_toggled.connect(self._toggle_feature)
+        self.accepted.connect(lambda: self.options_chosen.emit(self.options))
         self._fill_fields({}, [], ())
 
     def read_again(self) -> None:
@@ -127,17 +104,15 @@ class ImportDialog(QDialog):
     def _show_problem(self, message: str) -> None:
         if shiboken6.isValid(self):
             self._set_state(message, usable=False)
-            self.summary.setStyleSheet(f"color: {colours().bad}")
+            set_role(self.summary, "bad")
             self.notes.clear()
 
     def _set_state(self, text: str, usable: bool) -> None:
         self.summary.setText(text)
-        self.summary.setStyleSheet("")
+        set_role(self.summary, "")
         self.preview.setEnabled(usable)
-        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(usable)
-        self.labels_button.setText(
-            "Remove the file of &labels" if self.options.labels else "&Labels from another file…"
-        )
+        self.ok.setEnabled(usable)
+        self.labels_button.setText("Remove the file of &labels" if self.options.labels else _OTHER_FILE)
 
     def _add_field(self, key: str, title: str) -> QComboBox:
         box = QComboBox()
@@ -165,7 +140,7 @@ class ImportDialog(QDialog):
                 box.clear()
                 box.addItem(f"Automatic ({found[key]})" if key in found and not given else "Automatic", None)
                 for choice in dict.fromkeys([*choices, *([str(given)] if given else [])]):
-                    box.addItem(choice, choice)
+                    box.addItem(str(choice), choice)
                 box.setCurrentIndex(max(box.findData(given), 0))
 
     def _change(self, key: str, value: Value) -> None:

@@ -53,7 +53,7 @@ class Preview(QTableWidget):
             for column, name in enumerate(self._names):
                 self.setItem(0, column, _role_item(matrix, name))
                 for row, sample in enumerate(samples, 1):
-                    first = sample.content.rows[0]
+                    first: int = sample.content.rows[0]
                     if name in matrix.text:
                         item = QTableWidgetItem(matrix.text[name][first])
                     else:

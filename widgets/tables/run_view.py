@@ -2,16 +2,15 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout
 
 from ...engine.data.dataset import Dataset
 from ...engine.results.run import Run
 from ...engine.tables.chosen import chosen_map, chosen_table
 from ...engine.tables.overview import HeatMap
+from ..controls import button, column, paragraph, row
 from ..kind_view import RunView
 from ..plots import Plot
 from ..theme import colours
-from ..vna.parts import plain_label
 from .heat_map import HeatMapPlot
 
 _MOST_FEATURES = 20
@@ -21,25 +20,15 @@ class TableRunView(RunView):
     def __init__(self) -> None:
         super().__init__()
         self._run: Run | None = None
-        self.caption = plain_label(wrap=True)
-        self.export_button = QPushButton("Export the &list…")
-        self.export_button.setToolTip("Save all the chosen features as a table.")
-        self.export_button.clicked.connect(self._export)
+        self.caption = paragraph()
+        self.export_button = button("Export the &list…", self._export, tip="Save all the chosen features.")
         self.heat_map, self.steadiness = HeatMapPlot(), Plot("Chosen in this share of folds (%)")
         self.steadiness.chart.hideAxis("left")
         self.steadiness.chart.hideButtons()
         self.steadiness.box.invertY(True)
         self.steadiness.box.setMouseEnabled(False, False)
-
-        top, plots = QHBoxLayout(), QHBoxLayout()
-        top.addWidget(self.caption, 1)
-        top.addWidget(self.export_button)
-        plots.addWidget(self.heat_map, 3)
-        plots.addWidget(self.steadiness, 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(top)
-        layout.addLayout(plots, 1)
+        plots = row((self.heat_map, 3), (self.steadiness, 1))
+        column(row((self.caption, 1), self.export_button), (plots, 1), on=self)
 
     def show_run(self, run: Run, dataset: Dataset | None) -> None:
         self._run = run
@@ -51,15 +40,11 @@ class TableRunView(RunView):
         if not count:
             self.caption.setText("This method does not single out features.")
             return
-        which = (
-            f"The {_MOST_FEATURES} most important of the {count:,}"
-            if count > _MOST_FEATURES
-            else f"The {count}"
-        )
-        self.caption.setText(
-            f"{which} features that the model uses. They were picked on these same samples, so the "
-            "picture flatters them: judge by the held-out accuracy."
-        )
+        if run.selected == tuple(range(len(run.features.names))) and count > _MOST_FEATURES:
+            text = f"This method uses all {count:,} features alike. These are the table's first {_MOST_FEATURES}."
+        else:
+            text = _describe(count)
+        self.caption.setText(text)
         self.request("chosen", lambda monitor: chosen_map(run, dataset, _MOST_FEATURES, monitor), self._draw)
 
     def _draw(self, heat_map: HeatMap) -> None:
@@ -73,3 +58,11 @@ class TableRunView(RunView):
     def _export(self) -> None:
         if self._run is not None:
             self.export_requested.emit(chosen_table(self._run), "chosen features.csv")
+
+
+def _describe(count: int) -> str:
+    which = f"{_MOST_FEATURES} most important of the {count:,}" if count > _MOST_FEATURES else str(count)
+    return (
+        f"The {which} features that the model uses. They were picked on these same samples, so the picture "
+        "flatters them: judge by the held-out accuracy."
+    )

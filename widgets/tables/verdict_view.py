@@ -2,17 +2,16 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from ...engine.data.dataset import Sample
 from ...engine.results.class_model import ClassModel
 from ...engine.results.model import Model
 from ...engine.results.verdict import Verdict
 from ...engine.tables.chosen import profile_scale
+from ..controls import column, paragraph, row
 from ..kind_view import VerdictView
 from ..plots import Plot
 from ..theme import colours, series_colour
-from ..vna.parts import plain_label
 from .heat_map import shortened
 
 _MOST_FEATURES = 12
@@ -22,19 +21,14 @@ _FARTHEST = 6  # standard deviations
 class TableVerdictView(VerdictView):
     def __init__(self) -> None:
         super().__init__()
-        self.caption = plain_label(wrap=True)
+        self.caption = paragraph()
         self.values, self.evidence = Plot("Standard deviations from the middle of the classes"), Plot()
         self.evidence.chart.hideAxis("left")
-        plots = QHBoxLayout()
-        for plot, share in ((self.values, 5), (self.evidence, 2)):
+        for plot in (self.values, self.evidence):
             plot.box.invertY(True)
             plot.box.setMouseEnabled(False, False)
             plot.chart.hideButtons()
-            plots.addWidget(plot, share)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.caption)
-        layout.addLayout(plots, 1)
+        column(self.caption, (row((self.values, 5), (self.evidence, 2)), 1), on=self)
 
     def show_verdict(self, verdict: Verdict, sample: Sample, model: Model) -> None:
         self.values.reset()

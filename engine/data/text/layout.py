@@ -87,14 +87,14 @@ class _Profile:
     def is_data(self, index: int) -> bool:
         """Whether it is meant as a row of the body, sound or not."""
         tally = self.tally(index)
-        if tally.words and not tally.numbers:
+        if tally.words > tally.numbers:
             return tally.cells == self.cells and self._is_named_like_next(index)
         if tally.words:
-            return tally.numbers >= tally.words and (tally.cells >= self.width or tally.numbers > 1)
+            return tally.cells >= self.width or tally.numbers > 1
         return tally.numbers + tally.absent > 0
 
     def _is_named_like_next(self, index: int) -> bool:
-        """Whether a row without numbers is sample "s1" above "s2", and so no header."""
+        """Whether a row of mostly words is sample "s1" above "s2", and so no header."""
         own, *below = map(self.lines.cells, self.lines.rows[index : index + 2])
         if not below or len(below[0]) != len(own):
             return False

@@ -13,6 +13,8 @@ from .numbers import is_missing, looks_numeric, parse_number
 from .source import read_text, unify_line_ends
 from .workbook import holds_workbook, workbook_text
 
+MAX_LINES = 25_000_000
+MAX_LINE_LENGTH = 20_000_000
 SPACES = " "
 SEPARATORS = ("\t", ";", "|", ",")
 COMMENT_MARKS = ("#", "%", "!", "//")
@@ -71,12 +73,18 @@ def split_lines(source: str | Iterable[str], first_line: int, separator: str | N
         text, separator = text[declared.end() :], separator or declared[1]
     if not text.isascii():
         text = _FIXED_SPACE.sub(" ", _THOUSANDS_SPACE.sub("", text))
+    if len(text) > MAX_LINES and text.count("\n") > MAX_LINES:
+        raise InputError(f"It has more than {MAX_LINES:,} lines, which is the limit. Split it.")
     rows = text.split("\n")
+    if len(text) > MAX_LINE_LENGTH and max(map(len, rows)) > MAX_LINE_LENGTH:
+        raise InputError(f"It has a line of more than {MAX_LINE_LENGTH:,} characters, which is the limit.")
     if not text or text.isspace():
         raise InputError("It is empty.")
     separator = separator or _find_separator(rows, [mark for mark in SEPARATORS if mark in text], numeric)
     if '"' not in text:
         return Lines(rows, np.arange(first_line, first_line + len(rows)), separator)
+    if separator != SPACES and text.count('"') > 8 * len(rows):
+        text = "\n".join(_without_needless_quotes(row, separator) for row in rows)
     rows = _unquote(text, separator).split("\n")
     heights = np.array([1 + row.count(_HIDDEN_BREAK) for row in rows])
     return Lines(rows, first_line + np.cumsum(heights) - heights, separator)
@@ -107,6 +115,13 @@ def spread(rows: Sequence[str], count: int) -> list[str]:
         if 2 * len(found) >= count or (step == 1 and len(found) > 1):
             return found[:: max(1, len(found) // count)]
     return [row for row in rows if row.strip(" \t,;|")][-count:]
+
+
+def _without_needless_quotes(row: str, separator: str) -> str:
+    """Some programs quote every number, and going through those one by one is slow."""
+    gaps = row.count(separator)
+    all_quoted = row[:1] == row[-1:] == '"' and row[1:-1].count(f'"{separator}"') == gaps
+    return row.replace('"', "") if all_quoted and row.count('"') == 2 * gaps + 2 else row
 
 
 def _unquote(text: str, separator: str) -> str:
