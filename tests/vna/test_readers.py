@@ -49,6 +49,7 @@ def polar_rows(separator=","):
         ("rs.csv", "# Version 1.00\n#\nfreq[Hz];re:Trc1_S21;im:Trc1_S21;\n1e9;0.2;0.1;\n2e9;0.6;0.2;\n"),
         ("rs_polar.csv", "freq[GHz];db:Trc1_S21;ang:Trc2_S21\n" + polar_rows(";")),
         ("typed.csv", "Frequency (GHz),S21 (dB),Phase (deg)\n" + polar_rows()),
+        ("wordy.csv", "Freq (GHz),S21 Gain (dB),S21 Expanded Phase\n" + polar_rows() + "-,-,-\n"),
         ("unnamed.txt", "Freq/GHz\tMagnitude [dB]\tPhase [°]\n" + polar_rows("\t")),
         ("units_below.csv", "Frequency,S21,S21\nGHz,dB,deg\n" + polar_rows()),
         ("reordered.csv", "S21_im,S21_re,Freq (GHz)\n0.1,0.2,1\n0.2,0.6,2\n"),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QLabel, QSizePolicy
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from ...engine.vna.display import MAGNITUDE, SUMMARY_POINTS
 from ...engine.vna.model import SweepModel
@@ -44,6 +44,19 @@ def fill_chooser(box: QComboBox, items: Sequence[tuple[str, object]], current: o
                 box.addItem(text, value)
         box.setCurrentIndex(max(box.findData(current), 0))
     box.setVisible(len(items) > 1)
+
+
+def arrange(view: QWidget, sentence: QLabel, pair: QComboBox, sweep: Plot, by_pair: Plot) -> None:
+    """One pair's sweep beside a plot of all pairs, under a sentence."""
+    top, plots = QHBoxLayout(), QHBoxLayout()
+    top.addWidget(sentence, 1)
+    top.addWidget(pair)
+    plots.addWidget(sweep, 3)
+    plots.addWidget(by_pair, 2)
+    layout = QVBoxLayout(view)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.addLayout(top)
+    layout.addLayout(plots, 1)
 
 
 def name_rows(plot: Plot, names: Sequence[str]) -> None:

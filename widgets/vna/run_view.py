@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from ...engine.data.dataset import Dataset
 from ...engine.results.run import Run
@@ -14,7 +13,16 @@ from ...engine.vna.model import SweepModel
 from ..kind_view import RunView
 from ..plots import Plot
 from ..theme import colours, translucent
-from .parts import chooser, clicked_row, draw_classes, fill_chooser, name_rows, plain_label, row_outline
+from .parts import (
+    arrange,
+    chooser,
+    clicked_row,
+    draw_classes,
+    fill_chooser,
+    name_rows,
+    plain_label,
+    row_outline,
+)
 
 _SHADES = 3
 _NAMED_PAIRS = 5
@@ -30,15 +38,7 @@ class SweepRunView(RunView):
         self.pair = chooser("Antenna pair")
         self.plot = Plot(MAGNITUDE.x_title, MAGNITUDE.y_title)
         self.map = Plot(MAGNITUDE.x_title, "Antenna pair")
-        top, plots = QHBoxLayout(), QHBoxLayout()
-        top.addWidget(self.sentence, 1)
-        top.addWidget(self.pair)
-        plots.addWidget(self.plot, 3)
-        plots.addWidget(self.map, 2)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(top)
-        layout.addLayout(plots, 1)
+        arrange(self, self.sentence, self.pair, self.plot, self.map)
         self.pair.currentIndexChanged.connect(self._draw_sweep)
         self.map.chart.scene().sigMouseClicked.connect(self._map_clicked)
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from ...engine.base.errors import CannotJudgeError
 from ...engine.base.monitor import Monitor
@@ -19,7 +18,16 @@ from ...engine.vna.responses import GIGA
 from ..kind_view import VerdictView
 from ..plots import Plot
 from ..theme import colours
-from .parts import chooser, clicked_row, draw_classes, fill_chooser, name_rows, plain_label, row_outline
+from .parts import (
+    arrange,
+    chooser,
+    clicked_row,
+    draw_classes,
+    fill_chooser,
+    name_rows,
+    plain_label,
+    row_outline,
+)
 
 
 @dataclass(frozen=True)
@@ -40,15 +48,7 @@ class SweepVerdictView(VerdictView):
         self.pair = chooser("Antenna pair")
         self.plot = Plot(MAGNITUDE.x_title, MAGNITUDE.y_title)
         self.bars = Plot("Share of the evidence (%)", "Antenna pair")
-        top, plots = QHBoxLayout(), QHBoxLayout()
-        top.addWidget(self.sentence, 1)
-        top.addWidget(self.pair)
-        plots.addWidget(self.plot, 2)
-        plots.addWidget(self.bars, 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(top)
-        layout.addLayout(plots, 1)
+        arrange(self, self.sentence, self.pair, self.plot, self.bars)
         self.pair.currentIndexChanged.connect(self._draw_sweep)
         self.bars.chart.scene().sigMouseClicked.connect(self._bar_clicked)
 

@@ -17,7 +17,7 @@ FREQUENCY_FILES = ("frequencies", "frequency", "freqs", "freq")
 PAIR_FILES = ("channel_names", "channels", "pairs")
 COMPLEX_CELL = re.compile(r"\d ?[-+]{1,2} ?[\d.,]+(?:[eE][-+]?\d+)?[ij]\b")
 
-_BLOCK_EDGE = re.compile(r'\n"?(BEGIN|END)\b[^\n]*', re.IGNORECASE)
+_BLOCK_EDGE = re.compile(r'\n[ "]*(BEGIN|END)\b[^\n]*', re.IGNORECASE)
 _FIELDFOX = re.compile(r'^"?! *(DATA UNIT|FREQ UNIT|DATA) +(.*?)[",;\t ]*$', re.IGNORECASE | re.MULTILINE)
 _SURELY_HERTZ = 1e6  # no analyser reaches a million MHz
 
@@ -151,6 +151,11 @@ def _join_parts(
         and not any(title.part for title in titles)
     ):
         return _untitled_matrix(columns, settings)
+    if len({title[1:] for title in titles}) == len(titles) and not any(
+        re.search(r"\d", t.pair) for t in titles
+    ):
+        # Parameter and part tell the columns apart, so the other words of a title name no antenna pair.
+        titles = [title._replace(pair="") if title.parameter else title for title in titles]
     by_trace: dict[tuple[str, str], list[tuple[str, np.ndarray]]] = {}
     for title, column in zip(titles, columns, strict=True):
         # In "S21 (dB), Phase (deg)" the second column belongs to the first.

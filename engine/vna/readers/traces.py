@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -34,6 +35,11 @@ class Reading:
             point = int(np.argmax(faulty))
             return f"Line {lines[point]}" if len(lines) else f"Point {point + 1}"
 
+        if np.isnan(frequency).any():
+            # A row of dashes or the like, with no number in it, is no point.
+            kept = ~np.isnan([frequency, *(values for *_, values in traces)]).all(axis=0)
+            frequency, traces = frequency[kept], [(pair, name, values[kept]) for pair, name, values in traces]
+            lines = list(compress(lines, kept))
         if (faulty := ~(np.isfinite(frequency) & (frequency >= 0))).any():
             raise InputError(f"{place(faulty)}: the frequency is missing or negative.")
         order = self._ascending(frequency)
