@@ -11,8 +11,11 @@ if TYPE_CHECKING:
 
 class AutoSettings(Settings, tag="auto-settings"):
     searches: int = setting(5, "Inner folds, each of which gives the committee one search.", low=2, high=20)
-    effort: float = setting(
-        1.0, "Multiplies the number of candidates that each search tries.", low=0.01, high=100, unit="×"
+    budget: int | None = setting(
+        None,
+        "Most candidates scored by all searches together; by default it follows the data's size.",
+        low=10,
+        high=10_000_000,
     )
     balance_classes: bool = setting(True, "Give a rare class as much weight as a common one.")
 

@@ -7,7 +7,8 @@ from .base import Learned, Learner, Task
 from .core_methods import SvmSettings
 from .svm.final import fit_notes, fit_svm
 from .svm.scorer import SvmScorer
-from .wrapper.inner import inner_splits, on_columns, on_rows
+from .wrapper.inner import inner_splits, on_columns, on_rows, shortlist
+from .wrapper.settings import WrapperSettings
 
 _CALIBRATION_ROWS = 2000
 _CALIBRATION_FOLDS = 5
@@ -23,8 +24,7 @@ class SvmClassifier(Learner):
 
 
 def learn_svm(task: Task, settings: SvmSettings) -> Learned:
-    varies = np.ptp(task.X, axis=0) > 0
-    columns = np.flatnonzero(varies | ~varies.any())
+    columns = shortlist(task.X, task.y, WrapperSettings(), task.monitor).columns  # all that vary, ranked
     gamma = None if settings.kernel == "linear" else settings.gamma or 1 / len(columns)
     class_weight = "balanced" if settings.balance_classes else None
     rows = subsample(task.y, task.groups, _CALIBRATION_ROWS, task.rng)

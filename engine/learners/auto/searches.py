@@ -16,7 +16,7 @@ from .plain_models import Recipe
 
 SEARCH_ROWS = 600
 _STARTING_SIZE = 15  # the plain models cover long lists; a search is there to find a few that work together
-_WORK = 2.4e6  # of one search, in the units of `budget`: a fraction of a second
+_WORK = 2.4e6  # of one search, in the units of `budget_for`: a fraction of a second
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,14 @@ class Finding:
 
     columns: np.ndarray
     recipe: Recipe
-    search_score: float | None  # None when there were too few groups to search
+    search_score: float | None  # None when there were too few groups, or no budget, to search
     test_scores: np.ndarray  # class scores of the rows that the search did not see
 
 
-def budget(rows: int, classes: int, effort: float) -> int:
+def budget_for(rows: int, classes: int) -> int:
     """Candidates for one search: fewer on few rows, which it would overfit, and where each is slow."""
     cost = rows * (1 + rows / 300) * (classes + 2)
-    return max(10, round(effort * min(max(4 * rows, 200), max(_WORK / cost, 100))))
+    return min(max(4 * rows, 200), max(round(_WORK / cost), 100))
 
 
 def search_fold(task: Task, split: Split, settings: AutoSettings) -> Finding:
@@ -40,12 +40,11 @@ def search_fold(task: Task, split: Split, settings: AutoSettings) -> Finding:
     train = split[0]
     rows = subsample(task.y[train], task.groups[train], max(SEARCH_ROWS, 2 * task.classes), task.rng)
     sample = on_rows(task, train[rows])
-    wrapper = SelectionSettings(
-        balance_classes=settings.balance_classes, budget=budget(len(rows), task.classes, settings.effort)
-    )
+    wrapper = SelectionSettings(balance_classes=settings.balance_classes)
+    budget = settings.budget // settings.searches if settings.budget else budget_for(len(rows), task.classes)
     listed = shortlist(sample.X, sample.y, wrapper, task.monitor)
     best, score = WrappedSvm.untuned(len(listed.columns)), None
-    if splits := inner_splits(sample, wrapper.inner_folds):
+    if budget and (splits := inner_splits(sample, wrapper.inner_folds)):
         svm = WrappedSvm(on_columns(sample, listed.columns), splits, wrapper)
         search = Search(svm, listed, task.rng, task.monitor)
         problem = search.problem(
@@ -55,7 +54,7 @@ def search_fold(task: Task, split: Split, settings: AutoSettings) -> Finding:
             size_weight=wrapper.size_weight,
             starting_size=_STARTING_SIZE,
         )
-        found = search.run(problem, Annealing, Plan.of(wrapper))
+        found = search.run(problem, Annealing, Plan.of(wrapper.model_copy(update={"budget": budget})))
         best, score = found.candidate, found.score
     columns = listed.columns[best.masks[0]]
     C, gamma = (value.item() for value in WrappedSvm.values(best))
