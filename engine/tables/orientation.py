@@ -14,7 +14,7 @@ FEATURE_HEADING = re.compile(
     r"(set|gene)?(s|id|ids|name|symbol|accession|accessionnumber|description)?"
 )
 _FEATURE_NAME = re.compile(
-    r".*_[as]t$|AFFX|ENS[A-Z]*[GT]\d|ILMN_|A_\d+_P|[NX][MR]_\d|cg\d{6}|hsa-|(?i:gene|probe|feat)"
+    r".*_[as]t$|AFFX|ENS[A-Z]*[GT]\d|ILMN_|A_\d+_P|[NX][MR]_\d|cg\d{6}|hsa-|(?i:gene|probe|feat|[fgvx]\d+$)"
 )
 _SAMPLE_NAME = re.compile(
     r"(GSM|[SED]RR)\d|TCGA|(?i:sample|patient|subject|case|control|ctrl|mouse|[sp][-_ ]?\d+$)"
@@ -57,6 +57,8 @@ def find_orientation(grid: Grid, options: ReadOptions) -> str:
         return "columns" if lean > 0 else "rows"
     if _has_role(grid.names, ("sample", *GROUP_NAMES)) or _repeats(down) or not grid.text_columns:
         return "rows"
+    if len(across) == 1:
+        return "columns"
     # Sample names come from one mould, and gene symbols do not.
     return "columns" if len(down) > 2 * len(across) and _moulds(down) > max(3, _moulds(across)) else "rows"
 

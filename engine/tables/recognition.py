@@ -52,12 +52,12 @@ def table_likeness(path: Path) -> float:
     if len(header) < 2:
         return 0.0
     labelled = find_column(words, LABEL_NAMES) is not None
-    if 2 * len(words) <= len(header):
-        return 0.35 if labelled else 0.1  # numbers as names are more likely a spectrum's axis
     body = rows[rows.index(header) + 1 :]
     if body and not any(parse_number(cell) is not None for row in body for cell in row):
         return 0.0 if len(header) < _WIDE else 0.5
     named_rows = bool(body) and all(row and parse_number(row[0]) is None for row in body)
+    if 2 * len(words) <= len(header):  # numbers as names are more likely a spectrum's axis
+        return 0.35 if labelled else 0.3 if named_rows else 0.1
     if labelled or (named_rows and len(header) > 2):
         return 0.6
     return 0.45 if len(header) >= _WIDE or find_column(words, SAMPLE_NAMES) or named_rows else 0.2

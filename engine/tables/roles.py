@@ -19,7 +19,7 @@ from ..data.columns import (
 )
 from ..data.dataset import ReadOptions
 from ..data.labels import listed
-from ..data.text import is_missing
+from ..data.text import is_missing, parse_number
 from .matrix import MAX_ROWS, Matrix, RawTable, Reading, unique_names
 from .settings import TableSettings
 
@@ -27,25 +27,15 @@ TEXT, IDENTIFIER, RUNNING, BY_USER = "text", "an identifier", "a running number"
 
 # These mean the classes only where no column is plainly named so and their values repeat.
 _LIKELY_LABELS = ("diseasestate", "disease", "phenotype", "subtype", "type", "status", "y", "group", "tissue")
-_BOOKKEEPING = (
-    "index",
-    "idx",
-    "row",
-    "no",
-    "nr",
-    "number",
-    "replicate",
-    "rep",
-    "fold",
-    "split",
-    "plate",
-    "case",
-)
-_ROLE_NAMES = (*LABEL_NAMES, *GROUP_NAMES, *SAMPLE_NAMES, *FILE_NAMES, *BATCH_NAMES, *_BOOKKEEPING, "group")
+_SURE_ROLES = (*LABEL_NAMES, *GROUP_NAMES, *FILE_NAMES, *BATCH_NAMES, "sample", "group")
+# These are identifiers only if they hold whole numbers: NO may be nitric oxide, and "fold" a fold change.
+_COUNTERS = (*SAMPLE_NAMES, "index", "idx", "row", "no", "nr", "number", "record", "case", "replicate", "rep")
+_COUNTERS += ("fold", "split", "run", "plate", "well", "mrn", "uid", "pid", "barcode", "accession")
+_ROLE_NAMES = (*_SURE_ROLES, *_COUNTERS)
 # Finding the few names that may have a role first keeps a table of 50,000 genes quick.
 _MAY_HAVE_ROLE = re.compile(rf"[\W_]*({'|'.join((*_ROLE_NAMES, *_LIKELY_LABELS[1:]))})", re.IGNORECASE)
 _ID_NAME = re.compile(r"(?i:[\W_]id|^unnamed:? ?\d+|^#)$|[a-z]I[Dd]$")
-_GENES_NAMED_LIKE_ROLES = {"IDS", "Ids"}
+_GENES_NAMED_LIKE_ROLES = {"IDS", "Ids", "NOS", "Nos"}
 _SURELY_RUNNING_FROM = 10  # rows
 
 
@@ -59,8 +49,9 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
 
     aside = dict.fromkeys(text, TEXT)
     for name in suspects + [name for name in names if _ID_NAME.search(name) and name not in kept]:
-        if name not in aside and (find_column([name], _ROLE_NAMES) or _ID_NAME.search(name)):
-            aside[name] = IDENTIFIER
+        counter = find_column([name], _COUNTERS) or _ID_NAME.search(name)
+        if find_column([name], _SURE_ROLES) or (counter and _is_whole(raw.cells(place[name]))):
+            aside.setdefault(name, IDENTIFIER)
     if not raw.names[0] and names[0] not in kept:
         aside.setdefault(names[0], IDENTIFIER)
     aside |= dict.fromkeys(_named(names, settings.leave_out, "leave_out"), BY_USER)
@@ -136,6 +127,10 @@ def holds_classes(cells: Sequence[str]) -> bool:
     return 2 <= len(set(filled)) <= min(len(filled) // 2, 50)
 
 
+def _is_whole(cells: Sequence[str]) -> bool:
+    return not any((parse_number(cell) or 0) % 1 for cell in set(cells))
+
+
 def _chosen(names: Sequence[str], name: str | None, option: str) -> str | None:
     """None if the table has no such column: a label sheet may have it, and loading says so if not."""
     if not name or column_key(name) not in map(column_key, names):
@@ -168,9 +163,9 @@ def _sample_column(
     others = [name for name in names if name in cells and name != label]
     if named := find_column(others, SAMPLE_NAMES):
         return named
-    # Failing that, the first column that tells all rows apart.
+    # Failing that, a leading column that tells all rows apart.
     distinct = (name for name in others if len(set(cells[name]) - {""}) == len(cells[name]))
-    return next((name for name in distinct if name in (names[0], group) or len(cells[name]) > 1), None)
+    return next((name for name in distinct if name in (*names[:2], group)), None)
 
 
 def _running_numbers(values: np.ndarray) -> list[int]:

@@ -183,3 +183,12 @@ def test_folders_come_before_a_guessed_label(tmp_path):
 
 def test_a_row_of_dashes_is_no_sample(read):
     assert labels_of(read("sample,label,TP53,BRCA1,IDS\n,,-,-,-\n" + ROWS)) == "ABAB"
+
+
+def test_names_of_counters_are_features_when_they_hold_fractions(read):
+    assert matrix_of(read("label,NO,fold,MRN,x\nA,0.5,1,8812,7\nB,2,2,1307,3\n")).features == ("NO", "x")
+
+
+def test_a_transposed_data_frame_is_known_as_a_table(tmp_path):
+    (path := tmp_path / "t.csv").write_text(",0,1,2,3\n" + COLUMNS + "label,A,B,A,B\n")
+    assert (labels_of(load(path)), matrix_of(load(path)).features) == ("ABAB", GENES)

@@ -98,6 +98,7 @@ def test_text_columns_keep_their_text():
         ("1\u00a0234,5\n7,5\n8\n", [[1234.5], [7.5], [8]]),
         ("30000, -35.4\n26029970, -48.9\n", [[30000, -35.4], [26029970, -48.9]]),
         ("12, 5\n17, 5\n", [[12, 5], [17, 5]]),
+        ("a;b\n12,5%;1\n50 %;2\n", [[0.125, 1], [0.5, 2]]),
         ("5\n", [[5]]),
     ],
 )
@@ -225,3 +226,20 @@ def test_limits_come_before_any_splitting(monkeypatch, limit, text):
     monkeypatch.setattr(lines, limit, 100)
     with pytest.raises(InputError, match="limit"):
         parse_grid(text + "1")
+
+
+@pytest.mark.parametrize(
+    "names", [["#1", "#2", "#3"], ["#1", "b", "%c"], ["low", "average", "average"], ["a", "b", "c"]]
+)
+def test_rows_named_like_comments_or_summaries_stay(names):
+    text = "name,x\n" + "".join(f"{name},{at}\n# remark, {at}\n" for at, name in enumerate(names))
+    assert parse_grid(text).column(0) == names
+
+
+def test_rows_with_only_a_name_stay():
+    assert parse_grid("id,label,a,b\nann,x,,\nbob,y,1,2\ncy,x,3,4\ndi,y,,\n").column(0) == [
+        "ann",
+        "bob",
+        "cy",
+        "di",
+    ]

@@ -45,3 +45,12 @@ def test_numbers():
     assert sheet.numbers(0).tolist() == [1.5, 2]
     with pytest.raises(InputError, match="Line 3, column 'duration': 'soon'"):
         sheet.numbers(1)
+
+
+def test_rows_named_like_comments_or_summaries_stay():
+    assert parse_sheet("file,label,note\n#1.edf,x,\n# remark\ntotal,y,\n").column(0) == ["#1.edf", "total"]
+
+
+def test_usual_names_find_the_header_but_one_alone_does_not():
+    assert parse_sheet("Labels,v2\nfile,label,note\na,x\nb,y\n").columns == ["file", "label", "note"]
+    assert parse_sheet("Datei,Klasse\na,target\nb,other\n").columns == ["Datei", "Klasse"]

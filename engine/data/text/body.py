@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from .layout import Layout
-from .lines import HIDDEN_SEPARATOR, SPACES, Lines, is_comment, without_trailing_blanks
+from .lines import HIDDEN_SEPARATOR, SPACES, Lines, is_comment, is_marked_name, without_trailing_blanks
 from .numbers import MISSING, find_decimal, is_missing, looks_numeric, parse_number
 
 MAX_CELLS = 150_000_000
@@ -66,7 +66,9 @@ def even_rows(lines: Lines, layout: Layout, ragged: bool) -> Lines:
         if lines.separator == SPACES:
             row = "\t".join(row.split()).replace(HIDDEN_SEPARATOR, " ")
         count = row.count(separator) + 1
-        if is_comment(row) and not (0 in layout.wordy and count >= width > 2 and row.split(separator)[1]):
+        if is_comment(row) and not (
+            0 in layout.wordy and count >= width and is_marked_name(row.split(separator))
+        ):
             continue
         if count > width:
             row, *extra = row.rsplit(separator, count - width)
@@ -78,6 +80,8 @@ def even_rows(lines: Lines, layout: Layout, ragged: bool) -> Lines:
             row += separator * (width - count)
         rows.append(row)
         kept.append(index)
+    if not rows:
+        raise InputError("It holds no table of numbers.")
     return Lines(rows, lines.numbers[kept], separator)
 
 

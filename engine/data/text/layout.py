@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...base.errors import InputError
-from .lines import SPACES, Lines, is_comment, is_summary, spread, without_trailing_blanks
+from .lines import SPACES, Lines, is_comment, is_marked_name, is_summary, spread, without_trailing_blanks
 from .numbers import is_missing, looks_numeric
 
 _SAMPLED_ROWS = 16
@@ -74,11 +74,9 @@ class _Profile:
 
     def is_skipped(self, index: int) -> bool:
         row = self.lines.rows[index]
-        return self.lines.is_empty(row) or (is_comment(row) and not self._has_marked_id(index))
-
-    def _has_marked_id(self, index: int) -> bool:
-        """Whether a row that starts like a comment is a sample named like "#12"."""
-        return 0 in self.wordy and self.is_clean(index) and self.tally(index).filled > 2
+        if is_comment(row):
+            return not (0 in self.wordy and self.is_clean(index) and is_marked_name(self.lines.cells(row)))
+        return self.lines.is_empty(row)
 
     def is_clean(self, index: int) -> bool:
         tally = self.tally(index)
@@ -133,7 +131,8 @@ class _Profile:
 
     def _has_row_names(self) -> bool:
         """R's write.table puts no cell above the row names."""
-        return 0 in self.wordy or self.lines.separator == "\t"
+        spaced = self.lines.separator == SPACES and self.width > 4  # a short title has as many words
+        return 0 in self.wordy or self.lines.separator == "\t" or spaced
 
 
 def find_layout(lines: Lines, header: bool | None) -> Layout:
@@ -148,7 +147,11 @@ def find_layout(lines: Lines, header: bool | None) -> Layout:
             continue
         tally = profile.tally(index)
         short_note = tally.cells < profile.width and tally.numbers < tally.filled
-        if not profile.is_data(index) or (short_note and not _header_rows(profile, index)):
+        only_named = tally.numbers + tally.words == 0 and tally.cells == profile.cells and bool(profile.wordy)
+        is_data = profile.is_data(index)
+        if not (is_data and not short_note) and not (
+            (is_data or only_named) and _header_rows(profile, index)
+        ):
             break
         start = index
     headers = _header_rows(profile, start)
@@ -210,7 +213,7 @@ def _header_rows(profile: _Profile, start: int) -> dict[int, list[str]]:
 
 def _end_of_body(profile: _Profile, start: int) -> int:
     for index in range(len(profile.lines.rows) - 1, start, -1):
-        if profile.is_skipped(index) or is_summary(profile.lines.cells(profile.lines.rows[index])):
+        if profile.is_skipped(index) or _sums_up(profile.lines, start, index):
             continue
         tally = profile.tally(index)
         named_row = bool(profile.wordy) and tally.filled > 1 and tally.cells == profile.cells
@@ -218,6 +221,13 @@ def _end_of_body(profile: _Profile, start: int) -> int:
         if profile.is_data(index) or named_row or cut_short:
             return index + 1
     return start + 1
+
+
+def _sums_up(lines: Lines, start: int, index: int) -> bool:
+    """Where "average" heads other rows too, it is a class."""
+    cells = lines.cells(lines.rows[index])
+    heading = next(filter(None, cells), "") + lines.separator
+    return is_summary(cells) and not any(row.startswith(heading) for row in lines.rows[start:index])
 
 
 def _shares_label(profile: _Profile, index: int) -> bool:

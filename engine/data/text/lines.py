@@ -95,6 +95,16 @@ def is_comment(row: str) -> bool:
     return row.startswith(COMMENT_MARKS) and not is_missing(re.split(r"[,;|\s]", row[:12])[0])
 
 
+def is_marked_name(cells: Sequence[str]) -> bool:
+    """Whether a row that starts like a comment is a sample named like "#12"."""
+    return (
+        len(cells) > 1
+        and any(cells[1:])
+        and cells[0][1:2].strip() != ""
+        and not cells[0].endswith(("=", ":"))
+    )
+
+
 def is_summary(cells: Sequence[str]) -> bool:
     """Whether a row at the foot of a table sums it up."""
     return _SUMMARY.fullmatch(next(filter(None, cells), "")) is not None

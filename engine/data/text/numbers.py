@@ -25,6 +25,9 @@ def parse_number(text: str, decimal: str | None = None) -> float | None:
     text = text.strip()
     if text[:1].isalpha() and text[0] not in "iI":
         return None
+    if text.endswith("%") and text.count("%") == 1:
+        share = parse_number(text[:-1], decimal)
+        return None if share is None else share / 100
     if not text.isascii():
         text = text.translate(_TYPOGRAPHY)
     thousands = {".": ",", ",": "."}.get(decimal or "")

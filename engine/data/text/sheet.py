@@ -8,13 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
+from ..columns import FILE_NAMES, GROUP_NAMES, LABEL_NAMES, SAMPLE_NAMES
 from .body import parse_column
-from .lines import is_comment, is_summary, load_text, split_lines, without_trailing_blanks
+from .lines import is_comment, is_marked_name, is_summary, load_text, split_lines, without_trailing_blanks
 from .names import find_name, plain_name
 from .numbers import find_decimal, is_missing
 
 MAX_SHEET_CELLS = 20_000_000
 _TITLE_ROWS = 50
+_USUAL_NAMES = {*LABEL_NAMES, *GROUP_NAMES, *SAMPLE_NAMES, *FILE_NAMES, "filename", "sampleid"}
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,11 @@ def parse_sheet(
         padded = [cells + [""] * (width - len(cells)) for cells in table]
         return Sheet([""] * width, padded, lines.numbers[filled].tolist(), [], lines.separator)
     top = _header_position(table, expect)
-    while len(table) > top + 1 and is_summary(table[-1]) and sum(map(bool, table[-1])) < len(table[top]):
+    while (
+        len(table) > top + 1
+        and is_summary(table[-1])
+        and sum(map(bool, table[-1])) < sum(map(bool, table[-2]))
+    ):
         del table[-1], filled[-1]
     columns = [table[top][0].lstrip("#").strip(), *table[top][1:]]
     # Notes beside the table have no name above them, but a spreadsheet pads the header to their width.
@@ -84,7 +90,7 @@ def parse_sheet(
         if (
             all(map(is_missing, cells))
             or cells == table[top]
-            or (is_comment(cells[0]) and _is_remark(cells, len(columns)))
+            or (is_comment(cells[0]) and width > 1 and not is_marked_name(cells))
         ):
             continue
         if len(cells) > width:
@@ -105,11 +111,6 @@ def parse_sheet(
     )
 
 
-def _is_remark(cells: list[str], width: int) -> bool:
-    """A sample may be named "#12", but then its row is filled."""
-    return len(cells) < width or cells[0][1:2] == " "
-
-
 def _header_position(table: list[list[str]], expect: Sequence[str]) -> int:
     """The row with the most expected names; failing that, the first that is as full as the usual row."""
     wanted = set(map(plain_name, expect))
@@ -118,11 +119,9 @@ def _header_position(table: list[list[str]], expect: Sequence[str]) -> int:
 
     def merit(at: int) -> tuple[int, bool, bool]:
         cells = table[at] or [""]
-        known = (
-            len(wanted & {plain_name(cell.lstrip("#")) for cell in cells})
-            if counts[at] >= min(2, usual)
-            else 0
-        )
+        names = {plain_name(cell.lstrip("#")) for cell in cells} if counts[at] >= min(2, usual) else set()
+        # One usual name could be a value, such as the class "target"; two make a header.
+        known = len(wanted & names) + (len(_USUAL_NAMES & names) > 1)
         full = counts[at] >= usual - (not cells[0] and len(cells) >= usual)
         return known, full and not cells[0].endswith(":"), not is_comment(cells[0])
 
