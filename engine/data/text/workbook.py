@@ -70,7 +70,7 @@ def _opened(path: Path) -> Iterator[Any]:
                     raise InputError(f"It unpacks to more than {MAX_TEXT_BYTES / 1e9:g} GB. Save it as CSV.")
         with CalamineWorkbook.from_path(path) as book:
             yield book
-    except (CalamineError, zipfile.BadZipFile, OSError) as error:
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError, OSError) as error:
         raise InputError(f"The workbook is damaged, too large or has a password ({error}).") from None
 
 
