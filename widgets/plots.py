@@ -25,6 +25,7 @@ class Plot(pg.PlotWidget):
     """
 
     hovered = Signal(float, float)
+    legend_offset = (-10, 6)  # from the top left; a negative number counts from the right or the bottom
 
     def __init__(
         self, x_title: str = "", y_title: str = "", parent: QWidget | None = None, **options: Any
@@ -51,6 +52,7 @@ class Plot(pg.PlotWidget):
         self.chart.clear()
         if self._legend is not None:
             self._legend.clear()
+            self._legend.hide()
         self.box.enableAutoRange()
 
     def line(
@@ -137,10 +139,11 @@ class Plot(pg.PlotWidget):
         self.chart.addItem(item)
         if name:
             if self._legend is None:
-                self._legend = pg.LegendItem(offset=(-10, 6), verSpacing=-4)
+                self._legend = pg.LegendItem(offset=self.legend_offset, verSpacing=-4)
                 self._legend.setParentItem(self.box)
                 self._apply_theme()
             self._legend.addItem(item, html.escape(name))
+            self._legend.show()
         return item
 
     def changeEvent(self, event: QEvent) -> None:

@@ -57,3 +57,12 @@ def translucent(colour: str | QColor, alpha: int) -> QColor:
     result = QColor(colour)
     result.setAlpha(alpha)
     return result
+
+
+def blend(base: str | QColor, other: str | QColor, share: float) -> str:
+    """`base` with a share of `other` mixed in."""
+    first, second = QColor(base), QColor(other)
+    channels = zip(
+        (first.red(), first.green(), first.blue()), (second.red(), second.green(), second.blue()), strict=True
+    )
+    return QColor(*(round(own + share * (added - own)) for own, added in channels)).name()

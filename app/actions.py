@@ -1,0 +1,214 @@
+"""Every command of the window, declared once: its menu, words, keys, icon, and when it can be used."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton
+
+from ..widgets.controls import button, no_mnemonic
+from ..widgets.icons import set_icon
+
+if TYPE_CHECKING:
+    from .workbench import Workbench
+
+Key = QKeySequence.StandardKey
+When = Callable[["Workbench"], object]
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    text: str
+    keys: str | Key = ""
+    icon: str = ""
+    tip: str = ""
+    when: When = lambda _: True
+    checkable: bool = False
+    submenu: bool = False  # filled each time it opens
+
+
+def _project(bench: "Workbench") -> object:
+    return bench.session.contents.path
+
+
+def _data(bench: "Workbench") -> object:
+    return bench.session.dataset and not bench.sources.busy
+
+
+def _selection(bench: "Workbench") -> object:
+    return _data(bench) and bench.window.current == "data" and bench.data_page.samples.has_selection()
+
+
+def _trainable(bench: "Workbench") -> object:
+    return bench.training.ready
+
+
+def _result(bench: "Workbench") -> object:
+    return bench.session.shown
+
+
+def _run(bench: "Workbench") -> object:
+    return bench.session.shown_run
+
+
+def _model(bench: "Workbench") -> object:
+    return bench.classifying.model
+
+
+def _verdicts(bench: "Workbench") -> object:
+    return bench.classifying.shown
+
+
+# fmt: off
+MENUS: dict[str, tuple[Command | None, ...]] = {
+    "&File": (
+        Command("open_folder", "Open a &folder…", Key.Open, "folder", "Start a project from a folder of signals."),
+        Command("open_files", "&Open files…", "Ctrl+Shift+O", "file", "Start a project from files, a table or a zip."),
+        Command("open_project", "Open a &project…", "Ctrl+Alt+O"),
+        Command("recent", "&Recent projects", submenu=True, when=lambda bench: bench.window.preferences.recent()),
+        None,
+        Command("save", "&Save project", Key.Save, tip="Every change is saved as it is made.", when=_project),
+        Command("save_as", "Save project &as…", "Ctrl+Shift+S"),
+        Command("picture", "Save a p&icture of", submenu=True),
+        None,
+        Command("close_project", "&Close project", "Ctrl+W", when=_project),
+        Command("quit", "&Quit", "Ctrl+Q"),
+    ),
+    "&Edit": (
+        Command("undo", "&Undo", Key.Undo, when=lambda bench: bench.session.contents.undo),
+        Command("redo", "&Redo", Key.Redo, when=lambda bench: bench.session.contents.redo),
+        None,
+        Command("find", "&Find samples", Key.Find, "search", when=_data),
+        Command("label", "Set &label…", "Ctrl+L", "label", "Give the selected samples a label.", _selection),
+        Command("group", "Set &group…", "Ctrl+G", "group", "Say who or what the selected samples came from.", _selection),
+        Command("remove", "Re&move samples", "", "remove", "Leave the selected samples out. Their files stay.", _selection),
+        Command("bring_back", "&Bring back removed samples", when=lambda bench: bench.session.contents.removed),
+    ),
+    "&Data": (
+        Command("add_folder", "Add a &folder…", "", "folder", when=_data),
+        Command("add_files", "&Add files…", "", "file", when=_data),
+        Command("remove_source", "Remove a &source", submenu=True, when=lambda b: len(b.session.contents.sources) > 1),
+        None,
+        Command("labels_file", "&Labels from a sheet…", when=_data),
+        Command("events_file", "&Events from a file…", when=lambda b: _data(b) and b.session.kind == "eeg"),
+        Command("reading", "&How to read the files…", "", "options", when=lambda b: b.session.contents.sources),
+        Command("read_again", "&Read the files again", "F5", when=lambda bench: bench.session.contents.sources),
+        None,
+        Command("export_numbers", "Export the selected file's &numbers…", when=_selection),
+        Command("export_features", "E&xport features…", when=_trainable),
+    ),
+    "&Run": (
+        Command("train", "&Train", "Ctrl+T", "train", "Train a model, and test it on data it has not seen.", _trainable),
+        Command("compare", "Com&pare methods…", "", "compare", "Run several methods on the same tests.", _trainable),
+        Command("cancel", "&Cancel all runs", "Ctrl+.", "close", when=lambda bench: bench.training.queue),
+        None,
+        Command("save_model", "Save &model…", "Ctrl+M", "save", "Save the model, to classify with elsewhere.", _run),
+        Command("report", "&Report…", "Ctrl+R", "report", "Write a PDF or HTML report of this result.", _result),
+        Command("export_tables", "&Export a table", submenu=True, when=_result),
+        Command("repeat", "Repeat e&xactly", when=lambda bench: _result(bench) and _trainable(bench)),
+        Command("copy_command", "Copy as a command &line", when=_run),
+        Command("delete_result", "&Delete this result…", "", "remove", when=_result),
+    ),
+    "&Classify": (
+        Command("classify_files", "Classify &files…", "Ctrl+K", "file", "Give new files a verdict.", _model),
+        Command("classify_folder", "Classify a f&older…", "Ctrl+Shift+K", "folder", "Give every file in it a verdict.", _model),
+        Command("watch", "&Watch a folder…", "", "watch", "Classify files as an instrument writes them.", _model),
+        Command("classify_options", "&How to read new files…", "", "options", when=_model),
+        Command("open_model", "Open a &model…", "Ctrl+Shift+M", "", "Classify with a model that was saved earlier."),
+        None,
+        Command("export_verdicts", "&Export verdicts…", "", "save", "Save the list as CSV or xlsx.", _verdicts),
+        Command("report_verdicts", "&Report on verdicts…", "", "report", "Write a PDF or HTML report.", _verdicts),
+        Command("new_list", "Start a &new list", tip="These verdicts stay in the project.", when=_verdicts),
+    ),
+    "&View": (
+        Command("go_start", "&Start", "Ctrl+0", "home"),
+        Command("go_data", "&Data", "Ctrl+1", "data"),
+        Command("go_train", "&Train", "Ctrl+2", "train"),
+        Command("go_results", "&Results", "Ctrl+3", "results"),
+        Command("go_classify", "&Classify", "Ctrl+4", "classify"),
+        None,
+        Command("theme_system", "Theme of the s&ystem", checkable=True),
+        Command("theme_light", "&Light", checkable=True),
+        Command("theme_dark", "Dar&k", checkable=True),
+        None,
+        Command("full_screen", "&Full screen", "F11"),
+    ),
+    "&Help": (
+        Command("keys", "&Keyboard shortcuts", "F1"),
+        Command("launcher", "Add a &desktop launcher"),
+        Command("about", "&About Swarmscope", icon="info"),
+    ),
+}
+# fmt: on
+
+
+class Actions:
+    """Makes the menus. Whoever carries a command out binds it; buttons for it follow its state."""
+
+    def __init__(self, window: QMainWindow) -> None:
+        self.commands = {each.name: each for menu in MENUS.values() for each in menu if each}
+        self._actions: dict[str, QAction] = {}
+        self._submenus: dict[str, QMenu] = {}
+        for title, commands in MENUS.items():
+            menu = window.menuBar().addMenu(title)
+            for command in commands:
+                menu.addSeparator() if command is None else self._add(command, menu)
+
+    def __getitem__(self, name: str) -> QAction:
+        return self._actions[name]
+
+    def bind(self, **handlers: Callable[[], object]) -> None:
+        for name, handler in handlers.items():
+            self[name].triggered.connect(lambda _=False, handler=handler: handler())
+
+    def bind_submenu(self, name: str, entries: Callable[[], list[tuple[str, Callable[[], object]]]]) -> None:
+        menu = self._submenus[name]
+
+        def fill() -> None:
+            menu.clear()
+            for text, handler in entries():
+                menu.addAction(no_mnemonic(text)).triggered.connect(lambda _=False, own=handler: own())
+            if menu.isEmpty():
+                menu.addAction("Nothing on this page").setEnabled(False)
+
+        menu.aboutToShow.connect(fill)
+
+    def button(self, name: str, text: str | None = None, role: str = "") -> QPushButton:
+        """With empty `text` it shows only its icon."""
+        command, action = self.commands[name], self[name]
+        words = command.text.replace("&", "")
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        tip = (command.tip or words) + (f" ({keys})" if keys else "")
+        result = button(words if text is None else text, action.trigger, command.icon, role, tip)
+        result.setAccessibleName((text or words).removesuffix("…"))
+        result.setEnabled(action.isEnabled())
+        action.enabledChanged.connect(result.setEnabled)
+        return result
+
+    def menu_button(self, text: str, *names: str) -> QPushButton:
+        result = button(text, role="menu")
+        menu = QMenu(result)
+        menu.addActions([self[name] for name in names])
+        result.setMenu(menu)
+        return result
+
+    def refresh(self, bench: "Workbench") -> None:
+        for name, command in self.commands.items():
+            self[name].setEnabled(bool(command.when(bench)))
+
+    def _add(self, command: Command, menu: QMenu) -> None:
+        if command.submenu:
+            submenu = self._submenus[command.name] = QMenu(command.text, menu)
+            action = menu.addMenu(submenu)
+        else:
+            action = menu.addAction(command.text)
+        if isinstance(command.keys, Key):
+            action.setShortcuts(command.keys)
+        else:
+            action.setShortcut(QKeySequence(command.keys))
+        action.setCheckable(command.checkable)
+        if command.icon:
+            set_icon(action, command.icon)
+        self._actions[command.name] = action

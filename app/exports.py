@@ -1,0 +1,222 @@
+"""The ways out: models, reports, tables, pictures and the project itself. None may overwrite a source file."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QPoint, QStandardPaths, Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+
+from .. import engine
+from ..engine.base.errors import InputError
+from ..engine.base.monitor import Monitor
+from ..engine.data.table import Table
+from ..engine.kind import kind_named
+from ..engine.results.comparison import Comparison
+from ..engine.store import summaries
+from ..engine.store.files import replacing
+from ..widgets.dialogs import ChoiceDialog
+from ..widgets.pictures import picture_around, picture_bytes, pictures_in
+from .jobs import Lane
+from .opening import MODEL_FILES, PROJECT_FILES
+from .pages.result_tabs import runs_table
+from .session.store import Record
+
+if TYPE_CHECKING:
+    from .workbench import Workbench
+
+Entries = list[tuple[str, Callable[[], object]]]
+
+_TABLES = "CSV (*.csv);;Excel workbook (*.xlsx);;Tab-separated text (*.tsv)"
+_REPORTS = "PDF (*.pdf);;Web page (*.html)"
+_PICTURES = "PNG picture (*.png);;SVG drawing (*.svg)"
+
+
+class Exports:
+    def __init__(self, bench: "Workbench") -> None:
+        self._bench, self._window, self._session = bench, bench.window, bench.session
+        shown, verdicts = self._shown, self._verdicts
+        self._window.commands.bind(
+            save=self._save,
+            save_as=self.save_project,
+            save_model=self._model,
+            report=lambda: self._report(shown(), "report"),
+            report_verdicts=lambda: self._report(verdicts(), "verdicts"),
+            export_verdicts=lambda: self._named_table(
+                summaries.verdicts_table(verdicts().verdicts), "verdicts"
+            ),
+            export_numbers=self._numbers,
+            export_features=self._features,
+        )
+        self._window.commands.bind_submenu("export_tables", self._tables)
+        self._window.commands.bind_submenu("picture", self._pictures)
+
+    def table(self, table: Table, name: str) -> None:
+        self._write(
+            "Export a table", name, _TABLES, lambda path, monitor: engine.write_table(table, path, monitor)
+        )
+
+    def save_project(self) -> None:
+        def save(path: Path) -> None:
+            old = self._session.contents
+
+            def saved() -> None:
+                if old.unnamed and old.path:
+                    self._window.preferences.forget(old.path)
+                self._window.messages.tell(f"The project is now {path}. Every change is saved there.", "good")
+                if self._session.contents.sources and not self._session.dataset:
+                    self._bench.sources.find_and_read()
+
+            inputs = [each for each in self._inputs() if each != old.path]
+            self._session.save(
+                lambda store: _refuse_inputs(path, inputs), lambda _: self._session.save_as(path, saved)
+            )
+
+        self._choose("Save the project as", self._name("", ".swarm"), PROJECT_FILES, save)
+
+    def offer_picture(self, under_mouse: QWidget | None, position: QPoint) -> None:
+        if picture := picture_around(under_mouse):
+            menu = QMenu(self._window)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addAction("Save this picture…", partial(self.picture, picture))
+            menu.popup(position)
+
+    def picture(self, widget: QWidget) -> None:
+        # Drawn before the dialog opens, since the page may have changed by the time it closes.
+        drawn = {suffix: picture_bytes(widget, suffix == ".svg") for suffix in (".png", ".svg")}
+
+        def write(path: Path, _: Monitor) -> None:
+            with replacing(path) as draft:
+                draft.write_bytes(drawn[path.suffix.casefold()])
+
+        self._write("Save the picture", self._name("plot", ".png"), _PICTURES, write)
+
+    def _shown(self) -> Any:
+        return self._session.shown and self._session.shown.record
+
+    def _verdicts(self) -> Any:
+        return self._bench.classifying.shown and self._bench.classifying.shown.record
+
+    def _save(self) -> None:
+        if self._session.contents.unnamed or any(entry.unsaved for entry in self._session.entries):
+            self.save_project()
+        else:
+            self._window.messages.tell("Every change is saved as it is made.", "good")
+
+    def _model(self) -> None:
+        model, name = self._shown().model, self._name("", ".swarmmodel")
+        self._write("Save the model", name, MODEL_FILES, lambda path, _: engine.save_model(model, path))
+
+    def _report(self, record: Record, what: str) -> None:
+        name = self._name(what, ".pdf")
+        self._write("Write a report", name, _REPORTS, lambda path, _: engine.write_report(record, path))
+
+    def _named_table(self, table: Table, what: str) -> None:
+        self.table(table, self._name(what, ".csv"))
+
+    def _tables(self) -> Entries:
+        record = self._shown()
+        tables: dict[str, Callable[[], Table]] = {}
+        if isinstance(record, Comparison):
+            tables["Methods"] = lambda: summaries.comparison_table(record)
+        else:
+            if figures := record.figures:
+                tables["Figures"] = lambda: summaries.figures_table(record)
+                tables["Confusion counts"] = lambda: summaries.confusion_table(record.classes, figures)
+            if record.held_out:
+                tables["Held-out verdicts"] = lambda: summaries.held_out_table(record)
+            if record.selected:
+                tables["Chosen features"] = lambda: summaries.features_table(record)
+            for finding in summaries.all_findings(record):
+                if finding.rows:
+                    tables[finding.title] = partial(Table, finding.columns, finding.rows)
+            tables["All runs"] = lambda: runs_table(self._session.runs)
+        return [
+            (f"{title}…", lambda title=title, make=make: self._named_table(make(), title.lower()))
+            for title, make in tables.items()
+        ]
+
+    def _pictures(self) -> Entries:
+        pictures = pictures_in(self._window.pages[self._window.current])
+        return [(f"{each.accessibleName() or 'The plot'}…", partial(self.picture, each)) for each in pictures]
+
+    def _numbers(self) -> None:
+        selected, kind = self._bench.data_page.samples.selected(), kind_named(self._session.kind)
+        samples = [sample for sample in selected if sample.files == selected[0].files]
+
+        def write(path: Path, monitor: Monitor) -> None:
+            engine.write_table(kind.export(samples), path, monitor)
+
+        self._write("Export the numbers", f"{samples[0].path.stem} numbers.csv", _TABLES, write)
+
+    def _features(self) -> None:
+        dataset, request = self._session.dataset, self._session.request
+
+        def write(path: Path, monitor: Monitor) -> None:
+            assert dataset
+            measuring, writing = monitor.split(3, 1)
+            engine.write_table(engine.features(dataset, request, monitor=measuring)[0], path, writing)
+
+        self._write("Export the features", self._name("features", ".csv"), _TABLES, write)
+
+    def _name(self, what: str, suffix: str) -> str:
+        stem = (self._session.contents.name or "Swarmscope").partition(".")[0]
+        return re.sub(r'[<>:"/\\|?*]', "", f"{stem} {what}").strip() + suffix
+
+    def _choose(self, title: str, name: str, types: str, take: Callable[[Path], object]) -> None:
+        preferences = self._window.preferences
+        usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        start = Path(preferences.get("folder/save", usual)) / name
+        suggested = next((each for each in types.split(";;") if f"*{start.suffix})" in each), "")
+        chosen, picked = QFileDialog.getSaveFileName(self._window, title, str(start), types, suggested)
+        if not chosen:
+            return
+        path, suffixes = Path(chosen), re.findall(r"\*(\.\w+)", f"{picked} {types}")
+        preferences.set("folder/save", str(path.parent))
+        if (
+            path.suffix.casefold() in suffixes
+            or not (path := path.with_name(path.name + suffixes[0])).exists()
+        ):
+            take(path)
+        else:  # the dialog asked about the name without its ending
+            choices = {"Replace": lambda: take(path)}
+            ChoiceDialog(self._window, "Replace this file?", f"{path} already exists.", choices).open()
+
+    def _write(self, title: str, name: str, types: str, write: Callable[[Path, Monitor], None]) -> None:
+        def start(path: Path) -> None:
+            inputs = self._inputs()
+
+            def compute(monitor: Monitor) -> None:
+                _refuse_inputs(path, inputs)
+                write(path, monitor)
+
+            def done(_: None) -> None:
+                url = QUrl.fromLocalFile(path if types != MODEL_FILES else path.parent)
+                self._window.messages.tell(
+                    f"Saved {path}.", "good", "Open", lambda: QDesktopServices.openUrl(url)
+                )
+
+            self._bench.classifying.written.add(path.absolute())
+            self._bench.runner.submit(Lane.FILES, compute, done, title="Writing", lasting=True)
+
+        self._choose(title, name, types, start)
+
+    def _inputs(self) -> list[Path | str]:
+        """Every file that this project has read, and the project itself."""
+        contents, classifying = self._session.contents, self._bench.classifying
+        paths: list[Path | str | None] = [contents.path, contents.options.labels, contents.options.events]
+        paths += contents.sources
+        if dataset := contents.dataset:
+            paths += [*dataset.stamps, *(file for sample in dataset.samples for file in sample.files)]
+        paths += [verdict.path for entry in classifying.batches for verdict in entry.record.verdicts]
+        return list(filter(None, [*paths, *classifying.files_read()]))
+
+
+def _refuse_inputs(target: Path, inputs: Iterable[Path | str]) -> None:
+    if target.exists() and any(Path(each).exists() and target.samefile(each) for each in inputs):
+        raise InputError(
+            f"{target} is one of the project's own files, so it was left as it is. Choose another name."
+        )

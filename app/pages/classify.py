@@ -1,0 +1,201 @@
+"""The Classify step: drop files, and see a verdict, a probability and the evidence for each."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from ...engine.base.words import counted
+from ...engine.data.dataset import ReadOptions
+from ...engine.data.labels import listed
+from ...engine.results.batch import Batch
+from ...engine.results.verdict import CANNOT_JUDGE, Verdict
+from ...engine.store import summaries
+from ...widgets.controls import (
+    Chooser,
+    EmptyState,
+    Line,
+    Notice,
+    button,
+    card,
+    column,
+    label,
+    panel,
+    paragraph,
+    row,
+    say,
+)
+from ...widgets.dialogs import ReadingDialog
+from ...widgets.grid import Grid
+from ...widgets.kind_view import VerdictView
+from ...widgets.theme import colours, series_colour
+from .page import Page, ViewHost
+
+if TYPE_CHECKING:
+    from ..workbench import Workbench
+
+
+class ClassifyPage(Page):
+    def __init__(self, bench: "Workbench") -> None:
+        super().__init__(bench)
+        self.classifying = bench.classifying
+        self._batch: Batch | None = None
+        self._wanted: Verdict | None = None
+        self._show_soon = QTimer(self, singleShot=True, interval=0)
+        self._show_soon.timeout.connect(self._show_verdict)
+        self.host = ViewHost(bench, lambda views: views.verdict, self._connect_view)
+        self._build()
+        self.commands.bind(classify_options=self._ask_options, new_list=lambda: self.classifying.show(None))
+        self.redraw_on(self.classifying.changed, self.session.records_changed)
+        self.classifying.judged.connect(self._select)
+        bench.window.theme_changed.connect(self._show_soon.start)
+
+    def draw(self) -> None:
+        state, model = self.classifying, self.classifying.model
+        if model is None and not state.batches:
+            self.show_face(self._empty)
+            return
+        self.show_face(self._loaded)
+        models = [(entry.title, entry) for entry in reversed(self.session.runs)]
+        self.model.offer([*models, *((each.path.name, each) for each in state.files)], state.source)
+        self.model.setEnabled(model is not None)
+        self.about.setText(model.card.headline if model else "Open a model to classify more files.")
+        self._drop.text.setText(f"This model takes {model.expects()}." if model else "")
+        lists = [
+            (f"{entry.title}, {counted(len(entry.record.verdicts), 'verdict')}", entry)
+            for entry in state.batches
+        ]
+        self.lists.offer([("New list", None), *reversed(lists)], state.shown)
+        self.lists.setVisible(bool(lists))
+        watched = f"Watching {state.watched}. New files get a verdict once they are fully written."
+        self.watching.tell(watched if state.watched else "", "info", "Stop watching", state.stop_watching)
+        self._body.setCurrentWidget(self._judged if state.shown else self._drop)
+        batch = state.shown.record if state.shown else None
+        if batch is not self._batch:
+            self._list(batch)
+
+    def _build(self) -> None:
+        commands = self.commands
+        go = button("Go to Train", lambda: self.bench.window.go("train"), role="primary")
+        text = "Train one, or open one that was saved earlier."
+        self._empty = EmptyState("classify", "No model yet", text, go, commands.button("open_model"))
+        self.model, self.about = Chooser("Model", 30), Line(role="muted")
+        self.model.on_choice(self.classifying.use)
+        self.lists = Chooser("List of verdicts", 26)
+        self.lists.on_choice(self.classifying.show)
+        self.watching = Notice()
+        self.choose_files = commands.button("classify_files", "Choose files…", "primary")
+        self._drop = EmptyState(
+            "drop",
+            "Drop new files here",
+            "",
+            self.choose_files,
+            commands.button("classify_folder", "Choose a folder…"),
+            commands.button("watch"),
+            role="drop",
+        )
+        self.grid, self._tally = Grid("Verdicts", stretch=0), paragraph(role="muted")
+        self.grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.grid.chosen.connect(self._show_soon.start)
+        tools = row(
+            commands.button("classify_files", "Add files…", "primary"),
+            None,
+            commands.button("export_verdicts", "Export…"),
+            commands.button("report_verdicts", "Report…"),
+            gap=6,
+        )
+        self.verdict, self.sample = Line(role="display"), Line(role="muted")
+        self.probability, self.remarks = label(role="title"), paragraph()
+        self.warnings, self._notes = Notice(), paragraph(role="muted")
+        self.again = button("Classify it again", self._classify_again)
+        self._gone = EmptyState("data", "", "", self.again)
+        self._evidence = QStackedWidget()
+        self._evidence.addWidget(self._gone)
+        self._evidence.addWidget(self.host)
+        head = row(self.verdict, self.probability, None, self.sample, gap=14)
+        right = card(head, self.remarks, self.warnings, (self._evidence, 1))
+        self._judged = self.split(
+            "classify", panel((self.grid, 1), self._tally, self._notes, tools), right, 400
+        )
+        self._body = QStackedWidget()
+        self._body.addWidget(self._drop)
+        self._body.addWidget(self._judged)
+        more = commands.menu_button(
+            "More", "classify_folder", "watch", "classify_options", "open_model", "new_list"
+        )
+        self._loaded = QWidget()
+        top = row(label("Model", "heading"), self.model, (self.about, 1), self.lists, more)
+        column(top, self.watching, (self._body, 1), on=self._loaded)
+
+    def _select(self, verdict: Verdict) -> None:
+        self._wanted = verdict
+
+    def _list(self, batch: Batch | None) -> None:
+        self._batch = batch
+        verdicts: Sequence[Verdict] = batch.verdicts if batch else ()
+        codes = {name: code for code, name in enumerate(batch.classes if batch else ())}
+
+        def cells(at: int) -> tuple[str, str, str]:
+            return verdicts[at].sample, verdicts[at].verdict or CANNOT_JUDGE, _odds(verdicts[at])
+
+        def dot(at: int, place: int) -> QColor | None:
+            name = verdicts[at].verdict
+            return (
+                None
+                if place != 1
+                else series_colour(codes[name])
+                if name in codes
+                else QColor(colours().line)
+            )
+
+        self.grid.show_rows(("Sample", "Verdict", "Probability"), len(verdicts), cells, dot)
+        wanted = next((at for at, each in enumerate(verdicts) if each is self._wanted), 0)
+        self.grid.select_rows([wanted] * bool(verdicts))
+        tally = Counter(each.verdict or CANNOT_JUDGE for each in verdicts)
+        self._tally.setText(listed([f"{count:,} {name}" for name, count in tally.most_common()], 6))
+        say(self._notes, " ".join(batch.notes[:3]) if batch else "")
+        self._show_soon.start()
+
+    def _chosen(self) -> Verdict | None:
+        rows = self.grid.selected_rows()
+        return self._batch.verdicts[rows[0]] if self._batch and rows else None
+
+    def _show_verdict(self) -> None:
+        if (verdict := self._chosen()) is None:
+            return
+        self.verdict.setText(verdict.verdict or CANNOT_JUDGE.capitalize())
+        self.probability.setText(_odds(verdict) and f"{_odds(verdict)} probable")
+        self.sample.setText(verdict.sample)
+        say(self.remarks, summaries.remarks(verdict))
+        self.warnings.tell(" ".join(verdict.warnings), "caution")
+        evidence = self.classifying.evidence(verdict)
+        self._evidence.setCurrentWidget(self.host if evidence else self._gone)
+        if evidence:
+            sample, model = evidence
+            self.host.view_for(model.card.kind).show_verdict(verdict, sample, model)
+        else:
+            earlier = "The project keeps verdicts, not the signals that they were given on."
+            self._gone.tell("No signal to show", earlier if verdict.verdict else "")
+            self.again.setEnabled(self.classifying.model is not None)
+
+    def _classify_again(self) -> None:
+        if verdict := self._chosen():
+            self.classifying.classify([Path(verdict.path)])
+
+    def _connect_view(self, view: VerdictView) -> None:
+        view.sample_edited.connect(self.bench.sources.add_sample)
+
+    def _ask_options(self) -> None:
+        def answer(options: ReadOptions) -> None:
+            self.classifying.options = options
+
+        if model := self.classifying.model:
+            ReadingDialog(self, self.classifying.options, model.card.kind, answer, fixed=True).open()
+
+
+def _odds(verdict: Verdict) -> str:
+    return "" if verdict.probability is None else summaries.probability_text(verdict.probability)

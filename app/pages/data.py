@@ -1,0 +1,242 @@
+"""The Data step: the samples, their classes, what could not be read, and the signal in its trade's own view."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTabWidget, QWidget
+
+from ...engine.base.settings import Value
+from ...engine.base.words import counted
+from ...engine.data.dataset import Dataset, Sample
+from ...engine.data.labels import listed
+from ...engine.kind import kind_named
+from ...widgets.class_editor import ClassEditor, Classes
+from ...widgets.controls import EmptyState, Line, Notice, button, column, panel, row
+from ...widgets.dialogs import NameDialog
+from ...widgets.kind_view import DataView
+from ...widgets.sample_list import SampleList
+from .page import Page, ViewHost
+
+if TYPE_CHECKING:
+    from ..workbench import Workbench
+
+_MOST_SUGGESTED = 200
+_MOST_LISTED = 500
+
+
+class DataPage(Page):
+    def __init__(self, bench: "Workbench") -> None:
+        super().__init__(bench)
+        self._dataset: Dataset | None = None
+        self._show_soon = QTimer(self, singleShot=True, interval=0)
+        self._show_soon.timeout.connect(self._show_selection)
+        self.host = ViewHost(bench, lambda views: views.data, self._connect_view)
+        self._build()
+        self.commands.bind(
+            find=self._find,
+            label=lambda: self._ask_name("label"),
+            group=lambda: self._ask_name("group"),
+            remove=self._remove,
+            bring_back=lambda: self.session.edit("Bring back", self.session.contents.removed, removed=False),
+        )
+        self.redraw_on(self.session.data_changed, self.session.request_changed, bench.sources.changed)
+        self.session.data_changed.connect(self._forget_drawn)
+        bench.window.theme_changed.connect(self._forget_drawn)
+        self.session.replaced.connect(self._reset)
+
+    def show_only(self, names: Sequence[str], why: str) -> None:
+        """List only these samples. A piece of a sample, such as a window, is named after it and stands for it."""
+        known = {sample.name for sample in self.session.dataset.samples} if self.session.dataset else set()
+        self.bench.window.go("data")
+        self.tabs.setCurrentIndex(0)
+        self.samples.narrow([_whole(name, known) for name in names], why)
+
+    def draw(self) -> None:
+        contents, dataset = self.session.contents, self.session.dataset
+        if dataset is None:
+            self._draw_empty()
+            return
+        self.show_face(self._loaded)
+        self.classes.show_classes(contents.labels, self.session.request)
+        self.classes.show_columns(contents.columns, contents.options)
+        self._draw_summary(dataset)
+        self._draw_notice(dataset)
+        if dataset is not self._dataset:
+            self._dataset = dataset
+            self.samples.show_samples(dataset.samples, list(contents.labels))
+            self._draw_notes(dataset)
+            self._selection_changed()
+
+    def _build(self) -> None:
+        commands = self.commands
+        self._open_buttons = commands.button("open_folder", role="primary"), commands.button("open_files")
+        self.locate = button("Locate…", self.bench.opening.locate, "folder", "primary")
+        self._again = commands.button("read_again")
+        self._empty = EmptyState("drop", "", "", *self._open_buttons, self.locate, self._again, role="drop")
+        self.title, self.summary = Line(role="title"), Line(role="muted")
+        self.unreadable = button("", lambda: self.tabs.setCurrentWidget(self.notes), "warning", "flat")
+        self.train = commands.button("train", role="primary")
+        add = commands.menu_button("Add", "add_folder", "add_files", "labels_file", "events_file")
+        self.notice = Notice()
+
+        self.samples, self.classes, self.notes = SampleList(), ClassEditor(), QPlainTextEdit(readOnly=True)
+        self.notes.setAccessibleName("Notes on the files")
+        self.notes.setTabChangesFocus(True)
+        for name, text in (("label", "Label…"), ("group", "Group…"), ("remove", "")):
+            self.samples.tools.addWidget(commands.button(name, text))
+        grid = self.samples.grid
+        grid.addActions([commands[name] for name in ("label", "group", "remove", "export_numbers")])
+        grid.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        grid.doubleClicked.connect(lambda at: commands["group" if at.column() == 2 else "label"].trigger())
+        delete = QShortcut(QKeySequence.StandardKey.Delete, grid, commands["remove"].trigger)
+        delete.setContext(Qt.ShortcutContext.WidgetShortcut)
+        self.samples.selection_changed.connect(self._selection_changed)
+        self.classes.classes_changed.connect(self._set_classes)
+        self.classes.column_chosen.connect(
+            lambda key, name: self.bench.sources.read_again(
+                self.session.contents.options.replace(**{key: name})
+            )
+        )
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Samples, classes and notes")
+        for widget, title in ((self.samples, "Samples"), (self.classes, "Classes"), (self.notes, "Notes")):
+            self.tabs.addTab(widget, title)
+
+        self._nothing = EmptyState("data", "No sample is selected", "Select one in the list to see it here.")
+        self._right = QStackedWidget()
+        self._right.addWidget(self._nothing)
+        self._right.addWidget(self.host)
+        self._loaded = QWidget()
+        body = self.split("data", self.tabs, panel(self._right, role="card", margin=8), 350)
+        top = row(self.title, (self.summary, 1), self.unreadable, add, self.train, gap=10)
+        column(top, self.notice, (body, 1), gap=6, on=self._loaded)
+
+    def _draw_empty(self) -> None:
+        sources, busy = self.session.contents.sources, self.bench.sources.busy
+        missing = self.bench.sources.missing
+        if busy:
+            self._empty.tell("Reading…", "The files are only read, never changed.")
+        elif missing:
+            self._empty.tell(
+                f"{missing[0].name} has moved",
+                f"It was at {missing[0]}.\nThe results and models are still here.",
+            )
+        elif sources:
+            self._empty.tell("The files were not read", "The results and models are still here.")
+        else:
+            self._empty.tell(
+                "Drop a folder here", "Put the files of each class in a subfolder, or drop a table."
+            )
+        for each in self._open_buttons:
+            each.setVisible(not busy and not sources)
+        self.locate.setVisible(bool(missing) and not busy)
+        self._again.setVisible(bool(sources) and not busy)
+        self.show_face(self._empty)
+
+    def _draw_summary(self, dataset: Dataset) -> None:
+        kind, request, labels = kind_named(dataset.kind), self.session.request, self.session.contents.labels
+        self.title.setText(counted(len(dataset.samples), kind.noun))
+        classes = list(request.classes or labels)
+        parts = [
+            kind.title,
+            f"{counted(len(classes), 'class')}: {listed(classes, 6)}" if classes else "no labels",
+        ]
+        parts += [f"grouped by {dataset.grouping}"] * bool(dataset.grouping)
+        self.summary.setText("  ·  ".join(parts))
+        self.unreadable.setText(f" {counted(len(dataset.unreadable), 'file')} could not be read")
+        self.unreadable.setAccessibleName(self.unreadable.text())
+        self.unreadable.setVisible(bool(dataset.unreadable))
+
+    def _draw_notice(self, dataset: Dataset) -> None:
+        sources, question = self.bench.sources, dataset.question
+        if sources.stale:
+            text = f"Changed or gone since they were read: {listed(sources.stale, 3)}."
+            self.notice.tell(text, "caution", "Read again", sources.read_again)
+        elif question:
+            self.notice.tell(
+                f"Some files were not read. {question}", "caution", "Answer…", lambda: sources.ask(question)
+            )
+        else:
+            self.notice.tell("")
+
+    def _draw_notes(self, dataset: Dataset) -> None:
+        failures = [
+            f"{each.name} could not be read. {each.reason}" for each in dataset.unreadable[:_MOST_LISTED]
+        ]
+        more = len(dataset.unreadable) - len(failures)
+        lines = [*failures, *[f"{more:,} more could not be read."] * bool(more), *dataset.notes]
+        self.notes.setPlainText("\n\n".join(lines) or "Every file was read, and there is nothing to note.")
+        count = len(dataset.unreadable) + len(dataset.notes)
+        self.tabs.setTabText(self.tabs.indexOf(self.notes), f"Notes ({count:,})" if count else "Notes")
+
+    def _forget_drawn(self) -> None:
+        self._dataset = None
+
+    def _reset(self) -> None:
+        self.samples.show_samples((), ())
+        self.samples.narrow(None)
+        self.tabs.setCurrentIndex(0)
+
+    def _selection_changed(self) -> None:
+        self.bench.refresh_soon()
+        self._show_soon.start()
+
+    def _show_selection(self) -> None:
+        dataset, selected = self._dataset, self.samples.selected()
+        self._right.setCurrentWidget(self.host if selected else self._nothing)
+        if dataset and selected:
+            self.host.view_for(dataset.kind).show_samples(dataset, selected)
+
+    def _connect_view(self, view: DataView) -> None:
+        view.sample_edited.connect(self._sample_edited)
+        view.settings_changed.connect(self._settings_changed)
+        view.read_options_changed.connect(lambda options: self.bench.sources.read_again(options))
+
+    def _sample_edited(self, sample: Sample, title: str) -> None:
+        self.session.edit(title, [sample.name], events=sample.events, ignored=sample.ignored)
+
+    def _settings_changed(self, settings: dict[str, Value]) -> None:
+        request = self.session.request
+        merged = {key: value for key, value in (request.settings | settings).items() if value is not None}
+        self.session.set_request(request.replace(settings=merged))
+
+    def _set_classes(self, classes: Classes, positive: str | None) -> None:
+        self.session.set_request(self.session.request.replace(classes=classes, positive=positive))
+
+    def _find(self) -> None:
+        self.bench.window.go("data")
+        self.tabs.setCurrentIndex(0)
+        self.samples.filter.setFocus()
+        self.samples.filter.selectAll()
+
+    def _counted(self, samples: Sequence[Sample]) -> str:
+        return counted(len(samples), kind_named(self.session.kind).noun)
+
+    def _ask_name(self, field: str) -> None:
+        dataset, selected, store = self.session.dataset, self.samples.selected(), self.session.store
+        if not dataset or not selected:
+            return
+        known = sorted(filter(None, {getattr(sample, field) for sample in dataset.samples}))[:_MOST_SUGGESTED]
+        title = f"{field.capitalize()} {self._counted(selected)}"
+        text = {
+            "label": "Choose a label or type a new one. A sample with no label is not trained on.",
+            "group": "Samples from one person or specimen belong in one group. A test never splits a group.",
+        }[field]
+
+        def answer(name: str) -> None:
+            if store is self.session.store:
+                self.session.edit(title, (sample.name for sample in selected), **{field: name or None})
+
+        NameDialog(self, title, text, known, getattr(selected[0], field) or "", answer).open()
+
+    def _remove(self) -> None:
+        selected = self.samples.selected()
+        self.session.edit(
+            f"Remove {self._counted(selected)}", (sample.name for sample in selected), removed=True
+        )
+
+
+def _whole(name: str, known: set[str]) -> str:
+    return next((name[:end] for end in range(len(name), 0, -1) if name[:end] in known), name)

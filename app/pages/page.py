@@ -1,0 +1,108 @@
+"""What the four steps share: drawing only when they show, and hosting the views of each kind of data."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from PySide6.QtCore import QTimer, SignalInstance
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+
+from ...widgets.controls import GAP, column
+from ...widgets.kind_view import KindView, KindViews, Work, views_for
+from ..faults import explain
+from ..jobs import Lane
+
+if TYPE_CHECKING:
+    from ..workbench import Workbench
+
+View = TypeVar("View", bound=KindView)
+
+
+class Page(QWidget):
+    """A change marks the page, and it is drawn once, when it next shows."""
+
+    def __init__(self, bench: "Workbench") -> None:
+        super().__init__()
+        self.bench, self.session, self.commands = bench, bench.session, bench.window.commands
+        self.faces = QStackedWidget()
+        column(self.faces, margin=GAP, on=self)
+        self._stale = True
+        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer.timeout.connect(self._draw_if_stale)
+        self.redraw_on(bench.window.theme_changed)
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def redraw_on(self, *signals: SignalInstance) -> None:
+        for signal in signals:
+            signal.connect(self.mark_stale)
+
+    def mark_stale(self) -> None:
+        self._stale = True
+        self._timer.start()
+
+    def show_face(self, face: QWidget) -> None:
+        if self.faces.indexOf(face) < 0:
+            self.faces.addWidget(face)
+        self.faces.setCurrentWidget(face)
+
+    def split(self, name: str, left: QWidget, right: QWidget, left_width: int) -> QSplitter:
+        """Two panes, whose boundary is remembered under `name`."""
+        preferences, splitter = self.bench.window.preferences, QSplitter()
+        splitter.addWidget(left)
+        splitter.addWidget(right)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([left_width, 1340 - left_width])
+        splitter.restoreState(preferences.get(f"split/{name}", b""))
+        splitter.setHandleWidth(GAP)
+        splitter.setChildrenCollapsible(False)
+        splitter.splitterMoved.connect(lambda: preferences.set(f"split/{name}", splitter.saveState()))
+        return splitter
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._draw_if_stale()
+
+    def _draw_if_stale(self) -> None:
+        if self._stale and self.isVisible():
+            self._stale = False
+            self.draw()
+
+
+class ViewHost(QWidget, Generic[View]):
+    """Holds one view of one kind of data at a time, and does the work that it asks for."""
+
+    def __init__(
+        self, bench: "Workbench", pick: Callable[[KindViews], type[View]], connect: Callable[[View], object]
+    ) -> None:
+        super().__init__()
+        self._bench, self._pick, self._connect = bench, pick, connect
+        self._kind, self._parts = "", column(on=self)
+        self.view: View | None = None
+        bench.session.replaced.connect(self.discard)
+
+    def view_for(self, kind: str) -> View:
+        if self.view is None or kind != self._kind:
+            self.discard()
+            self.view, self._kind = self._pick(views_for(kind))(), kind
+            self.view.work_requested.connect(self.do)
+            self.view.export_requested.connect(self._bench.exports.table)
+            self._connect(self.view)
+            self._parts.addWidget(self.view)
+        return self.view
+
+    def discard(self) -> None:
+        self._bench.runner.cancel_where(lambda job: job.owner is self)
+        if self.view is not None:
+            self.view.blockSignals(True)
+            self.view.hide()
+            self.view.deleteLater()
+            self.view = None
+
+    def do(self, work: Work) -> None:
+        def failed(error: Exception) -> None:
+            (work.failed or self._bench.session.failed.emit)(explain(error))
+
+        self._bench.runner.submit(
+            Lane.VIEWS, work.compute, work.done, failed, key=(self, work.key), owner=self
+        )

@@ -1,0 +1,254 @@
+"""The tabs of the Results page, each tied to the session. To add one, list it in `TABS`."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from ...engine.base.words import counted
+from ...engine.data.table import Table
+from ...engine.results.comparison import Comparison
+from ...engine.results.run import Run
+from ...engine.store import summaries
+from ...widgets.controls import GAP, card, column, label, paragraph, row, say
+from ...widgets.convergence import Convergence
+from ...widgets.grid import Grid
+from ...widgets.results.charts import Checks, Probabilities, Synapses, synapse_net
+from ...widgets.results.summary import Summary
+from ..session.store import Entry
+from .page import ViewHost
+
+if TYPE_CHECKING:
+    from ..workbench import Workbench
+
+
+class Tab(QWidget):
+    """Made when it is first chosen, and drawn only while it shows."""
+
+    title: str
+
+    def __init__(self, bench: "Workbench") -> None:
+        super().__init__()
+        self.bench = bench
+        column(self.build(), on=self)
+
+    @staticmethod
+    def suits(record: Run | Comparison) -> bool:
+        return isinstance(record, Run)
+
+    def build(self) -> QWidget:
+        raise NotImplementedError
+
+    def draw(self, entry: Entry) -> None:
+        raise NotImplementedError
+
+
+class SummaryTab(Tab):
+    title = "Summary"
+
+    def build(self) -> QWidget:
+        self._run: Run | None = None
+        self.summary = Summary()
+        self.summary.confusion.cell_chosen.connect(self._open_cell)
+        return self.summary
+
+    def draw(self, entry: Entry) -> None:
+        self._run = entry.record
+        self.summary.show_run(entry.record)
+
+    def _open_cell(self, truth: int, said: int) -> None:
+        if (run := self._run) and run.held_out:
+            names = run.held_out.in_cell(truth, said)
+            why = f"{counted(len(names), run.noun)} of {run.classes[truth]} called {run.classes[said]}."
+            self.bench.data_page.show_only(names, why)
+
+
+class MethodsTab(Tab):
+    title = "Methods"
+
+    @staticmethod
+    def suits(record: Run | Comparison) -> bool:
+        return isinstance(record, Comparison)
+
+    def build(self) -> QWidget:
+        self.grid, self._validation = Grid("Methods compared", bare=True), paragraph(role="muted")
+        return card((self.grid, 1), self._validation)
+
+    def draw(self, entry: Entry) -> None:
+        table = summaries.comparison_table(entry.record)
+        self.grid.show_table(table)
+        self._validation.setText(entry.record.validation)
+
+
+class FeaturesTab(Tab):
+    title = "Features"
+
+    def build(self) -> QWidget:
+        bench = self.bench
+        self.host = ViewHost(
+            bench, lambda views: views.run, lambda view: view.run_edited.connect(self._edited)
+        )
+        self.grid, self._count = Grid("Chosen features", stretch=0, bare=True), label(role="heading")
+        self._parameters = paragraph(role="muted")
+        self._list = card(self._count, (self.grid, 1), self._parameters)
+        self._list.setFixedWidth(self.fontMetrics().averageCharWidth() * 54)
+        whole = QWidget()
+        row((card(self.host), 1), self._list, gap=GAP, on=whole)
+        return whole
+
+    def draw(self, entry: Entry) -> None:
+        run, dataset = entry.record, self.bench.session.dataset
+        self._list.setVisible(bool(run.selected))
+        self._count.setText(f"{len(run.selected):,} of {counted(len(run.features.names), 'feature')} chosen")
+        self.grid.show_table(summaries.features_table(run))
+        say(self._parameters, (run.parameters and f"Final model: {summaries.parameters_text(run)}") or "")
+        kind = run.model.card.kind
+        usable = dataset is not None and dataset.kind == kind and dataset.samples
+        self.host.view_for(kind).show_run(run, dataset if usable else None)
+
+    def _edited(self, run: Run) -> None:
+        entry = self.bench.session.add(run)
+        self.bench.session.show(entry)
+        self.bench.session.check_results()
+
+
+class ProbabilitiesTab(Tab):
+    title = "Probabilities"
+
+    @staticmethod
+    def suits(record: Run | Comparison) -> bool:
+        return isinstance(record, Run) and bool(record.held_out and record.figures and record.figures.auc)
+
+    def build(self) -> QWidget:
+        self.charts = Probabilities()
+        return self.charts
+
+    def draw(self, entry: Entry) -> None:
+        self.charts.show_run(entry.record)
+
+
+class SearchTab(Tab):
+    title = "Search"
+
+    @staticmethod
+    def suits(record: Run | Comparison) -> bool:
+        return (
+            bool(record.curves) if isinstance(record, Run) else any(each.curves for each in record.contenders)
+        )
+
+    def build(self) -> QWidget:
+        self.convergence = Convergence()
+        return card(self.convergence)
+
+    def draw(self, entry: Entry) -> None:
+        record = entry.record
+        compared = isinstance(record, Comparison)
+        curves = [curve for each in record.contenders for curve in each.curves] if compared else record.curves
+        self.convergence.show_curves({curve.name: curve.steps for curve in curves}, overlaid=compared)
+
+
+class SynapsesTab(Tab):
+    title = "Synapses"
+
+    @staticmethod
+    def suits(record: Run | Comparison) -> bool:
+        return isinstance(record, Run) and synapse_net(record) is not None
+
+    def build(self) -> QWidget:
+        self.synapses = Synapses()
+        return self.synapses
+
+    def draw(self, entry: Entry) -> None:
+        self.synapses.show_run(entry.record)
+
+
+class ChecksTab(Tab):
+    title = "Checks"
+
+    @staticmethod
+    def suits(record: Run | Comparison) -> bool:
+        return isinstance(record, Run) and bool(record.held_out and record.untuned)
+
+    def build(self) -> QWidget:
+        self.checks = Checks()
+        self.checks.asked.connect(self._ask)
+        self.bench.runner.changed.connect(self._follow_queue)
+        return self.checks
+
+    def draw(self, entry: Entry) -> None:
+        obstacle = ""
+        if any(job.key is entry for job in self.bench.training.queue):
+            obstacle = "Working on it. The progress is at the top of the window."
+        elif entry.outdated or not self.bench.training.ready:
+            obstacle = "These checks need the data as it was when this run was trained."
+        self.checks.show_run(entry.record, obstacle)
+
+    def _follow_queue(self) -> None:
+        if (entry := self.bench.session.shown) and self.suits(entry.record):
+            self.draw(entry)
+
+    def _ask(self, learning_curve: bool, permutations: int) -> None:
+        if entry := self.bench.session.shown:
+            self.bench.training.examine(entry, learning_curve, permutations)
+
+
+class AllRunsTab(Tab):
+    title = "All runs"
+
+    def build(self) -> QWidget:
+        self._entries: list[Entry] = []
+        self.grid = Grid("All runs", bare=True)
+        self.grid.chosen.connect(self._choose)
+        return card(paragraph("Select a run to see it in the other tabs.", "muted"), (self.grid, 1))
+
+    def draw(self, entry: Entry) -> None:
+        self._entries = self.bench.session.runs[::-1]
+        self.grid.show_table(runs_table(self._entries))
+        self.grid.select_rows([self._entries.index(entry)])
+
+    def _choose(self) -> None:
+        if rows := self.grid.selected_rows():
+            self.bench.session.show(self._entries[rows[0]])
+
+
+def runs_table(entries: list[Entry]) -> Table:
+    rows = []
+    for entry in entries:
+        run: Run = entry.record
+        figures, origin = run.figures, run.provenance
+        settings = [f"{key}={value}" for key, value in origin.request.settings.items()]
+        rows.append(
+            [
+                entry.title,
+                str(figures.accuracy) if figures else "",
+                f"{figures.balanced_accuracy.value:.1%}" if figures else "",
+                f"{run.untuned.accuracy.value:.1%}" if run.untuned else "",
+                len(run.selected),
+                f"{origin.seconds:.1f} s",
+                ", ".join(run.classes),
+                ", ".join([f"seed {origin.request.seed}", *settings]),
+                "not saved" if entry.unsaved else "changed since" if entry.outdated else "",
+            ]
+        )
+    columns = [
+        "Run",
+        "Accuracy (95% interval)",
+        "Balanced",
+        "Untuned SVM",
+        "Features",
+        "Time",
+        "Classes",
+        "Settings",
+    ]
+    return Table([*columns, "Data"], rows)
+
+
+TABS: list[type[Tab]] = [
+    SummaryTab,
+    MethodsTab,
+    FeaturesTab,
+    ProbabilitiesTab,
+    SearchTab,
+    SynapsesTab,
+    ChecksTab,
+    AllRunsTab,
+]

@@ -1,0 +1,145 @@
+"""The Results step: one plain sentence first, then the figures, and all that can be asked of them."""
+
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
+
+from ...engine.results.run import Run
+from ...engine.workflow.provenance import command_line
+from ...engine.workflow.training import SIMULATED
+from ...widgets.controls import Chooser, EmptyState, Notice, button, column, paragraph, row, say
+from ...widgets.dialogs import ChoiceDialog
+from ..session.store import Entry
+from .page import Page
+from .result_tabs import TABS, Tab
+
+if TYPE_CHECKING:
+    from ..workbench import Workbench
+
+T = TypeVar("T", bound=Tab)
+
+
+class ResultsPage(Page):
+    def __init__(self, bench: "Workbench") -> None:
+        super().__init__(bench)
+        self._made: dict[type[Tab], Tab] = {}
+        self._drawn: dict[type[Tab], tuple[object, ...]] = {}
+        self._build()
+        self.commands.bind(
+            repeat=self._repeat, copy_command=self._copy_command, delete_result=self._ask_delete
+        )
+        self.redraw_on(self.session.records_changed, self.session.data_changed)
+        bench.window.theme_changed.connect(self._drawn.clear)
+        self.session.replaced.connect(self._reset)
+
+    def open_tab(self, which: type[T]) -> T:
+        """Bring a tab that suits the shown result to the front."""
+        self.draw()
+        self.tabs.setCurrentIndex(TABS.index(which))
+        tab = self._made[which]
+        assert isinstance(tab, which)
+        return tab
+
+    def draw(self) -> None:
+        entry = self.session.shown
+        self.show_face(self._loaded if entry else self._empty)
+        if entry is None:
+            return
+        record = entry.record
+        self.chooser.offer([(each.title, each) for each in reversed(self.session.results)], entry)
+        first, rest = _first_sentence(record.headline)
+        self.headline.setText(first)
+        say(self.caveats, rest)
+        self._draw_notice(entry)
+        self.classify.setVisible(isinstance(record, Run))
+        with QSignalBlocker(self.tabs):
+            current, suited = self.tabs.currentIndex(), [tab.suits(record) for tab in TABS]
+            for place, suits in enumerate(suited):
+                self.tabs.setTabVisible(place, suits)
+            self.tabs.setCurrentIndex(current if suited[current] else suited.index(True))
+        self._draw_tab()
+
+    def _build(self) -> None:
+        commands = self.commands
+        go = button("Go to Train", lambda: self.bench.window.go("train"), role="primary")
+        self._empty = EmptyState("results", "No results yet", "Train a model, and its test appears here.", go)
+        self.headline, self.caveats, self.notice = paragraph(role="title"), paragraph(role="muted"), Notice()
+        self.chooser = Chooser("Result to show", 30)
+        self.chooser.on_choice(self.session.show)
+        self.classify = button("Classify new files", self._classify, "classify", "primary", "Use this model.")
+        more = commands.menu_button("More", "export_tables", "repeat", "copy_command", "delete_result")
+        tools = row(commands.button("report"), commands.button("save_model"), more, self.classify)
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Parts of the result")
+        for tab in TABS:
+            holder = QWidget()
+            column(on=holder)
+            self.tabs.addTab(holder, tab.title)
+        self.tabs.currentChanged.connect(self._draw_tab)
+        corner = QWidget()
+        row(self.chooser, on=corner).setContentsMargins(0, 0, 0, 3)
+        self.tabs.setCornerWidget(corner)
+        self._loaded = QWidget()
+        top = column(row((self.headline, 1), tools, gap=16), self.caveats, gap=2)
+        column(top, self.notice, (self.tabs, 1), gap=6, on=self._loaded)
+
+    def _draw_notice(self, entry: Entry) -> None:
+        if entry.unsaved:
+            text = "This result could not be saved in the project, and will be lost when it is closed."
+            self.notice.tell(text, "problem", "Save the project elsewhere…", self.commands["save_as"].trigger)
+        elif entry.outdated:
+            self.notice.tell(entry.outdated, "caution", "Train again", self.commands["repeat"].trigger)
+        else:
+            warnings = entry.record.warnings if isinstance(entry.record, Run) else ()
+            self.notice.tell(
+                " ".join(each for each in warnings if each not in entry.record.headline), "caution"
+            )
+
+    def _draw_tab(self) -> None:
+        entry, which = self.session.shown, TABS[self.tabs.currentIndex()]
+        if entry is None or not which.suits(entry.record):
+            return
+        if which not in self._made:
+            self._made[which] = which(self.bench)
+            if layout := self.tabs.currentWidget().layout():
+                layout.addWidget(self._made[which])
+        # Records hold arrays, so they are compared by identity; keeping them keeps their ids their own.
+        marks = [(each.unsaved, each.outdated) for each in self.session.results]
+        before, now = self._drawn.get(which), (entry.record, self.session.dataset, marks)
+        if before is None or before[0] is not now[0] or before[1:] != now[1:]:
+            self._drawn[which] = now
+            self._made[which].draw(entry)
+
+    def _reset(self) -> None:
+        self._drawn.clear()
+        self.tabs.setCurrentIndex(0)
+
+    def _classify(self) -> None:
+        latest = self.session.shown is self.session.runs[-1]
+        self.bench.classifying.use(None if latest else self.session.shown)
+        self.bench.window.go("classify")
+
+    def _repeat(self) -> None:
+        if self.session.shown:
+            self.bench.training.repeat(self.session.shown.record)
+            self.bench.window.go("train")
+
+    def _copy_command(self) -> None:
+        if run := self.session.shown_run:
+            contents = self.session.contents
+            QApplication.clipboard().setText(command_line(run, contents.path if contents.edited else None))
+            self.bench.window.messages.tell("The command that repeats this run is on the clipboard.", "good")
+
+    def _ask_delete(self) -> None:
+        if entry := self.session.shown:
+            text = f"{entry.title} is removed from the project, with its model. This cannot be undone."
+            ChoiceDialog(
+                self, "Delete this result?", text, {"Delete": lambda: self.session.discard(entry)}
+            ).open()
+
+
+def _first_sentence(headline: str) -> tuple[str, str]:
+    """The sentence with the result, with the mark of simulated data before it, and the caveats that follow."""
+    end = headline.find(". ", len(SIMULATED) if headline.startswith(SIMULATED) else 0)
+    return (headline, "") if end < 0 else (headline[: end + 1], headline[end + 2 :])

@@ -1,0 +1,200 @@
+"""The Train step: one button, the settings behind Advanced, the queue, and the search as it runs."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QApplication, QLineEdit, QStackedWidget, QWidget
+
+from ...engine.base.words import counted, plural
+from ...engine.data.dataset import Dataset
+from ...engine.data.labels import listed
+from ...engine.kind import kind_named
+from ...engine.workflow.comparing import DEFAULT_REPEATS
+from ...engine.workflow.planning import method_named, methods
+from ...widgets.advanced import Advanced
+from ...widgets.controls import (
+    EmptyState,
+    Line,
+    button,
+    card,
+    column,
+    label,
+    panel,
+    paragraph,
+    progress_bar,
+    row,
+    say,
+    scrolled,
+)
+from ...widgets.convergence import Convergence
+from ...widgets.dialogs import CompareDialog
+from ...widgets.icons import set_icon
+from ..jobs import Job
+from ..session.training import COMPARING
+from .page import Page
+
+if TYPE_CHECKING:
+    from ..workbench import Workbench
+
+_USUAL_RIVALS = ("auto", "bgsa", "random", "svm")
+_MOST_QUEUE_ROWS = 4
+_TICKS_PER_DRAWING = 2
+
+
+class QueueRow(QWidget):
+    def __init__(self, job: Job, cancel: Callable[[], object]) -> None:
+        super().__init__()
+        self._job = job
+        self.status, self.bar = Line(role="muted"), progress_bar(f"Progress of {job.title}")
+        self.cancel = button("Cancel", cancel, tip=f"Cancel {job.title}")
+        row(
+            (column(row(Line(job.title, "heading"), None, self.status), self.bar, gap=4), 1),
+            self.cancel,
+            gap=14,
+            on=self,
+        )
+
+    def update_progress(self) -> None:
+        self.status.setText(self._job.status())
+        self.bar.setValue(round(1000 * self._job.fraction))
+
+
+class TrainPage(Page):
+    def __init__(self, bench: "Workbench") -> None:
+        super().__init__(bench)
+        self.rows: dict[Job, QueueRow] = {}
+        self._watched: Job | None = None
+        self._ticks = self._steps_drawn = 0
+        self._build()
+        self.commands.bind(train=self._train, compare=self._ask_rivals, cancel=bench.training.cancel_all)
+        self.redraw_on(self.session.data_changed, self.session.request_changed, bench.runner.changed)
+        bench.runner.ticked.connect(self._tick)
+        self.session.replaced.connect(self._forget)
+
+    def draw(self) -> None:
+        dataset = self.session.dataset
+        self.show_face(self._loaded if dataset else self._empty)
+        if dataset:
+            self._draw_task(dataset)
+            if self.advanced_button.isChecked():
+                self.advanced.show_request(dataset.kind, self.session.request)
+        self._draw_queue()
+        self._steps_drawn = -1
+        self._draw_curves()
+
+    def is_being_edited(self) -> bool:
+        """Whether the user is typing a setting, and must not be taken to another page."""
+        field = QApplication.focusWidget()
+        return isinstance(field, QLineEdit) and field.isModified()
+
+    def _build(self) -> None:
+        go = button("Go to Data", lambda: self.bench.window.go("data"), role="primary")
+        self._empty = EmptyState(
+            "train", "Nothing to train on yet", "Open a folder of labelled signals first.", go
+        )
+        self.task, self.changes = paragraph(), paragraph(role="muted")
+        self.train = self.commands.button("train", role="large")
+        self.advanced = Advanced()
+        self.advanced.request_changed.connect(self.session.set_request)
+        self._settings, self._room = scrolled(self.advanced), QWidget()
+        self.advanced_button = button(
+            "Advanced", icon="right", role="flat", tip="Choose the method and its settings."
+        )
+        self.advanced_button.setCheckable(True)
+        self.advanced_button.toggled.connect(self._show_advanced)
+        self.advanced_button.setChecked(self.bench.window.preferences.get("advanced") == "open")
+        self._show_advanced(self.advanced_button.isChecked())
+        more = row(self.advanced_button, None, self.commands.button("compare", role="flat"))
+        left = card(self.task, self.train, self.changes, more, (self._settings, 1), (self._room, 1), gap=10)
+
+        self._waiting = EmptyState("compare", "", "")
+        self.convergence: Convergence | None = None
+        self._live = QStackedWidget()
+        self._live.addWidget(self._waiting)
+        self._queue, self._more = column(gap=10), label(role="muted")
+        self._queue_card = card(self._queue, self._more)
+        self._loaded = self.split("train", left, panel(self._queue_card, (card(self._live), 1), gap=10), 400)
+
+    def _show_advanced(self, shown: bool) -> None:
+        self.bench.window.preferences.set("advanced", "open" if shown else "closed")
+        set_icon(self.advanced_button, "down" if shown else "right")
+        self._settings.setVisible(shown)
+        self._room.setVisible(not shown)
+        self.mark_stale()
+
+    def _draw_task(self, dataset: Dataset) -> None:
+        request, labels, kind = self.session.request, self.session.contents.labels, kind_named(dataset.kind)
+        classes = request.classes or {name: (name,) for name in labels}
+        sizes = [f"{name} ({sum(labels.get(each, 0) for each in own):,})" for name, own in classes.items()]
+        self.task.setText(
+            f"Learn to tell apart {listed(sizes, 8)}. The model is then tested on {plural(kind.noun)} it has not seen."
+            if len(sizes) > 1
+            else "Training needs at least two classes. Give the samples their labels under Data."
+        )
+        changed = [method_named(request.method, dataset.kind).title] * (request.method != "auto")
+        changed += [f"{counted(len(request.settings), 'setting')} changed"] * bool(request.settings)
+        say(self.changes, " · ".join(changed))
+
+    def _draw_queue(self) -> None:
+        queue = self.bench.training.queue
+        for job in [job for job in self.rows if job not in queue]:
+            gone = self.rows.pop(job)
+            gone.hide()
+            gone.deleteLater()
+        for job in queue[:_MOST_QUEUE_ROWS]:
+            if job not in self.rows:
+                self.rows[job] = QueueRow(job, lambda job=job: self.bench.runner.cancel(job))
+                self._queue.addWidget(self.rows[job])
+            self.rows[job].update_progress()
+        say(self._more, f"and {len(queue) - len(self.rows)} more" * (len(queue) > len(self.rows)))
+        self._queue_card.setVisible(bool(queue))
+        if queue:
+            self._watched = queue[0]
+
+    def _tick(self) -> None:
+        if self.isVisible():
+            for each in self.rows.values():
+                each.update_progress()
+            self._ticks += 1
+            if self._ticks % _TICKS_PER_DRAWING == 0:
+                self._draw_curves()
+
+    def _draw_curves(self) -> None:
+        job = self._watched
+        curves = dict(job.curves) if job and not job.cancelled.is_set() else {}
+        steps = sum(map(len, curves.values()))
+        if steps == self._steps_drawn:
+            return
+        self._steps_drawn = steps
+        if job and steps:
+            if self.convergence is None:
+                self.convergence = Convergence()
+                self._live.addWidget(self.convergence)
+            self.convergence.show_curves(curves, overlaid=job.title.startswith(COMPARING))
+            self._live.setCurrentWidget(self.convergence)
+            return
+        self._live.setCurrentWidget(self._waiting)
+        if self.rows:
+            self._waiting.tell("Working…", "If the method searches, its progress is drawn here.")
+        else:
+            self._waiting.tell("Ready when you are", "Press Train. The usual settings suit most data.")
+
+    def _forget(self) -> None:
+        self._watched = None
+
+    def _settings_are_sound(self) -> bool:
+        return not self.advanced.isVisible() or self.advanced.commit()
+
+    def _train(self) -> None:
+        if self._settings_are_sound():
+            self.bench.training.train()
+            self.bench.window.go("train")
+
+    def _ask_rivals(self) -> None:
+        def compare(names: list[str], repeats: int) -> None:
+            self.bench.training.compare(names, repeats)
+            self.bench.window.go("train")
+
+        if self._settings_are_sound():
+            ticked = (self.session.request.method, *_USUAL_RIVALS)
+            CompareDialog(self, methods(self.session.kind), ticked, DEFAULT_REPEATS, compare).open()

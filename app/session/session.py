@@ -1,0 +1,218 @@
+"""The open project: its data, the request as it is set now, and its records. Every change is saved at once."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from ...engine.base.errors import NeedsAnswerError
+from ...engine.base.settings import Value
+from ...engine.data.dataset import Dataset
+from ...engine.results.batch import Batch
+from ...engine.results.run import Request, Run
+from ...engine.workflow.provenance import outdated
+from ..faults import explain
+from ..jobs import JobRunner, Lane
+from .store import Contents, Entry, Record, Store
+
+
+@dataclass(frozen=True)
+class Question:
+    error: NeedsAnswerError
+    answer: Callable[[dict[str, Value]], object]
+
+
+class Session(QObject):
+    replaced = Signal()  # another project, or none, is open
+    contents_changed = Signal()
+    data_changed = Signal()
+    request_changed = Signal()
+    records_changed = Signal()
+    asked = Signal(object)  # Question
+    failed = Signal(str)
+    not_saved = Signal(str)
+
+    def __init__(self, runner: JobRunner) -> None:
+        super().__init__(runner)
+        self.runner = runner
+        self.store = Store()
+        self.contents = Contents()
+        self.request = Request()
+        self.entries: list[Entry] = []  # oldest first
+        self.shown: Entry | None = None  # the run or comparison on the Results page
+
+    @property
+    def dataset(self) -> Dataset | None:
+        return self.contents.dataset
+
+    @property
+    def kind(self) -> str:
+        """Of the open data; empty with none."""
+        return self.dataset.kind if self.dataset else ""
+
+    @property
+    def results(self) -> list[Entry]:
+        return [entry for entry in self.entries if not isinstance(entry.record, Batch)]
+
+    @property
+    def runs(self) -> list[Entry]:
+        return [entry for entry in self.entries if isinstance(entry.record, Run)]
+
+    @property
+    def shown_run(self) -> Run | None:
+        return self.shown.record if self.shown and isinstance(self.shown.record, Run) else None
+
+    def start_afresh(
+        self,
+        store: Store | None = None,
+        contents: Contents | None = None,
+        request: Request | None = None,
+        entries: Iterable[Entry] = (),
+    ) -> None:
+        """Close the project, cancel all work on it, and go on with another or with none."""
+        self.runner.cancel_where(lambda job: job.owner is self)
+        self.release(self.store)
+        self.store, self.contents = store or Store(), contents or Contents()
+        self.request, self.entries = request or Request(), list(entries)
+        self.shown = next(reversed(self.results), None)
+        for signal in (self.replaced, self.contents_changed, self.data_changed, self.request_changed):
+            signal.emit()
+        self.records_changed.emit()
+
+    def release(self, store: Store) -> None:
+        self.runner.submit(Lane.SAVING, lambda _: store.close(), lasting=True)
+
+    def save(
+        self,
+        change: Callable[[Store], Any],
+        done: Callable[[Any], object] | None = None,
+        failed: Callable[[], object] | None = None,
+    ) -> None:
+        """Make a change to the project after all those before it. The callbacks are dropped if it is closed."""
+        store = self.store
+
+        def saved(outcome: tuple[Any, Contents]) -> None:
+            if store is self.store:
+                self._show_contents(outcome[1])
+                if done:
+                    done(outcome[0])
+
+        def refused(error: Exception) -> None:
+            self.not_saved.emit(explain(error))
+            if failed and store is self.store:
+                failed()
+
+        self.runner.submit(
+            Lane.SAVING, lambda _: (change(store), store.contents()), saved, refused, lasting=True
+        )
+
+    def once_saved(self, action: Callable[[], object]) -> None:
+        """Act when the changes made so far are in `dataset`."""
+        self.save(lambda _: None, lambda _: action()) if self.runner.jobs(Lane.SAVING) else action()
+
+    def fail(self, error: Exception) -> None:
+        self.failed.emit(explain(error))
+
+    def save_as(self, path: Path, done: Callable[[], object] | None = None) -> None:
+        def moved(_: None) -> None:
+            for entry in self.entries:
+                if entry.unsaved:
+                    self.keep(entry, entry.record)
+            self.set_request(self.request)
+            if done:
+                done()
+
+        self.save(lambda store: store.save_as(path), moved)
+
+    def edit(self, title: str, names: Iterable[str], **fields: Any) -> None:
+        """Set the label, group, events, ignored parts or removal of some samples, as one step for Undo."""
+        names = list(names)
+        self.save(lambda store: store.edit(title, names, fields), failed=self.data_changed.emit)
+
+    def undo(self) -> None:
+        self.save(Store.undo)
+
+    def redo(self) -> None:
+        self.save(Store.redo)
+
+    def set_request(self, request: Request) -> None:
+        self.request = request
+        self.request_changed.emit()
+        self.save(lambda store: store.project.set_request(request))
+
+    def add(self, record: Record) -> Entry:
+        entry = Entry(record)
+        self.entries.append(entry)
+        self.keep(entry, record)
+        return entry
+
+    def keep(self, entry: Entry, record: Record) -> None:
+        """Give an entry this record. It stays on screen even if it cannot be saved."""
+
+        def mark(unsaved: bool) -> None:
+            if entry.unsaved != unsaved:
+                entry.unsaved = unsaved
+                self.records_changed.emit()
+
+        entry.record = record
+        self.save(lambda store: store.keep(entry, record), lambda _: mark(False), lambda: mark(True))
+        self.records_changed.emit()
+
+    def discard(self, entry: Entry) -> None:
+        def gone(_: None) -> None:
+            self.entries = [other for other in self.entries if other is not entry]
+            if self.shown is entry:
+                self.shown = next(reversed(self.results), None)
+            self.records_changed.emit()
+
+        self.runner.cancel_where(lambda job: job.key is entry)
+        self.save(lambda store: store.discard(entry), gone)
+
+    def show(self, entry: Entry) -> None:
+        if entry is not self.shown and entry in self.entries:
+            self.shown = entry
+            self.records_changed.emit()
+
+    def check_results(self) -> None:
+        """Mark the results that no longer describe the data."""
+        dataset, entries = self.dataset, self.results
+        if dataset is None or not entries:
+            return
+        records = [entry.record for entry in entries]
+
+        def mark(reasons: list[str | None]) -> None:
+            if reasons != [entry.outdated for entry in entries]:
+                for entry, reason in zip(entries, reasons, strict=True):
+                    entry.outdated = reason
+                self.records_changed.emit()
+
+        self.runner.submit(
+            Lane.FILES, lambda monitor: outdated(records, dataset, monitor), mark, key="outdated", owner=self
+        )
+
+    def _show_contents(self, contents: Contents) -> None:
+        before, self.contents = self.contents, contents
+        if contents.dataset is not before.dataset:
+            known = contents.labels if before.dataset is None else before.labels
+            request = _following_labels(self.request, known, contents.labels)
+            if request != self.request:
+                self.set_request(request)
+            self.data_changed.emit()
+            self.check_results()
+        self.contents_changed.emit()
+
+
+def _following_labels(request: Request, before: Mapping[str, int], now: Mapping[str, int]) -> Request:
+    """Labels that are gone leave their classes, and a new label is a class of its own."""
+    classes = {
+        name: tuple(each for each in labels if each in now) for name, labels in request.classes.items()
+    }
+    classes = {name: labels for name, labels in classes.items() if labels}
+    placed = {label for labels in classes.values() for label in labels}
+    for label in now if classes else ():
+        if label not in before and label not in placed:
+            classes[label] = (*classes.get(label, ()), label)
+    positive = request.positive if request.positive in (classes or now) else None
+    return request.replace(classes=classes, positive=positive)

@@ -1,0 +1,193 @@
+"""Puts the session, the job runner and the pages together in the window."""
+
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer
+
+from ..widgets.controls import no_mnemonic
+from ..widgets.dialogs import ChoiceDialog
+from .exports import Exports
+from .faults import explain
+from .help import bind_help
+from .jobs import Job, JobRunner, Lane
+from .opening import Opening
+from .pages.classify import ClassifyPage
+from .pages.data import DataPage
+from .pages.results import ResultsPage
+from .pages.train import TrainPage
+from .session.classifying import Classifying
+from .session.session import Session
+from .session.sources import Sources
+from .session.store import Contents, Entry
+from .session.training import Training
+from .upkeep import Upkeep, warm_up
+
+if TYPE_CHECKING:
+    from .window import Window
+
+
+class Workbench(QObject):
+    """`session`, `sources`, `training` and `classifying` hold all state. The pages only show it."""
+
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self.window = window
+        self.runner = JobRunner(self)
+        self._upkeep = Upkeep(self, lambda: self.runner.idle)
+        self._previous_hook, sys.excepthook = sys.excepthook, lambda _, error, __: self._unexpected(error)
+        self._shut = False
+        self._remembered: tuple[Path | None, str] = None, ""
+        self._refresh = QTimer(self, singleShot=True, interval=0)
+        self._refresh.timeout.connect(self._refresh_now)
+
+        self.session = Session(self.runner)
+        self.sources = Sources(self.session)
+        self.training = Training(self.session, self.sources)
+        self.classifying = Classifying(self.session)
+        self.opening, self.exports = Opening(self), Exports(self)
+        self.data_page, self.train_page = DataPage(self), TrainPage(self)
+        self.results_page, self.classify_page = ResultsPage(self), ClassifyPage(self)
+        pages = (self.data_page, self.train_page, self.results_page, self.classify_page)
+        for name, page in zip(("data", "train", "results", "classify"), pages, strict=True):
+            window.add_page(name, page)
+        bind_help(window)
+        self._connect()
+        self._refresh_now()
+
+    def begin(self, paths: Sequence[Path]) -> None:
+        """Open what the program was started with, and get ready to train meanwhile."""
+        self.runner.submit(Lane.TRAINING, warm_up)
+        self.opening.open(paths)
+
+    def refresh_soon(self) -> None:
+        """Bring the commands and the header up to date, once for all the changes of this moment."""
+        self._refresh.start()
+
+    def may_leave(self, go_on: Callable[[], object]) -> bool:
+        """False if results would be lost with the project: the user is then asked, and may `go_on`."""
+        unsaved = [entry for entry in self.session.entries if entry.unsaved]
+        if not unsaved or self._shut:
+            return True
+
+        def abandon() -> None:
+            for entry in unsaved:
+                entry.unsaved = False
+            go_on()
+
+        choices = {"Save elsewhere…": self.exports.save_project, "Lose them": abandon}
+        text = "They could not be written to the project. Save it in another place to keep them."
+        ChoiceDialog(self.window, "Some results are not saved", text, choices).open()
+        return False
+
+    def shut_down(self) -> None:
+        """Stop all work, finish saving, and close the project."""
+        if self._shut:
+            return
+        self._shut = True
+        self.sources.stop()
+        self.classifying.stop_watching()
+        self.session.release(self.session.store)
+        self.runner.shut_down()
+        self._remember(self.session.store.contents())
+        self._upkeep.stop()
+        sys.excepthook = self._previous_hook
+
+    def _connect(self) -> None:
+        session, window, tell = self.session, self.window, self.window.messages.tell
+        for signal in (
+            session.contents_changed,
+            session.records_changed,
+            self.sources.changed,
+            self.classifying.changed,
+            self.runner.changed,
+            window.page_changed,
+        ):
+            signal.connect(self.refresh_soon)
+        self.runner.changed.connect(self.sources.changed)
+        self.runner.ticked.connect(self._show_work)
+        self.runner.failed.connect(session.fail)
+        session.failed.connect(lambda text: tell(text, "problem"))
+        session.not_saved.connect(
+            lambda text: tell(text, "problem", "Save elsewhere…", self.exports.save_project)
+        )
+        session.replaced.connect(window.messages.clear)
+        self.sources.noticed.connect(tell)
+        self.sources.opened.connect(self._show_opened)
+        self.sources.project_gone.connect(self._forget_project)
+        self.training.finished.connect(self._show_finished)
+        self.training.failed.connect(lambda text: tell(text, "problem"))
+        self.classifying.model_opened.connect(lambda: window.go("classify"))
+        window.activated.connect(self.sources.check)
+        window.header.cancel_clicked.connect(self._cancel_foremost)
+        window.commands.bind(undo=session.undo, redo=session.redo, close_project=self._close_project)
+
+    def _refresh_now(self) -> None:
+        window, contents = self.window, self.session.contents
+        window.commands.refresh(self)
+        for name, title in (("undo", contents.undo), ("redo", contents.redo)):
+            window.commands[name].setText(
+                f"&{name.capitalize()} {no_mnemonic(title[:1].lower() + title[1:])}".strip()
+            )
+        window.setWindowTitle(" – ".join(filter(None, (contents.name, "Swarmscope"))))
+        window.header.project.setText(contents.name)
+        window.header.simulated.setVisible(contents.simulated)
+        self._remember(contents)
+        self._show_work()
+
+    def _remember(self, contents: Contents) -> None:
+        if contents.path and (contents.path, contents.name) != self._remembered:
+            self._remembered = contents.path, contents.name
+            self.window.preferences.remember(contents.path, contents.name, contents.unnamed)
+
+    def _forget_project(self, path: Path) -> None:
+        self.window.preferences.forget(path)
+        self.window.start_page.show_recent()
+
+    def _foremost(self) -> Job | None:
+        """The job that the header shows. The Train page shows its own."""
+        jobs = self.runner.jobs(Lane.FILES) + ([] if self.window.current == "train" else self.training.queue)
+        return next((job for job in jobs if job.title), None)
+
+    def _show_work(self) -> None:
+        job = self._foremost()
+        self.window.header.show_work(*((job.brief(), job.fraction) if job else ("",)))
+
+    def _cancel_foremost(self) -> None:
+        if job := self._foremost():
+            self.runner.cancel(job)
+
+    def _show_opened(self) -> None:
+        if self.session.contents.sources or not self.classifying.batches:
+            self.window.go("data")
+        else:
+            self.classifying.show(self.classifying.batches[-1])
+            self.window.go("classify")
+
+    def _show_finished(self, entry: Entry) -> None:
+        """Go to the result, unless the user is busy with something else."""
+
+        def show() -> None:
+            self.session.show(entry)
+            self.window.go("results")
+
+        if self.window.current != "results" or self.session.shown is None:
+            self.session.show(entry)
+        if (
+            self.window.current == "train"
+            and not self.training.queue
+            and not self.train_page.is_being_edited()
+        ):
+            show()
+        elif self.window.current != "results" or self.session.shown is not entry:
+            self.window.messages.tell(f"{entry.title}: {entry.record.headline}", "good", "Show", show)
+
+    def _close_project(self) -> None:
+        if self.may_leave(self._close_project):
+            self.session.start_afresh()
+            self.window.go("start")
+
+    def _unexpected(self, error: BaseException) -> None:
+        self.window.messages.tell(explain(error), "problem")

@@ -1,0 +1,96 @@
+"""The method, preset, seed and settings of a run."""
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
+
+from ..engine.base.settings import Value
+from ..engine.kind import kind_named
+from ..engine.results.run import Request
+from ..engine.workflow.planning import method_named, methods, setting_groups
+from .controls import Chooser, button, column, empty, label, paragraph, plain_tip, row
+from .settings_form import SettingsForm
+
+
+class Advanced(QWidget):
+    request_changed = Signal(object)  # Request
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._kind, self._request = "", Request()
+        self._built: tuple[str, str, Value] | None = None
+        self.forms: list[SettingsForm] = []
+        self.method, self.preset, self.seed = Chooser("Method"), Chooser("Preset"), QSpinBox()
+        self.method.setToolTip(plain_tip("How the features are chosen and the classifier is tuned."))
+        self.preset.setToolTip(
+            plain_tip("A named group of settings, such as those of the method's source paper.")
+        )
+        self.seed.setToolTip(plain_tip("The same seed on the same data gives the same result."))
+        self.seed.setAccessibleName("Seed")
+        self.seed.setRange(0, 2**31 - 1)
+        self.seed.setKeyboardTracking(False)
+        self.method.on_choice(self._choose_method)
+        self.preset.on_choice(lambda _: self._settings_edited())
+        self.seed.valueChanged.connect(lambda seed: self._change(seed=seed))
+        self._summary = paragraph(role="muted")
+        self._head, self._body = QFormLayout(), column()
+        self._head.addRow("Method", self.method)
+        self._head.addRow(self._summary)
+        self._head.addRow("Preset", self.preset)
+        self._head.addRow("Seed", self.seed)
+        self.restore = button(
+            "Restore the defaults", lambda: self._change(method="auto", seed=0, settings={})
+        )
+        column(self._head, self._body, row(self.restore, None), None, on=self).setContentsMargins(0, 0, 6, 0)
+
+    def show_request(self, kind: str, request: Request) -> None:
+        self._kind, self._request = kind, request
+        method, preset = method_named(request.method, kind), request.settings.get("preset")
+        self.method.offer([(f"{each.title} ({each.name})", each.name) for each in methods(kind)], method.name)
+        self._summary.setText(method.summary)
+        self.preset.offer([("None", None), *((name, name) for name in method.presets)], preset)
+        self._head.setRowVisible(self.preset, bool(method.presets))
+        with QSignalBlocker(self.seed):
+            self.seed.setValue(min(request.seed, self.seed.maximum()))
+        if self._built != (kind, method.name, preset):
+            self._built = (kind, method.name, preset)
+            self._build_forms()
+        for form in self.forms:
+            if form.values() != {key: value for key, value in request.settings.items() if key in form.fields}:
+                form.set_values(request.settings)
+
+    def commit(self) -> bool:
+        """Take what is being typed. False if a field is wrong."""
+        self.seed.interpretText()
+        return all(form.commit() for form in self.forms)
+
+    def _build_forms(self) -> None:
+        groups = setting_groups(self._kind, self._request.method, self.preset.value())
+        empty(self._body)
+        self.forms, previous = [], self.seed
+        titles = ("Settings of the method", f"{kind_named(self._kind).title} features", "Validation")
+        for title, declared in zip(titles, (groups.method, groups.kind, groups.run), strict=True):
+            if keys := set(declared.model_fields) - {"preset"}:
+                form = SettingsForm(declared, groups.defaults, keys)
+                form.changed.connect(self._settings_edited)
+                heading = label(title, "heading")
+                heading.setContentsMargins(0, 8, 0, 0)
+                self._body.addWidget(heading)
+                self._body.addWidget(form)
+                self.forms.append(form)
+                for field in form.fields.values():
+                    self.setTabOrder(previous, field)
+                    previous = field
+
+    def _choose_method(self, name: str) -> None:
+        """The old method's own settings go with it."""
+        groups = setting_groups(self._kind, name)
+        kept = {*groups.kind.model_fields, *groups.run.model_fields} - {"preset"}
+        self._change(method=name, settings={k: v for k, v in self._request.settings.items() if k in kept})
+
+    def _settings_edited(self) -> None:
+        settings = {key: value for form in self.forms for key, value in form.values().items()}
+        self._change(settings=settings | ({"preset": self.preset.value()} if self.preset.value() else {}))
+
+    def _change(self, **changes: object) -> None:
+        self._request = self._request.replace(**changes)
+        self.request_changed.emit(self._request)

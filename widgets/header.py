@@ -1,0 +1,54 @@
+"""The strip along the top: the steps, what is being worked on, and the project's name."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
+
+from .controls import Line, button, label, progress_bar, row
+from .icons import set_icon
+
+STEPS = {"start": "home", "data": "data", "train": "train", "results": "results", "classify": "classify"}
+
+
+class Header(QFrame):
+    step_chosen = Signal(str)
+    cancel_clicked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "header")
+        self.steps = {
+            name: button(name.capitalize(), lambda name=name: self.step_chosen.emit(name), icon, "step")
+            for name, icon in STEPS.items()
+        }
+        self.project, self.simulated = Line(role="muted"), label("Simulated data", "badge")
+        self.activity, self.bar = Line(role="muted"), progress_bar("Progress")
+        self.bar.setFixedWidth(120)
+        self.cancel = button("", self.cancel_clicked.emit, "close", "flat", "Cancel this")
+        self._working = QWidget()
+        row(self.activity, self.bar, self.cancel, on=self._working)
+        layout = row(gap=2, on=self)
+        layout.setContentsMargins(10, 3, 14, 6)
+        for place, step in enumerate(self.steps.values()):
+            step.setCheckable(True)
+            if place > 1:
+                arrow = QLabel()
+                set_icon(arrow, "right", "line", 14)
+                layout.addWidget(arrow)
+            layout.addWidget(step)
+            layout.addSpacing(0 if place else 14)
+        layout.addStretch(1)
+        layout.addLayout(row(self._working, self.simulated, self.project, gap=14))
+        self.simulated.hide()
+        self._working.hide()
+
+    def mark(self, current: str) -> None:
+        for name, step in self.steps.items():
+            step.setChecked(name == current)
+            set_icon(step, STEPS[name], "accent" if name == current else "muted")
+
+    def show_work(self, text: str, fraction: float = 0) -> None:
+        """Empty text hides it."""
+        self._working.setVisible(bool(text))
+        if text != self.activity.text():
+            self.activity.setText(text)
+        self.bar.setValue(round(1000 * fraction))

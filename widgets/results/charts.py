@@ -1,0 +1,158 @@
+"""A run's plots: ROC and calibration, the learning curve and permutation test, and learned synapses."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QSpinBox, QStackedWidget, QWidget
+
+from ...engine.evaluation.metrics import reliability, roc_points
+from ...engine.learners.predictors.synapse import SynapseNet
+from ...engine.results.class_model import ClassModel
+from ...engine.results.run import Run
+from ...engine.store import summaries
+from ..controls import GAP, Chooser, EmptyState, button, card, column, label, paragraph, row, say
+from ..plots import Plot
+from ..theme import colours, series_colour, translucent
+
+_MOST_NAMED = 9
+_USUAL_SHUFFLES = 19  # the fewest that can give p = 0.05
+
+
+def _plot(x_title: str, y_title: str) -> Plot:
+    plot = Plot(x_title, y_title)
+    plot.legend_offset = (-10, -6)
+    return plot
+
+
+def _findings(run: Run) -> dict[str, str]:
+    return {each.key: each.text for each in summaries.all_findings(run)}
+
+
+class Probabilities(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.roc = _plot("False alarms (%)", "Found (%)")
+        self.calibration = _plot("Stated probability (%)", "Right (%)")
+        self._remark = paragraph(role="muted")
+        hint = "The nearer the top left corner, the better. The diagonal is guessing, with an area of 0.5."
+        roc = card(
+            label("Finds against false alarms (ROC)", "heading"), paragraph(hint, "muted"), (self.roc, 1)
+        )
+        stated = card(
+            label("Can its probabilities be believed?", "heading"), self._remark, (self.calibration, 1)
+        )
+        row((roc, 1), (stated, 1), gap=GAP, on=self)
+
+    def show_run(self, run: Run) -> None:
+        assert run.held_out and run.figures
+        held, classes = run.held_out, run.classes
+        for plot in (self.roc, self.calibration):
+            plot.reset()
+            plot.line([0, 100], [0, 100], colours().muted, dashed=True)
+            plot.box.setRange(xRange=(0, 100), yRange=(0, 100), padding=0.03)
+        codes = [classes.index(run.positive)] if run.positive and len(classes) == 2 else range(len(classes))
+        for code in codes:
+            false, found = roc_points(held.truth == code, held.probabilities[:, code])
+            name = f"{classes[code]}: area {run.figures.auc[code]:.3f}" if len(codes) <= _MOST_NAMED else ""
+            self.roc.line(100 * false, 100 * found, series_colour(code), name, 2 if len(false) < 500 else 1)
+        stated, observed, share = reliability(held.truth, held.probabilities)
+        self.calibration.line(100 * stated, 100 * observed, colours().accent)
+        self.calibration.points(100 * stated, 100 * observed, colours().accent).setSize(
+            6 + 16 * np.sqrt(share)
+        )
+        self._remark.setText(f"On the diagonal they can. {_findings(run).get('calibration', '')}")
+
+
+class Checks(QWidget):
+    """Two slow questions about a run, asked on request."""
+
+    asked = Signal(bool, int)  # a learning curve, and how many permutations
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.learning = _plot("Samples trained on", "Held-out accuracy (%)")
+        self.luck = Plot("Balanced accuracy (%)", "Runs on shuffled labels")
+        self.luck.legend_offset = (10, 6)
+        self.shuffles = QSpinBox()
+        self.shuffles.setRange(1, 9999)
+        self.shuffles.setValue(_USUAL_SHUFFLES)
+        self.shuffles.setSuffix(" shuffles")
+        self.shuffles.setAccessibleName("Number of shuffles")
+        self.ask_learning = button("Draw the learning curve", lambda: self.asked.emit(True, 0))
+        self.ask_luck = button("Test against luck", lambda: self.asked.emit(False, self.shuffles.value()))
+        self._stacks, self._remarks = (QStackedWidget(), QStackedWidget()), (paragraph(), paragraph())
+        self._state = paragraph(role="muted")
+        more = "Trains again on parts of the data, to see whether the accuracy is still rising."
+        luck = "Repeats the whole test on shuffled labels. Each shuffle takes about as long as the run did."
+        cards = (
+            self._card(
+                0, EmptyState("compare", "Would more data help?", more, self.ask_learning), self.learning
+            ),
+            self._card(
+                1, EmptyState("results", "Could it be luck?", luck, self.shuffles, self.ask_luck), self.luck
+            ),
+        )
+        column(self._state, (row(*((each, 1) for each in cards), gap=GAP), 1), on=self)
+
+    def show_run(self, run: Run, obstacle: str) -> None:
+        """`obstacle` says why nothing can be asked now, if so."""
+        say(self._state, obstacle)
+        for each in (self.ask_learning, self.ask_luck):
+            each.setEnabled(not obstacle)
+        findings = _findings(run)
+        for stack, remark, key in zip(
+            self._stacks, self._remarks, ("learning_curve", "permutation_test"), strict=True
+        ):
+            stack.setCurrentIndex(key in findings)
+            say(remark, findings.get(key, ""))
+        if curve := run.learning_curve:
+            self.learning.reset()
+            for values, colour, name in (
+                (curve.tuned, colours().accent, "This method"),
+                (curve.untuned, colours().muted, "Untuned SVM"),
+            ):
+                self.learning.line(curve.sizes, 100 * np.array(values), colour, name, 2)
+                self.learning.points(curve.sizes, 100 * np.array(values), colour)
+        if (test := run.permutation_test) and run.figures:
+            self.luck.reset()
+            counts, edges = np.histogram(100 * np.array(test.shuffled), bins=50, range=(0, 100))
+            brush = translucent(colours().muted, 170)
+            self.luck.add(
+                pg.BarGraphItem(x0=edges[:-1], width=1.8, height=counts, brush=brush, pen=pg.mkPen(None))
+            )
+            own = 100 * run.figures.balanced_accuracy.value
+            self.luck.line([own, own], [0, counts.max() * 1.1], colours().accent, "This run", 2)
+
+    def _card(self, place: int, question: QWidget, plot: Plot) -> QFrame:
+        self._stacks[place].addWidget(question)
+        self._stacks[place].addWidget(plot)
+        return card(self._remarks[place], (self._stacks[place], 1))
+
+
+def synapse_net(run: Run) -> SynapseNet | None:
+    predictor = run.model.classifier.predictor if isinstance(run.model, ClassModel) else None
+    return predictor if isinstance(predictor, SynapseNet) else None
+
+
+class Synapses(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._run: Run | None = None
+        self.feature, self.plot = Chooser("Feature", 30), Plot()
+        self.feature.on_choice(lambda _: self._draw())
+        text = "The curve that each neuron learned for one feature. The most influential features come first."
+        column(card(row((paragraph(text, "muted"), 1), self.feature), (self.plot, 1)), on=self)
+
+    def show_run(self, run: Run) -> None:
+        self._run = run
+        self.feature.offer(list(zip(run.selected_names, run.selected, strict=True)), self.feature.value())
+        self._draw()
+
+    def _draw(self) -> None:
+        if self._run and (net := synapse_net(self._run)):
+            values, curves = net.synapse_functions(self.feature.value())
+            self.plot.reset()
+            self.plot.set_titles(self.feature.currentText(), "Added to the neuron")
+            for place, curve in enumerate(curves):
+                name = f"Neuron {place + 1}" if len(curves) <= _MOST_NAMED else ""
+                self.plot.line(values, curve, series_colour(place), name, 2)

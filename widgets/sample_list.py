@@ -1,0 +1,109 @@
+"""The samples with their labels and groups, to filter, sort and select."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from ..engine.data.dataset import Sample
+from .controls import Notice, column, label, row
+from .grid import Grid
+from .theme import series_colour
+
+_FIELDS = ("name", "label", "group")
+
+
+class SampleList(QWidget):
+    """`tools` is the row under the list, for buttons."""
+
+    selection_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._all: Sequence[Sample] = ()
+        self._only: Sequence[str] | None = None
+        self._codes: dict[str, int] = {}
+        self._order: tuple[int, bool] | None = None
+        self.listed: list[Sample] = []
+        self.filter = QLineEdit(placeholderText="Filter by name, label or group", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter the samples")
+        self.filter.textChanged.connect(self._refilter)
+        self.narrowed = Notice()
+        self.grid = Grid("Samples", stretch=0)
+        self.grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.grid.horizontalHeader().setSectionsClickable(True)
+        self.grid.horizontalHeader().sectionPressed.disconnect()
+        self.grid.horizontalHeader().sectionClicked.connect(self._sort)
+        self.grid.chosen.connect(self._selection_changed)
+        self._count = label(role="muted")
+        self.tools = row((self._count, 1), gap=4)
+        column(self.filter, self.narrowed, (self.grid, 1), self.tools, gap=6, on=self)
+
+    def show_samples(self, samples: Sequence[Sample], labels: Sequence[str]) -> None:
+        """Silently. What was selected stays so; `labels` are in the order of their colours."""
+        self._all, self._codes = samples, {name: code for code, name in enumerate(labels)}
+        self._list()
+
+    def narrow(self, names: Sequence[str] | None, why: str = "") -> None:
+        """List only the samples with these names, or all again."""
+        self._only = names
+        self.narrowed.tell(why, "info", "Show all", lambda: self.narrow(None))
+        self.filter.clear()
+        self._refilter()
+
+    def has_selection(self) -> bool:
+        return self.grid.selectionModel().hasSelection()
+
+    def selected(self) -> list[Sample]:
+        return [self.listed[at] for at in self.grid.selected_rows()]
+
+    def _refilter(self) -> None:
+        self._list()
+        self.selection_changed.emit()
+
+    def _sort(self, place: int) -> None:
+        """Up, then down, then as the files were read."""
+        self._order = {(place, False): (place, True), (place, True): None}.get(
+            self._order or (-1, False), (place, False)
+        )
+        self._list()
+
+    def _list(self) -> None:
+        rows = self.grid.selected_rows()
+        names = {self.listed[at].name for at in rows}
+        listed = self.listed = self._matching()
+        titles = ["Sample", "Label", "Group"][: 3 if any(sample.group for sample in self._all) else 2]
+        if self._order and self._order[0] < len(titles):
+            place, downwards = self._order
+            listed.sort(
+                key=lambda sample: (getattr(sample, _FIELDS[place]) or "").casefold(), reverse=downwards
+            )
+            titles[place] += " ↓" if downwards else " ↑"
+        self.grid.show_rows(
+            titles, len(listed), lambda at: (listed[at].name, listed[at].label, listed[at].group), self._dot
+        )
+        kept = [at for at, sample in enumerate(listed) if sample.name in names]
+        self.grid.select_rows(kept or [min(rows[0] if rows else 0, len(listed) - 1)] * bool(listed))
+        self._count_selection()
+
+    def _matching(self) -> list[Sample]:
+        samples = self._all
+        if self._only is not None:
+            only = set(self._only)
+            samples = [sample for sample in samples if sample.name in only]
+        for word in self.filter.text().casefold().split():
+            samples = [s for s in samples if word in f"{s.name} {s.label or ''} {s.group or ''}".casefold()]
+        return list(samples)
+
+    def _dot(self, at: int, place: int) -> QColor | None:
+        code = self._codes.get(self.listed[at].label or "") if place == 1 else None
+        return None if code is None else series_colour(code)
+
+    def _selection_changed(self) -> None:
+        self._count_selection()
+        self.selection_changed.emit()
+
+    def _count_selection(self) -> None:
+        chosen = len(self.grid.selected_rows())
+        self._count.setText(f"{chosen:,} of {len(self.listed):,}" if self.listed else "No match")
