@@ -1,7 +1,8 @@
 """The clinical viewer: read a recording, mark events and bad channels, and see its spectra and its alpha rhythm."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QComboBox, QMenu, QStackedLayout, QToolButton, QWidget
@@ -29,14 +30,11 @@ class EegDataView(DataView):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.browser = Browser(self)
-        self.spectra = SpectraPanel(self, self.browser)
-        self.alpha = AlphaPanel(self)
         self.events = EventList("Events", ("Time", "Length", "Label"))
         self._build_event_panel()
         self._build_reading_page()
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self._reading)
-        self._pages.addWidget(self.alpha)
         self._connect()
         self.setFocusProxy(self.browser)
 
@@ -45,6 +43,20 @@ class EegDataView(DataView):
         assert self.browser.sample is not None
         return self.browser.sample
 
+    # Plots are slow to make, so these two panels wait until they are asked for.
+    @cached_property
+    def spectra(self) -> SpectraPanel:
+        spectra = SpectraPanel(self, self.browser)
+        self.browser.below.addWidget(spectra)
+        return spectra
+
+    @cached_property
+    def alpha(self) -> AlphaPanel:
+        alpha = AlphaPanel(self)
+        alpha.closed.connect(self._close_alpha)
+        self._pages.addWidget(alpha)
+        return alpha
+
     def show_samples(self, dataset: Dataset, selected: Sequence[Sample]) -> None:
         self._show(selected[0])
 
@@ -52,7 +64,8 @@ class EegDataView(DataView):
         self._events = in_time_order(sample.events)
         marks = event_marks(self._events)
         self.browser.show_sample(sample, marks)
-        self.alpha.show_sample(sample)
+        if self._pages.currentWidget() is not self._reading:
+            self.alpha.show_sample(sample)
         clock = sample.content.start
         self.events.show_items(
             lambda at: (
@@ -172,6 +185,7 @@ class EegDataView(DataView):
         self.export_requested.emit(events_table(self._events), events_file_name(self.sample))
 
     def _open_alpha(self) -> None:
+        self.alpha.show_sample(self.sample)
         self.alpha.use_stretch(self.browser.selection)
         self._pages.setCurrentWidget(self.alpha)
         self.alpha.setFocus()
@@ -191,7 +205,7 @@ class EegDataView(DataView):
 
     def _build_reading_page(self) -> None:
         self.browser.beside.addWidget(self.event_panel)
-        self.browser.below.addWidget(self.spectra)
+        self.event_panel.hide()
         self.readout = Line(_HINT)
         self.label = QComboBox()
         self.label.setEditable(True)
@@ -204,8 +218,10 @@ class EegDataView(DataView):
         self.mark_button = tool_button(
             "Mark", "Mark the selection as an event with this label (Enter).", self._mark
         )
-        self.events_button = _toggle("Events", "List the events (E).", self.event_panel)
-        self.spectra_button = _toggle("Spectrum", "Show the chosen trace's spectra (S).", self.spectra)
+        self.events_button = _toggle("Events", "List the events (E).", lambda: self.event_panel)
+        self.spectra_button = _toggle(
+            "Spectrum", "Show the chosen trace's spectra (S).", lambda: self.spectra
+        )
         self.alpha_button = tool_button("Alpha", "Report on the alpha rhythm (A).", self._open_alpha)
         marking = row(self.label, self.mark_button, gap=4)
         panels = row(self.events_button, self.spectra_button, self.alpha_button, gap=4)
@@ -232,14 +248,12 @@ class EegDataView(DataView):
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         canvas.customContextMenuRequested.connect(self._open_menu)
         self.events.row_chosen.connect(self._go_to_event)
-        self.alpha.closed.connect(self._close_alpha)
         if editor := self.label.lineEdit():
             editor.returnPressed.connect(self._mark)
 
 
-def _toggle(text: str, tip: str, shown: QWidget) -> QToolButton:
+def _toggle(text: str, tip: str, shown: Callable[[], QWidget]) -> QToolButton:
     toggle = tool_button(text, tip)
     toggle.setCheckable(True)
-    toggle.toggled.connect(shown.setVisible)
-    shown.hide()
+    toggle.toggled.connect(lambda on: shown().setVisible(on))
     return toggle

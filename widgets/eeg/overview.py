@@ -87,11 +87,15 @@ class OverviewStrip(QWidget):
         for gap in recording.gaps:
             hatch(painter, self._band(recording, *gap, 1))
         # Thousands of events fall on the same few pixels, and are painted once.
-        bands = ((self._band(recording, mark.onset, mark.end, 2).toRect(), mark) for mark in self._marks)
-        for band, mark in {(band.x(), band.width()): (band, mark) for band, mark in bands}.values():
+        scale = self.width() / (recording.duration or 1)
+        for mark in {
+            (int(each.onset * scale), int(each.duration * scale)): each for each in self._marks
+        }.values():
+            band = self._band(recording, mark.onset, mark.end, 2)
             if not mark.fills(recording):
                 painter.fillRect(band, translucent(mark.colour, 50))
-            painter.fillRect(QRectF(band.x(), 0, band.width(), _MARK_HEIGHT), mark.colour)
+            band.setHeight(_MARK_HEIGHT)
+            painter.fillRect(band, mark.colour)
         if self._track:
             self._paint_track(painter, recording, self._track)
         elif np.isfinite(self._activity).any():

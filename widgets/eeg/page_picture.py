@@ -13,7 +13,7 @@ from ...engine.eeg.display.filters import true_runs
 from ...engine.eeg.display.page import Line, Page
 from ..theme import colours, translucent
 from .marks import Mark, Track
-from .painting import draw_area, draw_curve, draw_tag, hairline, hatch
+from .painting import draw_area, draw_curves, draw_tag, hairline, hatch
 
 _CHAIN_GAP = 0.4  # lanes
 _FARTHEST_SWING = 4  # lanes; beyond this a trace is cut off, as a pen would be
@@ -120,24 +120,26 @@ class PagePicture:
         painter.setFont(font)
 
     def _paint_traces(self, painter: QPainter) -> None:
-        baselines, lane = self.lanes()
+        theme, (baselines, lane) = colours(), self.lanes()
         swing = min(_FARTHEST_SWING * lane, self.area.height())
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        baseline_of = {line.trace: y for line, y in zip(self.page.lines, baselines, strict=True)}
-        overlaid = {line.trace: line for line in self.overlay.lines} if self.overlay else {}
-        drawn = [
-            (line, translucent(colours().muted, 130) if line.trace in overlaid else _colour(line))
-            for line in self.page.lines
-        ]
-        for line, colour in drawn + [(line, QColor(colours().good)) for line in overlaid.values()]:
+        bands = {line.trace: line for line in self.overlay.lines} if self.overlay else {}
+
+        def curve(line: Line, baseline: float, colour: QColor) -> tuple[np.ndarray, np.ndarray, QColor]:
             if line.trace.own_scale:
                 gain = -_OWN_SCALE_FILL * lane / (line.extent or 1)
             else:
                 gain = (1 if self.negative_up else -1) / self.microvolts_per_pixel
-            y = baseline_of[line.trace] + np.clip((line.points - line.centre) * gain, -swing, swing)
-            painter.setPen(hairline(colour))
-            draw_curve(painter, np.asarray(self.x_of(line.times)), y)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            y = baseline + np.clip((line.points - line.centre) * gain, -swing, swing)
+            return np.asarray(self.x_of(line.times)), y, colour
+
+        curves = []
+        for line, baseline in zip(self.page.lines, baselines, strict=True):
+            if band := bands.get(line.trace):
+                curves.append(curve(line, baseline, translucent(theme.muted, 150)))
+                curves.append(curve(band, baseline, QColor(theme.good)))
+            else:
+                curves.append(curve(line, baseline, _colour(line)))
+        draw_curves(painter, curves)
 
     def _paint_mark_labels(self, painter: QPainter, marks: Sequence[Mark]) -> None:
         metrics, theme = painter.fontMetrics(), colours()

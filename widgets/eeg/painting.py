@@ -1,5 +1,7 @@
 """Drawing that the traces and the overview share."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -8,6 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from ...engine.eeg.display.filters import true_runs
 from ..theme import colours, translucent
+
+_MOST_FINE_INK = 500_000  # device pixels
+_DENSE_SCREEN = 1.75
 
 
 def small_font(widget: QWidget) -> QFont:
@@ -31,14 +36,23 @@ def hairline(colour: str | QColor, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -
     return QPen(QColor(colour), 0, style)
 
 
-def draw_curve(painter: QPainter, x: np.ndarray, y: np.ndarray) -> None:
-    """Broken wherever `y` is NaN. On a dense screen it is drawn twice, a device pixel apart, so as not to fade."""
+def draw_curves(painter: QPainter, curves: Sequence[tuple[np.ndarray, np.ndarray, QColor]]) -> None:
+    """Each x, y and colour; broken wherever y is NaN.
+
+    On a dense screen each is drawn twice, a device pixel apart, so as not to fade. Painting time follows the
+    length of the ink, so a page that is nearly solid with it is drawn once and not smoothed.
+    """
     ratio = painter.device().devicePixelRatioF()
-    for first, last in true_runs(np.isfinite(y)):
-        outline = arrayToQPolygonF(x[first:last], y[first:last])
-        painter.drawPolyline(outline)
-        if ratio >= 1.75:
-            painter.drawPolyline(outline.translated(0.5 / ratio, 0.8 / ratio))
+    fine = ratio * sum(np.nansum(np.abs(np.diff(y))) for _, y, _ in curves) < _MOST_FINE_INK
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(fine))
+    for x, y, colour in curves:
+        painter.setPen(hairline(colour))
+        for first, last in true_runs(np.isfinite(y)):
+            outline = arrayToQPolygonF(x[first:last], y[first:last])
+            painter.drawPolyline(outline)
+            if fine and ratio >= _DENSE_SCREEN:
+                painter.drawPolyline(outline.translated(0.5 / ratio, 0.8 / ratio))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 
 def draw_area(painter: QPainter, edges: np.ndarray, tops: np.ndarray, floor: float, colour: QColor) -> None:

@@ -1,6 +1,7 @@
 """A run's chosen features by band and on the head, or both levels of its Kohonen maps."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pyqtgraph as pg
@@ -35,7 +36,6 @@ class EegRunView(RunView):
         self.counts, self.ranges = fixed_plot("Features in each band"), fixed_plot("The leading features")
         self.counts.chart.hideAxis("bottom")
         self.head = HeadMap("Features at each electrode")
-        self.kohonen = KohonenView()
         self._features = QWidget()
         grid = QGridLayout(self._features)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -50,7 +50,12 @@ class EegRunView(RunView):
         grid.setColumnStretch(0, 1)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self._features)
-        self._pages.addWidget(self.kohonen)
+
+    @cached_property
+    def kohonen(self) -> KohonenView:
+        kohonen = KohonenView()
+        self._pages.addWidget(kohonen)
+        return kohonen
 
     def show_run(self, run: Run, dataset: Dataset | None) -> None:
         model = run.model

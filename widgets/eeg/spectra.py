@@ -1,12 +1,12 @@
 """The spectrogram and the power spectrum of the chosen trace."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from ...engine.base.monitor import Monitor
 from ...engine.data.recording import Recording
 from ...engine.eeg.display.clock import ticks, time_text
 from ...engine.eeg.display.montages import Trace
@@ -30,7 +30,7 @@ class SpectraPanel(QWidget):
     def __init__(self, view: KindView, browser: Browser) -> None:
         super().__init__()
         self._request, self._browser = view.request, browser
-        self._asked: tuple | None = None
+        self._asked: dict[str, tuple] = {}
         self.title = Line()
         self.span = QComboBox()
         self.span.addItems(["This page", "Whole recording"])
@@ -50,7 +50,6 @@ class SpectraPanel(QWidget):
         self.span.currentIndexChanged.connect(self.refresh)
 
     def showEvent(self, event: object) -> None:
-        self._asked = None
         self.refresh()
 
     def refresh(self) -> None:
@@ -62,25 +61,26 @@ class SpectraPanel(QWidget):
         page = (browser.page.start, browser.page.start + browser.page.length)
         span = (0.0, recording.duration) if whole else page
         stretch = (chosen.start, chosen.stop) if chosen else span
-        asked = (recording, trace, span, stretch, colours())
-        if asked == self._asked:
-            return
-        self._asked = asked
-        name = "the selection" if chosen else self.span.currentText().lower().replace("whole", "the whole")
-        title = f"{trace.name}, unfiltered: spectrogram, and power spectrum of {name}"
+        name = "the selection" if chosen else "the whole recording" if whole else "this page"
+        self.title.setText(f"{trace.name}, unfiltered: spectrogram, and power spectrum of {name}")
+        reach = _SPECTROGRAM_WINDOW / 2
+        window = min(max((stretch[1] - stretch[0]) / 4, 1), _SPECTRUM_WINDOW)
+        self._ask(
+            "spectrogram",
+            (recording, trace, span[0] - reach, span[1] + reach, _SPECTROGRAM_WINDOW),
+            lambda found: self._show_image(found, recording, span),
+        )
+        self._ask(
+            "spectrum",
+            (recording, trace, *stretch, window),
+            lambda found: self._show_spectrum(found, recording, trace),
+        )
 
-        def compute(monitor: Monitor) -> tuple[Spectrogram | None, Spectrogram | None]:
-            spectra = partial(spectrogram, recording, trace, monitor=monitor)
-            reach = _SPECTROGRAM_WINDOW / 2
-            image = spectra(span[0] - reach, span[1] + reach, _SPECTROGRAM_WINDOW)
-            return image, spectra(*stretch, min(max((stretch[1] - stretch[0]) / 4, 1), _SPECTRUM_WINDOW))
-
-        def show(found: tuple[Spectrogram | None, Spectrogram | None]) -> None:
-            self.title.setText(title)
-            self._show_image(found[0], recording, span)
-            self._show_spectrum(found[1], recording, trace)
-
-        self._request("spectra", compute, show, self.title.setText)
+    def _ask(self, key: str, arguments: tuple, show: Callable[[Spectrogram | None], None]) -> None:
+        """A whole day takes seconds, so nothing is worked out again that is already on show."""
+        if self._asked.get(key) != (arguments, colours()):
+            self._asked[key] = (arguments, colours())
+            self._request(key, partial(spectrogram, *arguments), show, self.title.setText)
 
     def _show_image(self, found: Spectrogram | None, recording: Recording, span: tuple[float, float]) -> None:
         self.image.reset()

@@ -1,5 +1,7 @@
 """A verdict on its recording: the evidence on the traces, a scan to review, or the alpha matrix."""
 
+from functools import cached_property
+
 import numpy as np
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
@@ -27,7 +29,6 @@ class EegVerdictView(VerdictView):
         self.browser = Browser(self)
         self.evidence = EvidencePanel(self.browser)
         self.review = ScanReview(self, self.browser)
-        self.alpha = AlphaReportView()
         self.readout = Line(role="muted")
         self.browser.readout_changed.connect(self.readout.setText)
         self.browser.beside.addWidget(self.evidence)
@@ -35,8 +36,13 @@ class EegVerdictView(VerdictView):
         self._reading = panel((self.browser, 1), self.readout, gap=0)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self._reading)
-        self._pages.addWidget(self.alpha)
         self.setFocusProxy(self.browser)
+
+    @cached_property
+    def alpha(self) -> AlphaReportView:
+        alpha = AlphaReportView()
+        self._pages.addWidget(alpha)
+        return alpha
 
     def show_verdict(self, verdict: Verdict, sample: Sample, model: Model) -> None:
         self._verdict = verdict
