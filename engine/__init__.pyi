@@ -25,6 +25,7 @@ from .learners.wrapper.estimators import RandomSearchClassifier as RandomSearchC
 from .learners.wrapper.estimators import SaClassifier as SaClassifier
 from .learners.wrapper.estimators import StepwiseBgsaClassifier as StepwiseBgsaClassifier
 from .learners.wrapper.estimators import TpmClassifier as TpmClassifier
+from .raman.rules.scoring import edit_rule as edit_rule
 from .results.batch import Batch as Batch
 from .results.comparison import Comparison as Comparison
 from .results.model import Model as Model

@@ -23,6 +23,7 @@ GROUP_NAMES = (
     "patient",
     "participant",
     "person",
+    "individual",
     "donor",
     "mouse",
     "rat",
