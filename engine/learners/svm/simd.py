@@ -123,6 +123,18 @@ def store(builder: Any, data: Any, at: Any, value: Any) -> Any:
     return cgutils.get_null_value(cgutils.voidptr_t)
 
 
+@_operation(types.none, _array, types.intp)
+def prefetch(builder: Any, data: Any, at: Any) -> Any:
+    """Start to bring a vector into the second-level cache."""
+    values = [
+        builder.bitcast(_address(builder, data, at), cgutils.voidptr_t),
+        *map(cgutils.int32_t, (0, 2, 1)),
+    ]
+    kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
+    builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), values)
+    return cgutils.get_null_value(cgutils.voidptr_t)
+
+
 @_operation(_vector, types.float32)
 def splat(builder: Any, value: Any) -> Any:
     """The value in every lane."""

@@ -5,7 +5,7 @@ have a box of zero, and `blocks` lists where the vectors that cover the two clas
 alpha the gradient is y - K beta, and a step moves weight from one row to another.
 
 Each step waits for the one before, which on small data leaves the processor idle. So the duels of several
-folds take seats at one table and step in turn.
+folds take seats at one table and step in turn. On large data, each fetches the row that the next will need.
 """
 
 from typing import NamedTuple
@@ -24,6 +24,7 @@ from .simd import (
     load,
     load_splat,
     multiply_add,
+    prefetch,
     rank_ratios,
     ranked_first,
     splat,
@@ -54,7 +55,7 @@ class Table(NamedTuple):
 
 
 def new_table(size: int, folds: int) -> Table:
-    most = min(max(_CACHED_ROWS // size, 1), 5)
+    most = min(max(_CACHED_ROWS // size, 2), 5)
     seats = -(-folds // -(-folds // most))  # rounds of even size
     row_bits = aligned_zeros(size)
     row_bits.view(np.int32)[:] = np.arange(size)
@@ -113,8 +114,10 @@ def solve_duels(
             unsolved += 1
             own, row_i, row_j = seat * size, rising[seat] * size, falling[seat] * size
             best, where, moved = splat(_BARRED), splat(0.0), load_splat(steps, seat)
+            next_row = (falling[seat + 1] if seat + 1 < len(solved) else rising[0]) * size
             for place in range(len(blocks)):
                 at = blocks[place]
+                prefetch(matrix, next_row + at)
                 change = load(matrix, row_i + at) - load(matrix, row_j + at)
                 slope = multiply_add(moved, change, load(gradient, own + at))
                 store(gradient, own + at, slope)
@@ -130,7 +133,9 @@ def solve_duels(
                 continue
             own, row_i = seat * size, rising[seat] * size
             level, ranking = load_splat(gradient, own + rising[seat]) - splat(tolerance), empty_ranking()
+            next_row = (rising[seat + 1] if seat + 1 < len(solved) else falling[0]) * size
             for at in blocks:
+                prefetch(matrix, next_row + at)
                 gap = larger(level - load(gradient, own + at) + load(fall_bar, own + at), splat(0.0))
                 ranking = rank_ratios(
                     ranking, gap * gap, load(matrix, row_i + at) + splat(lift), row_bits, at
