@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from ..base.errors import InputError
+from ..data.table import Table
 
 _GAP = r"[-_ .]?"
 _ANTENNA = r"(?:antenna|ant|port|a)"
@@ -19,7 +20,7 @@ _NUMBERS = re.compile(r"(\d+)(?:[-_ ,>]+(\d+))?")
 _FIELD = re.compile(r"\{([^{}]*)\}|(\*)")
 _EDGES = "-_ ."
 _MOST_FIELDS = 6
-_PREVIEW_ROWS = 60
+_PREVIEW_ROWS = 200
 
 
 def pair_name(text: str) -> str:
@@ -103,28 +104,29 @@ class NamePattern:
 class PatternPreview:
     summary: str
     usable: bool
-    fields: Sequence[str]
-    rows: Sequence[
-        tuple[Path, Sequence[str] | None]
-    ]  # some files, with None where the pattern does not match
+    table: Table  # some of the files, and their fields
 
 
 def preview_pattern(pattern: str, paths: Sequence[Path]) -> PatternPreview:
     """What a pattern would find. Files that it does not match are listed first."""
-    plain = [(path, None) for path in paths[:_PREVIEW_ROWS]]
+    plain = Table(["File"], [[_short(path)] for path in paths[:_PREVIEW_ROWS]])
     if not pattern.strip():
-        return PatternPreview(
-            "Without a pattern, scans come from folders, names and the sheet.", True, (), plain
-        )
+        return PatternPreview("Without a pattern, scans come from folders, names and the sheet.", True, plain)
     try:
         matcher = NamePattern(pattern)
     except InputError as error:
-        return PatternPreview(str(error), False, (), plain)
+        return PatternPreview(str(error), False, plain)
     found = [(path, matcher.match(path)) for path in paths]
     matches = [cells for _, cells in found if cells]
     fields = list(matches[0]) if matches else matcher.fields
     counts = ", ".join(f"{name} {len({cells[name] for cells in matches})}" for name in fields)
     summary = f"{len(matches)} of {len(paths)} files match." + f" Different values: {counts}." * bool(matches)
     shown = sorted(found, key=lambda row: row[1] is not None)[:_PREVIEW_ROWS]
-    rows = [(path, list(cells.values()) if cells else None) for path, cells in shown]
-    return PatternPreview(summary, bool(matches), fields, rows)
+    rows = [
+        [_short(path), *(cells[name] if cells else "no match" for name in fields)] for path, cells in shown
+    ]
+    return PatternPreview(summary, bool(matches), Table(["File", *fields], rows))
+
+
+def _short(path: Path) -> str:
+    return f"{path.parent.name}/{path.name}"

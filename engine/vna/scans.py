@@ -55,8 +55,8 @@ def join_scans(samples: Sequence[Sample], mode: str) -> tuple[list[Sample], list
         if scans:
             files = sum(map(len, scans.values()))
             notes.append(
-                f"{files} files were joined into {len(scans)} scan{'s' * (len(scans) > 1)} by {source}. "
-                "If they are separate measurements, set scans to never."
+                f"{files} files were joined into {len(scans)} scan{'s' * (len(scans) > 1)} by {source}."
+                + " If they are separate measurements, set scans to never." * (mode == "auto")
             )
         waiting = [sample for sample in waiting if sample not in joined]
     return list(dict.fromkeys(joined.get(sample, sample) for sample in samples)), notes

@@ -90,7 +90,10 @@ def test_pairs_have_one_name_however_spelled():
 def test_the_preview_puts_misses_first():
     paths = [Path("x/head_a_1.s2p"), Path("x/head_a_2.s2p"), Path("x/notes.s2p")]
     preview = preview_pattern("{scan}_{pair}.s2p", paths)
-    assert preview.rows[:2] == [(paths[2], None), (paths[0], ["head_a", "1"])]
+    assert preview.table.rows[:2] == [
+        ["x/notes.s2p", "no match", "no match"],
+        ["x/head_a_1.s2p", "head_a", "1"],
+    ]
     assert preview.summary == "2 of 3 files match. Different values: scan 1, pair 2."
 
 

@@ -84,6 +84,8 @@ def test_every_form_of_a_scan_is_drawn(qtbot, make, phantom):
     view.show_samples(phantom, phantom.samples[:1])
     click(qtbot, view.means)
     assert [label.text for _, label in view.plot._legend.items] == ["clot", "healthy", "clot/scan01"]
+
+    assert view.tabs.rect().contains(view.tabs.tabRect(len(QUANTITIES) - 1))
     for quantity in QUANTITIES:
         choose_tab(qtbot, view, quantity.key)
         assert view.plot.chart.getAxis("left").labelText == quantity.y_title
@@ -101,6 +103,16 @@ def test_a_reference_is_subtracted_here_and_in_training(qtbot, make, phantom):
     choose_tab(qtbot, view, "map")
     scan, reference = (np.array([s.values for s in phantom.samples[at].content.choose()]) for at in (0, -1))
     np.testing.assert_allclose(items(view.plot, pg.ImageItem)[0].image, decibels(scan - reference))
+
+
+def test_other_data_starts_without_the_reference(qtbot, make, phantom, tmp_path):
+    view, other = make(VIEWS.data), load(write_s2p(tmp_path / "a.s2p", line()))
+    view.show_samples(phantom, phantom.samples[:1])
+    click(qtbot, view.subtract)
+    with qtbot.assertNotEmitted(view.settings_changed):
+        view.show_samples(other, other.samples)
+    assert not view.subtract.isChecked()
+    assert not view.note.text()
 
 
 def test_a_file_without_phase_says_so(qtbot, make, tmp_path):
@@ -121,7 +133,7 @@ def test_a_pattern_is_previewed_and_applied(qtbot, make, tmp_path):
     qtbot.keyClicks(view.pattern.edit, "{scan}_{pair")
     assert not view.pattern.apply_button.isEnabled()
     qtbot.keyClicks(view.pattern.edit, "}")
-    assert [view.pattern.table.item(1, column).text() for column in (1, 2)] == ["a", "y"]
+    assert [view.pattern.table.model().index(1, column).data() for column in (1, 2)] == ["a", "y"]
     with qtbot.waitSignal(view.read_options_changed) as signal:
         click(qtbot, view.pattern.apply_button)
     assert [sample.content.pairs for sample in load(tmp_path, signal.args[0]).samples] == [("x", "y")] * 2

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QStackedWidget, QTabBar, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox, QPushButton, QStackedWidget, QTabBar
 
 from ...engine.base.monitor import Monitor
 from ...engine.data.dataset import Dataset, Sample
@@ -25,13 +25,15 @@ from ...engine.vna.display import (
 )
 from ...engine.vna.naming import preview_pattern
 from ...engine.vna.readers import sweep_files
+from ..controls import Chooser, column, paragraph, row, say
 from ..kind_view import DataView
 from ..plots import Plot
 from ..theme import colours, series_colour, translucent
 from .markers import MOST_MARKERS, Markers
-from .parts import chooser, draw_smith_grid, fill_chooser, name_rows, plain_label
+from .parts import draw_smith_grid, name_rows, offer
 from .pattern_panel import PatternPanel
 
+_MAP_TAB = QUANTITIES.index(PAIR_MAP)
 _NAMED_CURVES = 6
 _TIME_DEPTH = 40  # dB below the peak, within which the time domain is first shown
 
@@ -61,7 +63,7 @@ class SweepDataView(DataView):
         self.tabs.setExpanding(False)
         for quantity in QUANTITIES:
             self.tabs.addTab(quantity.title)
-        self.parameter, self.pair = chooser("S-parameter"), chooser("Antenna pair")
+        self.parameter, self.pair = Chooser("S-parameter", 4), Chooser("Antenna pair", 7)
         self.means = QCheckBox("Class mean ± SD")
         self.subtract = QCheckBox("Subtract as reference")
         self.subtract.setToolTip("Subtract the selected scan from all others, here and in training.")
@@ -74,19 +76,21 @@ class SweepDataView(DataView):
         self.plot = Plot()
         self.markers = Markers(self.plot)
         self.pattern = PatternPanel()
-        self.note = plain_label(wrap=True)
+        self.note = paragraph(role="muted")
         self._pages = QStackedWidget()
         self._pages.addWidget(self.plot)
         self._pages.addWidget(self.pattern)
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(_row([self.tabs], [self.parameter, self.pair]))
-        layout.addWidget(self._pages, 1)
-        layout.addWidget(self.note)
-        layout.addWidget(self.markers)
-        markers = [self.use_band, self.clear_markers, self.add_marker]
-        layout.addLayout(_row([self.means, self.subtract], [*markers, self.names_button]))
+        markers = self.use_band, self.clear_markers, self.add_marker
+        column(
+            row(self.tabs, None, self.parameter, self.pair),
+            (self._pages, 1),
+            self.note,
+            self.markers,
+            row(self.means, self.subtract, None, *markers, self.names_button),
+            gap=6,
+            on=self,
+        )
 
         for changed in (self.tabs.currentChanged, self.pair.currentIndexChanged, self.means.toggled):
             changed.connect(self._refresh)
@@ -103,31 +107,42 @@ class SweepDataView(DataView):
     def show_samples(self, dataset: Dataset, selected: Sequence[Sample]) -> None:
         if self._dataset is None or dataset.options.settings != self._dataset.options.settings:
             self.pattern.edit.setText(str(dataset.options.settings.get("pattern") or ""))
+        if self._dataset is not None and set(dataset.sources).isdisjoint(self._dataset.sources):
+            self._start_afresh()
         changed, self._dataset, self._selected = dataset is not self._dataset, dataset, selected
         if changed and self._reference:
             name = self._reference.name
             self._reference = next((sample for sample in dataset.samples if sample.name == name), None)
             self.subtract.setChecked(self._reference is not None)
         scan: Scan = selected[0].content
-        fill_chooser(self.parameter, _parameter_choices(scan), self.parameter.currentData())
-        if not scan.pairs and self.tabs.currentIndex() == QUANTITIES.index(PAIR_MAP):
+        offer(self.parameter, _parameter_choices(scan), self.parameter.value())
+        if not scan.pairs and self.tabs.currentIndex() == _MAP_TAB:
             with QSignalBlocker(self.tabs):
                 self.tabs.setCurrentIndex(0)
-        self.tabs.setTabVisible(QUANTITIES.index(PAIR_MAP), bool(scan.pairs))
+        # Told what it already knows, Qt drops a pending layout of the tabs.
+        if self.tabs.isTabVisible(_MAP_TAB) != bool(scan.pairs):
+            self.tabs.setTabVisible(_MAP_TAB, bool(scan.pairs))
         self._refresh()
+
+    def _start_afresh(self) -> None:
+        """Silently, since other data has training settings of its own."""
+        with QSignalBlocker(self):
+            self._dataset = None
+            self.subtract.setChecked(False)
+            self.markers.forget()
 
     def _refresh(self) -> None:
         if self._dataset is None:
             return
         self.names_button.setChecked(False)
         dataset, selected = self._dataset, self._selected
-        quantity, parameter = QUANTITIES[self.tabs.currentIndex()], self.parameter.currentData()
+        quantity, parameter = QUANTITIES[self.tabs.currentIndex()], self.parameter.value()
         pairs = [(sweep.pair, sweep.pair) for sweep in selected[0].content.choose(parameter) if sweep.pair]
-        fill_chooser(self.pair, [("All pairs", None), *pairs], self.pair.currentData())
+        offer(self.pair, [("All pairs", None), *pairs], self.pair.value())
         self.pair.setEnabled(quantity is not PAIR_MAP)
         self.means.setEnabled(quantity not in (SMITH, PAIR_MAP))
         with_means = self.means.isEnabled() and self.means.isChecked()
-        pair = None if quantity is PAIR_MAP else self.pair.currentData()
+        pair = None if quantity is PAIR_MAP else self.pair.value()
         reference = self._reference.content if self._reference else None
         choice = Choice(quantity, parameter, pair, reference)
 
@@ -165,6 +180,8 @@ class SweepDataView(DataView):
         plot.set_titles(quantity.x_title, quantity.y_title)
         plot.box.setAspectLocked(quantity is SMITH)
         plot.box.invertY(False)
+        for side in ("left", "bottom"):
+            plot.chart.showAxis(side, bool(picture.curves))
         plot.chart.getAxis("left").setTicks(None)
         plot.chart.showGrid(*[quantity not in (SMITH, PAIR_MAP)] * 2, alpha=0.25)
         self._remove_colour_bar()
@@ -172,14 +189,15 @@ class SweepDataView(DataView):
             self._draw_map(picture.curves[0])
         elif picture.curves:
             self._draw_curves(picture)
+        else:
+            plot.show_readout(lambda x, y: "")
         if place:
             plot.box.setRange(xRange=place[0], yRange=place[1], padding=0)
         readable = picture.curves[0] if picture.curves and quantity is not PAIR_MAP else None
         self.markers.show_on(readable, quantity)
         self._update_marker_buttons(readable is not None)
         subtracted = f"Less the reference, {self._reference.name}." if self._reference else ""
-        self.note.setText(picture.note or subtracted)
-        self.note.setVisible(bool(self.note.text()))
+        say(self.note, picture.note or subtracted)
 
     def _draw_curves(self, picture: _Picture) -> None:
         plot, quantity = self.plot, picture.choice.quantity
@@ -300,15 +318,5 @@ def _parameter_choices(scan: Scan) -> list[tuple[str, str | None]]:
     """The default comes first. A many-port file has a parameter for each pair, so the pair picks it."""
     usual = {sweep.parameter for sweep in scan.choose()}
     if len(usual) > 1:
-        return [("Transmission", None), *[("Reflection", REFLECTION)] * bool(scan.choose(REFLECTION))]
+        return [("Sij", None), *[("Sii", REFLECTION)] * bool(scan.choose(REFLECTION))]
     return [(min(usual), None), *((name, name) for name in scan.parameters if name not in usual)]
-
-
-def _row(left: Sequence[Any], right: Sequence[Any]) -> QHBoxLayout:
-    row = QHBoxLayout()
-    for widget in left:
-        row.addWidget(widget)
-    row.addStretch()
-    for widget in right:
-        row.addWidget(widget)
-    return row

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QLabel, QWidget
 
 from ...engine.data.sweep import decibels, ports_of
 from ...engine.vna.display import MAGNITUDE, SMITH, Curves, Quantity
+from ..controls import Line
 from ..plots import Plot
 from ..theme import colours
-from .parts import plain_label
 
 MOST_MARKERS = 4
 
@@ -31,7 +31,7 @@ class Markers(QWidget):
         self._quantity = MAGNITUDE
         self._items: list[Any] = []
         self.boxes = [QDoubleSpinBox() for _ in range(MOST_MARKERS)]
-        self.readings = [plain_label() for _ in range(MOST_MARKERS)]
+        self.readings = [Line() for _ in range(MOST_MARKERS)]
         self._names = [QLabel(f"M{number + 1}") for number in range(MOST_MARKERS)]
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -76,6 +76,11 @@ class Markers(QWidget):
         self.places.clear()
         self._draw()
         self.moved.emit()
+
+    def forget(self) -> None:
+        """Remove those in time and in frequency."""
+        self._places = {unit: [] for unit in self._places}
+        self.clear()
 
     def _draw(self) -> None:
         for item in self._items:

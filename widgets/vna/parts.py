@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from ...engine.vna.display import MAGNITUDE, SUMMARY_POINTS
 from ...engine.vna.model import SweepModel
 from ...engine.vna.responses import GIGA
+from ..controls import Chooser
 from ..plots import Plot
 from ..theme import colours
 
@@ -18,45 +17,10 @@ _MOST_TICKS = 26
 _RESISTANCES = (0, 0.2, 0.5, 1, 2, 5)
 
 
-def plain_label(wrap: bool = False) -> QLabel:
-    """A label that shows names as they are, and does not widen the window."""
-    label = QLabel()
-    label.setTextFormat(Qt.TextFormat.PlainText)
-    label.setWordWrap(wrap)
-    label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-    return label
-
-
-def chooser(name: str) -> QComboBox:
-    box = QComboBox()
-    box.setAccessibleName(name)
-    box.setToolTip(name)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-    return box
-
-
-def fill_chooser(box: QComboBox, items: Sequence[tuple[str, object]], current: object) -> None:
-    """Silently. A box that leaves no choice is hidden."""
-    with QSignalBlocker(box):
-        if [box.itemText(at) for at in range(box.count())] != [text for text, _ in items]:
-            box.clear()
-            for text, value in items:
-                box.addItem(text, value)
-        box.setCurrentIndex(max(box.findData(current), 0))
+def offer(box: Chooser, items: Sequence[tuple[str, Any]], current: Any) -> None:
+    """A box that leaves no choice is hidden."""
+    box.offer(items, current)
     box.setVisible(len(items) > 1)
-
-
-def arrange(view: QWidget, sentence: QLabel, pair: QComboBox, sweep: Plot, by_pair: Plot) -> None:
-    """One pair's sweep beside a plot of all pairs, under a sentence."""
-    top, plots = QHBoxLayout(), QHBoxLayout()
-    top.addWidget(sentence, 1)
-    top.addWidget(pair)
-    plots.addWidget(sweep, 3)
-    plots.addWidget(by_pair, 2)
-    layout = QVBoxLayout(view)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.addLayout(top)
-    layout.addLayout(plots, 1)
 
 
 def name_rows(plot: Plot, names: Sequence[str]) -> None:

@@ -10,19 +10,11 @@ from ...engine.results.run import Run
 from ...engine.vna.display import MAGNITUDE, band_weights, stretches
 from ...engine.vna.features import SweepExtractor
 from ...engine.vna.model import SweepModel
+from ..controls import Chooser, column, paragraph, row
 from ..kind_view import RunView
 from ..plots import Plot
 from ..theme import colours, translucent
-from .parts import (
-    arrange,
-    chooser,
-    clicked_row,
-    draw_classes,
-    fill_chooser,
-    name_rows,
-    plain_label,
-    row_outline,
-)
+from .parts import clicked_row, draw_classes, name_rows, offer, row_outline
 
 _SHADES = 3
 _NAMED_PAIRS = 5
@@ -34,11 +26,11 @@ class SweepRunView(RunView):
         self._model: SweepModel | None = None
         self._weights = np.zeros((1, 1))
         self._outline: Any = None
-        self.sentence = plain_label(wrap=True)
-        self.pair = chooser("Antenna pair")
+        self.sentence = paragraph()
+        self.pair = Chooser("Antenna pair", 9)
         self.plot = Plot(MAGNITUDE.x_title, MAGNITUDE.y_title)
         self.map = Plot(MAGNITUDE.x_title, "Antenna pair")
-        arrange(self, self.sentence, self.pair, self.plot, self.map)
+        column(row((self.sentence, 1), self.pair), (row((self.plot, 3), (self.map, 2)), 1), on=self)
         self.pair.currentIndexChanged.connect(self._draw_sweep)
         self.map.chart.scene().sigMouseClicked.connect(self._map_clicked)
 
@@ -52,7 +44,7 @@ class SweepRunView(RunView):
         self._weights = band_weights(extractor, chosen, np.ceil(stability * _SHADES).clip(1) / _SHADES)
         pairs = list(dict.fromkeys(extractor.places(chosen)[0].tolist()))
         items = [(f"Pair {pair}", at) for at, pair in enumerate(extractor.pairs)]
-        fill_chooser(self.pair, items, pairs[0] if pairs else 0)
+        offer(self.pair, items, pairs[0] if pairs else 0)
         self.sentence.setText(self._describe(run, extractor, pairs))
         self._draw_map(extractor)
         self._draw_sweep()
@@ -73,7 +65,7 @@ class SweepRunView(RunView):
         pair, edges = self.pair.currentIndex(), self._model.extractor.band_edges()
         draw_classes(self.plot, self._model, pair)
         for start, stop, level in stretches(edges, self._weights[pair % len(self._weights), :-1]):
-            self.plot.shade(start, stop, colours().muted, int(30 + 70 * level))
+            self.plot.shade(start, stop, colours().muted, int(20 + 50 * level))
         self.plot.box.setXRange(edges[0], edges[-1], padding=0.01)
         if self._outline is not None:
             self._outline.setRegion((pair, pair + 1))
@@ -105,5 +97,5 @@ class SweepRunView(RunView):
         self._outline = row_outline(self.map)
 
     def _map_clicked(self, event: Any) -> None:
-        if 0 <= (row := clicked_row(self.map, event)) < self.pair.count():
-            self.pair.setCurrentIndex(row)
+        if 0 <= (pair := clicked_row(self.map, event)) < self.pair.count():
+            self.pair.setCurrentIndex(pair)

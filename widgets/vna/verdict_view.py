@@ -15,19 +15,11 @@ from ...engine.results.verdict import Verdict
 from ...engine.vna.display import MAGNITUDE, band_weights, stretches
 from ...engine.vna.model import ScanVerdict, SweepModel
 from ...engine.vna.responses import GIGA
+from ..controls import Chooser, column, paragraph, row
 from ..kind_view import VerdictView
 from ..plots import Plot
 from ..theme import colours
-from .parts import (
-    arrange,
-    chooser,
-    clicked_row,
-    draw_classes,
-    fill_chooser,
-    name_rows,
-    plain_label,
-    row_outline,
-)
+from .parts import clicked_row, draw_classes, name_rows, offer, row_outline
 
 
 @dataclass(frozen=True)
@@ -44,11 +36,11 @@ class SweepVerdictView(VerdictView):
         super().__init__()
         self._shown: _Shown | None = None
         self._outline: Any = None
-        self.sentence = plain_label(wrap=True)
-        self.pair = chooser("Antenna pair")
+        self.sentence = paragraph()
+        self.pair = Chooser("Antenna pair", 9)
         self.plot = Plot(MAGNITUDE.x_title, MAGNITUDE.y_title)
         self.bars = Plot("Share of the evidence (%)", "Antenna pair")
-        arrange(self, self.sentence, self.pair, self.plot, self.bars)
+        column(row((self.sentence, 1), self.pair), (row((self.plot, 3), (self.bars, 2)), 1), on=self)
         self.pair.currentIndexChanged.connect(self._draw_sweep)
         self.bars.chart.scene().sigMouseClicked.connect(self._bar_clicked)
 
@@ -58,7 +50,7 @@ class SweepVerdictView(VerdictView):
         def compute(monitor: Monitor) -> _Shown:
             scan, extractor = sample.content, model.extractor
             try:
-                curves = [(extractor.frequency / GIGA, row) for row in decibels(extractor.values(scan))]
+                curves = [(extractor.frequency / GIGA, level) for level in decibels(extractor.values(scan))]
                 return _Shown(verdict, model, True, list(extractor.pairs), curves)
             except CannotJudgeError:
                 sweeps = scan.choose()
@@ -71,15 +63,7 @@ class SweepVerdictView(VerdictView):
         self._shown, verdict = shown, shown.verdict
         evidence = np.array(list(verdict.pair_evidence.values()) if isinstance(verdict, ScanVerdict) else [])
         items = [(f"Pair {pair}", at) for at, pair in enumerate(shown.pairs)]
-        fill_chooser(self.pair, items, int(evidence.argmax()) if len(evidence) else 0)
-        if verdict.verdict is None:
-            self.sentence.setText(f"The model expects {shown.model.expects()}.")
-        else:
-            count = f"{(evidence > 0).sum()} of {len(evidence)} antenna pairs speak for {verdict.verdict}. "
-            self.sentence.setText(
-                count * bool(len(evidence))
-                + f"Green bands are nearer to {verdict.verdict} than to the next likeliest class; red ones are not."
-            )
+        offer(self.pair, items, int(evidence.argmax()) if len(evidence) else 0)
         self._draw_bars(evidence, shown.pairs)
         self._draw_sweep()
 
@@ -114,13 +98,30 @@ class SweepVerdictView(VerdictView):
         self.plot.line(*shown.curves[pair], colours().ink, "This sweep")
         if self._outline is not None:
             self._outline.setRegion((pair, pair + 1))
+        bands = []
         if shown.verdict.evidence is not None:
             table = band_weights(extractor, shown.model.profile.columns, shown.verdict.evidence)
-            for start, stop, side in stretches(
-                extractor.band_edges(), np.sign(table[pair % len(table), :-1])
-            ):
-                self.plot.shade(start, stop, colours().good if side > 0 else colours().bad, 45)
+            bands = stretches(extractor.band_edges(), np.sign(table[pair % len(table), :-1]))
+        for start, stop, side in bands:
+            self.plot.shade(start, stop, colours().good if side > 0 else colours().bad, 45)
+        self.sentence.setText(_explain(shown.verdict, shown.model, bool(bands)))
 
     def _bar_clicked(self, event: Any) -> None:
-        if 0 <= (row := clicked_row(self.bars, event)) < self.pair.count():
-            self.pair.setCurrentIndex(row)
+        if 0 <= (pair := clicked_row(self.bars, event)) < self.pair.count():
+            self.pair.setCurrentIndex(pair)
+
+
+def _explain(verdict: Verdict, model: SweepModel, has_bands: bool) -> str:
+    if verdict.verdict is None:
+        return f"The model expects {model.expects()}."
+    sentences = []
+    if isinstance(verdict, ScanVerdict):
+        agreeing = sum(share > 0 for share in verdict.pair_evidence.values())
+        sentences.append(
+            f"{agreeing} of {len(verdict.pair_evidence)} antenna pairs speak for {verdict.verdict}."
+        )
+    if has_bands:
+        sentences.append(
+            f"Of the model's key bands, green ones speak for {verdict.verdict} and red ones against."
+        )
+    return " ".join([*sentences, "Ribbons are class means ± SD."])

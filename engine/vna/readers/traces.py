@@ -39,7 +39,7 @@ class Reading:
             # A row of dashes or the like, with no number in it, is no point.
             kept = ~np.isnan([frequency, *(values for *_, values in traces)]).all(axis=0)
             frequency, traces = frequency[kept], [(pair, name, values[kept]) for pair, name, values in traces]
-            lines = list(compress(lines, kept))
+            lines = list(compress(lines, np.ravel(kept)))
         if (faulty := ~(np.isfinite(frequency) & (frequency >= 0))).any():
             raise InputError(f"{place(faulty)}: the frequency is missing or negative.")
         order = self._ascending(frequency)
