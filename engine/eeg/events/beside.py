@@ -56,8 +56,12 @@ def side_files(recording: Path) -> list[Path]:
     folder = recording if recording.is_dir() else recording.parent
     names, shared, is_alone = _event_files(folder.absolute(), folder_state(folder))
     stem = re.sub(r"_i?eeg$", "", recording.stem, flags=re.IGNORECASE)
-    own = beside(recording, *(stem + ending for ending in _OWN_ENDINGS)) if names else None
-    twin = beside(recording, f"{stem}.csv", f"{stem}.tsv")
+    own = (
+        beside(recording, *(each + ending for each in (stem, recording.stem) for ending in _OWN_ENDINGS))
+        if names
+        else None
+    )
+    twin = beside(recording, f"{recording.stem}.csv", f"{recording.stem}.tsv")
     found = [own] if own else [twin] if twin and twin != recording and is_event_file(twin) else []
     if stem.casefold().endswith("-psg"):
         prefix = stem[:_SLEEP_EDF_PREFIX]

@@ -20,7 +20,7 @@ from .standard import measure_standard, standard_measures
 FeatureSet = Literal["standard", "wavelet", "frft"]
 
 _POOLED_FROM = 4  # channels
-_VALUES_AT_ONCE = 150_000  # so that the work stays in the processor's cache
+_VALUES_AT_ONCE = 300_000  # so that the work stays in the processor's cache
 _MOST_WINDOWS = 40  # of one whole recording, spread evenly over it
 _MOST_SIGNAL_SECONDS = (
     20_000  # the same over all channels, since the work on one recording cannot be cancelled
@@ -205,9 +205,10 @@ def _read_windows(
     needed = sorted({at for lead in leads for at in (lead.channel, lead.minus) if at is not None})
     signals = dict(zip(needed, recording.read(needed, starts[0], starts[-1] + seconds), strict=True))
     length = max(round(seconds * rate), 2)
-    block = np.array(
-        [signals[lead.channel] - (0 if lead.minus is None else signals[lead.minus]) for lead in leads]
-    )
+    block = np.array([signals[lead.channel] for lead in leads])
+    for row, lead in zip(block, leads, strict=True):
+        if lead.minus is not None:
+            row -= signals[lead.minus]
     if (lacking := length - block.shape[1]) > 0:  # by rounding
         block = np.pad(block, ((0, 0), (0, lacking)), "edge")
     firsts = np.minimum(np.round((starts - starts[0]) * rate).astype(int), block.shape[1] - length)

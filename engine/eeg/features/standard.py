@@ -14,7 +14,7 @@ TOP = 45.0
 
 _BOTTOM = 0.5
 _RATE = 128  # Hz, at which every band is rebuilt
-_TAPER = 0.125  # seconds at each end
+_TAPER = 0.25  # seconds at each end; a shorter one lets strong mains leak below 45 Hz
 _BANDS = {
     "delta": (0.5, 4.0),
     "theta": (4.0, 8.0),
@@ -66,7 +66,7 @@ class _Plan:
 
     taper: np.ndarray
     length: int  # of a rebuilt window
-    filters: np.ndarray  # the whole range, then each band, x bins
+    filters: np.ndarray  # the whole range, then each band, x bins, each twice
     sums: np.ndarray  # bins x (the whole range, bands, narrow bands, two moments, 1 Hz steps)
     splits: list[int]
     slope: np.ndarray  # weights that fit a line to the narrow bands' logarithms
@@ -104,7 +104,7 @@ def _plan(samples: int, rate: float, top: float) -> _Plan:
     return _Plan(
         taper=(taper / samples / np.sqrt(np.mean(taper**2))).astype(np.float32),
         length=length,
-        filters=np.array([passband(*band) for band in bands], np.float32),
+        filters=np.array([passband(*band) for band in bands], np.float32).repeat(2, axis=1),
         sums=2 * np.concatenate(groups).T,
         splits=np.cumsum([len(group) for group in groups[:-1]]).tolist(),
         slope=centres / (centres**2).sum(),
@@ -118,7 +118,7 @@ def measure_standard(windows: np.ndarray, rate: float, top: float) -> np.ndarray
     from . import kernels
 
     plan = _plan(windows.shape[1], rate, top)
-    spectrum = np.asarray(fft.rfft(windows * plan.taper))[:, : plan.filters.shape[1]]
+    spectrum = np.asarray(fft.rfft(windows * plan.taper))[:, : len(plan.sums)]
     power = np.square(spectrum.real, dtype=np.float64) + np.square(spectrum.imag, dtype=np.float64)
     bands, narrow, moments, steps = np.split(power @ plan.sums + _FLOOR, plan.splits, axis=1)
     total = bands[:, :1]
@@ -129,7 +129,8 @@ def measure_standard(windows: np.ndarray, rate: float, top: float) -> np.ndarray
     # Rebuilt at unit power, so that no gain can overflow the fourth powers.
     padded = np.zeros((len(windows), len(plan.filters), plan.length // 2 + 1), np.complex64)
     unit = spectrum * (plan.length / np.sqrt(total)).astype(np.float32)
-    np.multiply(unit[:, None], plan.filters, out=padded[..., : unit.shape[1]])
+    parts = unit.view(np.float32)  # real and imaginary in turn, which multiply faster than complex numbers
+    np.multiply(parts[:, None], plan.filters, out=padded.view(np.float32)[..., : parts.shape[1]])
     waves = np.asarray(fft.irfft(padded, plan.length, overwrite_x=True))
     margin = round(_TAPER * _RATE)
     shapes = np.empty((len(windows), len(plan.filters), kernels.SHAPE_MEASURES))

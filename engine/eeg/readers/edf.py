@@ -115,7 +115,10 @@ def _read_header(path: Path) -> tuple[bytes, dict[str, list[str]], RecordLayout,
         raise InputError("It is cut short inside its header.")
     fields, at = {}, 0
     for name, width in SIGNAL_FIELDS.items():
-        fields[name] = [_text(table[at + width * index : at + width * (index + 1)]) for index in range(count)]
+        if name not in ("transducer", "filter"):
+            cells = [table[start : start + width] for start in range(at, at + width * count, width)]
+            texts = {cell: _text(cell) for cell in set(cells)}
+            fields[name] = [texts[cell] for cell in cells]
         at += width * count
     width = 3 if head[0] == 0xFF else 2
     counts = [int(_number(text, "samples per record")) for text in fields["samples per record"]]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -25,20 +26,21 @@ _RATE = re.compile(
 _BOOKKEEPING = re.compile(
     r"|unnamed: 0|(?:sample)?[ _]?(?:index|number|no\.?)?|n|(?:eeg\.)?counter|not used", re.IGNORECASE
 )
+_ONE_NUMBER = re.compile(r"\"?[-+]?\d*[.,]?\d+(?:[eE][-+]?\d+)?\"?[,;]*")
+_PROBED_LINES = 60
 _UNIT_IN_NAME = re.compile(r"(.*?)[\s_]*(?:[(\[]([^)\]]*)[)\]]|_([uµμmn]V))")
 _UNIT_ABOVE = re.compile(r"\bunits?\b[\s:=,;\"]+(\w+)", re.IGNORECASE)
 
 
 def recognise_text(path: Path) -> float:
     head = read_head(path)
-    if _VENDOR.search(head):
+    if _VENDOR.search(head[:2000]):
         return 1.0
-    lines = [line for line in head.splitlines()[:40] if line.strip()]
-    rows = [[cell.strip(" \"'") for cell in re.split(r"[,;\t]" if re.search(r"[,;\t]", line) else r"\s+", line.strip())] for line in lines]  # fmt: skip
-    numeric = [row for row in rows if 2 * sum(parse_number(cell) is not None for cell in row) >= len(row)]
-    if not numeric:
+    lines = [line.strip() for line in head.split("\n", _PROBED_LINES)[:_PROBED_LINES] if line.strip()]
+    headers = list(takewhile(lambda row: not _is_numbers(row), map(_cells, lines)))
+    body = lines[len(headers) :]
+    if not body:
         return 0.0
-    headers = rows[: rows.index(numeric[0])]
     for row in headers:
         # Columns such as f1, f2, f3 or A1, A2 are as likely to be a table's.
         named = [name for cell in row if (name := electrode_name(cell))]
@@ -50,10 +52,20 @@ def recognise_text(path: Path) -> float:
         return 0.6
     if _RATE.search("\n".join(lines[: len(headers)])) or (not headers and electrode_name(path.stem)):
         return 0.6
-    one_column = all(len(row) == 1 for row in numeric) or all(
-        re.fullmatch(r"\s*-?\d+(,\d+)?\s*", line) for line in lines[len(headers) : -1]
-    )
-    return 0.45 if one_column and len(numeric) > 20 else 0.25 if not headers else 0.0
+    if len(body) > 10 and all(_ONE_NUMBER.fullmatch(line) for line in body[:-1]):
+        return 0.6 if "\n-" in head or " -" in head else 0.45  # spectra seldom go below zero
+    return 0.0 if headers else 0.25
+
+
+def _cells(line: str) -> list[str]:
+    return [
+        cell.strip(" \"'") for cell in re.split(r"[,;\t]" if re.search(r"[,;\t]", line) else r"\s+", line)
+    ]
+
+
+def _is_numbers(row: Sequence[str]) -> bool:
+    filled = [cell for cell in row[:50] if cell]
+    return 2 * sum(parse_number(cell) is not None for cell in filled) > len(filled)
 
 
 def read_text_recording(path: Path, options: ReadOptions) -> Reading:

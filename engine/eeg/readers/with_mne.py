@@ -82,7 +82,8 @@ def read_with_mne(path: Path, options: ReadOptions) -> Reading:
     date = raw.info["meas_date"]
     recording = Recording(channels, raw.n_times / rate, signals, date and date.replace(tzinfo=None))
     try:
-        recording.read([0], recording.duration - 2 / rate)
+        if path.suffix.casefold() != ".vhdr":  # whose length is taken from the size of its data file
+            recording.read([0], recording.duration - 2 / rate)
     except InputError:
         raise InputError("It is cut short: its data ends before its header says.") from None
 
