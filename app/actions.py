@@ -82,8 +82,8 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         None,
         Command("find", "&Find samples", Key.Find, "search", when=_data),
         Command("label", "Set &label…", "Ctrl+L", "label", "Give the selected samples a label.", _selection),
-        Command("group", "Set &group…", "Ctrl+G", "group", "Say who or what the selected samples came from.", _selection),
-        Command("remove", "Re&move samples", "", "remove", "Leave the selected samples out. Their files stay.", _selection),
+        Command("group", "Set &group…", "Ctrl+G", "group", "Say who or what the samples came from.", _selection),
+        Command("remove", "Re&move samples", "", "remove", "Leave the samples out. The files stay.", _selection),
         Command("bring_back", "&Bring back removed samples", when=lambda bench: bench.session.contents.removed),
     ),
     "&Data": (
@@ -100,7 +100,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         Command("export_features", "E&xport features…", when=_trainable),
     ),
     "&Run": (
-        Command("train", "&Train", "Ctrl+T", "train", "Train a model, and test it on data it has not seen.", _trainable),
+        Command("train", "&Train", "Ctrl+T", "train", "Train a model, and test it on unseen data.", _trainable),
         Command("compare", "Com&pare methods…", "", "compare", "Run several methods on the same tests.", _trainable),
         Command("cancel", "&Cancel all runs", "Ctrl+.", "close", when=lambda bench: bench.training.queue),
         None,
@@ -113,7 +113,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
     ),
     "&Classify": (
         Command("classify_files", "Classify &files…", "Ctrl+K", "file", "Give new files a verdict.", _model),
-        Command("classify_folder", "Classify a f&older…", "Ctrl+Shift+K", "folder", "Give every file in it a verdict.", _model),
+        Command("classify_folder", "Classify a f&older…", "Ctrl+Shift+K", "folder", when=_model),
         Command("watch", "&Watch a folder…", "", "watch", "Classify files as an instrument writes them.", _model),
         Command("classify_options", "&How to read new files…", "", "options", when=_model),
         Command("open_model", "Open a &model…", "Ctrl+Shift+M", "", "Classify with a model that was saved earlier."),

@@ -1,6 +1,5 @@
 """Opening the window, or saying why it cannot open."""
 
-import gc
 import os
 import signal
 import sys
@@ -35,11 +34,7 @@ def launch(paths: Sequence[Path], presenting: bool = False) -> int:
     window = Window()
     window.showFullScreen() if presenting else window.show()
 
-    def begin() -> None:
-        window.workbench.begin(paths)
-        gc.freeze()  # all that was imported stays for good, so the collector need not visit it
-
-    window.first_painted.connect(lambda: QTimer.singleShot(0, window, begin))
+    window.first_painted.connect(lambda: QTimer.singleShot(0, window, lambda: window.workbench.begin(paths)))
     signal.signal(signal.SIGINT, lambda *_: window.close())
     status = app.exec()
     window.shut_down()

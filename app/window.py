@@ -69,6 +69,7 @@ class Window(QMainWindow):
         if name in self.pages:
             self.current = name
             self._stack.setCurrentWidget(self.pages[name])
+            self.messages.clear("good")
             self.messages.raise_()
             self.page_changed.emit()
         self.header.mark(self.current)

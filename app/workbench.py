@@ -1,5 +1,6 @@
 """Puts the session, the job runner and the pages together in the window."""
 
+import gc
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -59,7 +60,9 @@ class Workbench(QObject):
 
     def begin(self, paths: Sequence[Path]) -> None:
         """Open what the program was started with, and get ready to train meanwhile."""
-        self.runner.submit(Lane.TRAINING, warm_up)
+        # What was imported stays for good. Freezing it saves the collector from visiting it again and again.
+        gc.freeze()
+        self.runner.submit(Lane.TRAINING, warm_up, lambda _: gc.freeze())
         self.opening.open(paths)
 
     def refresh_soon(self) -> None:
@@ -134,6 +137,7 @@ class Workbench(QObject):
         window.setWindowTitle(" – ".join(filter(None, (contents.name, "Swarmscope"))))
         window.header.project.setText(contents.name)
         window.header.simulated.setVisible(contents.simulated)
+        window.start_page.show_reading(self.sources.busy)
         self._remember(contents)
         self._show_work()
 

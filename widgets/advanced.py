@@ -7,7 +7,7 @@ from ..engine.base.settings import Value
 from ..engine.kind import kind_named
 from ..engine.results.run import Request
 from ..engine.workflow.planning import method_named, methods, setting_groups
-from .controls import Chooser, button, column, empty, label, paragraph, plain_tip, row
+from .controls import Chooser, add_field, button, column, empty, label, paragraph, row
 from .settings_form import SettingsForm
 
 
@@ -20,12 +20,6 @@ class Advanced(QWidget):
         self._built: tuple[str, str, Value] | None = None
         self.forms: list[SettingsForm] = []
         self.method, self.preset, self.seed = Chooser("Method"), Chooser("Preset"), QSpinBox()
-        self.method.setToolTip(plain_tip("How the features are chosen and the classifier is tuned."))
-        self.preset.setToolTip(
-            plain_tip("A named group of settings, such as those of the method's source paper.")
-        )
-        self.seed.setToolTip(plain_tip("The same seed on the same data gives the same result."))
-        self.seed.setAccessibleName("Seed")
         self.seed.setRange(0, 2**31 - 1)
         self.seed.setKeyboardTracking(False)
         self.method.on_choice(self._choose_method)
@@ -33,10 +27,17 @@ class Advanced(QWidget):
         self.seed.valueChanged.connect(lambda seed: self._change(seed=seed))
         self._summary = paragraph(role="muted")
         self._head, self._body = QFormLayout(), column()
-        self._head.addRow("Method", self.method)
+        add_field(
+            self._head, "Method", self.method, "How the features are chosen and the classifier is tuned."
+        )
         self._head.addRow(self._summary)
-        self._head.addRow("Preset", self.preset)
-        self._head.addRow("Seed", self.seed)
+        add_field(
+            self._head,
+            "Preset",
+            self.preset,
+            "A named group of settings, such as those of the method's paper.",
+        )
+        add_field(self._head, "Seed", self.seed, "The same seed on the same data gives the same result.")
         self.restore = button(
             "Restore the defaults", lambda: self._change(method="auto", seed=0, settings={})
         )
@@ -45,8 +46,8 @@ class Advanced(QWidget):
     def show_request(self, kind: str, request: Request) -> None:
         self._kind, self._request = kind, request
         method, preset = method_named(request.method, kind), request.settings.get("preset")
-        self.method.offer([(f"{each.title} ({each.name})", each.name) for each in methods(kind)], method.name)
-        self._summary.setText(method.summary)
+        self.method.offer([(each.title, each.name) for each in methods(kind)], method.name)
+        self._summary.setText(f"{method.name}: {method.summary}")
         self.preset.offer([("None", None), *((name, name) for name in method.presets)], preset)
         self._head.setRowVisible(self.preset, bool(method.presets))
         with QSignalBlocker(self.seed):

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 from ..engine.data.dataset import ReadOptions
 from ..engine.data.labels import positive_class, uniform_labels
 from ..engine.results.run import Request
-from .controls import Chooser, button, column, paragraph, plain_tip, row
+from .controls import Chooser, add_field, button, column, paragraph, plain_tip, row
 from .dialogs import NameDialog
 from .grid import dot
 from .theme import series_colour
@@ -56,17 +56,16 @@ class ClassEditor(QWidget):
             "Reset", lambda: self.classes_changed.emit({}, None), tip="Make each label a class."
         )
         self.positive = Chooser("The class to detect")
-        self.positive.setToolTip(
-            plain_tip("The positive class: sensitivity is the share of it that is found.")
-        )
         self.positive.on_choice(lambda _: self._edited())
         self.columns = {"label": Chooser("Labels from"), "group": Chooser("Groups from")}
         self._form = QFormLayout()
-        self._form.addRow("Class to detect", self.positive)
+        tip = "The positive class: sensitivity is the share of it that is found."
+        add_field(self._form, "Class to detect", self.positive, tip)
         for key, chooser in self.columns.items():
-            chooser.setToolTip(plain_tip(ReadOptions.model_fields[key].description or ""))
             chooser.on_choice(lambda name, key=key: self.column_chosen.emit(key, name))
-            self._form.addRow(chooser.accessibleName(), chooser)
+            add_field(
+                self._form, chooser.accessibleName(), chooser, ReadOptions.model_fields[key].description or ""
+            )
         self._hint = paragraph(role="muted")
         column(self._hint, (self.table, 1), row(self.merge, self.reset, None), self._form, on=self)
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -29,6 +30,7 @@ Box = TypeVar("Box", bound=QBoxLayout)
 
 GAP = 10
 
+_TITLE_LETTERS = 21
 _TONES = {
     "info": ("info", "accent"),
     "good": ("classify", "good"),
@@ -121,7 +123,6 @@ def paragraph(text: str = "", role: str = "", centred: bool = False) -> QLabel:
     result.setWordWrap(True)
     result.setMinimumWidth(1)
     result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    result.setContextMenuPolicy(Qt.ContextMenuPolicy.DefaultContextMenu)
     if centred:
         result.setAlignment(Qt.AlignmentFlag.AlignCenter)
     return result
@@ -131,6 +132,22 @@ def say(target: QLabel, text: str) -> None:
     """Set the text of a label that takes no room while it has none."""
     target.setText(text)
     target.setVisible(bool(text))
+
+
+def add_field(form: QFormLayout, title: str, field: QWidget, tip: str = "") -> None:
+    """A row of a form. Titles have one width, so that the fields of neighbouring forms line up."""
+    name = label(title)
+    name.setWordWrap(True)
+    name.setFixedWidth(name.fontMetrics().averageCharWidth() * _TITLE_LETTERS)
+    name.setMinimumHeight(field.sizeHint().height())
+    name.setBuddy(field)
+    field.setAccessibleName(title)
+    field.setAccessibleDescription(tip)
+    for part in (name, field):
+        part.setToolTip(plain_tip(tip))
+    form.setVerticalSpacing(5)
+    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    form.addRow(name, field)
 
 
 class Line(QLabel):

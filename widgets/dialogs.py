@@ -19,7 +19,7 @@ from ..engine.base.settings import Value
 from ..engine.data.dataset import ReadOptions
 from ..engine.kind import all_kinds, kind_named
 from ..engine.learners.method import Method
-from .controls import Chooser, Part, button, column, empty, label, paragraph, plain_tip, row, say
+from .controls import Chooser, Part, add_field, button, column, empty, label, paragraph, plain_tip, row, say
 from .settings_form import SettingsForm, described
 
 _LACKING = ("rate", "unit", "laser")
@@ -117,6 +117,7 @@ class QuestionDialog(Dialog):
         self.accepted.connect(lambda: answer(self.form.values()))
 
     def accept(self) -> None:
+        self.field.setFocus()
         if self.form.commit():
             super().accept() if self.form.values() else say(
                 self.form.problem, "An answer is needed to go on."
@@ -140,14 +141,14 @@ class ReadingDialog(Dialog):
         self.kind.offer(
             [("Automatic", None), *((each.title, each.name) for each in all_kinds())], options.kind
         )
-        self.kind.setToolTip(plain_tip(ReadOptions.model_fields["kind"].description or ""))
-        self.common = SettingsForm(ReadOptions, keys=_LACKING)
+        self.common, head = SettingsForm(ReadOptions, keys=_LACKING), QFormLayout()
         self.common.set_values(options.model_dump(exclude_none=True))
-        form = self.common.layout()
-        if not fixed and isinstance(form, QFormLayout):
-            form.insertRow(0, label("Kind of data"), self.kind)
+        add_field(head, "Kind of data", self.kind, ReadOptions.model_fields["kind"].description or "")
+        head.setRowVisible(self.kind, not fixed)
         hint = paragraph("Rate, unit and laser are used only where a file does not say.", "muted")
-        super().__init__(parent, "How to read the files", hint, column(self.common, self._own_place, gap=5))
+        super().__init__(
+            parent, "How to read the files", hint, column(head, self.common, self._own_place, gap=5)
+        )
         self._show_own()
         self.kind.currentIndexChanged.connect(self._show_own)
         self.accepted.connect(lambda: answer(self._chosen()))

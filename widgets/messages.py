@@ -44,8 +44,9 @@ class Messages(QWidget):
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
         self._place()
 
-    def clear(self) -> None:
-        for notice in list(self.notices):
+    def clear(self, tone: str | None = None) -> None:
+        """All, or those of one tone."""
+        for notice in [notice for notice in self.notices if tone in (None, notice.property("role"))]:
             self._dismiss(notice)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

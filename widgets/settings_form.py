@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from ..engine.base.errors import InputError
 from ..engine.base.settings import SettingInfo, Settings, Value, build_settings, describe_settings
-from .controls import Chooser, label, paragraph, plain_tip, say, set_role
+from .controls import Chooser, add_field, paragraph, say, set_role
 
 _AUTOMATIC = "Automatic"
 
@@ -36,17 +36,11 @@ class SettingsForm(QWidget):
         self.problem = paragraph(role="bad")
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
-        form.setVerticalSpacing(5)
-        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for key, info in self._infos.items():
-            title = label(f"{info.title} ({info.unit})" if info.unit else info.title)
-            title.setMinimumWidth(title.fontMetrics().averageCharWidth() * 21)
-            field = self.fields[key] = self._make_field(info)
-            field.setAccessibleName(title.text())
-            field.setAccessibleDescription(info.help)
-            for part in (title, field):
-                part.setToolTip(plain_tip(info.help))
-            form.addRow(title, field)
+            self.fields[key] = self._make_field(info)
+            add_field(
+                form, f"{info.title} ({info.unit})" if info.unit else info.title, self.fields[key], info.help
+            )
         form.addRow(self.problem)
         self.set_values({})
 

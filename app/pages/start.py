@@ -12,6 +12,7 @@ from ..actions import Actions
 from ..preferences import Preferences
 
 _WIDEST = 1120
+_INVITATION = "Drop a folder here"
 
 
 class StartPage(QWidget):
@@ -31,9 +32,9 @@ class StartPage(QWidget):
         )
         self.open_folder = actions.button("open_folder", role="primary")
         self.open_files = actions.button("open_files")
-        drop = EmptyState(
+        drop = self._drop = EmptyState(
             "drop",
-            "Drop a folder here",
+            _INVITATION,
             "EEG recordings, Raman spectra, VNA sweeps or a table.\nPut the files of each class in a subfolder.",
             self.open_folder,
             self.open_files,
@@ -57,6 +58,9 @@ class StartPage(QWidget):
             item.setToolTip(plain_tip(each.path))
         self.recent.setVisible(self.recent.count() > 0)
         self._none.setVisible(self.recent.count() == 0)
+
+    def show_reading(self, reading: bool) -> None:
+        self._drop.title.setText("Reading…" if reading else _INVITATION)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.show_recent()

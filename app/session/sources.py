@@ -218,7 +218,7 @@ class Sources(QObject):
     def _adopt(self, loaded: Dataset, then: Then, fresh: bool, ask: bool) -> None:
         session = self._session
         # A project that was named before it had any data is kept for this data.
-        if fresh and (session.contents.sources or session.contents.unnamed):
+        if fresh and (session.contents.sources or session.contents.unnamed or session.entries):
             session.start_afresh()
 
         def adopted(_: None) -> None:

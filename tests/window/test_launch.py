@@ -1,0 +1,67 @@
+import configparser
+import os
+import subprocess
+import sys
+
+import pytest
+
+from swarmscope.app.help import add_launcher
+from swarmscope.app.launch import launch
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="displays and launchers differ elsewhere")
+
+
+def run_python(code, **environment):
+    return subprocess.run(
+        [sys.executable, "-c", code],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+
+
+@linux_only
+def test_with_no_display_it_points_to_the_commands(monkeypatch, capsys):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    assert launch([]) == 2
+    assert "swarmscope --help" in capsys.readouterr().err
+
+
+@linux_only
+def test_a_platform_that_cannot_start_does_not_abort():
+    code = "from swarmscope.app.cli import main; raise SystemExit(main([]))"
+    result = run_python(code, QT_QPA_PLATFORM="missing")
+    assert result.returncode == 2 and "swarmscope --help" in result.stderr
+
+
+def test_the_window_shows_before_the_engine_is_imported_and_exits_cleanly():
+    code = """
+import sys
+from PySide6.QtCore import QTimer
+from swarmscope.app import launch, window
+
+show = window.Window.show
+
+def show_then_close(self):
+    show(self)
+    print(sorted({"numpy", "pydantic", "pyqtgraph"} & set(sys.modules)))
+    self.first_painted.connect(lambda: QTimer.singleShot(200, self.close))
+
+window.Window.show = show_then_close
+raise SystemExit(launch.launch([]))
+"""
+    result = run_python(code)
+    assert (result.returncode, result.stdout.strip()) == (0, "[]")
+    assert "Traceback" not in result.stderr
+
+
+@linux_only
+def test_the_launcher_starts_this_installation(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    entry = configparser.ConfigParser(interpolation=None)
+    entry.read(add_launcher())
+    assert (tmp_path / "applications" / "swarmscope.desktop").is_file()
+    assert entry["Desktop Entry"]["Exec"].endswith('swarmscope" %F')
+    assert os.access(entry["Desktop Entry"]["Icon"], os.R_OK)
