@@ -128,6 +128,13 @@ def by_class(
     return dict(sorted(members.items()))
 
 
+def envelope(traces: Sequence[Trace]) -> Trace:
+    """The highest of them at each point of the first one's axis."""
+    axis = traces[0].axis
+    rows = [np.interp(axis, trace.axis, trace.values, left=np.nan, right=np.nan) for trace in traces]
+    return Trace("", axis, np.fmax.reduce(rows))
+
+
 def peaks(trace: Trace, most: int = 12) -> list[int]:
     """The points of the most prominent bands, far enough apart for their labels."""
     from scipy.signal import find_peaks
@@ -143,7 +150,7 @@ def peaks(trace: Trace, most: int = 12) -> list[int]:
     chosen: list[int] = []
     for at in found[np.argsort(-facts["prominences"])].tolist():
         if len(chosen) < most and all(
-            abs(trace.axis[at] - trace.axis[other]) > 0.03 * np.ptp(trace.axis) for other in chosen
+            abs(trace.axis[at] - trace.axis[other]) > 0.045 * np.ptp(trace.axis) for other in chosen
         ):
             chosen.append(at)
     return chosen

@@ -50,7 +50,8 @@ class Raman(Kind):
         )
         if column and column_key(column).startswith("component"):
             notes += (
-                "This model names one class for each spectrum. To find these components in mixtures, use the method 'rules'.",
+                "This model names one class for each spectrum. "
+                "To find these components in mixtures, use the method 'rules'.",
             )
         return Prepared(dataset, rows, notes=notes)
 

@@ -1,5 +1,7 @@
 """Noise, cosmic rays, and spectra that hold nothing to judge."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..base.errors import CannotJudgeError
@@ -14,6 +16,7 @@ _NARROWEST_BAND = 5.0  # cm⁻¹
 _WIDEST_RAY = 7.5  # cm⁻¹
 _NEIGHBOURS = 16
 _BIN = 8
+_BLANK_DEGREE = 8
 _MOST_MISSING = 0.1
 
 
@@ -72,16 +75,29 @@ def defect(values: np.ndarray) -> str | None:
     at_top = values == top
     if np.count_nonzero(at_top[1:] & at_top[:-1]) >= 3:
         return "The detector was saturated: its peaks are cut off. Measure it with a shorter exposure."
+    return (
+        "It holds only noise and background, like a blank: no band stands out." if _is_blank(values) else None
+    )
+
+
+def _is_blank(values: np.ndarray) -> bool:
     bins = len(values) // _BIN
-    if bins >= _BIN:
-        binned = values[: bins * _BIN].reshape(bins, _BIN)
-        means = binned.mean(axis=1)
-        # In pure noise the bins differ no more than the points within them predict.
-        if means.var() * _BIN < (1.2 + 6 / bins**0.5) * (binned - means[:, None]).var() * _BIN / (_BIN - 1):
-            smooth = np.convolve(values - values.mean(), np.ones(3) / 3**0.5, "valid")
-            if smooth.max() < 6 * noise_level(values):
-                return "It holds only noise, like a blank: no Raman band stands out."
-    return None
+    if bins < _BIN:
+        return False
+    trends = _polynomials(bins * _BIN)
+    rest = values[: bins * _BIN] - trends @ (values[: bins * _BIN] @ trends)
+    means = rest.reshape(bins, _BIN).mean(axis=1)
+    # In pure noise the bins differ no more than the points within them predict.
+    between = means @ means / bins
+    within = (rest @ rest / len(rest) - between) / (_BIN - 1)
+    if between > (1.2 + 6 / bins**0.5) * within:
+        return False
+    return np.convolve(rest, np.ones(3) / 3**0.5, "valid").max() < 6 * rest.std()
+
+
+@lru_cache(maxsize=8)
+def _polynomials(points: int) -> np.ndarray:
+    return np.linalg.qr(np.vander(np.linspace(-1, 1, points), min(_BLANK_DEGREE, points // 40) + 1))[0]
 
 
 def on_axis(spectrum: Spectrum, axis: np.ndarray, despike: bool) -> np.ndarray:

@@ -17,6 +17,7 @@ _BACKGROUND_SIZES = 10.0 ** np.arange(-3, 6.1, 0.5)
 _LARGEST_SHIFT = 8.0  # cm⁻¹; calibrations differ by about 6
 _SMALLEST_SHIFT = 0.1  # points
 _SUSPECT_SIGMAS = 6.0
+_BAND_CHANGE = 0.15
 _BIN_WIDTH = 4.0  # cm⁻¹
 
 
@@ -99,7 +100,9 @@ class Unmixer:
         fitted_energy = (fitted**2).sum(axis=1)
         unexplained = np.maximum(spread**2 - noise**2, 0) * left.shape[1]
         misfit = spread * width**0.5
-        tallest = steady.argmax(axis=1)
+        # A known band that moves a little in a mixture leaves a residual on its own flanks.
+        stray = steady - _BAND_CHANGE * np.abs(fitted[:, 2:] - fitted[:, :-2])
+        tallest = stray.argmax(axis=1)
         return Unmixed(
             aligned=aligned,
             shift=lags * self._step,
@@ -111,8 +114,8 @@ class Unmixer:
             misfit=misfit,
             explained=fitted_energy / (fitted_energy + unexplained + 1e-30),
             evidence=np.sqrt(fitted_energy) / spread,
-            stray_height=steady.max(axis=1) / (np.ptp(fitted, axis=1) + 1e-30),
-            stray_sigmas=steady.max(axis=1) / noise,
+            stray_height=stray.max(axis=1) / (np.ptp(fitted, axis=1) + 1e-30),
+            stray_sigmas=stray.max(axis=1) / noise,
             stray_at=self._axis[(tallest + 1) * width + width // 2],
         )
 

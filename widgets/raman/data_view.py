@@ -36,7 +36,8 @@ class _Picture:
     classes: list[str]
     before: list[Trace]
     after: list[Trace]
-    peaks: list[int]  # of the first trace that is shown last
+    outline: Trace  # whose peaks are labelled
+    peaks: list[int]
     caption: str
     on_map: list[Sample]
 
@@ -73,13 +74,15 @@ def _picture(
         if first.content.position
         else []
     )
-    peaks = display.peaks((after or before)[0]) if with_peaks else []
+    outline = display.envelope(after or before)
+    peaks = display.peaks(outline) if with_peaks else []
     return _Picture(
         mode,
         unit,
         list(dataset.label_counts()),
         before,
         after,
+        outline,
         peaks,
         caption,
         on_map if len(on_map) > 1 else [],
@@ -212,9 +215,7 @@ class SpectraView(DataView):
         self._draw_traces(self.plot, picture.before, picture, named=True)
         self._draw_traces(self.after, picture.after, picture, named=False)
         if picture.peaks:
-            (self.after if picture.after else self.plot).label_peaks(
-                (picture.after or picture.before)[0], picture.peaks
-            )
+            (self.after if picture.after else self.plot).label_peaks(picture.outline, picture.peaks)
         self.after.box.enableAutoRange(x=False)
         self.plot.box.enableAutoRange()
         if zoom:
@@ -255,7 +256,8 @@ class SpectraView(DataView):
             if trace.background is not None:
                 plot.line(trace.axis, trace.background, colours().ink, dashed=True)
             if picture.mode == STACK and named:
-                plot.text(trace.axis[-1], len(traces) - place - 0.1, trace.name[-40:], colour, anchor=(1, 0))
+                title = trace.name[-40:] + (f" · {trace.label[:30]}" if by_class and trace.label else "")
+                plot.text(trace.axis[-1], len(traces) - place - 0.1, title, colour, anchor=(1, 0))
         plot.chart.getAxis("left").setStyle(showValues=picture.mode != STACK)
 
     def _tell_about(self, unit: str) -> None:

@@ -87,11 +87,12 @@ class SpectrumRunView(RunView):
         for first, last in bands:
             stability = 1.0 if run.frequency is None else float(np.max(run.frequency[first : last + 1]))
             self.plot.shade(
-                features.low[first], features.high[last], colours().caution, int(35 + 85 * stability)
+                features.low[first], features.high[last], colours().muted, int(40 + 90 * stability)
             )
         named = ", ".join(f"{(axis[first] + axis[last]) / 2:.0f}" for first, last in bands[:_NAMED_BANDS])
         chosen = (
-            f"The shaded bands weigh most, above all {named} {SHIFT}; the stronger the shade, the more folds chose them too."
+            f"The shaded bands weigh most, above all {named} {SHIFT}; "
+            "the stronger the shade, the more folds chose them too."
             if bands
             else "The model uses the whole spectrum."
         )

@@ -16,11 +16,12 @@ MAX_VALUES = 500_000_000
 DAMAGED = "It is damaged or cut short. Copy or export it again."
 _WIDEST_SHIFT = 100_000
 
+_PER_CENTIMETRE = r"cm\s*\^?\s*[({]?\s*[-−⁻_]\s*[1¹]|/\s*cm\b|^rcm$"
 _UNITS = (
-    (SHIFT, re.compile(r"cm\s*\^?\s*[({]?\s*[-−⁻_]\s*[1¹]|/\s*cm\b|raman[\s_]*shift|wave[\s_]*number|\bshifts?\b|^rcm$")),
+    (SHIFT, re.compile(_PER_CENTIMETRE + r"|raman[\s_]*shift|wave[\s_]*number|\bshifts?\b")),
     (NANOMETRE, re.compile(r"(?<![a-z])nm\b|nanomet|wave[\s_]*length|^wl$|^lambda$")),
     (PIXEL, re.compile(r"^(pixels?|px)(?![a-z])")),
-)  # fmt: skip
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +98,7 @@ def to_samples(path: Path, blocks: Sequence[Block], options: ReadOptions) -> lis
                 Sample(
                     path=path,
                     content=spectrum,
-                    name=name or (str(len(samples) + 1) if total > 1 else ""),
+                    name=name or (f"spectrum {len(samples) + 1}" if total > 1 else ""),
                     columns=block.columns[row] if block.columns else {},
                     origin=str(path) if block.one_specimen and total > 1 else None,
                     simulated=block.simulated,

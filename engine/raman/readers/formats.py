@@ -14,8 +14,9 @@ from ...data.spectrum import SHIFT
 from ...data.text import is_workbook, parse_grid, read_head, workbook_head
 from .block import DAMAGED, MIN_POINTS, is_counting, to_samples, unit_in
 from .header import vendor_of
+from .in_rows import shift_headings
 from .spc import BIG_ENDIAN, NEW, OLD
-from .text import read_table, shift_headings
+from .text import read_table
 
 _NOT_READ = {
     ".spa": "Thermo OMNIC",

@@ -18,7 +18,7 @@ _UNITS = {0: None, 1: SHIFT, 3: NANOMETRE, 13: SHIFT, 15: None, 16: PIXEL, 17: P
 _SHORT_VALUES, _SEVERAL, _UNORDERED, _OWN_LABELS, _OWN_AXES, _LISTED_AXIS = 0x01, 0x04, 0x08, 0x20, 0x40, 0x80
 _LOG_OFFSET = slice(248, 252)
 _LABELS = slice(218, 248)
-_OLD_HEADER, _SUBHEADER = 224, 32
+_OLD_HEADER, _SUBHEADER, _LOG_HEADER = 224, 32, 64
 
 
 def read_spc(path: Path) -> list[Block]:
@@ -49,7 +49,8 @@ def _read_new(data: bytes) -> list[Block]:
     raw = SpcRaw.from_bytes_io(_WithoutTail(body))
     if not flags & _SEVERAL:
         raw.subs[0].header.subexp = exponent  # a lone spectrum is scaled by the main header
-    header = read_header(re.split(r"[\r\n\0]+", data[log_at + 64 :].decode("latin-1")) if log_at else [], " ")
+    log = data[log_at + _LOG_HEADER :].decode("latin-1") if log_at else ""
+    header = read_header(re.split(r"[\r\n\0]+", log)[:-1], " ")  # the last piece is empty, or cut short
     own_label = unit_in(data[_LABELS].split(b"\0")[0].decode("latin-1")) if flags & _OWN_LABELS else None
     shared = Block(
         source="SPC",

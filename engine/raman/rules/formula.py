@@ -133,7 +133,8 @@ def parse_rule(component: str, text: str, axis: np.ndarray) -> tuple[Rule, float
         low, high = sorted((_number(term[3]), _number(term[4] or term[3])))
         if low < 2 * axis[0] - axis[1] or high > 2 * axis[-1] - axis[-2]:
             raise InputError(
-                f"The rule for {component} reads {term[0].strip()}, but the spectra cover {axis[0]:g} to {axis[-1]:g} {SHIFT}."
+                f"The rule for {component} reads {term[0].strip()}, "
+                f"but the spectra cover {axis[0]:g} to {axis[-1]:g} {SHIFT}."
             )
         bands.append(((_nearest(axis, low), _nearest(axis, high)), weight))
         if len(bands) > MAX_TERMS:

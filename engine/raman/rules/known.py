@@ -98,7 +98,9 @@ def component_names(samples: Sequence[Sample]) -> dict[Sample, str]:
     if len({sample.path for sample in samples}) > 1:
         names = {sample: Path(sample.path.name.removesuffix(".gz")).stem for sample in samples}
     else:
-        names = {sample: sample.name for sample in samples if not sample.name.isdigit()}
+        names = {
+            sample: sample.name for sample in samples if not re.fullmatch(r"(spectrum )?\d*", sample.name)
+        }
     # "ethanol_1" and "ethanol_2" are repeats, unless every file is numbered like that.
     bare = {sample: re.sub(r"[\s_.-]+\(?\d{1,3}\)?$", "", name) for sample, name in names.items()}
     return bare if 1 < len(set(bare.values())) < len(set(names.values())) else names

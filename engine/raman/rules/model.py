@@ -126,6 +126,8 @@ class RuleModel(Model, tag="rule-model"):
                 # Solutes and solvent fill the sample, so their total is the gain. Within its error, nothing changed.
                 error, off = found.total_error / total, np.log(total / gains)
                 vague = (error > _VAGUEST_GAIN) & np.isnan(stated)
+                # An unexplained band misleads the total by more than its standard error.
+                error = error * np.maximum(found.stray_sigmas / _STRAY_SIGMAS, 1)
                 gains = gains * np.exp(
                     off * np.clip(np.abs(off) / np.maximum(2 * error, _SAME_GAIN) - 1, 0, 1)
                 )
@@ -218,7 +220,8 @@ class RuleModel(Model, tag="rule-model"):
     def _gain_warnings(self, gain: float, total: float, rescaled: bool) -> list[str]:
         if rescaled:
             return [
-                f"It is {gain:.2g} times as strong as the references and its exposure is unknown, so the amounts were scaled to add up to 1."
+                f"It is {gain:.2g} times as strong as the references and its exposure is unknown, "
+                "so the amounts were scaled to add up to 1."
             ]
         warnings = []
         if not _WHOLE_TOTAL[0] < gain < _WHOLE_TOTAL[1]:
@@ -227,6 +230,7 @@ class RuleModel(Model, tag="rule-model"):
             )
         if self.references.solvent is None and not _WHOLE_TOTAL[0] < total < _WHOLE_TOTAL[1]:
             warnings.append(
-                f"The amounts add up to {total:.2g}. If it was not measured like the references, trust only the proportions."
+                f"The amounts add up to {total:.2g}. "
+                "If it was not measured like the references, trust only the proportions."
             )
         return warnings
