@@ -29,6 +29,8 @@ def sample_of(signals, rate=RATE, events=(), start=None, gaps=(), **fields):
     values = np.array(list(signals.values()), dtype=float)
     for first, last in gaps:
         values[:, round(first * rate) : round(last * rate)] = np.nan
-    recording = Recording(channels, values.shape[1] / rate, ArraySignals(values, rate), start, gaps)
+    recording = Recording(
+        channels, np.float64(values.shape[1] / rate), ArraySignals(values, rate), start, gaps
+    )
     events = tuple(Event(onset=onset, duration=duration, label=label) for onset, duration, label in events)
     return Sample(Path("made_eeg.edf"), recording, "made", events=events, **fields)

@@ -72,10 +72,17 @@ def test_filters_have_their_stated_corners(filters, hertz, gain):
 def test_a_page_equals_the_whole_recording_through_an_rc_filter():
     values = noise(["EEG"])["EEG"] + 60_000 + np.linspace(0, 500, 60 * RATE)
     b, a = signal.bilinear([1, 0], [1, 2 * np.pi * 0.5], RATE)
-    expected = signal.lfilter(b, a, values - values[0])
+    expected = signal.lfilter(b, a, values - np.median(values[: RATE // 5]))
     for start in (0, 20, 50):
         (line,) = only_page(values, Filters(0.5, None), start).lines
         assert line.values == pytest.approx(expected[start * RATE :][: len(line.values)], abs=0.4)
+
+
+def test_a_glitch_does_not_ring_before_it_happens():
+    values = np.zeros(60 * RATE)
+    values[5 * RATE] = 700_000
+    (line,) = only_page(values, Filters()).lines
+    assert np.abs(line.between(0, 4.7)).max() < 1
 
 
 def test_a_gap_stays_empty_and_spoils_nothing_around_it():

@@ -156,6 +156,10 @@ def test_drag_to_measure_mark_export_and_remove(qtbot, viewer):
     rows, file_name = view.exports[0]
     assert ([row[2] for row in rows], file_name) == (["spike run", "<b>note</b>"], "made_events.tsv")
     qtbot.mouseClick(canvas, LEFT, pos=point(view, 3))
+    view.label.setCurrentText("artefact")
+    qtbot.mouseClick(view.mark_button, LEFT)
+    assert view.edits[-1][0].events[:-1] == (marked.events[0].replace(label="artefact"),)
+    qtbot.mouseClick(canvas, LEFT, pos=point(view, 3))
     qtbot.keyClick(canvas, Key.Key_Delete)
     assert [event.onset for event in view.edits[-1][0].events] == [50]
     qtbot.keyClick(canvas, Key.Key_Period)

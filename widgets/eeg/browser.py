@@ -60,6 +60,7 @@ class Browser(QWidget):
         self.controls, self.canvas, self.overview = DisplayControls(), TraceCanvas(), OverviewStrip()
         self.scroll_bar = QScrollBar(Qt.Orientation.Vertical)
         self.scroll_bar.setAccessibleName("Channels shown")
+        self.scroll_bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scroll_bar.hide()
         self.keys = self._key_table()
         self._lay_out()
@@ -201,7 +202,11 @@ class Browser(QWidget):
         if self.sample is None:
             return
         area, traces, bar = self._area(), self.traces, self.scroll_bar
-        room = max(int(area.height() / (self.canvas.text_metrics().height() + 1)) - 3, 1)
+        # A montage that nearly fits is squeezed in; a long list of channels scrolls with more space between.
+        tight, roomy = (
+            int(area.height() / (self.canvas.text_metrics().height() * share)) - 4 for share in (0.8, 1.05)
+        )
+        room = max(tight if len(traces) <= tight else roomy, 1)
         with QSignalBlocker(bar):
             bar.setRange(0, max(len(traces) - room, 0))
             bar.setPageStep(room)
@@ -226,8 +231,8 @@ class Browser(QWidget):
             self._needs_fit = not self.isVisible()  # its size is not final before it is shown
             self.fit()
         self.overview.show_page(page.start, page.length)
-        self.back.setEnabled(page.start > 0)
-        self.forward.setEnabled(page.start + page.length < self.recording.duration)
+        self.back.setEnabled(bool(page.start > 0))
+        self.forward.setEnabled(bool(page.start + page.length < self.recording.duration))
         self._describe(None, 0.0)
         self.page_shown.emit()
 
@@ -361,6 +366,8 @@ class Browser(QWidget):
         self.scroll_bar.valueChanged.connect(self._refresh)
         self.overview.time_chosen.connect(lambda time: self.go_to(time - self.length / 2))
         self.overview.time_chosen.connect(lambda _: canvas.setFocus())
+        for arrow in (self.back, self.forward):
+            arrow.pressed.connect(canvas.setFocus)
         canvas.resized.connect(self._refresh)
         canvas.hovered.connect(self._describe)
         canvas.line_chosen.connect(lambda line: self.choose_trace(line.trace.name))

@@ -128,7 +128,7 @@ class TraceCanvas(QWidget):
         chosen = self.selection
         if chosen and chosen.stop >= page.start and chosen.start <= page.start + page.length:
             band = picture.band(chosen.start, chosen.stop)
-            painter.fillRect(band, translucent(theme.accent, 36))
+            painter.fillRect(band, translucent(theme.accent, 26))
             painter.setPen(hairline(theme.accent))
             painter.drawRect(band.adjusted(0, 0, 0, -1))
         if self._cursor_x is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QSizePolicy, QWidget
 
 from ...engine.eeg.display.filters import Filters
@@ -90,6 +90,7 @@ class DisplayControls(QWidget):
             box.addItem(text, value)
         box.setCurrentText(usual)
         box.setMaxVisibleItems(len(SENSITIVITIES))
+        box.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or Page Down would change the setting just picked
         box.setToolTip(tip)
         box.setAccessibleName(title)
         box.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)

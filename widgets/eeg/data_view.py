@@ -61,11 +61,12 @@ class EegDataView(DataView):
         self._show(selected[0])
 
     def _show(self, sample: Sample) -> None:
-        self._events = in_time_order(sample.events)
+        before, self._events = self._events, in_time_order(sample.events)
         marks = event_marks(self._events)
         self.browser.show_sample(sample, marks)
         if self._pages.currentWidget() is not self._reading:
             self.alpha.show_sample(sample)
+        place = self.events.chosen_row()
         clock = sample.content.start
         self.events.show_items(
             lambda at: (
@@ -83,6 +84,8 @@ class EegDataView(DataView):
             [*dict.fromkeys([*_USUAL_LABELS, *(mark.label for mark in marks)])][:_MOST_LABELS]
         )
         self.label.setCurrentText(typed or _USUAL_LABELS[0])
+        if place is not None and self._events == before:
+            self.events.point_at(place)
         self._enable()
 
     def _edit(self, name: str, **changes: object) -> None:
@@ -97,8 +100,12 @@ class EegDataView(DataView):
         event = Event(
             onset=round(chosen.start, 3), duration=round(chosen.stop - chosen.start, 3), label=label
         )
+        place = self.events.chosen_row()
+        others = [each for at, each in enumerate(self._events) if at != place]
         self.browser.select(None)
-        self._edit(f"Mark {label}", events=in_time_order([*self._events, event]))
+        self._edit(
+            f"{'Mark' if place is None else 'Relabel as'} {label}", events=in_time_order([*others, event])
+        )
         self.browser.setFocus()
 
     def _remove(self) -> None:
@@ -179,6 +186,7 @@ class EegDataView(DataView):
     def _enable(self) -> None:
         on_event = self.events.chosen_row() is not None
         self.remove_button.setEnabled(on_event)
+        self.mark_button.setText("Relabel" if on_event else "Mark")
         self.mark_button.setEnabled(self.browser.selection is not None)
 
     def _export(self) -> None:
@@ -216,7 +224,7 @@ class EegDataView(DataView):
         self.label.setAccessibleName("Label of the new event")
         self.label.setToolTip("The label of the new event: choose or type one.")
         self.mark_button = tool_button(
-            "Mark", "Mark the selection as an event with this label (Enter).", self._mark
+            "Mark", "Give this label to the selection, or to the chosen event (Enter).", self._mark
         )
         self.events_button = _toggle("Events", "List the events (E).", lambda: self.event_panel)
         self.spectra_button = _toggle(

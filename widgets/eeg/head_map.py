@@ -1,6 +1,7 @@
 """Values at electrodes, drawn on a head seen from above."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -27,7 +28,7 @@ class HeadMap(QWidget):
         self._shares: dict[str, float] = {}
         self._field: QImage | None = None
         self._scale = ("", "", "")
-        self._palette = pg.colormap.get("viridis")
+        self._palette: Any = pg.colormap.get("viridis")
         self.setAccessibleName(name)
         self.setMinimumSize(150, 160)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)

@@ -64,8 +64,10 @@ class PagePicture:
         for mark in marks:
             band = self.band(mark.onset, mark.end)
             if not mark.fills(self.recording):
-                painter.fillRect(band, translucent(mark.colour, 30))
+                painter.fillRect(band, translucent(mark.colour, 22))
             painter.fillRect(QRectF(band.left(), band.top(), band.width(), 3), mark.colour)
+            if mark.onset >= self.page.start:
+                painter.fillRect(QRectF(band.left(), band.top(), 1.5, band.height()), mark.colour)
         self._paint_grid(painter)
         self._paint_gaps(painter)
         self._paint_names(painter)
@@ -146,8 +148,6 @@ class PagePicture:
         row_ends = [0.0, 0.0, 0.0]
         for mark in marks:
             band = self.band(mark.onset, mark.end)
-            if mark.onset >= self.page.start:
-                painter.fillRect(QRectF(band.left(), band.top(), 1.5, band.height()), mark.colour)
             text = metrics.elidedText(mark.label, Qt.TextElideMode.ElideRight, 260)
             left = min(band.left(), self.area.right() - metrics.horizontalAdvance(text) - 8)
             row = next((row for row, end in enumerate(row_ends) if end <= left), None)

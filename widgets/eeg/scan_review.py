@@ -11,6 +11,7 @@ from ...engine.eeg.display.clock import length_text, time_text
 from ...engine.eeg.display.review import Item, Review
 from ...engine.eeg.events.table import events_table
 from ...engine.eeg.scanning.verdict import ScanVerdict
+from ...engine.store.summaries import probability_text
 from ..controls import button, paragraph, row
 from ..kind_view import KindView
 from ..theme import colours, series_colour
@@ -154,11 +155,11 @@ class ScanReview(QWidget):
 def _state(item: Item) -> str:
     if item.accepted is not None:
         return "accepted" if item.accepted else "rejected"
-    return "look" if item.probability is None else f"{item.probability:.0%}?"
+    return "look" if item.probability is None else f"{probability_text(item.probability)}?"
 
 
 def _title(item: Item) -> str:
-    return item.title if item.accepted is None else f"{_state(item)}: {item.title}"
+    return f"{item.title} {item.channel}".strip() + f": {_state(item)}"
 
 
 def _colour(item: Item) -> QColor:

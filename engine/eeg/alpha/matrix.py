@@ -169,7 +169,7 @@ def _find_channels(sample: Sample, wanted: Sequence[str]) -> tuple[dict[str, int
 def _artefacts(seconds: Seconds) -> np.ndarray:
     """The seconds with a missing value, a blink, a movement or a burst of muscle on any channel."""
     whole = np.isfinite(seconds.power[..., 0]).all(axis=0)
-    spoilt = ~whole
+    spoilt = np.array(~whole)
     if whole.any():
         for band, size in ((_SLOW_BAND, _SLOW_SIZE), (_FAST_BAND, _FAST_SIZE)):
             power = seconds.band(*band)

@@ -8,6 +8,7 @@ import numpy as np
 _NOTCH_WIDTH = 2.0  # Hz, between the half-power points
 _SETTLING_CONSTANTS = 6
 _SETTLING_SECONDS = 1.0
+_STARTING_SECONDS = 0.2  # whose level the signal is taken to have had before it began
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,16 @@ class Filters:
         return max(_SETTLING_CONSTANTS * self.time_constant, _SETTLING_SECONDS), _SETTLING_SECONDS
 
     def response(self, hertz: np.ndarray, rate: float) -> np.ndarray:
+        def relative(corner: float) -> np.ndarray:
+            # The bilinear transform's frequencies. With true ones a spike would ring at half the sampling rate.
+            return np.tan(np.pi * hertz / rate) / math.tan(math.pi * min(corner / rate, 0.45))
+
         gain = np.ones(len(hertz), dtype=complex)
-        if self.low and self.steep:
-            gain *= hertz**4 / np.sqrt(hertz**8 + self.low**8)
-        elif self.low:
-            gain *= 1j * hertz / (self.low + 1j * hertz)
-        if self.high and self.high < rate / 2:
-            gain /= np.sqrt(1 + (hertz / self.high) ** 8)
+        if self.low:
+            ratio = relative(self.low)
+            gain *= ratio**4 / np.sqrt(1 + ratio**8) if self.steep else 1j * ratio / (1 + 1j * ratio)
+        if self.high and self.high < 0.45 * rate:
+            gain /= np.sqrt(1 + relative(self.high) ** 8)
         if self.notch and self.notch <= rate / 2:
             away = ((hertz - self.notch) / (_NOTCH_WIDTH / 2)) ** 2
             gain *= away / (away + math.sqrt(2) - 1)
@@ -65,10 +69,10 @@ class Filters:
         count = rows.shape[1]
         if not count:
             return rows
-        # The transform wraps around, so the end is held, then led back to the first value, which is held too.
+        # The transform wraps around, so the end is held, then led back to the starting level.
         lead, tail = (math.ceil(seconds * rate) for seconds in self.margins)
         size = _quick_size(count + lead + 2 * tail)
-        offset = rows[:, :1]
+        offset = np.median(rows[:, : math.ceil(_STARTING_SECONDS * rate)], axis=1, keepdims=True)
         padded = np.zeros((len(rows), size), dtype=np.float32)
         padded[:, :count] = rows - offset
         padded[:, count : count + 2 * tail] = padded[:, count - 1 : count] * np.minimum(

@@ -45,7 +45,7 @@ def montages_for(recording: Recording, bad: Collection[str] = ()) -> dict[str, t
             channel.name,
             index,
             side=_side(channel.electrode or ""),
-            own_scale=channel.role not in ("eeg", "eog") or channel.unit != "µV",
+            own_scale=channel.role != "eeg" or channel.unit != "µV",
         )
         for index, channel in enumerate(channels)
     )

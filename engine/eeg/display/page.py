@@ -10,7 +10,29 @@ from ...data.recording import Recording
 from .filters import Filters
 from .montages import Trace, read_traces
 
-SENSITIVITIES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 1000, 2000, 5000, 20000)
+SENSITIVITIES = (
+    1,
+    2,
+    3,
+    5,
+    7,
+    10,
+    15,
+    20,
+    30,
+    50,
+    70,
+    100,
+    150,
+    200,
+    300,
+    500,
+    1000,
+    2000,
+    5000,
+    20_000,
+    200_000,
+)
 USUAL_SENSITIVITY = 7  # µV/mm
 
 _SMALLEST_LEGIBLE = 0.5  # mm

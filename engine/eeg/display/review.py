@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...data.dataset import Event
-from ..events.meaning import REJECTED
+from ..events.meaning import REJECTED, is_seizure
 from ..scanning.verdict import ScanVerdict
 
 # Training takes nothing from a stretch marked bad, so an unanswered candidate is never taught as background.
@@ -15,7 +15,7 @@ UNANSWERED = "bad: not reviewed"
 class Item:
     onset: float
     duration: float
-    title: str
+    title: str  # a candidate's class, or why a stretch was sent to review
     probability: float | None = None  # None for what the model did not propose
     channel: str = ""
     accepted: bool | None = None
@@ -27,16 +27,9 @@ class Review:
     def __init__(self, verdict: ScanVerdict) -> None:
         self.verdict = verdict
         candidates = [
-            Item(
-                c.onset,
-                c.duration,
-                f"{c.label}? {c.probability:.0%} {c.channel}".strip(),
-                c.probability,
-                c.channel,
-            )
-            for c in verdict.candidates
+            Item(c.onset, c.duration, c.label, c.probability, c.channel) for c in verdict.candidates
         ]
-        doubtful = [Item(each.onset, each.duration, f"review: {each.reason}") for each in verdict.review]
+        doubtful = [Item(each.onset, each.duration, each.reason) for each in verdict.review]
         self.items = sorted(candidates + doubtful, key=lambda item: item.onset)
 
     def answer(self, place: int, accepted: bool) -> None:
@@ -65,7 +58,9 @@ class Review:
 
     def training_events(self, known: Sequence[Event]) -> tuple[Event, ...]:
         """The recording's own events and the answers. What is already marked as the event needs no answer."""
-        marked = [event for event in known if event.label == self.verdict.event_class]
+        marked = [
+            event for event in known if event.label == self.verdict.event_class or is_seizure(event.label)
+        ]
 
         def is_marked(item: Item) -> bool:
             return any(
@@ -76,5 +71,9 @@ class Review:
         return tuple(sorted(dict.fromkeys([*known, *added]), key=lambda event: event.onset))
 
     def _event(self, item: Item) -> Event:
-        label = {True: self.verdict.event_class, False: REJECTED, None: UNANSWERED}[item.accepted]
+        label = {
+            True: self.verdict.event_class if item.probability is None else item.title,
+            False: REJECTED,
+            None: UNANSWERED,
+        }[item.accepted]
         return Event(onset=item.onset, duration=item.duration, label=label)
