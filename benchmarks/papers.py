@@ -13,8 +13,7 @@ from collections.abc import Sequence
 import numpy as np
 from study_data import GENE_SETS, HEALTHY_AGAINST_SEIZURE, dataset, print_header, print_row
 
-from swarmscope.engine.results.run import Run
-from swarmscope.engine.workflow.training import train
+from swarmscope.engine import Run, train
 
 SEARCHES = ("tpm", "ga", "aco", "bpso", "sa")
 CLASSIFIERS = ("svm", "knn", "tree", "bayes", "forest")

@@ -6,9 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from swarmscope.engine.base.monitor import Monitor
-from swarmscope.engine.data.dataset import Dataset
-from swarmscope.engine.workflow.loading import load
+from swarmscope.engine import Dataset, Monitor, load
 from swarmscope.engine.workflow.planning import make_plan, make_request
 from swarmscope.engine.workflow.problems import pose
 

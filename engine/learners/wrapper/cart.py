@@ -98,7 +98,7 @@ def _best_cut(
     for word in range(len(marks)):
         bits, marks[word] = marks[word], 0
         while bits:
-            row = order[64 * word + np.int64(trailing_zeros(bits))]
+            row = order[64 * word + np.int64(trailing_zeros(bits))]  # pyright: ignore[reportCallIssue]
             bits &= bits - np.uint64(1)
             value, weight, label = np.float64(values[row]), weights[row], y[row]
             if leaf <= seen <= count - leaf and value > previous:
