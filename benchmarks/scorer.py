@@ -18,12 +18,12 @@ from swarmscope.engine.base.threads import single_blas_thread
 from swarmscope.engine.learners.svm.final import standardised
 from swarmscope.engine.learners.svm.scorer import SvmScorer, warm_up
 
-THREADED_SECONDS = 0.5  # of work for one thread, when two are timed against it
+THREADED_SECONDS = 0.4  # of work for one thread, when two are timed against it
 
 
 def cases() -> Iterator[tuple[str, np.ndarray, np.ndarray, int, int]]:
     """Name, rows, classes, repeats of ten-fold validation, candidates."""
-    yield "Bonn A-E", *rows("bonn", features="wavelet", classes=HEALTHY_AGAINST_SEIZURE), 10, 20
+    yield "Bonn A-E", *rows("bonn", features="wavelet", classes=HEALTHY_AGAINST_SEIZURE), 10, 15
     yield (
         "Bonn ABCD-E",
         *rows("bonn", features="wavelet", classes={"rest": tuple("ZONF"), "seizure": "S"}),

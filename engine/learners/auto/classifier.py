@@ -52,7 +52,7 @@ class AutoClassifier(Learner):
         searching, trying, fitting = task.monitor.split(5, 4, 1 + 8 * (len(rows) < len(task.y)))
         tested = np.concatenate([test for _, test in splits])
         views = fit_views(sample.X)
-        seen = [viewed(sample, view) for view in views]
+        seen = [viewed(task, view, rows) for view in views]
         ranked = [rank_columns(one) for one in seen]
 
         findings = _search(replace(seen[0], monitor=searching), splits, settings)
@@ -63,8 +63,8 @@ class AutoClassifier(Learner):
         weights = shares * [record.sharpness for record in records]
 
         if len(rows) < len(task.y):
-            pool = on_rows(task, _sample(task, _POOL_ROWS, _POOL_VALUES))
-            seen = [viewed(pool, view) for view in views]
+            pool = _sample(task, _POOL_ROWS, _POOL_VALUES)
+            seen = [viewed(task, view, pool) for view in views]
             ranked = [rank_columns(one) for one in seen]
         seats = [
             _Seat(one.view, one.recipe, ranked[one.view].columns[: one.recipe.size], weight)

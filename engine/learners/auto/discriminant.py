@@ -27,12 +27,13 @@ def fit_discriminants(
     """
     X = X[:, columns]
     centre, scale = standardisation(X)
-    X = (X - centre) / scale
+    X -= centre  # in place on the copy above, to spare memory
+    X /= scale
     counts = np.bincount(y, minlength=classes)
     present = counts > 0
     means = (y == np.arange(classes)[:, None]) @ X / np.maximum(counts, 1)[:, None]
     X -= means[y]
-    spread = np.sqrt(np.mean(X**2, axis=0) + _LEAST_VARIANCE)
+    spread = np.sqrt(np.einsum("ij,ij->j", X, X) / len(X) + _LEAST_VARIANCE)
     X /= spread * np.sqrt(len(X))
     means, scale = (means / spread).T, scale * spread
     wide = X.shape[1] > len(X)

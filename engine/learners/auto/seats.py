@@ -10,7 +10,7 @@ from ..predictors.base import softmax
 from .plain_models import Recipe
 
 _PLAIN_SEATS = 12
-_STRICTNESS = 1.5
+_STRICTNESS = 2.0
 _LEAST_SHARE = 0.01
 _SEARCHES_COUNT_AS = 3  # plain models: their record is of single searches, but they vote together
 _LISTED = 20
@@ -44,14 +44,15 @@ class Entrant:
 def elect(entrants: list[Entrant], searches: Record, groups: int) -> tuple[list[Entrant], np.ndarray]:
     """The plain models that get a seat, best first, and the shares of the vote: theirs, then the searches'.
 
-    A share falls with the loss, but slowly on few groups, where a lead is mostly luck.
+    A share falls with the loss, but slowly on few groups, where a lead is mostly luck. The root puts
+    differences on one scale, since a small loss is also measured more finely than a large one.
     """
     best_of_family: dict[object, Entrant] = {}
     for entrant in sorted(entrants, key=lambda entrant: entrant.record.loss):
         best_of_family.setdefault((entrant.view, entrant.recipe.family), entrant)
     seated = list(best_of_family.values())[:_PLAIN_SEATS]
     losses = np.array([*(entrant.record.loss for entrant in seated), searches.loss])
-    odds = softmax(-_STRICTNESS * np.sqrt(groups) * losses)
+    odds = softmax(-_STRICTNESS * np.sqrt(groups * losses))
     odds[-1] *= _SEARCHES_COUNT_AS
     count = np.count_nonzero(odds[:-1] >= _LEAST_SHARE)
     odds = np.append(odds[:count], odds[-1])

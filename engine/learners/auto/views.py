@@ -21,10 +21,11 @@ def fit_views(X: np.ndarray) -> list[View]:
     return [tempered, RankView()] if X.shape[1] >= _RANKED_COLUMNS else [tempered]
 
 
-def viewed(task: Task, view: View) -> Task:
-    X = np.empty(task.X.shape)
+def viewed(task: Task, view: View, rows: np.ndarray) -> Task:
+    """Those rows of the task, seen through the view."""
+    X = np.empty((len(rows), task.X.shape[1]))
     block = max(1, _BLOCK_VALUES // X.shape[1])
     for start in range(0, len(X), block):
         task.monitor.check()
-        X[start : start + block] = view.of(task.X[start : start + block])
-    return replace(task, X=X)
+        X[start : start + block] = view.of(task.X[rows[start : start + block]])
+    return replace(task, X=X, y=task.y[rows], groups=task.groups[rows])

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import nullcontext
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -17,6 +18,8 @@ T = TypeVar("T")
 
 FIT_ROWS = 4000  # an SVM's time and memory grow with the square of its rows; this many take 128 MB
 _CACHE_MEGABYTES = 64
+_LARGE_ROWS = 2000
+_large_fits = threading.Semaphore(2)  # or memory would grow with the number of cores
 
 
 def standardisation(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -54,7 +57,13 @@ def fit_svm(
     X = (X - centre) / scale
     # A matrix product makes the kernel many times faster than libsvm does.
     svc: Any = SVC(C=C, kernel="precomputed", class_weight=class_weight, cache_size=_CACHE_MEGABYTES)
-    cancellable(lambda: svc.fit(kernel_matrix(X, X, gamma), task.y[rows]), task.monitor)
+
+    def fit() -> None:
+        with _large_fits if len(rows) > _LARGE_ROWS else nullcontext():
+            task.monitor.check()
+            svc.fit(kernel_matrix(X, X, gamma), task.y[rows])
+
+    cancellable(fit, task.monitor)
     sign = -1 if task.classes == 2 else 1  # scikit-learn turns the sign round for two classes
     vectors, coefficients = X[svc.support_], sign * svc.dual_coef_.T
     if gamma is None:
