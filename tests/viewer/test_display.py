@@ -6,6 +6,7 @@ from scipy import signal
 from viewer.recordings import RATE, TEN_TWENTY, noise, sample_of, sine
 
 from swarmscope.engine import Monitor
+from swarmscope.engine.base.errors import InputError
 from swarmscope.engine.data.rows import Features
 from swarmscope.engine.eeg.display.bands import count_by_band, count_by_electrode
 from swarmscope.engine.eeg.display.clock import ticks, time_text
@@ -98,6 +99,11 @@ def test_thinning_keeps_a_one_sample_spike_in_its_place():
     assert len(line.points) <= 1002
     assert (line.points.max(), line.points.min()) == (300, -200)
     assert line.times[line.points.argmax()] == pytest.approx(4321 / RATE, abs=60 / 500)
+
+
+def test_a_page_too_large_for_memory_is_refused():
+    with pytest.raises(InputError, match="shorter page"):
+        only_page(np.zeros(100), length=300, rate=100_000)
 
 
 def test_the_cursor_measures_size_and_frequency():

@@ -63,11 +63,10 @@ class MatrixPlot(QWidget):
         values = report.traces.reshape(rows, -1)
         lane = float(f"{_LANE_DEVIATIONS * values.std(axis=1).max():.1g}") or 1.0
         x = np.arange(values.shape[1]) / report.traces.shape[2]
-        drawn = self.traces.lines(
-            x, np.arange(rows)[:, None] + 0.5 + values / lane, translucent(theme.ink, 200)
-        )
-        drawn.setZValue(1)
-        self.traces.text(columns, rows, f"{lane:g} µV between traces, negative up", theme.muted, (1, 0))
+        for drawn, colour in ((values, translucent(theme.muted, 90)), (report.alpha_traces(), theme.ink)):
+            self.traces.lines(x, np.arange(rows)[:, None] + 0.5 + drawn / lane, colour).setZValue(1)
+        key = f"8–13 Hz over the EEG; {lane:g} µV between traces, negative up"
+        self.traces.text(columns, rows, key, theme.muted, (1, 0))
         self._rule(rows, columns)
         for plot in (self.traces, self.bits):
             for cut in np.flatnonzero(np.diff(matrix.times) > 1.5) + 1:

@@ -9,6 +9,7 @@ from ...base.words import counted
 from ...data.dataset import Sample
 from ...data.labels import listed
 from ...data.recording import Recording
+from ..display.filters import Filters
 from ..display.spectra import periodograms
 from ..electrodes import POSITIONS, is_ear
 from .matrix import (
@@ -31,6 +32,8 @@ REGIONS = {
     "central": ("C3", "C4"),
     FRONTAL: ("F3", "F4"),
 }
+
+DRAWN_RATE = 80
 
 _DOMINANT_RANGE = (6.0, 14.0)  # wider than alpha, so that a slowed rhythm is reported
 _PEAK_RATIO = 2.0
@@ -60,7 +63,7 @@ class AlphaReport:
     simulated: bool
     matrix: AlphaMatrix
     wanted_seconds: int
-    traces: np.ndarray  # the matrix's electrodes x seconds x samples, each second less its mean
+    traces: np.ndarray  # the matrix's electrodes x seconds x DRAWN_RATE samples, each second less its mean
     dominant_frequency: float | None  # Hz; None with no peak, or no posterior electrode
     electrodes: dict[str, Alpha]
     regions: tuple[Region, ...]
@@ -73,6 +76,10 @@ class AlphaReport:
         """Occipital amplitude over frontal amplitude."""
         back, front = self.region(OCCIPITAL), self.region(FRONTAL)
         return back.amplitude / front.amplitude if back and front else None
+
+    def alpha_traces(self) -> np.ndarray:
+        """Electrodes x samples: the alpha band of the clean seconds, laid end to end."""
+        return Filters(*ALPHA_BAND, steep=True).apply(self.traces.reshape(len(self.traces), -1), DRAWN_RATE)
 
     def notes(self) -> list[str]:
         """Where the matrix comes from, and what it lacks."""
@@ -124,9 +131,7 @@ class AlphaReport:
 
     def lines(self) -> list[str]:
         rows = [f"{row[0]:<10}{row[1]:>6}{row[2]:>9}{row[3]:>9}   {row[4]}" for row in self.table()]
-        bits = [
-            f"{name:<5}{row}" for name, row in zip(self.matrix.electrodes, self._bit_rows("#."), strict=True)
-        ]
+        bits = [f"{name:<5}{row}" for name, row in zip(self.matrix.electrodes, self._bit_rows(), strict=True)]
         figures = [f"{name}: {value}" for name, value in self.findings()]
         return [*self.notes(), "", *figures, "", *rows, "", "Alpha present (#) in each clean second:", *bits]
 
@@ -149,8 +154,8 @@ class AlphaReport:
             "notes": self.notes(),
         }
 
-    def _bit_rows(self, signs: str) -> list[str]:
-        return ["".join(signs[not bit] for bit in row) for row in self.matrix.bits]
+    def _bit_rows(self) -> list[str]:
+        return ["".join("#" if bit else "." for bit in row) for row in self.matrix.bits]
 
 
 def alpha_report(sample: Sample, settings: AlphaSettings | None = None) -> AlphaReport:
@@ -180,17 +185,22 @@ def alpha_report(sample: Sample, settings: AlphaSettings | None = None) -> Alpha
     posterior = next(
         (REGIONS[region.name] for region in regions if region.name in (OCCIPITAL, "parietal")), ()
     )
-    traces = pieces[[names.index(name) for name in matrix.electrodes]]
     return AlphaReport(
         sample=sample.name,
         simulated=sample.simulated,
         matrix=matrix,
         wanted_seconds=settings.seconds,
-        traces=traces - traces.mean(axis=2, keepdims=True),
+        traces=_for_drawing(pieces[[names.index(name) for name in matrix.electrodes]]),
         dominant_frequency=_dominant_frequency(pieces[np.isin(names, posterior)], rate),
         electrodes=electrodes,
         regions=regions,
     )
+
+
+def _for_drawing(pieces: np.ndarray) -> np.ndarray:
+    spectrum = np.fft.rfft(pieces, norm="forward")
+    spectrum[..., 0] = 0
+    return np.fft.irfft(spectrum, DRAWN_RATE, norm="forward")
 
 
 def _region(name: str, electrodes: dict[str, Alpha]) -> Region:

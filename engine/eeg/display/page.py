@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...base.errors import InputError
 from ...data.recording import Recording
 from .filters import Filters
 from .montages import Trace, read_traces
@@ -35,6 +36,7 @@ SENSITIVITIES = (
 )
 USUAL_SENSITIVITY = 7  # µV/mm
 
+_MOST_VALUES = 25_000_000
 _SMALLEST_LEGIBLE = 0.5  # mm
 _LANES_FILLED = 1.2
 _FEWEST_FOR_FREQUENCY = 8
@@ -78,6 +80,9 @@ def read_page(
     recording: Recording, traces: Sequence[Trace], filters: Filters, start: float, length: float, columns: int
 ) -> Page:
     """`columns` is the page's width in pixels."""
+    needed = {index for trace in traces for index in (trace.channel, *trace.reference)}
+    if length * sum(recording.channels[index].rate for index in needed) > _MOST_VALUES:
+        raise InputError("At this sampling rate the page would hold too many values. Choose a shorter page.")
     before, after = filters.margins
     begin = max(start - before, 0.0)
     rows = read_traces(recording, traces, begin, start + length + after)
