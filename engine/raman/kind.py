@@ -1,6 +1,7 @@
 """Raman spectra as a kind of data."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..kind import Kind, Plan, Prepared
 from .contents import describe, export
 from .preparation import SpectrumSettings, rows_for
 from .readers.formats import read_spectra, recognise
-from .rules.known import suits_only_rules
+from .rules.known import component_names, suits_only_rules
 from .rules.run import RulesRun
 from .rules.settings import RULES, RuleSettings, ScanSettings
 from .simulator import SIMULATOR
@@ -35,6 +36,13 @@ class Raman(Kind):
 
     def read(self, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
         return read_spectra(files[0], options)
+
+    def assemble(self, dataset: Dataset, monitor: Monitor) -> Dataset:
+        """A library of pure spectra needs no labels: its files or columns are the names."""
+        if len(dataset.label_counts()) > 1 or not suits_only_rules(dataset.samples):
+            return dataset
+        name_of = component_names(dataset.samples)
+        return replace(dataset, samples=tuple(replace(s, label=name_of.get(s)) for s in dataset.samples))
 
     def describe(self, sample: Sample) -> dict[str, Any]:
         return describe(sample.content)

@@ -1,6 +1,6 @@
 """Browsing spectra, and trying out their preparation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from ...engine.base.errors import InputError
 from ...engine.base.monitor import Monitor
-from ...engine.base.settings import build_settings
+from ...engine.base.settings import Value, build_settings
 from ...engine.base.words import counted
 from ...engine.data.dataset import Dataset, ReadOptions, Sample
 from ...engine.data.spectrum import NANOMETRE, PIXEL, SHIFT
@@ -107,6 +107,7 @@ class SpectraView(DataView):
         self._on_map: list[Sample] = []
         self._extent: tuple[object, ...] = ()
         self._band = (0.0, 0.0)
+        self._fixed: dict[str, Value] = {}
         self.mode = Chooser("How to show the spectra", 14)
         self.mode.offer([(name, name) for name in (OVERLAY, STACK, MEANS)])
         self.peaks = QCheckBox("Peak labels")
@@ -150,6 +151,13 @@ class SpectraView(DataView):
         self._dataset, self._selected = dataset, selected
         self._refresh()
 
+    def show_settings(self, values: Mapping[str, Value]) -> None:
+        """The training settings as they stand, which may have been changed elsewhere."""
+        self.form.set_values(values)
+        if self.form.values() != self._fixed:
+            self._fixed = self.form.values()
+            self._refresh()
+
     def _pick(self, sample: Sample) -> None:
         self._selected = [sample]
         self._refresh()
@@ -159,7 +167,11 @@ class SpectraView(DataView):
         self._steps_changed()
 
     def _steps_changed(self) -> None:
-        self.settings_changed.emit(dict.fromkeys(SpectrumSettings.model_fields) | self.form.values())
+        now, before = self.form.values(), self._fixed
+        self._fixed = now
+        self.settings_changed.emit(
+            {key: now.get(key) for key in now | before if now.get(key) != before.get(key)}
+        )
         self._refresh()
 
     def _give_laser(self) -> None:

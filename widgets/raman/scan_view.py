@@ -124,6 +124,6 @@ def _cells(part: Component) -> tuple[str, ...]:
         says,
         f"{part.amount:.3f}",
         f"{part.proportion:.1%}",
-        f"{part.value:.4g}",
-        f"{part.threshold:.4g}",
+        f"{part.value:.5g}",
+        f"{part.threshold:.5g}",
     )

@@ -1,6 +1,7 @@
 """What every reader returns, and how it becomes samples."""
 
 import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,6 +70,8 @@ def to_samples(path: Path, blocks: Sequence[Block], options: ReadOptions) -> lis
     total = sum(len(block.values) for block in blocks)
     if not total:
         raise InputError("It holds no spectra.")
+    # Tells files of one name apart, and stays the same when their folder moves.
+    origin = f"{path.stem} ({zlib.crc32(np.asarray(blocks[0].values)[:1].tobytes()):08x})"
     samples: list[Sample] = []
     for block in blocks:
         axis, values, descending, notes = _ascending(block)
@@ -100,7 +103,7 @@ def to_samples(path: Path, blocks: Sequence[Block], options: ReadOptions) -> lis
                     content=spectrum,
                     name=name or (f"spectrum {len(samples) + 1}" if total > 1 else ""),
                     columns=block.columns[row] if block.columns else {},
-                    origin=str(path) if block.one_specimen and total > 1 else None,
+                    origin=origin if block.one_specimen and total > 1 else None,
                     simulated=block.simulated,
                     notes=block.notes + notes + unit_notes,
                 )

@@ -66,8 +66,11 @@ class MixtureVerdict(Verdict, tag="mixture-verdict"):
     def cells(self) -> dict[str, Any]:
         cells: dict[str, Any] = {}
         for each in self.components:
-            cells |= {f"{each.name} present": each.present, f"{each.name} amount": round(each.amount, 4)}
-        return cells | ({"something else": self.something_else is not None} if cells else {})
+            cells |= {
+                each.name: "present" if each.present else "absent",
+                f"{each.name} amount": round(each.amount, 4),
+            }
+        return cells | ({"something else": "no" if self.something_else is None else "yes"} if cells else {})
 
 
 @dataclass(frozen=True, eq=False)

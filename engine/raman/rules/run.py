@@ -109,7 +109,7 @@ def put_in_words(run: RulesRun) -> RulesRun:
     synthetic = _pooled([score.synthetic for score in scores])
     made = sum(scores[0].synthetic.cells)
     headline = (
-        f"{counted(len(scores), 'rule')}, right on {_accuracy(synthetic):.1%} of present-or-absent decisions in "
+        f"{counted(len(scores), 'rule')}, right on {synthetic[0] + synthetic[3]:,} of {sum(synthetic):,} decisions in "
         f"{made:,} synthetic mixtures. They have not been tested on measured mixtures."
     )
     validation = (
