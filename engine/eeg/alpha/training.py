@@ -72,8 +72,7 @@ def study_alpha(dataset: Dataset, plan: Plan, monitor: Monitor) -> Run | None:
     with single_blas_thread():
         rng = np.random.default_rng(plan.request.seed)
         maps = train_maps(rows.X, plan.method_settings, len(TYPES), rng, training.named(FINAL_CURVE))
-        back, front = extractor.back_and_front(maps.second)
-        maps = maps.replace(unit_classes=(back - front >= ORGANISED_GRADIENT).astype(np.intp))
+        maps = _named_by_gradient(maps, extractor, rows.X)
         types = maps.scores(rows.X).argmax(axis=1)
         maps = maps.replace(hits=maps.count_hits(rows.X, types, len(TYPES)))
         model = _unlabelled_model(extractor, maps, rows.X)
@@ -94,6 +93,15 @@ def study_alpha(dataset: Dataset, plan: Plan, monitor: Monitor) -> Run | None:
         warnings=(_NO_LABELS,),
         excluded=tuple(LeftOut(name=sample.name, reason=reason) for sample, reason in rows.refused),
     )
+
+
+def _named_by_gradient(maps: KohonenMaps, extractor: AlphaExtractor, X: np.ndarray) -> KohonenMaps:
+    """A unit's own pattern is blurred by its neighbours, so the recordings that it won count where it has any."""
+    winners = maps.distances(X).argmin(axis=1)
+    own, gradients = (np.subtract(*extractor.back_and_front(rows)) for rows in (maps.second, X))
+    for unit in np.unique(winners):
+        own[unit] = np.median(gradients[winners == unit])
+    return maps.replace(unit_classes=(own >= ORGANISED_GRADIENT).astype(np.intp))
 
 
 def _unlabelled_model(extractor: AlphaExtractor, maps: KohonenMaps, X: np.ndarray) -> UnlabelledAlphaModel:
