@@ -137,7 +137,9 @@ def day(folder: Path) -> None:
         "open 24 h x 23 x 256 Hz and read a page", f"{(time.perf_counter() - start) * 1e3:.0f} ms", "", ""
     )
     seconds, memory, (verdict,) = command("classify", folder / "scanner", path, "--jobs", 2)
-    found = f"{verdict['events_found']} of {verdict['true_events']} simulated seizures, {verdict['false_alarms']} false alarms"
+    found = "{events_found} of {true_events} simulated seizures, {false_alarms} false alarms".format(
+        **verdict
+    )
     print_row("scan it, whole process", seconds, memory, found)
 
 

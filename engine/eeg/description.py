@@ -31,7 +31,11 @@ def describe_recording(sample: Sample) -> dict[str, Any]:
         " and ".join(f"{rate:g}" for rate in rates) + " Hz",
         describe_length(recording.duration),
     ]
-    parts += [counted(len(items), noun) for items, noun in ((recording.gaps, "gap"), (sample.events, "event")) if items]  # fmt: skip
+    parts += [
+        counted(len(items), noun)
+        for items, noun in ((recording.gaps, "gap"), (sample.events, "event"))
+        if items
+    ]
     recorded = recording.duration - sum(last - first for first, last in recording.gaps)
     return {
         "summary": ", ".join(parts),

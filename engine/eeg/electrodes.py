@@ -9,7 +9,7 @@ from ..data.recording import Role
 
 _OLD_NAMES = {"T3": "T7", "T4": "T8", "T5": "P7", "T6": "P8"}
 _EARS = ("A1", "A2", "M1", "M2")
-_REFERENCES = {"REF", "LE", "AR", "AV", "AVG", "AVE", "CAR", "G2", "GND", "CPZREF", "AA", "A1A2", "A1+A2", "A12", "M1M2", "M1+M2"}  # fmt: skip
+_REFERENCE = re.compile(r"REF|LE|AR|AV[GE]?|CAR|G2|GND|AA|A12|A1\+?A2|M1\+?M2")
 
 # Rings of the flattened head: Cz is at 0, the line through Fpz, T7 and Oz at 0.8, the one through the ears at 1.
 _INNER_RING = 0.8
@@ -78,7 +78,7 @@ def electrode_name(label: str) -> str | None:
     parts = [part for part in re.split(r"[\s.:_–-]+", text) if part]
     if len(parts) > 1 and re.fullmatch(r"\d|[UΜMN]V", parts[-1]):  # a copy's number, or a unit
         parts.pop()
-    while len(parts) > 1 and parts[-1] in _REFERENCES:
+    while len(parts) > 1 and _REFERENCE.fullmatch(parts[-1]):
         parts.pop()
     if not 0 < len(parts) <= 2 or not all(part in _BY_CAPITALS for part in parts):
         return None
@@ -106,12 +106,14 @@ def stated_role(label: str) -> Role | None:
     if electrode_name(label):
         return "eeg"
     words = re.sub(r"[._]", " ", label.upper()).strip()
-    role = next((role for role, pattern in _ROLES if pattern.search(words)), None)
-    return role or ("eeg" if re.match(r"[SI]?EEG|EXG|ECOG", words) else None)
+    for role, pattern in _ROLES:
+        if pattern.search(words):
+            return role
+    return "eeg" if re.match(r"[SI]?EEG|EXG|ECOG", words) else None
 
 
 def channel_roles(labels: Sequence[str]) -> list[Role]:
     """Unknown names are EEG, as on an intracranial grid, unless the recording is mostly standard electrodes."""
-    stated = [stated_role(label) for label in labels]
+    stated: list[Role | None] = [stated_role(label) for label in labels]
     unknown: Role = "other" if 2 * stated.count("eeg") >= stated.count(None) > 0 else "eeg"
     return [role or unknown for role in stated]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
-from ..base.settings import build_settings
+from ..base.settings import Value, build_settings
 from ..base.words import counted
 from ..data.dataset import Sample
 from ..data.labels import class_of_label
@@ -22,7 +22,9 @@ from .features.gain import GainRange
 from .features.quality import Quality
 from .model import EegModel
 from .pieces import Pieces
-from .scanning.scanner import ScanRules, read_trace, trace_recording
+from .scanning.candidates import read_trace
+from .scanning.rules import ScanRules
+from .scanning.scanner import trace_recording
 from .scanning.score import EventScore
 from .settings import EegReadSettings
 
@@ -31,6 +33,14 @@ _WINDOWS_FOR_SIZE = 400
 _MOST_SMOOTHING = 5
 _LONGEST_MERGE_GAP = 10.0
 _MOST_HOURS_SCANNED = 48
+_SCORE_TITLES = {
+    "true_events": "Marked events",
+    "events_found": "Found",
+    "false_alarms": "False alarms",
+    "false_alarms_per_24h": "False alarms per 24 h",
+    "onset_error_seconds": "Onset error (s)",
+    "hours_judged": "Hours judged",
+}
 
 
 def finish_run(
@@ -42,7 +52,11 @@ def finish_run(
     named = [label for labels in plan.request.classes.values() for label in labels]
     class_of = class_of_label(plan.request.classes, [*named, *present])
     class_of = {label: name for label, name in class_of.items() if name in run.classes}
-    seizures = [name for name in run.classes if is_seizure(name) or all(is_seizure(label) for label in class_of if class_of[label] == name)]  # fmt: skip
+    seizures = [
+        name
+        for name in run.classes
+        if is_seizure(name) or all(is_seizure(label) for label in class_of if class_of[label] == name)
+    ]
     if isinstance(prepared, Pieces):
         quiet = class_of.get(BACKGROUND) or run.classes[int(np.argmax(run.class_counts))]
         sought = [run.positive] if run.positive else [name for name in run.classes if name != quiet]
@@ -124,21 +138,18 @@ def _with_held_out_scan(
         key="scan",
         title="Events found",
         text=sentence + f" To save time, {counted(left, 'more recording')} went unscanned." * (left > 0),
-        columns=("Recording", "Marked events", "Found", "False alarms", "False alarms per 24 h", "Onset error (s)", "Hours judged"),
-        rows=tuple(
-            (name, each.events, each.found, each.false_alarms, _rounded(each.false_alarms_per_day),
-             _rounded(each.onset_error), round(each.judged_seconds / 3600, 3))
-            for name, each in scores.items()
-        ),
+        columns=("Recording", *_SCORE_TITLES.values()),
+        rows=tuple((name, *_score_cells(score)) for name, score in scores.items()),
         values=total.values(),
-    )  # fmt: skip
+    )
     first, _, rest = run.headline.partition(". ")
     headline = f"{first}. {sentence} {rest}".strip() if rest else f"{first} {sentence}"
     return run.replace(headline=headline, findings=(finding, *run.findings))
 
 
-def _rounded(value: float | None) -> float | None:
-    return None if value is None else round(value, 1)
+def _score_cells(score: EventScore) -> list[Value]:
+    values = [score.values()[key] for key in _SCORE_TITLES]
+    return [round(value, 2) if isinstance(value, float) else value for value in values]
 
 
 def _recordings_to_scan(pieces: Pieces, rules: ScanRules) -> list[int]:

@@ -1,5 +1,6 @@
 """EEG as a kind of data."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
+from ..data.text import read_head
 from ..kind import Kind, Plan, Prepared
 from ..results.class_model import ClassModel
 from ..results.run import Run
@@ -18,6 +20,7 @@ from .events.beside import check_given_events, side_files, with_events
 from .events.formats import EVENT_FILE_NAME, is_event_file, read_event_file
 from .finishing import finish_run
 from .pieces import event_marks, mark_counts, prepare_pieces
+from .readers.bids import bids_bad_channels
 from .readers.files import bundle_recordings, read_recording, recognise_recording, recording_path
 from .settings import EegReadSettings, EegTrainSettings
 from .simulation.seizures import SEIZURE_SIMULATOR
@@ -37,7 +40,9 @@ class EegKind(Kind):
     simulators = (SEIZURE_SIMULATOR, ALPHA_SIMULATOR)
 
     def recognise(self, path: Path) -> float:
-        return 0.8 if EVENT_FILE_NAME.fullmatch(path.name) else recognise_recording(path)
+        if EVENT_FILE_NAME.fullmatch(path.name) and re.search(r"(?i)onset|seizure", read_head(path)):
+            return 0.8
+        return recognise_recording(path)
 
     def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
         """A file of events is listed only if no recording takes it up, so that it can say so."""
@@ -59,7 +64,7 @@ class EegKind(Kind):
             name="" if place == path else place.absolute().name,
             label=reading.label,
             events=reading.events,
-            ignored=reading.ignored,
+            ignored=reading.ignored + bids_bad_channels(path),
             origin=reading.origin,
             simulated=reading.simulated,
             notes=reading.notes,

@@ -17,7 +17,9 @@ from .events.formats import EVENT_FILE_NAME
 from .features.extractor import EegExtractor
 from .features.gain import GainRange
 from .features.montage import channel_key
-from .scanning.scanner import ScanRules, read_trace, trace_recording
+from .scanning.candidates import read_trace
+from .scanning.rules import ScanRules
+from .scanning.scanner import trace_recording
 from .settings import EACH_CHANNEL, EegReadSettings
 
 _MUCH_LONGER = 2.0  # than any training recording
@@ -66,18 +68,30 @@ class EegModel(ClassModel, tag="eeg-model"):
             zip(whole, ClassModel.judge(model, replace(dataset, samples=whole), jobs, first), strict=True)
         )
         for sample in whole:
-            if verdicts[sample].verdict and self._is_long(sample):
-                warning = (
-                    f"This verdict is an average over {describe_length(sample.content.duration)}, in which a brief "
-                    "event would not show. Set 'scan' to look for those."
-                )
-                verdicts[sample] = verdicts[sample].replace(warnings=(warning,))
+            if verdicts[sample].verdict and (warnings := self._cautions(sample, verdicts[sample])):
+                verdicts[sample] = verdicts[sample].replace(warnings=warnings)
         for sample, part in zip(scanned, parts, strict=True):
             try:
                 verdicts[sample] = model._scan(sample, settings.threshold, each, dataset, jobs, part)
             except InputError as error:
                 verdicts[sample] = Verdict(path=str(sample.path), sample=sample.name, reason=str(error))
         return [verdicts[sample] for sample in dataset.samples]
+
+    def _cautions(self, sample: Sample, verdict: Verdict) -> tuple[str, ...]:
+        """What a verdict on a whole recording does not cover."""
+        cautions = []
+        windows = len(self.windows.window_starts(sample.content))
+        used = 1 if verdict.row_probabilities is None else len(verdict.row_probabilities)
+        if used < windows:
+            cautions.append(
+                f"{windows - used} of its {windows} windows were flat or spoilt, and were set aside."
+            )
+        if self._is_long(sample):
+            cautions.append(
+                f"This verdict is an average over {describe_length(sample.content.duration)}, in which a "
+                "brief event would not show. Set 'scan' to look for those."
+            )
+        return tuple(cautions)
 
     def _is_long(self, sample: Sample) -> bool:
         return sample.content.duration > _MUCH_LONGER * (self.longest or self.windows.window)
@@ -94,7 +108,11 @@ class EegModel(ClassModel, tag="eeg-model"):
         assert self.rules
         recording, extractors = sample.content, {"": self.windows}
         if each:
-            good = [channel for channel in recording.channels if channel.role == "eeg" and channel.name not in sample.ignored]  # fmt: skip
+            good = [
+                channel
+                for channel in recording.channels
+                if channel.role == "eeg" and channel.name not in sample.ignored
+            ]
             extractors = {own.name: self.windows.replace(channels=(channel_key(own),)) for own in good}
             if not extractors:
                 raise CannotJudgeError("It has no usable EEG channel.")

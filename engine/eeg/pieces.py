@@ -1,6 +1,7 @@
 """Training on marked events: recordings are cut into labelled windows, in groups that are safe to hold out."""
 
 import math
+from bisect import bisect
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -54,6 +55,8 @@ def event_marks(dataset: Dataset) -> list[Marks] | None:
     """Each recording's stretches, or None if the recordings' own labels are the ones to learn."""
     choice = build_settings(EegReadSettings, dataset.options.settings).train_on
     if choice == "recordings" or (choice == "auto" and len(dataset.label_counts()) > 1):
+        return None
+    if choice == "auto" and not any(sample.events for sample in dataset.samples):
         return None
     has_seizures = choice == "auto" and any(labelled_spans(sample.events, True) for sample in dataset.samples)
     marks: list[Marks] = [_marks(sample, has_seizures or choice == "seizures") for sample in dataset.samples]
@@ -113,7 +116,7 @@ def prepare_pieces(
             notes += (f"No stretch of {label} is long enough to hold a window.",)
         for sample, own, cuts, groups in zip(recordings, starts, split.cuts, split.groups, strict=True):
             monitor.check()
-            pieces += [_piece(sample, at, window, label, groups[np.searchsorted(cuts, at)]) for at in own]
+            pieces += [_piece(sample, at, window, label, groups[bisect(cuts, at)]) for at in own]
     return Pieces(
         dataset=replace(dataset, samples=tuple(pieces), grouping=split.grouping),
         extractor=extractor,

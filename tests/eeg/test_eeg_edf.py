@@ -15,8 +15,19 @@ def read(path, **options):
 
 @pytest.mark.parametrize(
     ("unit", "scale"),
-    [("uV", 1), ("uv", 1), ("UV", 1), ("µV", 1), ("μV", 1), (b"\xb5V", 1), ("", 1), ("nV", 1e-3), ("mV", 1e3), ("V", 1e6)],
-)  # fmt: skip
+    [
+        ("uV", 1),
+        ("uv", 1),
+        ("UV", 1),
+        ("µV", 1),
+        ("μV", 1),
+        (b"\xb5V", 1),
+        ("", 1),
+        ("nV", 1e-3),
+        ("mV", 1e3),
+        ("V", 1e6),
+    ],
+)
 def test_every_spelling_of_a_voltage_gives_microvolts(tmp_path, unit, scale):
     sample = read(raw_edf(tmp_path / "a.edf", [("Cz", unit, RAMP)]))
     assert sample.content.read([0])[0] == pytest.approx(RAMP.ravel() * 0.5 * scale)
@@ -107,3 +118,9 @@ def test_a_file_is_not_held_open_and_its_loss_is_explained(tmp_path):
     (tmp_path / "a.edf").unlink()
     with pytest.raises(InputError, match="moved"):
         recording.read([0])
+
+
+def test_channels_that_bids_calls_bad_are_ignored(tmp_path):
+    raw_edf(tmp_path / "sub-1_eeg.edf", [("Cz", "uV", RAMP), ("Pz", "uV", RAMP)])
+    (tmp_path / "sub-1_channels.tsv").write_text("name\ttype\tstatus\nCz\tEEG\tgood\nPz\tEEG\tbad\n")
+    assert [sample.ignored for sample in load(tmp_path).samples] == [("Pz",)]

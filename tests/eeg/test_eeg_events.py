@@ -60,10 +60,12 @@ def test_a_given_sheet_names_its_recordings(tmp_path):
 def test_a_chb_summary_and_a_siena_list_that_passes_midnight(tmp_path):
     for name in ("chb01_01", "chb01_02", "PN06-1"):
         recording(tmp_path / f"{name}.edf")
-    summary = "File Name: chb01_01.edf\nFile End Time: 27:09:34\n\nFile Name: chb01_02.edf\nSeizure 1 Start Time: 5 seconds\n"
+    summary = "File Name: chb01_01.edf\nFile End Time: 27:09:34\n\n"
+    summary += "File Name: chb01_02.edf\nSeizure 1 Start Time: 5 seconds\n"
     (tmp_path / "chb01-summary.txt").write_text(summary + "Seizure 1 End Time:  25 seconds\n")
     (tmp_path / "Seizures-list-PN06.txt").write_text(
-        "File name: PNO6-1.edf\nRegistration start time: 23.59.30\nSeizure start time: 00.00.10\nSeizure end time: 00:00.40\n"
+        "File name: PNO6-1.edf\nRegistration start time: 23.59.30\n"
+        "Seizure start time: 00.00.10\nSeizure end time: 00:00.40\n"
     )
     assert events(tmp_path) == {
         "chb01_01": [],
@@ -91,7 +93,10 @@ def test_which_labels_mean_a_seizure():
     assert not any(
         map(is_seizure, ["non-seizure", "no_seizure", "interictal", "pre-ictal", "seizure free", "T0"])
     )
-    notes = [Event(onset=at, duration=0, label=text) for at, text in ((5, "sz onset #1"), (7, "jerk"), (9, "offset"), (20, "offset"))]  # fmt: skip
+    notes = [
+        Event(onset=at, duration=0, label=text)
+        for at, text in ((5, "sz onset #1"), (7, "jerk"), (9, "offset"), (20, "offset"))
+    ]
     assert seizure_spans(notes) == [(5, 9)]
 
 

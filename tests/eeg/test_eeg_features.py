@@ -106,7 +106,9 @@ def test_faults_are_set_aside_but_a_large_seizure_is_not():
     values[0, 2500] = 90_000
     values[0, 3072:4096] += 2000 * np.sin(np.linspace(0, 4 * np.pi, 1024))
     values[0, 4096:5120] += 1500 * np.sin(2 * np.pi * 2.5 * np.arange(1024) / 128)
-    assert extractor().usable_windows(sample_of(values, ["EEG"]))[0].tolist() == [0, 32, 40]
+    for limit in (np.inf, 1000):
+        values[0, 4096:] = values[0, 4096:].clip(-limit, limit)
+        assert extractor().usable_windows(sample_of(values, ["EEG"]))[0].tolist() == [0, 32, 40]
 
 
 @pytest.mark.parametrize(

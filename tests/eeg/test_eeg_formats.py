@@ -97,7 +97,10 @@ def test_a_jump_in_time_is_a_gap(tmp_path):
 
 def test_headset_exports_keep_only_their_electrodes_as_eeg(tmp_path):
     count, zeros = np.arange(1000), np.zeros(1000)
-    emotiv = "title:a, headset type:EPOC, sampling rate:eeg_250;mot_64\nEEG.Counter,EEG.AF3,EEG.F7,EEG.T7,CQ.AF3,POW.AF3.Alpha"
+    emotiv = (
+        "title:a, headset type:EPOC, sampling rate:eeg_250;mot_64\n"
+        "EEG.Counter,EEG.AF3,EEG.F7,EEG.T7,CQ.AF3,POW.AF3.Alpha"
+    )
     muse = "Delta_TP9,RAW_TP9,RAW_AF7,RAW_AF8,Gyro_X,Battery"
     for header, rate in ((emotiv, 100), (muse, 250)):
         recording = read(
@@ -218,3 +221,11 @@ def test_persyst_with_a_blank_birth_date(tmp_path):
     sample = read(tmp_path)
     assert values_of(sample).tolist() == (digits / 4).tolist()
     assert [(each.onset, each.duration, each.label) for each in sample.events] == [(1.5, 2, "seizure, left")]
+
+
+@pytest.mark.parametrize(
+    ("title", "rate"), [("Sample 12", 100), ("Heart rate: 72", 100), ("# Fs = 0,25 kHz", 250)]
+)
+def test_only_a_stated_sampling_rate_is_taken_for_one(tmp_path, title, rate):
+    path = write_rows(tmp_path / "a.csv", f"{title}\nFz,Cz,Pz", *VALUES)
+    assert read(path, rate=100).content.channels[0].rate == rate

@@ -9,6 +9,7 @@ from pathlib import Path
 from ...base.errors import InputError
 from ...base.words import counted
 from ...data.dataset import Event, Sample
+from ..readers.bids import bids_stem
 from ..readers.files import bundle_recordings
 from ..readers.folder import beside, files_in, folder_state
 from .formats import EVENT_FILE_NAME, is_event_file, read_event_file
@@ -23,6 +24,7 @@ _OWN_ENDINGS = (
     ".csv_bi",
 )
 _SHARED_NAME = re.compile(r"(events|annotations|seizures)\.\w+|.*-summary\.txt|seizures-list.*")
+_DOCUMENT = re.compile(r"(readme|licen[cs]e|labels|simulated)\b.*|.*\.(md|pdf|json|png|html|swarm.*)")
 _SLEEP_EDF_PREFIX = 7  # SC4001E0-PSG.edf goes with SC4001EC-Hypnogram.edf
 
 
@@ -55,7 +57,7 @@ def side_files(recording: Path) -> list[Path]:
     """The files of events that may speak of a recording, which is a folder when each channel is a file."""
     folder = recording if recording.is_dir() else recording.parent
     names, shared, is_alone = _event_files(folder.absolute(), folder_state(folder))
-    stem = re.sub(r"_i?eeg$", "", recording.stem, flags=re.IGNORECASE)
+    stem = bids_stem(recording)
     own = (
         beside(recording, *(each + ending for each in (stem, recording.stem) for ending in _OWN_ENDINGS))
         if names
@@ -90,12 +92,12 @@ def _event_files(folder: Path, state: int) -> tuple[list[str], list[str], bool]:
     listing = files_in(folder).values()
     names = sorted(name for name in listing if EVENT_FILE_NAME.fullmatch(name))
     shared = [name for name in names if _SHARED_NAME.fullmatch(name.casefold())]
-    others = [folder / name for name in listing if shared and name not in names and not _is_document(name)]
+    others = [
+        folder / name
+        for name in listing
+        if shared and name not in names and not _DOCUMENT.fullmatch(name.casefold())
+    ]
     return names, shared, len(bundle_recordings(others)) == 1
-
-
-def _is_document(name: str) -> bool:
-    return re.fullmatch(r"(readme|licen[cs]e|labels|simulated)\b.*|.*\.(md|pdf|json|png|html|swarm.*)", name.casefold()) is not None  # fmt: skip
 
 
 def _within(events: Sequence[Event], duration: float) -> tuple[tuple[Event, ...], list[str]]:

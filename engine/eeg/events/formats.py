@@ -35,11 +35,26 @@ _ONSET = (
 )
 _DURATION = ("duration", "length")
 _END = ("end", "stop", "offset", "end time", "stop time", "seizure end", "seizure offset", "to")
-_LABEL = ("trial type", "event type", "label", "event", "description", "annotation", "type", "class", "stage", "value")  # fmt: skip
+_LABEL = (
+    "trial type",
+    "event type",
+    "label",
+    "event",
+    "description",
+    "annotation",
+    "type",
+    "class",
+    "stage",
+    "value",
+)
 _FILE = ("file", "file name", "path", "recording", "record")
 _SECONDS_PER = {"": 1.0, "s": 1.0, "sec": 1.0, "secs": 1.0, "seconds": 1.0, "ms": 1e-3, "min": 60.0}
-_EVENT_HEADER = re.compile(r"^\W*(?:\w+\W+)?(?:onset|start)\w*(?: ?\(\w+\))?\W+(?:duration|end|stop)", re.IGNORECASE | re.MULTILINE)  # fmt: skip
-_LIST_LINE = re.compile(r"^\s*(file name|(?:registration|file|seizure(?: \d+)?)? ?(?:start|end) time)\s*:(.*)", re.IGNORECASE)  # fmt: skip
+_EVENT_HEADER = re.compile(
+    r"^\W*(?:\w+\W+)?(?:onset|start)\w*(?: ?\(\w+\))?\W+(?:duration|end|stop)", re.IGNORECASE | re.MULTILINE
+)
+_LIST_LINE = re.compile(
+    r"^\s*(file name|(?:registration|file|seizure(?: \d+)?)? ?(?:start|end) time)\s*:(.*)", re.IGNORECASE
+)
 _DAY = 86400
 
 

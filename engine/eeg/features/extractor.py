@@ -15,7 +15,7 @@ from .base import Measure
 from .montage import ANY_CHANNEL, Lead, find_leads
 from .paper import frft_measures, measure_frft, measure_wavelet, wavelet_measures
 from .quality import Quality, complaint, inspect_windows
-from .standard import measure_standard, standard_measures
+from .standard import TOP, measure_standard, standard_measures
 
 FeatureSet = Literal["standard", "wavelet", "frft"]
 
@@ -28,6 +28,7 @@ _MOST_SIGNAL_SECONDS = (
 _SHORTEST_SHARE = 0.5  # of a window, for features that do not depend on its length
 
 _BAD_CHANNEL_SHARE = 1 / 3
+_LEAST_GOOD_SHARE = 0.25  # of a recording's windows
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
     keep_clipped: bool = False  # for marked events, whose largest are the likeliest to clip
 
     def expects(self) -> str:
-        montage = "one EEG channel" if self.channels == (ANY_CHANNEL,) else f"EEG with {listed(self.channels, 24)}"  # fmt: skip
+        any_channel = self.channels == (ANY_CHANNEL,)
+        montage = "one EEG channel" if any_channel else f"EEG with {listed(self.channels, 24)}"
         return f"{montage}, at least {self.shortest:.3g} s at {2 * self.top:.4g} Hz or more"
 
     @property
@@ -66,7 +68,11 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
             if measure.local or not pooled
         ]
         if pooled:
-            columns += [(f"{pool} {measure.name}", "", measure) for pool in ("mean", "strongest") for measure in measures]  # fmt: skip
+            columns += [
+                (f"{pool} {measure.name}", "", measure)
+                for pool in ("mean", "strongest")
+                for measure in measures
+            ]
         return Features(
             names=tuple(name for name, _, _ in columns),
             channels=tuple(channel for _, channel, _ in columns),
@@ -92,8 +98,12 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
         """The start time of each row that `extract` gives, and the rows."""
         starts = self.window_starts(sample.content)
         measured = self.measure(sample.content, self.leads(sample.content, sample.ignored), starts)
-        usable = measured.quality <= (Quality.CLIPPED if self.keep_clipped else Quality.GOOD)
-        if not usable.any() or 4 * usable.sum() < (measured.quality != Quality.GAP).sum():
+        usable = measured.quality == Quality.GOOD
+        recorded = (measured.quality != Quality.GAP).sum()
+        enough = usable.any() and usable.sum() >= _LEAST_GOOD_SHARE * recorded
+        # Where only a part of a recording clips, that part may well be its seizure.
+        usable |= measured.quality == Quality.CLIPPED
+        if not (enough or (self.keep_clipped and usable.any())):
             raise CannotJudgeError(complaint(measured.quality))
         return starts[usable], measured.X[usable]
 
@@ -149,7 +159,7 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
         quality, size = np.empty(shape, np.int8), np.empty(shape)
         rates = np.array([recording.channels[lead.channel].rate for lead in leads])
         for rate in set(rates.tolist()):
-            same = np.flatnonzero(rates == rate)
+            same = np.flatnonzero(rates == rate).tolist()
             raw = _read_windows(recording, [leads[at] for at in same], starts, seconds, rate)
             level, faults, sizes = inspect_windows(raw, rate)
             values[:, same] = self._values(raw, level, rate).reshape(len(starts), len(same), -1)
@@ -190,7 +200,8 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
         local = values[..., [measure.local for measure in self._measures()]].reshape(len(values), -1)
         good = ~np.isnan(values[..., 0])
         names = [measure.name for measure in self._measures()]
-        strength = np.where(good, values[..., names.index("power")] / 2 + values[..., names.index("line length")], -np.inf)  # fmt: skip
+        steepness = values[..., names.index("power")] / 2 + values[..., names.index("line length")]
+        strength = np.where(good, steepness, -np.inf)
         rank = np.argsort(np.argsort(-strength, axis=1), axis=1)
         weights = np.stack([good, good & (rank < len(self.channels) // 4)], axis=1).astype(float)
         with np.errstate(invalid="ignore"):
@@ -205,7 +216,7 @@ def _read_windows(
     needed = sorted({at for lead in leads for at in (lead.channel, lead.minus) if at is not None})
     signals = dict(zip(needed, recording.read(needed, starts[0], starts[-1] + seconds), strict=True))
     length = max(round(seconds * rate), 2)
-    block = np.array([signals[lead.channel] for lead in leads])
+    block = np.array([signals[lead.channel] for lead in leads], np.float64)
     for row, lead in zip(block, leads, strict=True):
         if lead.minus is not None:
             row -= signals[lead.minus]
@@ -222,3 +233,8 @@ def _resampled(windows: np.ndarray, length: int) -> np.ndarray:
     from scipy import fft
 
     return np.asarray(fft.idct(fft.dct(windows, norm="forward"), n=length, norm="forward"))
+
+
+def warm_up() -> None:
+    """Compile or load the loops, which takes seconds the first time and cannot be cancelled."""
+    measure_standard(inspect_windows(np.sin(np.arange(256.0))[None], 128.0)[0], 128.0, TOP)

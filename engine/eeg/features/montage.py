@@ -45,7 +45,10 @@ def find_leads(recording: Recording, wanted: Sequence[str], ignored: Collection[
                 "anyway, set 'channel' to a channel's name, or to 'each' to scan them all."
             )
     # Of two channels with one name, the first good one counts.
-    places = {fold_text(channel_key(recording.channels[at])): at for at in sorted(eeg, key=lambda at: (at in bad, at), reverse=True)}  # fmt: skip
+    places = {
+        fold_text(channel_key(recording.channels[at])): at
+        for at in sorted(eeg, key=lambda at: (at in bad, at), reverse=True)
+    }
     leads, missing = [], []
     for name in wanted:
         key = fold_text(name)

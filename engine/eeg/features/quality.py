@@ -50,7 +50,7 @@ def inspect_windows(raw: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarra
     artefact = peak > _GLITCH_CREST * size
     if (large := np.flatnonzero(peak > _SWING_SIZE)).size:
         step = max(round(_SWING_SECONDS * rate), 1)
-        pieces = level[large, : level.shape[1] // step * step].reshape(len(large), -1, step).astype(float)
+        pieces = level[large, : raw.shape[1] // step * step].reshape(len(large), -1, step).astype(float)
         slow = (pieces.mean(axis=2) ** 2).mean(axis=1)
         artefact[large] |= slow > _SWING_SHARE * (pieces**2).mean(axis=(1, 2))
     quality = np.zeros(len(raw), np.int8)

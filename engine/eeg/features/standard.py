@@ -25,7 +25,15 @@ _BANDS = {
 }
 _NARROW_EDGES = (0.5, 1.5, 2.5, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 15, 17, 20, 23, 26, 30, 35, 40, 45)
 _BAND_SHAPES = {"mean size": 0, "line length": 1, "kurtosis": 2, "burstiness": 6}
-_WHOLE_SHAPES = ("mean size", "line length", "kurtosis", "skewness", "slope skewness", "slope kurtosis", "burstiness")  # fmt: skip
+_WHOLE_SHAPES = (
+    "mean size",
+    "line length",
+    "kurtosis",
+    "skewness",
+    "slope skewness",
+    "slope kurtosis",
+    "burstiness",
+)
 _ORDER_MILLISECONDS = (8, 16, 31, 62)
 _EDGE_SHARES = (0.25, 0.5, 0.75, 0.9)
 _FLOOR = 1e-8  # µV²
@@ -82,7 +90,9 @@ def _plan(samples: int, rate: float, top: float) -> _Plan:
 
     def within(low: float, high: float) -> np.ndarray:
         """The share of each bin that lies in the band."""
-        return np.clip((np.minimum(hertz + 0.5 / seconds, high) - np.maximum(hertz - 0.5 / seconds, low)) * seconds, 0, 1)  # fmt: skip
+        return np.clip(
+            (np.minimum(hertz + 0.5 / seconds, high) - np.maximum(hertz - 0.5 / seconds, low)) * seconds, 0, 1
+        )
 
     def passband(low: float, high: float) -> np.ndarray:
         """Soft edges keep a spike from ringing through the window."""
@@ -119,7 +129,7 @@ def measure_standard(windows: np.ndarray, rate: float, top: float) -> np.ndarray
 
     plan = _plan(windows.shape[1], rate, top)
     spectrum = np.asarray(fft.rfft(windows * plan.taper))[:, : len(plan.sums)]
-    power = np.square(spectrum.real, dtype=np.float64) + np.square(spectrum.imag, dtype=np.float64)
+    power = np.square(np.abs(spectrum), dtype=np.float64)
     bands, narrow, moments, steps = np.split(power @ plan.sums + _FLOOR, plan.splits, axis=1)
     total = bands[:, :1]
     narrow_shares = np.log(narrow / total)

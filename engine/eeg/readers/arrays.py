@@ -10,7 +10,6 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import ReadOptions
 from ...data.labels import listed
-from ...data.recording import Role
 from ..electrodes import electrode_name
 from .base import Reading, array_reading, given_rate
 from .timing import is_time_name
@@ -71,11 +70,8 @@ def read_arrays(path: Path, options: ReadOptions) -> Reading:
     values = np.atleast_2d(values)
     values = (values.T if len(values) > values.shape[1] else values).astype(float)
     labels = labels or _channel_names(leaves, len(values))
-    roles: list[Role | None] | None = None if labels else ["eeg"] * len(values)
     labels = labels or [f"Channel {at + 1}" for at in range(len(values))]
-    return array_reading(
-        values, _rate(leaves) or given_rate(options), labels, [""] * len(values), options, roles
-    )
+    return array_reading(values, _rate(leaves) or given_rate(options), labels, [""] * len(values), options)
 
 
 def _load(path: Path) -> dict[str, Any]:
@@ -122,11 +118,8 @@ def _rate(leaves: dict[str, Any]) -> float | None:
 
 def _channel_names(leaves: dict[str, Any], count: int) -> list[str] | None:
     for name, value in leaves.items():
-        names = [value] if isinstance(value, str) else list(value) if isinstance(value, list | np.ndarray) and len(value) == count else []  # fmt: skip
-        if (
-            _LABELS_NAME.fullmatch(_last(name))
-            and len(names) == count
-            and all(isinstance(each, str) for each in names)
-        ):
-            return [each.strip() for each in names]
+        if _LABELS_NAME.fullmatch(_last(name)) and isinstance(value, str | list | np.ndarray):
+            names = np.array(value, object).ravel().tolist()
+            if len(names) == count and all(isinstance(each, str) for each in names):
+                return [each.strip() for each in names]
     return None

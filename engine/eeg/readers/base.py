@@ -17,6 +17,8 @@ MICROVOLTS = "µV"
 MOST_CHANNELS = 4096
 MOST_SECONDS = 62 * 86400
 MOST_EVENTS = 200_000
+MOST_TRIGGER_VALUES = 30_000_000  # that are read on opening a file, to find its triggers
+TRIGGERS_NOTE = "The recording is too long for its trigger channel to be turned into events."
 FILE_CHANGED = "The file was moved or cut short after it was opened."
 PAUSES_NOTE = "The recording was paused or cut, and its parts are joined: later times leave the pauses out."
 NO_UNIT_NOTE = "The unit is not stated, so values were taken as µV."
@@ -73,7 +75,7 @@ def make_channels(
     channels, scales, notes = [], [], set()
     seen: Counter[str] = Counter()
     for index, (label, role, unit) in enumerate(zip(labels, channel_roles(labels), units, strict=True)):
-        role = (roles and roles[index]) or role
+        role = (roles[index] if roles else None) or role
         scale = microvolts_per(unit)
         blank = unit.strip().casefold() in ("", "-", "?", "n/a")
         if scale is None and role == "eeg":
@@ -107,12 +109,11 @@ def array_reading(
     labels: Sequence[str],
     units: Sequence[str],
     options: ReadOptions,
-    roles: Sequence[Role | None] | None = None,
 ) -> Reading:
     """A recording of channels x samples held in memory."""
     if values.shape[1] < 2:
         raise InputError("It holds too few values to be a recording.")
-    channels, scales, notes = make_channels(labels, [rate] * len(labels), units, options, roles)
+    channels, scales, notes = make_channels(labels, [rate] * len(labels), units, options)
     values = np.where(np.isfinite(values), values, np.nan)
     eeg = [index for index, channel in enumerate(channels) if channel.role == "eeg"]
     if NO_UNIT_NOTE in notes:
@@ -120,11 +121,11 @@ def array_reading(
         steps = np.abs(np.diff(head))
         if (steps > 0).any() and np.nanmax(np.abs(head)) < 1 and np.nanmean(steps) < _SPREAD_OF_VOLTS / 10:
             channels, scales, _ = make_channels(
-                labels, [rate] * len(labels), units, options.replace(unit="V"), roles
+                labels, [rate] * len(labels), units, options.replace(unit="V")
             )
             notes = ("The unit is not stated, and the values are so small that they were taken as volts.",)
     values = np.ascontiguousarray(values * np.array(scales)[:, None])
-    missing = np.isnan(values[eeg] if eeg else values).all(axis=0)
+    missing = np.logical_and.reduce(np.isnan(values[eeg] if eeg else values))
     gaps = tuple((first / rate, last / rate) for first, last in runs_of(missing).tolist())
     return Reading(
         Recording(channels, values.shape[1] / rate, ArraySignals(values, rate), gaps=gaps), notes=notes

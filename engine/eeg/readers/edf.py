@@ -15,7 +15,16 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import Recording
-from .base import MOST_EVENTS, MOST_SECONDS, Reading, hashed_origin, make_channels, trigger_events
+from .base import (
+    MOST_EVENTS,
+    MOST_SECONDS,
+    MOST_TRIGGER_VALUES,
+    TRIGGERS_NOTE,
+    Reading,
+    hashed_origin,
+    make_channels,
+    trigger_events,
+)
 from .records import RecordLayout, RecordSignals
 
 SIMULATED_MARK = "simulated"
@@ -81,10 +90,13 @@ def read_edf(path: Path, options: ReadOptions) -> Reading:
     )
     if layout.width == 3 and "Status" in labels and len(segments) == 1:
         status = labels.index("Status")
-        codes = layout.integers(layout.signal_bytes(status)).ravel() & _TRIGGER_BITS
-        events += trigger_events(codes, layout.counts[status] / record_seconds)
+        if layout.counts[status] * layout.records > MOST_TRIGGER_VALUES:
+            notes.append(TRIGGERS_NOTE)
+        else:
+            codes = layout.integers(layout.signal_bytes(status)).ravel() & _TRIGGER_BITS
+            events += trigger_events(codes, layout.counts[status] / record_seconds)
     patient = _text(head[8:88]).split()
-    is_plus = head[192:196] in (b"EDF+", b"BDF+") or len(patient) >= 4
+    is_plus = len(patient) >= 4 and patient[1] in ("F", "M", "X")
     return Reading(
         recording,
         tuple(events),

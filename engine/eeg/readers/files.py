@@ -116,8 +116,13 @@ def _are_channel_files(paths: Sequence[Path]) -> bool:
     electrodes = [path.stem.casefold() for path in paths if electrode_name(path.stem)]
     if 2 * len(electrodes) <= len(paths) or len(set(electrodes)) < len(electrodes):
         return False
-    numbered = [re.fullmatch(r"([a-z]?)0?(\d+)", name) for name in electrodes]
-    return not all(match and (match[2] == "1" or f"{match[0][: -len(match[2])]}{int(match[2]) - 1}" in electrodes) for match in numbered)  # fmt: skip
+    return not all(_counts_on(name, electrodes) for name in electrodes)
+
+
+def _counts_on(name: str, others: Sequence[str]) -> bool:
+    """Whether it is a letter and a running number."""
+    match = re.fullmatch(r"([a-z]?0?)(\d+)", name)
+    return match is not None and (match[2] == "1" or f"{match[1]}{int(match[2]) - 1}" in others)
 
 
 def read_recording(files: Sequence[Path], options: ReadOptions) -> Reading:

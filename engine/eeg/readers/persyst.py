@@ -30,10 +30,9 @@ def read_persyst(path: Path, options: ReadOptions) -> Reading:
     info, patient = (
         {key.casefold(): value for key, value in pairs(name)} for name in ("fileinfo", "patient")
     )
-    rate, gain, count, data_type, skip = (
-        parse_number(info.get(key, default))
-        for key, default in (("samplingrate", ""), ("calibration", ""), ("waveformcount", ""), ("datatype", "0"), ("headerlength", "0"))
-    )  # fmt: skip
+    info = {"datatype": "0", "headerlength": "0"} | info
+    keys = ("samplingrate", "calibration", "waveformcount", "datatype", "headerlength")
+    rate, gain, count, data_type, skip = (parse_number(info.get(key, "")) for key in keys)
     places = [(name, int(place) - 1) for name, place in pairs("channelmap") if place.isdecimal()]
     if not (
         rate

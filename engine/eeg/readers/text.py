@@ -11,7 +11,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.columns import label_column
 from ...data.dataset import Event, ReadOptions
-from ...data.recording import Recording, Role
+from ...data.recording import Recording
 from ...data.text import Grid, parse_number, read_grid, read_head
 from ..electrodes import electrode_name, stated_role
 from .base import MOST_EVENTS, Reading, array_reading, given_rate, microvolts_per, trigger_events
@@ -19,9 +19,9 @@ from .timing import Timing, is_time_name, read_timing
 
 _VENDOR = re.compile(r"%OpenBCI|EXG Channel|headset type:|EEG\.(?:Counter|AF3)|RAW_TP9|labels:COUNTER")
 _RATE = re.compile(
-    r"(?:sampl\w*[ _]?(?:rate|freq\w*)?|\bs?rate|\bfs|\bsfreq)\s*(?:[(\[]hz[)\]])?[\s:=,;\"]+(?:eeg_)?"
-    r"(?<!samples[ :=,;])(?<!samples[:=] )(\d+(?:[.,]\d+)?)\s*(khz)?",
-    re.IGNORECASE,
+    r"(?:sampl\w*[ _]?(?:rate|freq\w*)|sampling|^\W*rate|\b(?:srate|fs|sfreq))\s*(?:[(\[]hz[)\]])?"
+    r"[ \t:=,;\"]+(?:eeg_)?(\d+(?:[.,]\d+)?)\s*(khz)?",
+    re.IGNORECASE | re.MULTILINE,
 )
 _BOOKKEEPING = re.compile(
     r"|unnamed: 0|(?:sample)?[ _]?(?:index|number|no\.?)?|n|(?:eeg\.)?counter|not used", re.IGNORECASE
@@ -87,7 +87,7 @@ def read_text_recording(path: Path, options: ReadOptions) -> Reading:
         raise InputError("It holds no signal: there is no column of numbers beside the time.")
     values = grid.numbers(columns)
     # Headsets write their notices on rows of their own.
-    filled = ~np.isnan(values).all(axis=1) if clocks else np.ones(len(values), bool)
+    filled = np.isfinite(values).sum(axis=1) > 0 if clocks else np.ones(len(values), bool)
     timing = read_timing(grid, clocks, filled, stated, options)
     reading = array_reading(
         timing.spread(values[filled].T),
@@ -156,13 +156,11 @@ def _read_bare(path: Path, grid: Grid, stated: float | None, unit: str, options:
             values = timing.spread(table[:, 1:].T)
         else:
             values = table.T
-    roles: list[Role | None] | None = None
     if not labels:
         single = electrode_name(path.stem) or "EEG"
         labels = [single] if len(values) == 1 else [f"Channel {at + 1}" for at in range(len(values))]
-        roles = ["eeg"] * len(values)
     rate = timing.rate if timing else stated or given_rate(options)
-    return array_reading(values, rate, labels, [unit] * len(values), options, roles)
+    return array_reading(values, rate, labels, [unit] * len(values), options)
 
 
 def _is_wrapped(table: np.ndarray) -> bool:

@@ -17,7 +17,9 @@ from ..electrodes import electrode_name
 from .base import (
     FILE_CHANGED,
     MOST_SECONDS,
+    MOST_TRIGGER_VALUES,
     PAUSES_NOTE,
+    TRIGGERS_NOTE,
     Reading,
     hashed_origin,
     make_channels,
@@ -26,7 +28,7 @@ from .base import (
 )
 from .folder import beside
 
-SUFFIXES = (".vhdr", ".ahdr", ".set", ".fif", ".fif.gz", ".eeg", ".gdf", ".cnt", ".mff", ".egi", ".nxe", ".nedf", ".cdt", ".ns3")  # fmt: skip
+SUFFIXES = tuple(".vhdr .ahdr .set .fif .fif.gz .eeg .gdf .cnt .mff .egi .nxe .nedf .cdt .ns3".split())  # noqa: SIM905
 
 _ROLES: dict[str, Role | None] = {
     **dict.fromkeys(("eeg", "ecog", "seeg", "dbs")),
@@ -36,7 +38,6 @@ _ROLES: dict[str, Role | None] = {
     "stim": "marker",
 }
 _JOINS = re.compile(r"(BAD |EDGE )?boundary|New Segment.*|BAD_ACQ_SKIP")
-_MOST_TRIGGER_VALUES = 50_000_000  # finding triggers reads the whole file
 # Opening changes mne's log level for the whole process.
 _opening = threading.Lock()
 
@@ -72,11 +73,12 @@ def read_with_mne(path: Path, options: ReadOptions) -> Reading:
             f"Its header says that it lasts over {MOST_SECONDS // 86400} days, which is the limit."
         )
     types = raw.get_channel_types()
-    roles = [_ROLES.get(kind, "other") for kind in types]
-    in_volts = [kind != "stim" and each["unit"] == FIFF["FIFF_UNIT_V"] for kind, each in zip(types, raw.info["chs"], strict=True)]  # fmt: skip
-    # Nihon Kohden's reader knows only the 10-20 names, and calls every other electrode miscellaneous.
-    roles = [None if volts and electrode_name(name) and role == "other" else role for name, role, volts in zip(names, roles, in_volts, strict=True)]  # fmt: skip
-    units = ["V" if volts else "" for volts in in_volts]
+    roles, units = [], []
+    for name, kind, channel in zip(names, types, raw.info["chs"], strict=True):
+        in_volts = kind != "stim" and channel["unit"] == FIFF["FIFF_UNIT_V"]
+        # Nihon Kohden's reader knows only the 10-20 names, and calls every other electrode miscellaneous.
+        roles.append(_ROLES.get(kind, None if in_volts and electrode_name(name) else "other"))
+        units.append("V" if in_volts else "")
     channels, scales, _ = make_channels(names, [rate] * len(names), units, options, roles)
     signals = _MneSignals(raw, np.array(scales))
     date = raw.info["meas_date"]
@@ -94,8 +96,11 @@ def read_with_mne(path: Path, options: ReadOptions) -> Reading:
     ]
     if any(_JOINS.fullmatch(event.label) and event.onset > 2 / rate for event in events):
         notes.append(PAUSES_NOTE)
-    if not events and "stim" in types and raw.n_times * len(names) <= _MOST_TRIGGER_VALUES:
-        events += trigger_events(recording.read([types.index("stim")])[0], rate)
+    if not events and "stim" in types:
+        if raw.n_times * len(names) > MOST_TRIGGER_VALUES:
+            notes.append(TRIGGERS_NOTE)
+        else:
+            events += trigger_events(recording.read([types.index("stim")])[0], rate)
     person = raw.info["subject_info"] or {}
     return Reading(
         recording,

@@ -1,7 +1,7 @@
 """The `eeg-seizure` simulator: one EDF file for each person, with its seizures in a BIDS events file."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +17,10 @@ from ..events.table import events_table
 from . import signals
 from .edf_writer import write_edf
 
-_ELECTRODES = "Fp1 Fp2 F7 F3 Fz F4 F8 T7 C3 Cz C4 T8 P7 P3 Pz P4 P8 O1 O2 FT9 FT10 TP9 TP10".split()  # noqa: SIM905
+_ELECTRODES = (
+    *("Fp1", "Fp2", "F7", "F3", "Fz", "F4", "F8", "T7", "C3", "Cz", "C4", "T8"),
+    *("P7", "P3", "Pz", "P4", "P8", "O1", "O2", "FT9", "FT10", "TP9", "TP10"),
+)
 _BLOCK_SECONDS = 60
 _SECONDS_PER_SEIZURE = 45
 _LONGEST_SEIZURE = 60.0
@@ -28,7 +31,7 @@ _ARTEFACTS: tuple[tuple[signals.Wave, float, tuple[float, float], tuple[str, ...
     (signals.muscle, 0.8, (1.0, 5.0), ("T7", "T8", "F7", "F8"), 0.4),
     (signals.chewing, 0.25, (4.0, 12.0), ("T7", "T8"), 0.6),
     (signals.movement, 0.3, (2.0, 5.0), ("O1", "O2", "Fp1", "Cz"), 0.9),
-    (signals.electrode_pop, 0.3, (0.5, 1.5), tuple(_ELECTRODES[:19]), 0.05),
+    (signals.electrode_pop, 0.3, (0.5, 1.5), _ELECTRODES[:19], 0.05),
 )
 
 
@@ -83,7 +86,7 @@ def write_person(path: Path, settings: SeizureSettings, rng: np.random.Generator
         csv.writer(file, delimiter="\t", lineterminator="\n").writerows([table.columns, *table.rows])
 
 
-def _seizures(rng: np.random.Generator, names: list[str], seconds: int, count: int) -> list[_Episode]:
+def _seizures(rng: np.random.Generator, names: Sequence[str], seconds: int, count: int) -> list[_Episode]:
     """A person's seizures are all of one type and start in one place."""
     if rng.random() < 0.3:
         wave, field = signals.spike_and_wave, signals.scalp_field(names, "Fz", 1.2)
@@ -101,7 +104,7 @@ def _seizures(rng: np.random.Generator, names: list[str], seconds: int, count: i
     return found
 
 
-def _artefacts(rng: np.random.Generator, names: list[str], seconds: int, share: float) -> list[_Episode]:
+def _artefacts(rng: np.random.Generator, names: Sequence[str], seconds: int, share: float) -> list[_Episode]:
     found = []
     for wave, per_minute, lengths, centres, reach in _ARTEFACTS:
         fields = [signals.scalp_field(names, centre, reach) for centre in centres]
@@ -113,13 +116,18 @@ def _artefacts(rng: np.random.Generator, names: list[str], seconds: int, share: 
 
 def _blocks(
     rng: np.random.Generator,
-    names: list[str],
+    names: Sequence[str],
     seconds: int,
     rate: int,
     episodes: list[_Episode],
     monitor: Monitor,
 ) -> Iterator[np.ndarray]:
-    gain, slope, alpha_hertz, pulse = rng.uniform(10, 16), rng.uniform(1.5, 1.9), rng.uniform(8.5, 11.5), rng.uniform(1, 1.4)  # fmt: skip
+    gain, slope, alpha_hertz, pulse = (
+        rng.uniform(10, 16),
+        rng.uniform(1.5, 1.9),
+        rng.uniform(8.5, 11.5),
+        rng.uniform(1, 1.4),
+    )
     mixing = np.array([signals.scalp_field(names, name, 0.4) for name in names])
     mixing = (gain * mixing / np.linalg.norm(mixing, axis=1, keepdims=True)).astype(np.float32)
     alpha_field = (rng.uniform(10, 22) * signals.scalp_field(names, "Oz", 0.8)).astype(np.float32)
