@@ -3,29 +3,36 @@
 import gc
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from importlib import import_module
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
 
 from ..engine.base.monitor import Monitor
 
-_COLLECT_MS = 200
-_TURNS_PER_FULL_COLLECTION = 50
+_COLLECT_MS = 50
 _YOUNG_OBJECTS = 2000
+_SWEEP_SECONDS_IN_USE, _SWEEP_SECONDS_UNUSED = 120, 20
 # Painting takes Python's lock hundreds of times, and each time may wait this long for a worker to yield it.
 _SWITCH_SECONDS = 0.0002
 _SCORER = f"{__name__.split('.')[0]}.engine.learners.svm.scorer"
 
 
 class Upkeep(QObject):
-    """Collects garbage on the GUI thread only: on any other, the collector destroys Qt objects and crashes."""
+    """Collects garbage on the GUI thread only: on any other, the collector destroys Qt objects and crashes.
+
+    Visiting every object takes a tenth of a second. So what survives one collection is frozen, which keeps the
+    next one short, and everything is swept only now and then, while no job runs.
+    """
 
     def __init__(self, parent: QObject, is_idle: Callable[[], bool]) -> None:
         super().__init__(parent)
-        self._is_idle, self._turns = is_idle, 0
+        self._is_idle, self._swept, self._unswept = is_idle, time.monotonic(), False
         self._before = gc.isenabled(), sys.getswitchinterval()
         gc.disable()
+        gc.freeze()
         sys.setswitchinterval(_SWITCH_SECONDS)
         self._timer = QTimer(self, interval=_COLLECT_MS)
         self._timer.timeout.connect(self._collect)
@@ -36,16 +43,22 @@ class Upkeep(QObject):
         self._timer.stop()
         collecting, interval = self._before
         sys.setswitchinterval(interval)
+        gc.unfreeze()
         if collecting:
             gc.enable()
 
     def _collect(self) -> None:
-        self._turns += 1
-        if self._turns >= _TURNS_PER_FULL_COLLECTION and gc.get_count()[2] and self._is_idle():
-            self._turns = 0
-            gc.collect()
+        in_use = QGuiApplication.applicationState() == Qt.ApplicationState.ApplicationActive
+        due = time.monotonic() - self._swept > (_SWEEP_SECONDS_IN_USE if in_use else _SWEEP_SECONDS_UNUSED)
+        if due and self._unswept and self._is_idle():
+            gc.unfreeze()
+            self._swept, self._unswept = time.monotonic(), False
         elif gc.get_count()[0] > _YOUNG_OBJECTS:
-            gc.collect(1)
+            self._unswept = True
+        else:
+            return
+        gc.collect()
+        gc.freeze()
 
 
 def warm_up(monitor: Monitor) -> None:

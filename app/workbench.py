@@ -1,6 +1,5 @@
 """Puts the session, the job runner and the pages together in the window."""
 
-import gc
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -60,9 +59,7 @@ class Workbench(QObject):
 
     def begin(self, paths: Sequence[Path]) -> None:
         """Open what the program was started with, and get ready to train meanwhile."""
-        # What was imported stays for good. Freezing it saves the collector from visiting it again and again.
-        gc.freeze()
-        self.runner.submit(Lane.TRAINING, warm_up, lambda _: gc.freeze())
+        self.runner.submit(Lane.TRAINING, warm_up)
         self.opening.open(paths)
 
     def refresh_soon(self) -> None:

@@ -65,7 +65,9 @@ class Convergence(QWidget):
             self._lay_out(shown, fits, firsts)
         for (name, field), item in self._items.items():
             names = [each for each in self._curves if each not in shown] if name is None else [name]
-            item.setData(*_joined([self._curves[each] for each in names], field), connect="finite")
+            x, y = _joined([self._curves[each] for each in names], field)
+            if not (np.array_equal(x, item.xData) and np.array_equal(y, item.yData, equal_nan=True)):
+                item.setData(x, y, connect="finite")
 
     def _pick(self, fit: str) -> None:
         self._picked = fit

@@ -25,7 +25,7 @@ _DISPLAY, _TIP, _DOT = (
     for role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.DecorationRole)
 )
 _MEASURED_ROWS = 40
-_WIDEST_LETTERS = 48
+_WIDEST_LETTERS = 200
 
 
 def cell_text(value: object) -> str:
@@ -167,6 +167,8 @@ class Grid(QTableView):
         if not widths:
             return
         if self._stretch is None:
+            widest = widths.index(max(widths))
+            widths[widest] = max(widths[widest] + min(room - sum(widths), 0), min(widths[widest], room // 4))
             widths = [width + max(room - sum(widths), 0) // len(widths) for width in widths]
         else:
             widths = [min(width, room // 3) for width in widths]

@@ -1,6 +1,6 @@
 """The three views that each kind of data has. Its folder's `views.py` holds them as `VIEWS`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from ..engine.base.monitor import Monitor
+from ..engine.base.settings import Value
 from ..engine.data.dataset import Dataset, Sample
 from ..engine.kind import FOLDERS
 from ..engine.results.model import Model
@@ -54,6 +55,9 @@ class DataView(KindView):
     def show_samples(self, dataset: Dataset, selected: Sequence[Sample]) -> None:
         """At least one is selected. Called again after every edit, so keep the place within the same content."""
         raise NotImplementedError
+
+    def show_settings(self, values: Mapping[str, Value]) -> None:
+        """The training settings that the user has set, here or elsewhere. May come before `show_samples`."""
 
 
 class RunView(KindView):

@@ -38,6 +38,9 @@ from .page import Page, ViewHost
 if TYPE_CHECKING:
     from ..workbench import Workbench
 
+# More than this is a table, which the kind's own view shows.
+_MOST_REMARKS = 4
+
 
 class ClassifyPage(Page):
     def __init__(self, bench: "Workbench") -> None:
@@ -170,9 +173,9 @@ class ClassifyPage(Page):
         self.verdict.setText(verdict.verdict or CANNOT_JUDGE.capitalize())
         self.probability.setText(_odds(verdict) and f"{_odds(verdict)} probable")
         self.sample.setText(verdict.sample)
-        say(self.remarks, summaries.remarks(verdict))
+        evidence, brief = self.classifying.evidence(verdict), len(verdict.cells()) <= _MOST_REMARKS
+        say(self.remarks, summaries.remarks(verdict) if brief or not evidence else verdict.reason or "")
         self.warnings.tell(" ".join(verdict.warnings), "caution")
-        evidence = self.classifying.evidence(verdict)
         self._evidence.setCurrentWidget(self.host if evidence else self._gone)
         if evidence:
             sample, model = evidence

@@ -63,6 +63,8 @@ class DataPage(Page):
         self.classes.show_columns(contents.columns, contents.options)
         self._draw_summary(dataset)
         self._draw_notice(dataset)
+        if self.host.view is not None:
+            self.host.view.show_settings(self.session.request.settings)
         if dataset is not self._dataset:
             self._dataset = dataset
             self.samples.show_samples(dataset.samples, list(contents.labels))
@@ -190,6 +192,7 @@ class DataPage(Page):
             self.host.view_for(dataset.kind).show_samples(dataset, selected)
 
     def _connect_view(self, view: DataView) -> None:
+        view.show_settings(self.session.request.settings)
         view.sample_edited.connect(self._sample_edited)
         view.settings_changed.connect(self._settings_changed)
         view.read_options_changed.connect(lambda options: self.bench.sources.read_again(options))

@@ -35,6 +35,10 @@ class Tab(QWidget):
     def suits(record: Run | Comparison) -> bool:
         return isinstance(record, Run)
 
+    @classmethod
+    def title_for(cls, record: Run | Comparison) -> str:
+        return cls.title
+
     def build(self) -> QWidget:
         raise NotImplementedError
 
@@ -80,7 +84,13 @@ class MethodsTab(Tab):
 
 
 class FeaturesTab(Tab):
+    """The kind's own view of a run. A run of another shape, such as rules, has it to itself, under its name."""
+
     title = "Features"
+
+    @classmethod
+    def title_for(cls, record: Run | Comparison) -> str:
+        return cls.title if type(record) is Run else record.provenance.request.method.capitalize()
 
     def build(self) -> QWidget:
         bench = self.bench
@@ -97,7 +107,7 @@ class FeaturesTab(Tab):
 
     def draw(self, entry: Entry) -> None:
         run, dataset = entry.record, self.bench.session.dataset
-        self._list.setVisible(bool(run.selected))
+        self._list.setVisible(bool(run.selected) and type(run) is Run)
         self._count.setText(f"{len(run.selected):,} of {counted(len(run.features.names), 'feature')} chosen")
         self.grid.show_table(summaries.features_table(run))
         say(self._parameters, (run.parameters and f"Final model: {summaries.parameters_text(run)}") or "")

@@ -37,7 +37,7 @@ class ResultsPage(Page):
         """Bring a tab that suits the shown result to the front."""
         self.draw()
         self.tabs.setCurrentIndex(TABS.index(which))
-        tab = self._made[which]
+        tab = self._tab(which)
         assert isinstance(tab, which)
         return tab
 
@@ -57,6 +57,7 @@ class ResultsPage(Page):
             current, suited = self.tabs.currentIndex(), [tab.suits(record) for tab in TABS]
             for place, suits in enumerate(suited):
                 self.tabs.setTabVisible(place, suits)
+                self.tabs.setTabText(place, TABS[place].title_for(record))
             self.tabs.setCurrentIndex(current if suited[current] else suited.index(True))
         self._draw_tab()
 
@@ -72,10 +73,11 @@ class ResultsPage(Page):
         tools = row(commands.button("report"), commands.button("save_model"), more, self.classify)
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Parts of the result")
-        for tab in TABS:
-            holder = QWidget()
-            column(on=holder)
+        holders = {tab: QWidget() for tab in TABS}
+        self._holders = {tab: column(on=holder) for tab, holder in holders.items()}
+        for tab, holder in holders.items():
             self.tabs.addTab(holder, tab.title)
+        self._tab(TABS[0])  # made now, so that a finished run shows at once
         self.tabs.currentChanged.connect(self._draw_tab)
         corner = QWidget()
         row(self.chooser, on=corner).setContentsMargins(0, 0, 0, 3)
@@ -100,16 +102,18 @@ class ResultsPage(Page):
         entry, which = self.session.shown, TABS[self.tabs.currentIndex()]
         if entry is None or not which.suits(entry.record):
             return
-        if which not in self._made:
-            self._made[which] = which(self.bench)
-            if layout := self.tabs.currentWidget().layout():
-                layout.addWidget(self._made[which])
         # Records hold arrays, so they are compared by identity; keeping them keeps their ids their own.
         marks = [(each.unsaved, each.outdated) for each in self.session.results]
         before, now = self._drawn.get(which), (entry.record, self.session.dataset, marks)
         if before is None or before[0] is not now[0] or before[1:] != now[1:]:
             self._drawn[which] = now
-            self._made[which].draw(entry)
+            self._tab(which).draw(entry)
+
+    def _tab(self, which: type[Tab]) -> Tab:
+        if which not in self._made:
+            self._made[which] = which(self.bench)
+            self._holders[which].addWidget(self._made[which])
+        return self._made[which]
 
     def _reset(self) -> None:
         self._drawn.clear()

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 _USUAL_RIVALS = ("auto", "bgsa", "random", "svm")
 _MOST_QUEUE_ROWS = 4
-_TICKS_PER_DRAWING = 2
+_TICKS_PER_DRAWING = 3
 
 
 class QueueRow(QWidget):
@@ -108,9 +108,10 @@ class TrainPage(Page):
         left = card(self.task, self.train, self.changes, more, (self._settings, 1), (self._room, 1), gap=10)
 
         self._waiting = EmptyState("compare", "", "")
-        self.convergence: Convergence | None = None
+        self.convergence = Convergence()
         self._live = QStackedWidget()
         self._live.addWidget(self._waiting)
+        self._live.addWidget(self.convergence)
         self._queue, self._more = column(gap=10), label(role="muted")
         self._queue_card = card(self._queue, self._more)
         self._loaded = self.split("train", left, panel(self._queue_card, (card(self._live), 1), gap=10), 400)
@@ -167,9 +168,6 @@ class TrainPage(Page):
             return
         self._steps_drawn = steps
         if job and steps:
-            if self.convergence is None:
-                self.convergence = Convergence()
-                self._live.addWidget(self.convergence)
             self.convergence.show_curves(curves, overlaid=job.title.startswith(COMPARING))
             self._live.setCurrentWidget(self.convergence)
             return

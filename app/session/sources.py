@@ -58,13 +58,17 @@ class Sources(QObject):
 
     def open(self, paths: Sequence[Path], options: ReadOptions | None = None, then: Then = None) -> None:
         """Start an unnamed project. The one that is open stays so until these have been read."""
-        self._read(tuple(paths), options or ReadOptions(), then, fresh=True, ask=True)
+        self._read(tuple(map(Path.absolute, paths)), options or ReadOptions(), then, fresh=True, ask=True)
 
     def add(self, paths: Sequence[Path], then: Then = None) -> None:
         contents, dataset = self._session.contents, self._session.dataset
         options = contents.options.replace(kind=dataset.kind) if dataset else contents.options
-        held = [source.absolute() for source in contents.sources]
-        new = [path for path in paths if not any(path.absolute().is_relative_to(source) for source in held)]
+        read = {sample.path for sample in dataset.samples} if dataset else set()
+        folders = {
+            folder for parent in {path.parent for path in read} for folder in (parent, *parent.parents)
+        }
+        inside = {folder for folder in folders if any(map(folder.is_relative_to, contents.sources))}
+        new = [path for path in map(Path.absolute, paths) if path not in read and path not in inside]
         self._read((*contents.sources, *new), options, then, ask=True)
 
     def remove(self, source: Path) -> None:
