@@ -16,6 +16,8 @@ from ..base.threads import single_blas_thread, thread_count
 from .calibration import fit_sharpness
 from .predictors.base import Classifier, Predictor, fill_gaps, pool_rows
 
+_MEDIAN_ROWS = 2000
+
 
 @dataclass(frozen=True)
 class Task:
@@ -115,7 +117,8 @@ class Learner(ClassifierMixin, BaseEstimator, ABC):
 
 
 def _medians(X: np.ndarray) -> np.ndarray:
-    """Of each column's finite values; 0 where it has none."""
+    """Of each column's finite values, in a few thousand evenly spaced rows; 0 where it has none."""
+    X = X[:: 1 + len(X) // _MEDIAN_ROWS]
     finite = np.isfinite(X)
     if finite.all():
         return np.median(X, axis=0)

@@ -1,7 +1,5 @@
 """MATLAB files: the largest matrix is the data, and vectors of a matching length describe it."""
 
-import math
-import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +10,8 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.columns import LABEL_NAMES, column_key, find_column
 from ...data.labels import listed
-from ..matrix import RawTable, number_text, numbered_features, raw_table, refuse_oversize
+from ...data.matlab import read_variables
+from ..matrix import MAX_VALUES, RawTable, number_text, numbered_features, raw_table, refuse_oversize
 from ..orientation import FEATURE_HEADING
 from ..roles import holds_classes, likely_label
 from ..settings import TableSettings
@@ -21,7 +20,7 @@ _LABEL_VARIABLES = ("y", "gnd", *LABEL_NAMES, "classes", "grp", "group")
 
 
 def read_matlab(path: Path, settings: TableSettings) -> RawTable:
-    variables = dict(_flattened(_load(path)))
+    variables = dict(_flattened(read_variables(path, MAX_VALUES)))
     matrices = {
         name: value for name, value in variables.items() if value.ndim == 2 and value.dtype.kind in "biuf"
     }
@@ -60,26 +59,16 @@ def read_matlab(path: Path, settings: TableSettings) -> RawTable:
     )
 
 
-def _load(path: Path) -> Mapping[str, Any]:
-    from pymatreader import read_mat, whosmat
-
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            refuse_oversize(sum(math.prod(shape) for _, shape, _ in whosmat(path)), 1)
-            return read_mat(path)
-    except InputError:
-        raise
-    except Exception:  # SciPy and h5py raise a dozen kinds of error on a damaged file
-        raise InputError("It is not a MATLAB file, or it is damaged or cut short.") from None
-
-
 def _flattened(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, np.ndarray]]:
     for name, value in variables.items():
         if isinstance(value, Mapping):
             yield from _flattened(value, f"{prefix}{name}.")
         elif hasattr(value, "toarray"):
             refuse_oversize(*value.shape)
+            try:
+                value.check_format(full_check=True)  # a wrong index would be written past the array's end
+            except ValueError:
+                raise InputError(f"The sparse matrix {name} is damaged.") from None
             yield prefix + name, value.toarray()
         elif isinstance(value, np.ndarray) or (isinstance(value, list) and all(map(np.isscalar, value))):
             yield prefix + name, np.asarray(value)
