@@ -84,7 +84,7 @@ class Preparation(Recipe, tag="raman-preparation"):
         reach = max(self.baseline_width / (self.step * points / binned.shape[1]), 2)
         fitter = Fitter(np.arange(binned.shape[1]), check_finite=False, assume_sorted=True)
         fit = {
-            "arpls": lambda row: fitter.arpls(row, lam=reach**4 / 30, tol=0.03, max_iter=12),
+            "arpls": lambda row: fitter.arpls(row, lam=reach**4 / 30, tol=0.05, max_iter=7),
             "asls": lambda row: fitter.asls(row, lam=reach**4 / 300, p=0.01, max_iter=6),
             "snip": lambda row: fitter.snip(
                 row, max_half_window=int(min(reach / 2, len(row) // 3)), mode="edge"

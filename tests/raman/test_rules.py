@@ -28,7 +28,7 @@ def test_bred_trees_keep_their_depth_and_score_as_the_paper_says():
     trees = evolution.random_trees(300, 5, 5, 20, rng)
     for _ in range(5):
         trees = kernels.breed(trees, trees[::5], rng.random((300, 8)), 0.5, 20, 5)
-    scores = kernels.score_counts(trees, table, 3, 1.0)
+    scores = evolution.counting_fitness(table.T, present, 1.0).score(trees)
     assert scores.max() > 6
     for tree, score in zip(trees, scores, strict=True):
         values, levels = evaluate(iter(tree), table)

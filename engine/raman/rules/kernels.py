@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 
 PLUS, MINUS = -1, -2
+_SIZE_BITS = 0x7FFFFFFF
 _TINY = 1e-12  # outweighs the rounding error that is all that is left of x - x
 
 
@@ -29,31 +30,45 @@ def flatten(tree: np.ndarray, leaves: np.ndarray, signs: np.ndarray) -> int:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def score_counts(trees: np.ndarray, table: np.ndarray, present: int, miss_cost: float) -> np.ndarray:
-    """The paper's F1 + F2. `table` is bands x mixtures, those that hold the component first."""
-    scores, total = np.empty(len(trees)), table.shape[1]
-    leaves, signs = np.empty(trees.shape[1], np.int32), np.empty(trees.shape[1], np.float32)
-    values = np.empty(total, np.float32)
+def score_counts(
+    trees: np.ndarray, table: np.ndarray, values: np.ndarray, present: int, total: int, miss_cost: float
+) -> np.ndarray:
+    """The paper's F1 + F2. `table` is bands x mixtures, the `present` ones first; `values` is a spare row."""
+    scores, width, bits = np.empty(len(trees)), table.shape[1], values.view(np.int32)
+    leaves, signs = np.zeros(trees.shape[1] + 4, np.int32), np.zeros(trees.shape[1] + 4, np.float32)
     for index in range(len(trees)):
         count = flatten(trees[index], leaves, signs)
-        signs[count], leaves[count] = 0, 0
-        values[:] = 0
-        for leaf in range(0, count, 2):
-            first, second, a, b = table[leaves[leaf]], table[leaves[leaf + 1]], signs[leaf], signs[leaf + 1]
-            for at in range(total):
-                values[at] += a * first[at] + b * second[at]
+        for spare in range(count, count + 3):
+            leaves[spare], signs[spare] = leaves[count - 1], 0
+        # Four leaves at a time, since writing the sums back costs more than reading a leaf.
+        for at in range(0, count, 4):
+            p, q, r, s = (
+                table[leaves[at]],
+                table[leaves[at + 1]],
+                table[leaves[at + 2]],
+                table[leaves[at + 3]],
+            )
+            a, b, c, d = signs[at], signs[at + 1], signs[at + 2], signs[at + 3]
+            if at == 0:
+                for column in range(width):
+                    values[column] = a * p[column] + b * q[column] + c * r[column] + d * s[column]
+            else:
+                for column in range(width):
+                    values[column] += a * p[column] + b * q[column] + c * r[column] + d * s[column]
         missed, alarms = np.int32(0), np.int32(0)
-        holding, lacking = values[:present], values[present:]
+        holding, lacking = values[:present], values[present:total]
         for at in range(len(holding)):
-            missed += holding[at] < 0
+            missed = np.int32(missed + (holding[at] < 0))
         for at in range(len(lacking)):
-            alarms += lacking[at] >= 0
+            alarms = np.int32(alarms + (lacking[at] >= 0))
         scores[index] = total - missed - alarms - 2 * (miss_cost * missed + alarms)
         if missed + alarms == 0:
-            nearest = np.inf
+            # Positive floats are ordered like their bits, and a minimum of integers is vectorised.
+            nearest = np.int32(_SIZE_BITS)
             for at in range(total):
-                nearest = min(nearest, abs(values[at]))
-            scores[index] += nearest
+                nearest = min(nearest, np.int32(bits[at] & _SIZE_BITS))
+            bits[0] = nearest
+            scores[index] += values[0]
     return scores
 
 
