@@ -66,8 +66,8 @@ def try_recipes(task: Task, split: Split, recipes: list[Recipe], balance: bool) 
     X = on_columns(task, rank_columns(on_rows(task, train)).columns).X
     columns = np.arange(X.shape[1])
     scores: list[np.ndarray] = []
-    for model, group in groupby(recipes, lambda recipe: recipe.model):
-        alike = list(group)
+    for model in _SIZES:
+        alike = [recipe for recipe in recipes if recipe.model == model]
         if model == "discriminant":
             for size, family in groupby(alike, lambda recipe: recipe.size):
                 task.monitor.check()

@@ -24,7 +24,8 @@ _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 _RANKED_ROWS = 2**14
 
 # Compiled code allocates nothing, so it goes without numba's reference counts, which threads fight over.
-compiled: Callable[[Callable[..., Any]], Any] = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
+compiled: Callable[[Callable[..., Any]], Any] = njit(**_OPTIONS)
 
 
 def aligned_zeros(*shape: int) -> np.ndarray:

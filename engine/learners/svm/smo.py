@@ -61,7 +61,8 @@ def new_table(size: int, folds: int) -> Table:
     row_bits.view(np.int32)[:] = np.arange(size)
     vectors, exact = aligned_zeros(4, seats * size), np.zeros((3, seats * size))
     rising, falling = np.zeros((2, seats), np.intp)
-    return Table(*vectors, *exact, rising, falling, aligned_zeros(seats), np.ones(seats, bool), row_bits)
+    seat_state = rising, falling, aligned_zeros(seats), np.ones(seats, bool)
+    return Table._make([*vectors, *exact, *seat_state, row_bits])
 
 
 @compiled
