@@ -66,7 +66,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
     "&File": (
         Command("open_folder", "Open a &folder…", Key.Open, "folder", "Start a project from a folder of signals."),
         Command("open_files", "&Open files…", "Ctrl+Shift+O", "file", "Start a project from files, a table or a zip."),
-        Command("open_project", "Open a &project…", "Ctrl+Alt+O"),
+        Command("open_project", "Open a &project…", "Ctrl+Shift+P"),
         Command("recent", "&Recent projects", submenu=True, when=lambda bench: bench.window.preferences.recent()),
         None,
         Command("save", "&Save project", Key.Save, tip="Every change is saved as it is made.", when=_project),
@@ -133,6 +133,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         Command("theme_light", "&Light", checkable=True),
         Command("theme_dark", "Dar&k", checkable=True),
         None,
+        Command("dismiss", "Dismiss &messages", "Ctrl+D"),
         Command("full_screen", "&Full screen", "F11"),
     ),
     "&Help": (

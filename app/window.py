@@ -52,6 +52,8 @@ class Window(QMainWindow):
         if not self.restoreGeometry(self.preferences.get("geometry", b"")):
             room = self.screen().availableGeometry().size()
             self.resize(_USUAL_SIZE.boundedTo(room))
+            if self.size() != _USUAL_SIZE:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
         self.go("start")
 
     @cached_property
@@ -91,7 +93,8 @@ class Window(QMainWindow):
         if "workbench" in self.__dict__ and not self.workbench.may_leave(self.close):
             event.ignore()
             return
-        self.preferences.set("geometry", self.saveGeometry())
+        if not self.isFullScreen():
+            self.preferences.set("geometry", self.saveGeometry())
         self.hide()  # at once, even if a thread takes a moment to stop
         self.shut_down()
 
@@ -128,6 +131,7 @@ class Window(QMainWindow):
         self.commands.bind(**{f"go_{name}": lambda name=name: self.go(name) for name in STEPS})
         self.commands.bind(
             quit=self.close,
+            dismiss=self.messages.clear,
             full_screen=lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen),
         )
         self.header.step_chosen.connect(self.go)

@@ -78,7 +78,7 @@ def scrolled(*parts: Part, gap: int = GAP) -> QScrollArea:
     area = QScrollArea()
     area.setWidgetResizable(True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(panel(*parts, role="scrolled", gap=gap))
     return area
 

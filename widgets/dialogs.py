@@ -34,7 +34,7 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Swarmscope")
         self.setAccessibleName(title)
-        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 66)
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 72)
         self.ok = button(accept, role="primary")
         self.cancel = button("Cancel")
         self.buttons = QDialogButtonBox()
@@ -44,6 +44,11 @@ class Dialog(QDialog):
         self.buttons.rejected.connect(self.reject)
         column(paragraph(title, "title"), *parts, None, self.buttons, gap=12, margin=18, on=self)
         self.ok.setDefault(True)
+
+    def open(self) -> None:
+        width = max(self.minimumWidth(), self.minimumSizeHint().width())
+        self.resize(width, self.heightForWidth(width))  # Qt would wrap the text at a narrower width
+        super().open()
 
 
 class ChoiceDialog(Dialog):

@@ -171,7 +171,7 @@ class Grid(QTableView):
             widths[widest] = max(widths[widest] + min(room - sum(widths), 0), min(widths[widest], room // 4))
             widths = [width + max(room - sum(widths), 0) // len(widths) for width in widths]
         else:
-            widths = [min(width, room // 3) for width in widths]
+            widths = [min(width, room * 2 // 5) for width in widths]
             widths[self._stretch] = max(room - sum(widths) + widths[self._stretch], room // 4)
         for place, width in enumerate(widths):
             self.setColumnWidth(place, width)

@@ -1,6 +1,6 @@
 """The strip along the top: the steps, what is being worked on, and the project's name."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from .controls import Line, button, label, progress_bar, row
@@ -30,6 +30,7 @@ class Header(QFrame):
         layout.setContentsMargins(10, 3, 14, 6)
         for place, step in enumerate(self.steps.values()):
             step.setCheckable(True)
+            step.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             if place > 1:
                 arrow = QLabel()
                 set_icon(arrow, "right", "line", 14)

@@ -56,6 +56,9 @@ class DataView(KindView):
         """At least one is selected. Called again after every edit, so keep the place within the same content."""
         raise NotImplementedError
 
+    def show_piece(self, piece: str) -> None:
+        """Go to a piece of the shown sample, given by what its name adds to the sample's, such as "@ 12 s"."""
+
     def show_settings(self, values: Mapping[str, Value]) -> None:
         """The training settings that the user has set, here or elsewhere. May come before `show_samples`."""
 

@@ -7,11 +7,12 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ..engine.data.dataset import Sample
-from .controls import Notice, column, label, row
+from .controls import Chooser, Notice, column, label, row
 from .grid import Grid
 from .theme import series_colour
 
 _FIELDS = ("name", "label", "group")
+_MOST_PIECES = 1000
 
 
 class SampleList(QWidget):
@@ -22,14 +23,17 @@ class SampleList(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._all: Sequence[Sample] = ()
-        self._only: Sequence[str] | None = None
+        self._only: set[str] | None = None
+        self._piece = ""
         self._codes: dict[str, int] = {}
         self._order: tuple[int, bool] | None = None
         self.listed: list[Sample] = []
         self.filter = QLineEdit(placeholderText="Filter by name, label or group", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter the samples")
         self.filter.textChanged.connect(self._refilter)
-        self.narrowed = Notice()
+        self.narrowed, self.pieces = Notice(), Chooser("Which part to show")
+        self.pieces.on_choice(self._go_to_piece)
+        self.pieces.hide()
         self.grid = Grid("Samples", stretch=0)
         self.grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.grid.horizontalHeader().setSectionsClickable(True)
@@ -38,7 +42,7 @@ class SampleList(QWidget):
         self.grid.chosen.connect(self._selection_changed)
         self._count = label(role="muted")
         self.tools = row((self._count, 1), gap=4)
-        column(self.filter, self.narrowed, (self.grid, 1), self.tools, gap=6, on=self)
+        column(self.filter, self.narrowed, self.pieces, (self.grid, 1), self.tools, gap=6, on=self)
 
     def show_samples(self, samples: Sequence[Sample], labels: Sequence[str]) -> None:
         """Silently. What was selected stays so; `labels` are in the order of their colours."""
@@ -46,17 +50,36 @@ class SampleList(QWidget):
         self._list()
 
     def narrow(self, names: Sequence[str] | None, why: str = "") -> None:
-        """List only the samples with these names, or all again."""
-        self._only = names
+        """List only the samples with these names, or all again. A piece's name starts with its sample's."""
+        known = {sample.name for sample in self._all}
+        wholes = {name: _whole(name, known) for name in names or ()}
+        self._only = None if names is None else set(wholes.values())
+        pieces = [
+            (name, (whole, name[len(whole) :].strip())) for name, whole in wholes.items() if name != whole
+        ]
+        self.pieces.offer(pieces[:_MOST_PIECES])
+        self.pieces.setVisible(bool(pieces))
         self.narrowed.tell(why, "info", "Show all", lambda: self.narrow(None))
         self.filter.clear()
         self._refilter()
+        if pieces:
+            self._go_to_piece(pieces[0][1])
+
+    def take_piece(self) -> str:
+        """The piece of the selected sample that was just chosen, once."""
+        piece, self._piece = self._piece, ""
+        return piece
 
     def has_selection(self) -> bool:
         return self.grid.selectionModel().hasSelection()
 
     def selected(self) -> list[Sample]:
         return [self.listed[at] for at in self.grid.selected_rows()]
+
+    def _go_to_piece(self, place: tuple[str, str]) -> None:
+        whole, self._piece = place
+        self.grid.select_rows(at for at, sample in enumerate(self.listed) if sample.name == whole)
+        self._selection_changed()
 
     def _refilter(self) -> None:
         self._list()
@@ -90,8 +113,7 @@ class SampleList(QWidget):
     def _matching(self) -> list[Sample]:
         samples = self._all
         if self._only is not None:
-            only = set(self._only)
-            samples = [sample for sample in samples if sample.name in only]
+            samples = [sample for sample in samples if sample.name in self._only]
         for word in self.filter.text().casefold().split():
             samples = [s for s in samples if word in f"{s.name} {s.label or ''} {s.group or ''}".casefold()]
         return list(samples)
@@ -107,3 +129,9 @@ class SampleList(QWidget):
     def _count_selection(self) -> None:
         chosen = len(self.grid.selected_rows())
         self._count.setText(f"{chosen:,} of {len(self.listed):,}" if self.listed else "No match")
+
+
+def _whole(name: str, known: set[str]) -> str:
+    """The sample that a name stands for. A piece adds to its sample's name after a space."""
+    cuts = (name, *(name[:end] for end in range(len(name) - 1, 0, -1) if name[end] == " "))
+    return next((cut for cut in cuts if cut in known), name)

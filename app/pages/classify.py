@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from ...engine.base.stored import fingerprint
 from ...engine.base.words import counted
 from ...engine.data.dataset import ReadOptions
 from ...engine.data.labels import listed
@@ -28,6 +29,7 @@ from ...widgets.controls import (
     paragraph,
     row,
     say,
+    set_role,
 )
 from ...widgets.dialogs import ReadingDialog
 from ...widgets.grid import Grid
@@ -40,6 +42,8 @@ if TYPE_CHECKING:
 
 # More than this is a table, which the kind's own view shows.
 _MOST_REMARKS = 4
+_MOST_NOTES = 3
+_LONGEST_LARGE_VERDICT = 22
 
 
 class ClassifyPage(Page):
@@ -80,6 +84,10 @@ class ClassifyPage(Page):
         batch = state.shown.record if state.shown else None
         if batch is not self._batch:
             self._list(batch)
+        notes = list(batch.notes[:_MOST_NOTES]) if batch else []
+        if batch and (model is None or fingerprint(batch.card) != fingerprint(model.card)):
+            notes.insert(0, f"These verdicts are from another model. {batch.card.headline}")
+        say(self._notes, " ".join(notes))
 
     def _build(self) -> None:
         commands = self.commands
@@ -147,20 +155,17 @@ class ClassifyPage(Page):
 
         def dot(at: int, place: int) -> QColor | None:
             name = verdicts[at].verdict
-            return (
-                None
-                if place != 1
-                else series_colour(codes[name])
-                if name in codes
-                else QColor(colours().line)
-            )
+            if place != 1 or name is None:
+                return None
+            return series_colour(codes[name]) if name in codes else QColor(colours().muted)
 
         self.grid.show_rows(("Sample", "Verdict", "Probability"), len(verdicts), cells, dot)
         wanted = next((at for at, each in enumerate(verdicts) if each is self._wanted), 0)
         self.grid.select_rows([wanted] * bool(verdicts))
         tally = Counter(each.verdict or CANNOT_JUDGE for each in verdicts)
-        self._tally.setText(listed([f"{count:,} {name}" for name, count in tally.most_common()], 6))
-        say(self._notes, " ".join(batch.notes[:3]) if batch else "")
+        if not tally.keys() <= {*codes, CANNOT_JUDGE}:  # mixtures, which are too many to list
+            tally = Counter("judged" if each.verdict else CANNOT_JUDGE for each in verdicts)
+        self._tally.setText(listed([f"{name}: {count:,}" for name, count in tally.most_common()], 6))
         self._show_soon.start()
 
     def _chosen(self) -> Verdict | None:
@@ -171,6 +176,7 @@ class ClassifyPage(Page):
         if (verdict := self._chosen()) is None:
             return
         self.verdict.setText(verdict.verdict or CANNOT_JUDGE.capitalize())
+        set_role(self.verdict, "display" if len(self.verdict.text()) <= _LONGEST_LARGE_VERDICT else "title")
         self.probability.setText(_odds(verdict) and f"{_odds(verdict)} probable")
         self.sample.setText(verdict.sample)
         evidence, brief = self.classifying.evidence(verdict), len(verdict.cells()) <= _MOST_REMARKS

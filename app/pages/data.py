@@ -47,11 +47,10 @@ class DataPage(Page):
         self.session.replaced.connect(self._reset)
 
     def show_only(self, names: Sequence[str], why: str) -> None:
-        """List only these samples. A piece of a sample, such as a window, is named after it and stands for it."""
-        known = {sample.name for sample in self.session.dataset.samples} if self.session.dataset else set()
+        """List only these samples, or those that these pieces were cut from."""
         self.bench.window.go("data")
         self.tabs.setCurrentIndex(0)
-        self.samples.narrow([_whole(name, known) for name in names], why)
+        self.samples.narrow(names, why)
 
     def draw(self) -> None:
         contents, dataset = self.session.contents, self.session.dataset
@@ -102,7 +101,7 @@ class DataPage(Page):
             )
         )
         self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("Samples, classes and notes")
+        self.tabs.tabBar().setAccessibleName("Samples, classes and notes")
         for widget, title in ((self.samples, "Samples"), (self.classes, "Classes"), (self.notes, "Notes")):
             self.tabs.addTab(widget, title)
 
@@ -160,8 +159,18 @@ class DataPage(Page):
             self.notice.tell(
                 f"Some files were not read. {question}", "caution", "Answer…", lambda: sources.ask(question)
             )
+        elif len(self.session.contents.labels) < 2 and len(dataset.samples) > 1:
+            text = "Training needs at least two labels. Select samples and press Label, or take them from a sheet."
+            if self.session.contents.columns:
+                self.notice.tell(text, "info", "Choose a column…", self._choose_label_column)
+            else:
+                self.notice.tell(text, "info", "Choose a sheet…", self.commands["labels_file"].trigger)
         else:
             self.notice.tell("")
+
+    def _choose_label_column(self) -> None:
+        self.tabs.setCurrentWidget(self.classes)
+        self.classes.columns["label"].showPopup()
 
     def _draw_notes(self, dataset: Dataset) -> None:
         failures = [
@@ -189,7 +198,10 @@ class DataPage(Page):
         dataset, selected = self._dataset, self.samples.selected()
         self._right.setCurrentWidget(self.host if selected else self._nothing)
         if dataset and selected:
-            self.host.view_for(dataset.kind).show_samples(dataset, selected)
+            view = self.host.view_for(dataset.kind)
+            view.show_samples(dataset, selected)
+            if piece := self.samples.take_piece():
+                view.show_piece(piece)
 
     def _connect_view(self, view: DataView) -> None:
         view.show_settings(self.session.request.settings)
@@ -239,7 +251,3 @@ class DataPage(Page):
         self.session.edit(
             f"Remove {self._counted(selected)}", (sample.name for sample in selected), removed=True
         )
-
-
-def _whole(name: str, known: set[str]) -> str:
-    return next((name[:end] for end in range(len(name), 0, -1) if name[:end] in known), name)

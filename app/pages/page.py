@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from PySide6.QtCore import QTimer, SignalInstance
+from PySide6.QtCore import QEvent, Qt, QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QScrollArea, QSplitter, QStackedWidget, QWidget
 
 from ...widgets.controls import GAP, column
 from ...widgets.kind_view import KindView, KindViews, Work, views_for
@@ -69,16 +69,19 @@ class Page(QWidget):
             self.draw()
 
 
-class ViewHost(QWidget, Generic[View]):
-    """Holds one view of one kind of data at a time, and does the work that it asks for."""
+class ViewHost(QScrollArea, Generic[View]):
+    """Holds one view of one kind of data at a time, and does the work that it asks for.
+
+    The view fills it, and scrolls only on a screen that is too small for it.
+    """
 
     def __init__(
         self, bench: "Workbench", pick: Callable[[KindViews], type[View]], connect: Callable[[View], object]
     ) -> None:
         super().__init__()
-        self._bench, self._pick, self._connect = bench, pick, connect
-        self._kind, self._parts = "", column(on=self)
+        self._bench, self._pick, self._connect, self._kind = bench, pick, connect, ""
         self.view: View | None = None
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         bench.session.replaced.connect(self.discard)
 
     def view_for(self, kind: str) -> View:
@@ -88,14 +91,19 @@ class ViewHost(QWidget, Generic[View]):
             self.view.work_requested.connect(self.do)
             self.view.export_requested.connect(self._bench.exports.table)
             self._connect(self.view)
-            self._parts.addWidget(self.view)
+            self.setWidget(self.view)
+            self.view.setAutoFillBackground(False)
+            self._fit()
         return self.view
 
     def discard(self) -> None:
         self._bench.runner.cancel_where(lambda job: job.owner is self)
         if self.view is not None:
             self.view.blockSignals(True)
-            self.view.hide()
+            self.takeWidget()
+            self.view.setParent(
+                self
+            )  # so that Qt deletes it, and not Python on whichever thread drops it last
             self.view.deleteLater()
             self.view = None
 
@@ -106,3 +114,13 @@ class ViewHost(QWidget, Generic[View]):
         self._bench.runner.submit(
             Lane.VIEWS, work.compute, work.done, failed, key=(self, work.key), owner=self
         )
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._fit()
+        return super().viewportEvent(event)
+
+    def _fit(self) -> None:
+        # Qt's own resizing would give a view with wrapped text its preferred height, not its least.
+        if view := self.widget():
+            view.resize(self.viewport().size().expandedTo(view.minimumSizeHint()))

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from ...engine.base.words import counted
@@ -12,7 +13,7 @@ from ...engine.store import summaries
 from ...widgets.controls import GAP, card, column, label, paragraph, row, say
 from ...widgets.convergence import Convergence
 from ...widgets.grid import Grid
-from ...widgets.results.charts import Checks, Probabilities, Synapses, synapse_net
+from ...widgets.results.charts import Checks, MethodScores, Probabilities, Synapses, synapse_net
 from ...widgets.results.summary import Summary
 from ..session.store import Entry
 from .page import ViewHost
@@ -75,11 +76,14 @@ class MethodsTab(Tab):
 
     def build(self) -> QWidget:
         self.grid, self._validation = Grid("Methods compared", bare=True), paragraph(role="muted")
-        return card((self.grid, 1), self._validation)
+        self.scores = MethodScores()
+        return card(self.grid, self._validation, (self.scores, 1))
 
     def draw(self, entry: Entry) -> None:
         table = summaries.comparison_table(entry.record)
         self.grid.show_table(table)
+        self.grid.fit_height(8)
+        self.scores.show_comparison(entry.record)
         self._validation.setText(entry.record.validation)
 
 
@@ -90,7 +94,7 @@ class FeaturesTab(Tab):
 
     @classmethod
     def title_for(cls, record: Run | Comparison) -> str:
-        return cls.title if type(record) is Run else record.provenance.request.method.capitalize()
+        return cls.title if type(record) is Run else str(record.tag).removesuffix("-run").capitalize()
 
     def build(self) -> QWidget:
         bench = self.bench
@@ -98,6 +102,7 @@ class FeaturesTab(Tab):
             bench, lambda views: views.run, lambda view: view.run_edited.connect(self._edited)
         )
         self.grid, self._count = Grid("Chosen features", stretch=0, bare=True), label(role="heading")
+        self.grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._parameters = paragraph(role="muted")
         self._list = card(self._count, (self.grid, 1), self._parameters)
         self._list.setFixedWidth(self.fontMetrics().averageCharWidth() * 54)
@@ -110,7 +115,7 @@ class FeaturesTab(Tab):
         self._list.setVisible(bool(run.selected) and type(run) is Run)
         self._count.setText(f"{len(run.selected):,} of {counted(len(run.features.names), 'feature')} chosen")
         self.grid.show_table(summaries.features_table(run))
-        say(self._parameters, (run.parameters and f"Final model: {summaries.parameters_text(run)}") or "")
+        say(self._parameters, f"Final model: {summaries.parameters_text(run)}" * bool(run.parameters))
         kind = run.model.card.kind
         usable = dataset is not None and dataset.kind == kind and dataset.samples
         self.host.view_for(kind).show_run(run, dataset if usable else None)

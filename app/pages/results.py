@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 
+from ...engine.results.comparison import Comparison
 from ...engine.results.run import Run
 from ...engine.workflow.provenance import command_line
 from ...engine.workflow.training import SIMULATED
@@ -48,9 +49,7 @@ class ResultsPage(Page):
             return
         record = entry.record
         self.chooser.offer([(each.title, each) for each in reversed(self.session.results)], entry)
-        first, rest = _first_sentence(record.headline)
-        self.headline.setText(first)
-        say(self.caveats, rest)
+        self._draw_headline(record)
         self._draw_notice(entry)
         self.classify.setVisible(isinstance(record, Run))
         with QSignalBlocker(self.tabs):
@@ -65,14 +64,15 @@ class ResultsPage(Page):
         commands = self.commands
         go = button("Go to Train", lambda: self.bench.window.go("train"), role="primary")
         self._empty = EmptyState("results", "No results yet", "Train a model, and its test appears here.", go)
-        self.headline, self.caveats, self.notice = paragraph(role="title"), paragraph(role="muted"), Notice()
-        self.chooser = Chooser("Result to show", 30)
+        self.headline, self.caveats = paragraph(role="title"), paragraph()
+        self.warnings, self.notice = Notice(), Notice()
+        self.chooser = Chooser("Result to show", 36)
         self.chooser.on_choice(self.session.show)
         self.classify = button("Classify new files", self._classify, "classify", "primary", "Use this model.")
         more = commands.menu_button("More", "export_tables", "repeat", "copy_command", "delete_result")
         tools = row(commands.button("report"), commands.button("save_model"), more, self.classify)
         self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("Parts of the result")
+        self.tabs.tabBar().setAccessibleName("Parts of the result")
         holders = {tab: QWidget() for tab in TABS}
         self._holders = {tab: column(on=holder) for tab, holder in holders.items()}
         for tab, holder in holders.items():
@@ -80,11 +80,28 @@ class ResultsPage(Page):
         self._tab(TABS[0])  # made now, so that a finished run shows at once
         self.tabs.currentChanged.connect(self._draw_tab)
         corner = QWidget()
-        row(self.chooser, on=corner).setContentsMargins(0, 0, 0, 3)
+        row(self.chooser, on=corner).setContentsMargins(0, 0, 0, 2)
         self.tabs.setCornerWidget(corner)
         self._loaded = QWidget()
         top = column(row((self.headline, 1), tools, gap=16), self.caveats, gap=2)
-        column(top, self.notice, (self.tabs, 1), gap=6, on=self._loaded)
+        column(top, self.warnings, self.notice, (self.tabs, 1), gap=6, on=self._loaded)
+
+    def _draw_headline(self, record: Run | Comparison) -> None:
+        """The sentence with the result is large, and the warnings among those that follow it stand out."""
+        headline = record.headline
+        warnings = record.warnings if isinstance(record, Run) else ()
+        end = headline.find(". ", len(SIMULATED) if headline.startswith(SIMULATED) else 0) + 1 or len(
+            headline
+        )
+        rest = headline[end:]
+        for warning in warnings:
+            rest = rest.replace(f" {warning}", "")
+        self.headline.setText(headline[:end])
+        say(self.caveats, rest.strip())
+        marked = headline.startswith(SIMULATED)
+        self.warnings.tell(
+            " ".join(each for each in warnings if not (marked and "simulated" in each)), "caution"
+        )
 
     def _draw_notice(self, entry: Entry) -> None:
         if entry.unsaved:
@@ -93,10 +110,7 @@ class ResultsPage(Page):
         elif entry.outdated:
             self.notice.tell(entry.outdated, "caution", "Train again", self.commands["repeat"].trigger)
         else:
-            warnings = entry.record.warnings if isinstance(entry.record, Run) else ()
-            self.notice.tell(
-                " ".join(each for each in warnings if each not in entry.record.headline), "caution"
-            )
+            self.notice.tell("")
 
     def _draw_tab(self) -> None:
         entry, which = self.session.shown, TABS[self.tabs.currentIndex()]
@@ -141,9 +155,3 @@ class ResultsPage(Page):
             ChoiceDialog(
                 self, "Delete this result?", text, {"Delete": lambda: self.session.discard(entry)}
             ).open()
-
-
-def _first_sentence(headline: str) -> tuple[str, str]:
-    """The sentence with the result, with the mark of simulated data before it, and the caveats that follow."""
-    end = headline.find(". ", len(SIMULATED) if headline.startswith(SIMULATED) else 0)
-    return (headline, "") if end < 0 else (headline[: end + 1], headline[end + 2 :])

@@ -185,6 +185,7 @@ class TrainPage(Page):
 
     def _train(self) -> None:
         if self._settings_are_sound():
+            self.bench.window.messages.clear("problem")
             self.bench.training.train()
             self.bench.window.go("train")
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QSpinBox, QStackedWidget, QWidget
 from ...engine.evaluation.metrics import reliability, roc_points
 from ...engine.learners.predictors.synapse import SynapseNet
 from ...engine.results.class_model import ClassModel
+from ...engine.results.comparison import Comparison
 from ...engine.results.run import Run
 from ...engine.store import summaries
 from ..controls import GAP, Chooser, EmptyState, button, card, column, label, paragraph, row, say
@@ -127,6 +128,24 @@ class Checks(QWidget):
         self._stacks[place].addWidget(question)
         self._stacks[place].addWidget(plot)
         return card(self._remarks[place], (self._stacks[place], 1))
+
+
+class MethodScores(Plot):
+    """Each method's balanced accuracy: a dot for each seed, and a bar at their mean."""
+
+    def __init__(self) -> None:
+        super().__init__("", "Held-out balanced accuracy (%)")
+
+    def show_comparison(self, comparison: Comparison) -> None:
+        self.reset()
+        for place, each in enumerate(comparison.contenders):
+            values = 100 * np.array(each.values["balanced_accuracy"])
+            self.line([place - 0.2, place + 0.2], [values.mean()] * 2, colours().ink, width=2)
+            self.points(
+                place + np.linspace(-0.15, 0.15, len(values) + 2)[1:-1], values, colours().accent, size=10
+            )
+        self.set_tick_names("bottom", [each.method for each in comparison.contenders])
+        self.box.setXRange(-0.5, len(comparison.contenders) - 0.5)
 
 
 def synapse_net(run: Run) -> SynapseNet | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from ...engine.data.dataset import LeftOut
@@ -51,13 +52,15 @@ class Summary(QWidget):
         figures = card(
             label("Beside two baselines", "heading"),
             paragraph("A good model beats an untuned one, and always naming the commonest class.", "muted"),
-            (self.figures, 1),
+            self.figures,
+            None,
         )
         tiles = row(*((tile, 1) for tile in self.tiles), gap=GAP)
         self._measured = panel(tiles, row((counts, 2), (figures, 3), gap=GAP), gap=GAP)
         self._findings = column(gap=GAP)
         area = scrolled(self._measured, self._findings, None)
         area.setAccessibleName("Summary")
+        area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         column(area, on=self)
 
     def show_run(self, run: Run) -> None:
@@ -88,6 +91,7 @@ class Summary(QWidget):
             self.confusion.show_counts(run.classes, figures.confusion)
             self.confusion.setMinimumHeight(max(130, 30 * min(len(run.classes), 10) + 32))
             self.figures.show_table(summaries.figures_table(run))
+            self.figures.fit_height()
         empty(self._findings)
         findings = [*summaries.all_findings(run), *_about(run)]
         for finding in (each for each in findings if each.rows):
