@@ -5,7 +5,6 @@ Needs `pip install mne-features edfio`, and 1.1 GB of free temporary space for t
 """
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -27,7 +26,14 @@ from swarmscope.engine.eeg.simulation.signals import pink_noise
 
 RATE = 256
 EEG = DATA / "eeg"
-COMMAND = "from swarmscope.app.cli import main; raise SystemExit(main())"
+COMMAND = """
+import pathlib, re, sys, time
+from swarmscope.app.cli import main
+main()
+status = pathlib.Path("/proc/self/status")
+peak = re.search(r"VmHWM:\\s*(\\d+)", status.read_text())[1] if status.exists() else "nan"
+print(time.process_time(), peak, file=sys.stderr)
+"""
 
 
 def best_time(work: Callable[[], object], repeats: int = 5) -> float:
@@ -51,14 +57,10 @@ def command(*arguments: object) -> tuple[str, str, list[dict]]:
     """The time and peak memory of a whole process, and its JSON."""
     start = time.perf_counter()
     line = [sys.executable, "-c", COMMAND, *map(str, arguments), "--json"]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        assert process.stdout
-        answer = json.load(process.stdout)
-        if sys.platform != "linux":
-            return f"{time.perf_counter() - start:.1f} s", "", answer
-        usage = os.wait4(process.pid, 0)[2]
-    seconds = f"{time.perf_counter() - start:.1f} s ({usage.ru_utime + usage.ru_stime:.1f} s of processor)"
-    return seconds, f"{usage.ru_maxrss / 1024:.0f} MB", answer
+    done = subprocess.run(line, capture_output=True, text=True, check=True)
+    processor, kilobytes = map(float, done.stderr.split()[-2:])
+    seconds = f"{time.perf_counter() - start:.1f} s ({processor:.1f} s of processor)"
+    return seconds, f"{kilobytes / 1024:.0f} MB", json.loads(done.stdout)
 
 
 def features(folder: Path) -> None:

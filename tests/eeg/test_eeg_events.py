@@ -108,3 +108,10 @@ def test_a_scan_is_scored_by_overlap():
     score = EventScore.of([(8, 12), (14, 15), (50, 60)], [(10, 20), (60, 70)], 43200)
     assert (score.found, score.events, score.onset_errors) == (1, 2, (-2,))
     assert (score.false_alarms_per_day, score.wrongly_flagged_seconds) == (2, 12)
+
+
+def test_a_seizure_without_an_onset_is_not_dropped_silently(tmp_path):
+    recording(tmp_path / "a.edf")
+    (tmp_path / "a_events.csv").write_text("onset,duration,label\n1,2,spike\nn/a,20,seizure\n")
+    with pytest.raises(InputError, match="Line 3: the event has no onset"):
+        load(tmp_path)

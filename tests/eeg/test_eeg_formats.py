@@ -229,3 +229,11 @@ def test_persyst_with_a_blank_birth_date(tmp_path):
 def test_only_a_stated_sampling_rate_is_taken_for_one(tmp_path, title, rate):
     path = write_rows(tmp_path / "a.csv", f"{title}\nFz,Cz,Pz", *VALUES)
     assert read(path, rate=100).content.channels[0].rate == rate
+
+
+def test_numpy_arrays_read_but_pickles_do_not(tmp_path):
+    np.save(tmp_path / "a.npy", VALUES.T)
+    assert values_of(read(tmp_path / "a.npy", rate=250)).tolist() == VALUES.tolist()
+    np.save(tmp_path / "a.npy", VALUES.astype(object))
+    with pytest.raises(InputError, match="not an array of numbers"):
+        read(tmp_path / "a.npy", rate=250)

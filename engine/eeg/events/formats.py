@@ -149,9 +149,12 @@ def _read_event_sheet(sheet: Sheet, default_label: str) -> EventFile:
         own = found.setdefault("" if file is None else _recording_key(row[file]), [])
         if duration < 0 or math.isinf(duration):
             raise InputError(f"Line {line}: the event ends before it starts, or never.")
+        named = label is not None and not is_missing(row[label])
+        text = row[label] if label is not None and named else default_label
         if math.isfinite(onset):
-            text = default_label if label is None or is_missing(row[label]) else row[label]
             own.append(Event(onset=onset, duration=0.0 if math.isnan(duration) else duration, label=text))
+        elif duration > 0 or (named and is_seizure(text)):
+            raise InputError(f"Line {line}: the event has no onset.")
     return EventFile(found)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import ReadOptions
 from ...data.labels import listed
+from ...data.matlab import read_variables, refuse_damaged
 from ..electrodes import electrode_name
 from .base import Reading, array_reading, given_rate
 from .timing import is_time_name
@@ -23,20 +24,19 @@ _MOST_VALUES = 250_000_000
 def recognise_arrays(path: Path) -> float:
     if path.suffix.casefold() == ".npy":
         return 0.3
-    variables = _variables(path)
-    names = [name for name, _ in variables]
-    if any(_RATE_NAME.fullmatch(name) or re.search(r"eeg|ictal", name, re.IGNORECASE) for name in names):
-        return 0.9
-    return 0.55 if len(variables) == 1 and max(variables[0][1]) >= 10 * _FEWEST_SAMPLES else 0.2
+    from pymatreader import whosmat
 
-
-def _variables(path: Path) -> list[tuple[str, tuple[int, ...]]]:
-    from scipy.io import whosmat
-
+    refuse_damaged(path)
     try:
-        return [(name, shape) for name, shape, _ in whosmat(path)]
-    except Exception:  # version 7.3, or damaged
-        return []
+        shapes = {name: shape for name, shape, _ in whosmat(path)}
+    except Exception:  # reading it will say what is wrong
+        return 0.2
+    if any(_RATE_NAME.fullmatch(name) or re.search(r"eeg|ictal", name, re.IGNORECASE) for name in shapes):
+        return 0.9
+    is_lone_and_long = len(shapes) == 1 and all(
+        max(each) >= _FEWEST_SAMPLES * min(each) for each in shapes.values()
+    )
+    return 0.55 if is_lone_and_long else 0.2
 
 
 def read_arrays(path: Path, options: ReadOptions) -> Reading:
@@ -75,18 +75,15 @@ def read_arrays(path: Path, options: ReadOptions) -> Reading:
 
 
 def _load(path: Path) -> dict[str, Any]:
-    if any(np.prod(shape, dtype=float) > _MOST_VALUES for _, shape in _variables(path)):
-        raise InputError(f"It holds more than {_MOST_VALUES:,} values, which is the limit. Save it as EDF.")
+    if path.suffix.casefold() == ".mat":
+        return read_variables(path, _MOST_VALUES)
     try:
-        if path.suffix.casefold() == ".npy":
-            return {"data": np.array(np.load(path, mmap_mode="r", allow_pickle=False))}
-        from pymatreader import read_mat
-
-        return read_mat(path)
-    except Exception as error:
-        raise InputError(
-            f"It is damaged, cut short, or not an array of numbers ({type(error).__name__})."
-        ) from None
+        mapped = np.load(path, mmap_mode="r", allow_pickle=False)
+    except (ValueError, EOFError):
+        raise InputError("It is damaged, cut short, or not an array of numbers.") from None
+    if mapped.size > _MOST_VALUES:
+        raise InputError(f"It holds more than {_MOST_VALUES:,} values, which is the limit.")
+    return {"data": np.array(mapped)}
 
 
 def _leaves(value: Any, name: str) -> Iterator[tuple[str, Any]]:

@@ -88,6 +88,7 @@ def read_text_recording(path: Path, options: ReadOptions) -> Reading:
     values = grid.numbers(columns)
     # Headsets write their notices on rows of their own.
     filled = np.isfinite(values).sum(axis=1) > 0 if clocks else np.ones(len(values), bool)
+    filled[0] &= set(grid.row(0)) != {"-"}  # a row of units, for columns that have none
     timing = read_timing(grid, clocks, filled, stated, options)
     reading = array_reading(
         timing.spread(values[filled].T),
@@ -120,8 +121,9 @@ def _names_and_units(grid: Grid, above: str) -> tuple[list[str], list[str]]:
     elif not any(names) and "OpenBCI" in above:  # before version 5: an index, the EEG, then the accelerometer
         count = max(count for count in (1, 4, 8, 16) if count == 1 or count + 4 <= width)
         names = ["Sample Index", *(f"EXG Channel {at}" for at in range(count)), *["Other"] * width][:width]
-    if "P" in names and "P8" in names and "P7" not in names:  # as in Emotiv's widely copied eye-state file
-        names[names.index("P")] = "P7"
+    capitals = [name.upper() for name in names]
+    if "P" in capitals and "P8" in capitals and "P7" not in capitals:  # as in Emotiv's eye-state file
+        names[capitals.index("P")] = "P7"
     common = _UNIT_ABOVE.search(above)
     is_headset = _VENDOR.search(above + " ".join(names))
     units = [common[1] if common and microvolts_per(common[1]) else ""] * width

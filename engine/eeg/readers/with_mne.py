@@ -11,6 +11,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
+from ...data.matlab import refuse_damaged
 from ...data.recording import Recording, Role, Signals
 from ...data.text import read_text
 from ..electrodes import electrode_name
@@ -117,6 +118,7 @@ def _open(path: Path) -> tuple[Any, list[str]]:
     if suffix == ".vhdr":
         extra, notes = _brainvision_files(path)
     elif suffix == ".set":
+        refuse_damaged(path)
         # With the data inside the .set, every lazy read would load all of it again.
         extra = {"preload": beside(path, f"{path.stem}.fdt") is None}
     elif suffix == ".eeg":
