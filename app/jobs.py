@@ -47,8 +47,8 @@ class Job:
     curves: dict[str, list[Step]] = field(default_factory=dict)
 
     def status(self) -> str:
-        """What it is doing, and how long it will take."""
-        return " · ".join(filter(None, (self.text, self._time_left()))) or "Waiting"
+        """What it is doing, and how long it will take. Empty before it has started."""
+        return " · ".join(filter(None, (self.text, self._time_left())))
 
     def brief(self) -> str:
         return " · ".join(filter(None, (self.title, self._time_left())))
@@ -131,6 +131,10 @@ class JobRunner(QObject):
     def idle(self) -> bool:
         """Whether even cancelled work has ended."""
         return not self._calls
+
+    def is_working(self, lane: Lane) -> bool:
+        """Any thread may ask."""
+        return self._working[lane] > 0
 
     def cancel(self, job: Job) -> None:
         """Neither of its callbacks is called after this."""

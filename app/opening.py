@@ -121,7 +121,9 @@ class Opening:
         return [(each.text(), partial(self.open, [Path(each.path)])) for each in recent]
 
     def _ask(self, question: Question) -> None:
-        QuestionDialog(self._window, question.error, question.answer).open()
+        """Once, even if several queued runs lack the same thing."""
+        if not any(dialog.isVisible() for dialog in self._window.findChildren(QuestionDialog)):
+            QuestionDialog(self._window, question.error, question.answer).open()
 
     def _ask_reading(self) -> None:
         def answer(options: ReadOptions) -> None:

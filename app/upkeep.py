@@ -61,8 +61,14 @@ class Upkeep(QObject):
         gc.freeze()
 
 
-def warm_up(monitor: Monitor) -> None:
+def warm_up(monitor: Monitor, is_reading: Callable[[], bool]) -> None:
     """Get the scorer ready. Compiling cannot be cancelled, so another process does it and fills the cache."""
+
+    def wait_while(condition: Callable[[], bool]) -> None:
+        while condition() and not monitor.cancel.wait(0.05):
+            pass
+        monitor.check()
+
     compiler = subprocess.Popen(
         [sys.executable, "-P", "-c", f"from {_SCORER} import warm_up; warm_up()"],
         stdin=subprocess.DEVNULL,
@@ -72,11 +78,9 @@ def warm_up(monitor: Monitor) -> None:
     )
     try:
         for name in ("scipy.linalg", "scipy.signal", "sklearn.svm", "numba"):
-            monitor.check()
+            wait_while(is_reading)  # readers come first, and import some of the same modules
             import_module(name)
-        while compiler.poll() is None and not monitor.cancel.wait(0.05):
-            pass
-        monitor.check()
+        wait_while(lambda: compiler.poll() is None)
         import_module(_SCORER).warm_up()
     finally:
         compiler.kill()

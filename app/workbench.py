@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
+from ..engine.kind import all_kinds
 from ..widgets.controls import no_mnemonic
 from ..widgets.dialogs import ChoiceDialog
 from .exports import Exports
@@ -35,6 +36,7 @@ class Workbench(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self.window = window
+        all_kinds()  # imported before there is a worker whose imports could race with these
         self.runner = JobRunner(self)
         self._upkeep = Upkeep(self, lambda: self.runner.idle)
         self._previous_hook, sys.excepthook = sys.excepthook, lambda _, error, __: self._unexpected(error)
@@ -59,8 +61,10 @@ class Workbench(QObject):
 
     def begin(self, paths: Sequence[Path]) -> None:
         """Open what the program was started with, and get ready to train meanwhile."""
-        self.runner.submit(Lane.TRAINING, warm_up)
         self.opening.open(paths)
+        self.runner.submit(
+            Lane.TRAINING, lambda monitor: warm_up(monitor, lambda: self.runner.is_working(Lane.FILES))
+        )
 
     def refresh_soon(self) -> None:
         """Bring the commands and the header up to date, once for all the changes of this moment."""
@@ -154,7 +158,7 @@ class Workbench(QObject):
 
     def _show_work(self) -> None:
         job = self._foremost()
-        self.window.header.show_work(*((job.brief(), job.fraction) if job else ("",)))
+        self.window.header.show_work(job.brief() if job else "", job.fraction if job else 0)
 
     def _cancel_foremost(self) -> None:
         if job := self._foremost():

@@ -130,7 +130,7 @@ class Grid(QTableView):
         self.setFixedHeight(rows + self.horizontalHeader().sizeHint().height() + 14)
 
     def selected_rows(self) -> list[int]:
-        spans = self.selectionModel().selection()
+        spans: Any = self.selectionModel().selection()
         return sorted({at for span in spans for at in range(span.top(), span.bottom() + 1)})
 
     def select_rows(self, rows: Iterable[int]) -> None:

@@ -25,7 +25,7 @@ class Plot(pg.PlotWidget):
     """
 
     hovered = Signal(float, float)
-    legend_offset = (-10, 6)  # from the top left; a negative number counts from the right or the bottom
+    legend_offset: tuple[int, int] = (-10, 6)  # negative numbers count from the right and the bottom
 
     def __init__(
         self, x_title: str = "", y_title: str = "", parent: QWidget | None = None, **options: Any
@@ -118,7 +118,7 @@ class Plot(pg.PlotWidget):
     ) -> Any:
         """Rows x columns over `area`; the first row lies at its smallest y."""
         item = pg.ImageItem(values, levels=levels, autoDownsample=True)
-        item.setColorMap(pg.colormap.get("CET-D1" if diverging else "viridis"))
+        item.setColorMap("CET-D1" if diverging else "viridis")
         item.setRect(area)
         return self.add(item)
 

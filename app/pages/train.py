@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 
 _USUAL_RIVALS = ("auto", "bgsa", "random", "svm")
 _MOST_QUEUE_ROWS = 4
+_GETTING_READY = "Getting ready…"
 _TICKS_PER_DRAWING = 3
 
 
@@ -54,8 +55,8 @@ class QueueRow(QWidget):
             on=self,
         )
 
-    def update_progress(self) -> None:
-        self.status.setText(self._job.status())
+    def update_progress(self, first: bool) -> None:
+        self.status.setText(self._job.status() or (_GETTING_READY if first else "Waiting"))
         self.bar.setValue(round(1000 * self._job.fraction))
 
 
@@ -146,7 +147,7 @@ class TrainPage(Page):
             if job not in self.rows:
                 self.rows[job] = QueueRow(job, lambda job=job: self.bench.runner.cancel(job))
                 self._queue.addWidget(self.rows[job])
-            self.rows[job].update_progress()
+            self.rows[job].update_progress(job is queue[0])
         say(self._more, f"and {len(queue) - len(self.rows)} more" * (len(queue) > len(self.rows)))
         self._queue_card.setVisible(bool(queue))
         if queue:
@@ -154,8 +155,8 @@ class TrainPage(Page):
 
     def _tick(self) -> None:
         if self.isVisible():
-            for each in self.rows.values():
-                each.update_progress()
+            for place, each in enumerate(self.rows.values()):
+                each.update_progress(place == 0)
             self._ticks += 1
             if self._ticks % _TICKS_PER_DRAWING == 0:
                 self._draw_curves()

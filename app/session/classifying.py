@@ -1,5 +1,6 @@
 """The model in use, the verdicts that it gives, and the folder that it watches."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -182,4 +183,4 @@ class Classifying(QObject):
 
 def _key(verdict: Verdict) -> tuple[str, str]:
     """A sample's name starts with more or less of its path, depending on what it was read with."""
-    return verdict.path, verdict.sample.rpartition(Path(verdict.path).name)[2].removeprefix(": ")
+    return verdict.path, verdict.sample.rpartition(verdict.path.rpartition(os.sep)[2])[2].removeprefix(": ")

@@ -12,7 +12,7 @@ from ...engine.base.monitor import Monitor
 from ...engine.base.settings import Value
 from ...engine.data.dataset import Dataset, ReadOptions, Sample
 from ...engine.data.labels import listed
-from ...engine.results.run import Request
+from ...engine.results.run import Request, Run
 from ...engine.workflow.loading import kind_of_sources, load, with_answers
 from ...engine.workflow.provenance import file_hashes
 from ...widgets.kind_view import views_for
@@ -111,7 +111,10 @@ class Sources(QObject):
         store = self._opening = Store()
 
         def read(_: Monitor) -> tuple[list[Entry], Contents, Request]:
-            return store.open(path), store.contents(), store.project.request
+            entries = store.open(path)
+            for kind in {entry.record.model.card.kind for entry in entries if isinstance(entry.record, Run)}:
+                views_for(kind)
+            return entries, store.contents(), store.project.request
 
         def done(outcome: tuple[list[Entry], Contents, Request]) -> None:
             if self._opening is store:

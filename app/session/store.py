@@ -83,8 +83,8 @@ class Store:
 
     def open(self, path: Path) -> list[Entry]:
         project = self._project = Project(path)
-        records = [item for of in (Run, Comparison, Batch) for item in project.records(of).items()]
-        return [Entry(record, number) for number, record in sorted(records, key=lambda item: item[0])]
+        records = {**project.records(Run), **project.records(Comparison), **project.records(Batch)}
+        return [Entry(records[number], number) for number in sorted(records)]
 
     def save_as(self, path: Path) -> None:
         if self._project is None:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -9,6 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from swarmscope import engine
 from swarmscope.app.pages import result_tabs
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -64,6 +67,29 @@ def test_classes_are_dropped_and_merged(user, make_table):
     user.session.edit("Label", [s.name for s in user.session.dataset.samples if s.label == "c"], label="e")
     user.settle()
     assert user.session.request.classes == {"low": ("a", "b"), "e": ("e",)}
+
+
+def test_a_piece_of_a_sample_leads_to_the_sample(user, table, monkeypatch):
+    user.drop(table)
+    page, pieces = user.bench.data_page, []
+    monkeypatch.setattr(page.host.view, "show_piece", pieces.append)
+    page.show_only(["table-1 @ 2 s", "table-12 @ 4 s"], "Two windows.")
+    user.settle()
+    page.samples.pieces.setCurrentIndex(1)
+    user.settle()
+    assert [sample.name for sample in page.samples.listed] == ["table-1", "table-12"]
+    assert page.samples.selected()[0].name == "table-12" and pieces == ["@ 2 s", "@ 4 s"]
+
+
+def test_a_classified_recording_joins_the_training_data_with_its_events(user, recordings, tmp_path):
+    user.drop(recordings)
+    user.answer("128")
+    (sample,) = engine.load(tmp_path / "new" / "seizure.txt", rate=128).samples
+    events = (engine.Event(onset=1, duration=2, label="spike"),)
+    for _ in range(2):
+        user.bench.sources.add_sample(replace(sample, events=events), "Accept")
+        user.settle()
+    assert [each.events for each in user.session.dataset.samples] == [()] * 24 + [events]
 
 
 def test_the_label_column_can_be_changed(user, table):
