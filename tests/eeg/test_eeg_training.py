@@ -171,3 +171,14 @@ def test_the_simulated_set_trains_by_person_and_its_new_seizure_is_found(tmp_pat
     ill, well = classify(train(dataset, method="svm", jobs=1).model, folder / "new").verdicts
     assert (ill.score.found, ill.score.false_alarms, well.score.events) == (1, 0, 0)
     assert load(folder / "new").simulated
+
+
+def test_quiet_channels_do_not_hide_a_strange_one(single_channel_model):
+    values = brain(120, seed=50)
+    values[1, 128 * 40 : 128 * 80] = 0.1 * values[1, 128 * 40 : 128 * 80] + 35 * np.sin(
+        np.arange(128 * 40) * 1.6
+    )
+    (verdict,) = judge(single_channel_model, sample_of(values), channel="each")
+    assert any(
+        each.onset < 60 < each.onset + each.duration for each in (*verdict.review, *verdict.candidates)
+    )

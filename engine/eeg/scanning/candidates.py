@@ -87,12 +87,11 @@ def read_trace(
 
 
 def _doubts(trace: Trace, rules: ScanRules) -> dict[str, np.ndarray]:
-    strange = trace.unfamiliar | (trace.quality == Quality.NOISE)
     loud = trace.size > _LOUD * rules.largest_size
     return {
         "clipped": trace.clipped,
-        "large artefact": trace.quality == Quality.ARTEFACT,
-        "unfamiliar and large": loud | (strange & (trace.size > rules.usual_size)),
+        "large artefact": trace.artefact,
+        "unfamiliar and large": loud | (trace.strange_size > rules.usual_size),
     }
 
 

@@ -27,8 +27,11 @@ class Trace:
     probabilities: np.ndarray  # of each event class; NaN where the window could not be measured
     unfamiliar: np.ndarray
     quality: np.ndarray
-    clipped: np.ndarray  # whether any channel is
+    # These four speak of any channel, so that a quiet one cannot hide another.
+    clipped: np.ndarray
+    artefact: np.ndarray
     size: np.ndarray
+    strange_size: np.ndarray  # of the largest that is unfamiliar or noise; 0 for none
     montage: np.ndarray  # which of several montages gave the row
 
 
@@ -76,13 +79,15 @@ def trace_recording(
     likeliest = (np.nan_to_num(probabilities.sum(axis=2), nan=-2) - unfamiliar).argmax(axis=0)
     best = likeliest, np.arange(len(starts))
     return Trace(
-        starts,
-        window,
-        np.concatenate([[0], (starts[1:] + starts[:-1] + window) / 2, [recording.duration]]),
-        probabilities[best],
-        unfamiliar[best],
-        quality[best],
-        clipped.max(axis=0),
-        size.max(axis=0),
-        likeliest,
+        starts=starts,
+        window=window,
+        edges=np.concatenate([[0], (starts[1:] + starts[:-1] + window) / 2, [recording.duration]]),
+        probabilities=probabilities[best],
+        unfamiliar=unfamiliar[best],
+        quality=quality[best],
+        clipped=clipped.max(axis=0),
+        artefact=(quality == Quality.ARTEFACT).max(axis=0),
+        size=size.max(axis=0),
+        strange_size=(size * (unfamiliar | (quality == Quality.NOISE))).max(axis=0),
+        montage=likeliest,
     )
