@@ -208,15 +208,24 @@ class Exports:
         """Every file that this project has read, and the project itself."""
         contents, classifying = self._session.contents, self._bench.classifying
         paths: list[Path | str | None] = [contents.path, contents.options.labels, contents.options.events]
-        paths += contents.sources
-        if dataset := contents.dataset:
+        if (dataset := contents.dataset) is None:
+            paths += contents.sources  # with their files unknown, all that is in them is protected
+        else:
+            paths += [source for source in contents.sources if not source.is_dir()]
             paths += [*dataset.stamps, *(file for sample in dataset.samples for file in sample.files)]
         paths += [verdict.path for entry in classifying.batches for verdict in entry.record.verdicts]
         return list(filter(None, [*paths, *classifying.files_read()]))
 
 
 def _refuse_inputs(target: Path, inputs: Iterable[Path | str]) -> None:
-    if target.exists() and any(Path(each).exists() and target.samefile(each) for each in inputs):
+    """An input that is a folder stands for every file in it."""
+
+    def covers(source: Path) -> bool:
+        if source.is_dir():
+            return target.resolve().is_relative_to(source.resolve())
+        return source.exists() and source.samefile(target)
+
+    if target.exists() and any(covers(Path(each)) for each in inputs):
         raise InputError(
             f"{target} is one of the project's own files, so it was left as it is. Choose another name."
         )

@@ -168,7 +168,9 @@ class Grid(QTableView):
             return
         if self._stretch is None:
             widest = widths.index(max(widths))
-            widths[widest] = max(widths[widest] + min(room - sum(widths), 0), min(widths[widest], room // 4))
+            widths[widest] = max(
+                widths[widest] + min(room - sum(widths), 0), min(widths[widest], room * 2 // 5)
+            )
             widths = [width + max(room - sum(widths), 0) // len(widths) for width in widths]
         else:
             widths = [min(width, room * 2 // 5) for width in widths]

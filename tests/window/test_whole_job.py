@@ -3,7 +3,7 @@ import shutil
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QContextMenuEvent, QImage
 from PySide6.QtWidgets import QApplication
 
 from swarmscope import engine
@@ -170,7 +170,11 @@ def test_a_plot_is_saved_as_png_and_svg(user, table, tmp_path):
     user.settle()
     for name in ("roc.png", "roc.svg"):
         user.will_pick(tmp_path / name)
-        user.bench.exports.picture(plot)
+        centre = plot.rect().center()
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, centre, plot.mapToGlobal(centre))
+        QApplication.sendEvent(plot.viewport(), event)
+        menu = QApplication.activePopupWidget()
+        user.qtbot.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.rect().center())
         user.settle()
     assert QImage(tmp_path / "roc.png").size() == plot.size() * 2
     assert "False alarms" in (tmp_path / "roc.svg").read_text(encoding="utf-8")
