@@ -1,0 +1,1 @@
+"""Watching a search, live or afterwards, from its real history."""

@@ -1,0 +1,77 @@
+"""The features of the best candidate, switching on and off."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from ..theme import blend, series_colour
+from .easel import Easel, Scene, best_grid, eased
+from .film import Film
+
+_MOST_CELLS = 900
+_LARGEST_CELL = 2.6
+
+
+class Bits(Scene):
+    """One cell for each feature that the best candidate ever held. Planted features have a ring."""
+
+    title = "Features"
+
+    @staticmethod
+    def suits(film: Film) -> bool:
+        steps = film.tracks[0].steps
+        if len(film.tracks) > 1 or film.first_step.text or film.first_step.chosen is None:
+            return False
+        if film.features and (steps[-1].size or 0) < film.features:
+            return True
+        return any(not np.array_equal(_held(step.chosen), film.first_step.chosen) for step in steps)
+
+    def __init__(self, film: Film) -> None:
+        super().__init__()
+        self._film, self._track = film, film.tracks[0]
+        held = np.concatenate(
+            [np.array(film.planted, np.int32), *(_held(s.chosen) for s in self._track.steps)]
+        )
+        cells, first_seen = np.unique(held, return_index=True)
+        cells = cells[np.argsort(first_seen)][:_MOST_CELLS]
+        # While the search runs, new cells go at the end so that the others stay in place.
+        self._cells = cells if film.growing else np.sort(cells)
+        self._planted = np.isin(self._cells, film.planted)
+
+    def note(self, at: float) -> str:
+        film, chosen = self._film, _held(self._track.steps[self._track.between(at)[0]].chosen)
+        if film.planted:
+            found = np.isin(film.planted, chosen).sum()
+            return f"{len(chosen):,} kept, with {found} of {len(film.planted)} planted (ringed)"
+        return f"{len(chosen):,}{f' of {film.features:,}' if film.features else ''} kept"
+
+    def draw_still(self, easel: Easel, area: QRectF, at: float) -> None:
+        columns, side = best_grid(len(self._cells), area)
+        side = min(side, _LARGEST_CELL * easel.unit)
+        left = area.center().x() - side * columns / 2
+        top = area.center().y() - side * -(-len(self._cells) // columns) / 2
+        self._boxes = [
+            QRectF(left + side * (cell % columns), top + side * (cell // columns), 0.84 * side, 0.84 * side)
+            for cell in range(len(self._cells))
+        ]
+        self._off, self._on = blend(easel.theme.surface, easel.theme.line, 0.55), series_colour(0).name()
+        steps = self._track.between(at)[:2]
+        self._was, self._will = (np.isin(self._cells, _held(self._track.steps[own].chosen)) for own in steps)
+        for cell in np.flatnonzero(self._was == self._will).tolist():
+            self._draw_cell(easel, cell, float(self._was[cell]))
+
+    def draw_moving(self, easel: Easel, area: QRectF, at: float) -> None:
+        share = eased(self._track.between(at)[2])
+        for cell in np.flatnonzero(self._was != self._will).tolist():
+            self._draw_cell(easel, cell, share if self._will[cell] else 1 - share)
+
+    def _draw_cell(self, easel: Easel, cell: int, lit: float) -> None:
+        box = self._boxes[cell]
+        side = box.width() / easel.unit
+        on = series_colour(1) if self._planted[cell] else self._on
+        easel.box(box, self._off if lit == 0 else blend(self._off, on, lit), side / 5)
+        if self._planted[cell]:
+            easel.ring(box.center().x(), box.center().y(), side / 4, easel.theme.ink, side / 9)
+
+
+def _held(chosen: np.ndarray | None) -> np.ndarray:
+    return np.empty(0, np.int32) if chosen is None else chosen

@@ -1,0 +1,166 @@
+"""The replay of a search, with play, pause, step, a scrubber and a choice of speed."""
+
+import math
+from collections.abc import Sequence
+
+from PySide6.QtCore import QElapsedTimer, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QSlider, QWidget
+
+from ..controls import Chooser, button, column, label, row
+from ..icons import set_icon
+from ..theme import colours
+from .easel import Scene
+from .film import Film
+from .stage import paint_scenes, scenes_of
+
+FRAME_MS = 16
+
+_SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
+_USUAL_SECONDS = 12
+_SLOWEST, _SLOWEST_LIVE = 2.0, 4.0  # steps a second, at normal speed
+_CATCH_UP_SECONDS = 3  # for a live replay that is a whole search behind; it slows down as it draws level
+_NOTCHES = 20  # of the scrubber, in a step
+
+
+class Stage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.scenes: list[Scene] = []
+        self.at = 0.0
+        self.setProperty("saveable", True)
+        self.setAccessibleName("Replay of the search")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        unit = self.fontInfo().pixelSize() * min(max(self.height() / 560, 1.05), 1.5)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colours().window)
+            paint_scenes(painter, self.scenes, self.rect(), unit, self.at)
+
+
+class Replay(QWidget):
+    """Space plays or pauses, the arrows step, Home and End jump, and + and - change the speed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.film: Film | None = None
+        self.playing = False
+        self._picked = ""
+        self._watch, self._timer = QElapsedTimer(), QTimer(self, interval=2 * FRAME_MS)
+        self._timer.setTimerType(Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(lambda: self.advance(self._watch.restart() / 1000))
+        self.stage, self.counter = Stage(), label(role="muted")
+        self.play = button("", self.toggle, "train", "primary", "Play or pause (Space)")
+        self.back = button("", lambda: self.step(-1), "left", tip="One step back (Left)")
+        self.forward = button("", lambda: self.step(1), "right", tip="One step forward (Right)")
+        self.scrubber = QSlider(Qt.Orientation.Horizontal)
+        self.scrubber.setAccessibleName("Place in the search")
+        self.scrubber.setSingleStep(_NOTCHES)
+        self.scrubber.setPageStep(5 * _NOTCHES)
+        self.scrubber.valueChanged.connect(lambda notch: self.seek(notch / _NOTCHES))
+        self.speed, self.chooser = Chooser("Speed", 5), Chooser("Search to replay")
+        self.speed.offer([(f"{speed:g}×", speed) for speed in _SPEEDS], 1.0)
+        self.chooser.on_choice(self._pick)
+        self.counter.setMinimumWidth(self.fontMetrics().horizontalAdvance("Step 000 of 000"))
+        controls = (
+            self.play,
+            self.back,
+            self.forward,
+            (self.scrubber, 1),
+            self.counter,
+            self.speed,
+            self.chooser,
+        )
+        column((self.stage, 1), row(*controls), on=self)
+        self.setFocusProxy(self.stage)
+
+    @property
+    def at(self) -> float:
+        return self.stage.at
+
+    def start(self, films: Sequence[Film]) -> None:
+        """Play another run from its beginning."""
+        self._picked, self.stage.at = "", 0.0
+        self.follow(films)
+        self._set_playing(True)
+
+    def follow(self, films: Sequence[Film]) -> None:
+        """The same run with more steps. The place is kept."""
+        picked = next((film for film in films if film.name == self._picked), None)
+        self.chooser.offer([(film.name, film) for film in films], picked)
+        self.chooser.setVisible(len(films) > 1)
+        self._load(self.chooser.value())
+
+    def toggle(self) -> None:
+        if self.film and not self.playing and self.at >= self.film.end:
+            self._move(0)
+        self._set_playing(not self.playing)
+
+    def step(self, steps: int) -> None:
+        self.seek((math.floor(self.at) if steps > 0 else math.ceil(self.at)) + steps)
+
+    def seek(self, at: float) -> None:
+        self._set_playing(False)
+        self._move(at)
+
+    def advance(self, seconds: float) -> None:
+        """Play on for this long. A live replay waits at the newest step for the next."""
+        if (film := self.film) is None:
+            return
+        rate = max(film.end / _USUAL_SECONDS, _SLOWEST)
+        if film.growing:
+            rate = max(min(film.end / _CATCH_UP_SECONDS, 3 * (film.end - self.at)), _SLOWEST_LIVE)
+        if self.at < film.end:
+            self._move(self.at + seconds * rate * self.speed.value())
+        if self.at >= film.end:
+            self._set_playing(self.playing and film.growing)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, last = Qt.Key, self.speed.count() - 1
+        actions = {
+            key.Key_Space: self.toggle,
+            key.Key_Left: lambda: self.step(-1),
+            key.Key_Right: lambda: self.step(1),
+            key.Key_Home: lambda: self.seek(0),
+            key.Key_End: lambda: self.seek(math.inf),
+            key.Key_Plus: lambda: self.speed.setCurrentIndex(min(self.speed.currentIndex() + 1, last)),
+            key.Key_Minus: lambda: self.speed.setCurrentIndex(max(self.speed.currentIndex() - 1, 0)),
+        }
+        actions.get(key(event.key()), event.ignore)()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._set_playing(self.playing)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._timer.stop()
+
+    def _pick(self, film: Film) -> None:
+        self._picked, self.stage.at = film.name, 0.0
+        self._load(film)
+        self._set_playing(True)
+
+    def _load(self, film: Film | None) -> None:
+        self.film, self.stage.scenes = film, scenes_of(film) if film else []
+        with QSignalBlocker(self.scrubber):
+            self.scrubber.setMaximum(_NOTCHES * film.end if film else 0)
+        self._move(self.at)
+        self._set_playing(self.playing)
+
+    def _move(self, at: float) -> None:
+        end = self.film.end if self.film else 0
+        self.stage.at = float(min(max(at, 0), end))
+        with QSignalBlocker(self.scrubber):
+            self.scrubber.setValue(round(_NOTCHES * self.at))
+        self.counter.setText(f"Step {int(self.at) + 1:,} of {end + 1:,}")
+        self.stage.update()
+
+    def _set_playing(self, playing: bool) -> None:
+        self.playing = playing
+        set_icon(self.play, "pause" if playing else "train", "surface")
+        if not (playing and self.isVisible() and self.film and self.at < self.film.end):
+            self._timer.stop()
+        elif not self._timer.isActive():
+            self._watch.start()
+            self._timer.start()
