@@ -11,7 +11,7 @@ from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
 from ..kind import Kind, Plan, Prepared
 from .contents import describe, export
-from .preparation import SpectrumSettings, rows_for
+from .preparation import SpectrumSettings, refusing_blanks, rows_for
 from .readers.formats import read_spectra, recognise
 from .rules.known import component_names, suits_only_rules
 from .rules.run import RulesRun
@@ -61,7 +61,7 @@ class Raman(Kind):
                 "This model names one class for each spectrum. "
                 "To find these components in mixtures, use the method 'rules'.",
             )
-        return Prepared(dataset, rows, notes=notes)
+        return Prepared(dataset, refusing_blanks(rows, used), notes=notes)
 
     def study(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> RulesRun | None:
         chosen = plan.method is RULES

@@ -13,7 +13,7 @@ from ..data.axes import common_axis
 from ..data.dataset import Sample
 from ..data.rows import Extractor, Features, Recipe
 from ..data.spectrum import NANOMETRE, SHIFT, Spectrum
-from .quality import on_axis
+from .quality import BLANK, on_axis
 
 Baseline = Literal["none", "arpls", "asls", "snip", "polynomial"]
 Derivative = Literal["none", "first", "second"]
@@ -24,6 +24,7 @@ _NORMALISING_TITLES = {"length": "unit length", "snv": "SNV", "peak": "highest p
 _ORDERS = {"none": 0, "first": 1, "second": 2}
 _BINS_PER_WIDTH = 10
 _FEWEST_POINTS = 16
+_PROBED, _USUAL_BLANKS = 300, 0.02
 
 
 class SpectrumSettings(Settings, tag="spectrum-settings"):
@@ -160,6 +161,7 @@ class SpectrumRows(Extractor, tag="spectrum-rows"):
 
     axis: np.ndarray
     settings: SpectrumSettings
+    needs_bands: bool = False  # a spectrum of background alone is refused as a blank
 
     def features(self) -> Features:
         digits = shift_digits(self.axis)
@@ -168,7 +170,7 @@ class SpectrumRows(Extractor, tag="spectrum-rows"):
         return Features(names=names, low=edges[:-1], high=edges[1:], unit=SHIFT)
 
     def extract(self, sample: Sample) -> np.ndarray:
-        return on_axis(sample.content, self.axis, self.settings.cosmic_rays)[None]
+        return on_axis(sample.content, self.axis, self.settings.cosmic_rays, self.needs_bands)[None]
 
     def expects(self) -> str:
         return f"a Raman spectrum that covers {self.axis[0]:.0f} to {self.axis[-1]:.0f} {SHIFT}"
@@ -197,6 +199,18 @@ def rows_for(samples: Sequence[Sample], settings: SpectrumSettings) -> tuple[Spe
         )
     axis, note = common_axis(axes, SHIFT)
     return SpectrumRows(axis=axis[cropped(axis, settings)], settings=settings), (note,) if note else ()
+
+
+def refusing_blanks(rows: SpectrumRows, samples: Sequence[Sample]) -> SpectrumRows:
+    """The same rows, needing bands, unless these samples often have none, as a class of controls may."""
+    strict, probed = rows.replace(needs_bands=True), samples[:: -(-len(samples) // _PROBED)]
+    blanks = 0
+    for sample in probed:
+        try:
+            strict.extract(sample)
+        except InputError as error:
+            blanks += str(error) == BLANK
+    return strict if blanks <= _USUAL_BLANKS * len(probed) else rows
 
 
 def cropped(axis: np.ndarray, settings: SpectrumSettings) -> slice:

@@ -8,6 +8,8 @@ from ..base.errors import CannotJudgeError
 from ..data.axes import resample
 from ..data.spectrum import PIXEL, SHIFT, Spectrum
 
+BLANK = "It holds only noise and background, like a blank: no band stands out."
+
 # The median of |2 y[i] - y[i-1] - y[i+1]| in white noise of unit variance.
 _MEDIAN_BEND = 0.6745 * 6**0.5
 _SPIKE_SIGMAS = 7.0
@@ -67,24 +69,22 @@ def wide_spikes(residual: np.ndarray, expected: np.ndarray, step: float) -> np.n
     return np.where(maximum_filter1d(found, 3, axis=1) & (excess > 0), excess, 0.0)
 
 
-def defect(values: np.ndarray) -> str | None:
-    """Why no model can judge these intensities, if there is a reason."""
+def defect(values: np.ndarray, needs_bands: bool = True) -> str | None:
+    """Why these intensities cannot be judged. Unless it `needs_bands`, a curved background is signal enough."""
     top = values.max()
     if top == values.min():
         return "It is a flat line: the spectrum is empty."
     at_top = values == top
     if np.count_nonzero(at_top[1:] & at_top[:-1]) >= 3:
         return "The detector was saturated: its peaks are cut off. Measure it with a shorter exposure."
-    return (
-        "It holds only noise and background, like a blank: no band stands out." if _is_blank(values) else None
-    )
+    return BLANK if _is_blank(values, _BLANK_DEGREE if needs_bands else 0) else None
 
 
-def _is_blank(values: np.ndarray) -> bool:
+def _is_blank(values: np.ndarray, degree: int) -> bool:
     bins = len(values) // _BIN
     if bins < _BIN:
         return False
-    trends = _polynomials(bins * _BIN)
+    trends = _polynomials(bins * _BIN)[:, : degree + 1]
     rest = values[: bins * _BIN] - trends @ (values[: bins * _BIN] @ trends)
     means = rest.reshape(bins, _BIN).mean(axis=1)
     # In pure noise the bins differ no more than the points within them predict.
@@ -100,7 +100,7 @@ def _polynomials(points: int) -> np.ndarray:
     return np.linalg.qr(np.vander(np.linspace(-1, 1, points), min(_BLANK_DEGREE, points // 40) + 1))[0]
 
 
-def on_axis(spectrum: Spectrum, axis: np.ndarray, despike: bool) -> np.ndarray:
+def on_axis(spectrum: Spectrum, axis: np.ndarray, despike: bool, needs_bands: bool) -> np.ndarray:
     """A sound spectrum's intensities at these shifts; `CannotJudgeError` for any other."""
     if spectrum.shifts is None:
         raise CannotJudgeError(
@@ -121,7 +121,7 @@ def on_axis(spectrum: Spectrum, axis: np.ndarray, despike: bool) -> np.ndarray:
         values = np.interp(shifts, shifts[~missing], values[~missing])
     if despike:
         values = remove_spikes(values, (shifts[-1] - shifts[0]) / (len(shifts) - 1))
-    if reason := defect(values):
+    if reason := defect(values, needs_bands):
         raise CannotJudgeError(reason)
     start = int(low > 0)
     if np.array_equal(shifts[start : start + len(axis)], axis):

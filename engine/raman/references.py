@@ -111,7 +111,7 @@ def _assemble(
 ) -> References:
     likeness = np.corrcoef(means) - np.eye(len(means))
     if likeness.max() > 1 - 1e-6:
-        first, second = np.unravel_index(likeness.argmax(), likeness.shape)
+        first, second = divmod(int(likeness.argmax()), len(likeness))
         raise InputError(
             f"{names[first]} and {names[second]} have the same spectrum, so no rule can tell them apart."
         )
@@ -171,4 +171,9 @@ def _find_solvent(references: References) -> int | None:
     sizes = np.linalg.norm(spectra, axis=1)
     weakest = int(sizes.argmin())
     lacking = np.linalg.norm(np.maximum(spectra[weakest] - spectra, 0), axis=1) / sizes[weakest]
-    return weakest if lacking.max() < 0.12 and sizes[weakest] > 0.1 * np.median(sizes) else None
+    # A weak spectrum also fits under another's fluorescence, but then its bands are not there.
+    bands = spectra - smooth(spectra, 300 / mean_step(references.axis))
+    shares = bands @ bands[weakest] / (bands[weakest] @ bands[weakest])
+    bands_fit = shares.min() > 0.5 or np.linalg.norm(bands[weakest]) < 0.25 * sizes[weakest]
+    is_solvent = lacking.max() < 0.12 and bands_fit and sizes[weakest] > 0.1 * np.median(sizes)
+    return weakest if is_solvent else None

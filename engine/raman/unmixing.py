@@ -72,10 +72,11 @@ class Unmixer:
             rows = np.flatnonzero(residual.max(axis=1) > _SUSPECT_SIGMAS * residual.std(axis=1))
             rays = wide_spikes(residual[rows], found.coefficients[rows] @ self._references, self._step)
             rows, rays = rows[rays.any(axis=1)], rays[rays.any(axis=1)]
-            if len(rows):
-                again = self._unmix(
-                    move(found.aligned[rows] - rays * self._noise, found.shift[rows] / self._step)
-                )
+            hit = move(np.sign(rays), found.shift[rows] / self._step) > 0.2
+            # The ray bent the first fit, so its points are filled from a better one each time.
+            for _ in range(3 if len(rows) else 0):
+                fitted = move(found.aligned[rows] - found.residual[rows], found.shift[rows] / self._step)
+                again = self._unmix(np.where(hit, fitted, X[rows]))
                 for field in fields(found):
                     getattr(found, field.name)[rows] = getattr(again, field.name)
         return found

@@ -77,3 +77,10 @@ def test_a_classifier_does_not_judge_what_is_no_sound_spectrum(spectra, judge):
         None
     ] * 4
     assert "is needed" in judge(model, X[0, :400], axis=AXIS[:400])[0].reason
+
+
+def test_a_class_without_bands_is_not_refused_as_blank(spectra):
+    amounts = np.outer(np.arange(20) % 2, np.full(5, 0.2))
+    X = measure(amounts, 1, np.random.default_rng(0)) + 500 * np.exp(-AXIS / 500)
+    run = train(spectra(X, ["control", "sample"] * 10), method="svm", jobs=1)
+    assert not run.excluded and run.figures.accuracy.value == 1

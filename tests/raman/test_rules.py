@@ -139,6 +139,31 @@ def test_labels_such_as_a_plus_b_are_mixtures(spectra):
     assert run.classes == ("a", "b", "c") and run.details()["measured_confusion"] == [[2, 0], [0, 4]]
 
 
+def test_a_table_of_mixtures_among_the_pure_files_is_no_component(tmp_path):
+    X = measure(
+        np.array([*np.eye(5)[:2], [0.2, 0.3, 0, 0, 0], [0.9, 0, 0, 0, 0]]), 1, np.random.default_rng(0)
+    )
+    for name, row in zip(("ethanol", "acetone"), X, strict=False):
+        np.savetxt(tmp_path / f"{name}.txt", np.column_stack([AXIS, row]))
+    header = ",".join(["Ethanol", "Acetone", *map(str, AXIS)])
+    np.savetxt(
+        tmp_path / "tests.csv",
+        np.hstack([[[0.2, 0.3], [0.9, 0]], X[2:]]),
+        "%.1f",
+        ",",
+        header=header,
+        comments="",
+    )
+    run = train(load(tmp_path), **QUICK)
+    assert run.classes == ("acetone", "ethanol") and run.details()["measured_confusion"] == [[1, 0], [0, 3]]
+
+
+def test_a_weak_spectrum_under_anothers_fluorescence_is_no_solvent(spectra):
+    X = measure(np.eye(5)[:2], 1, np.random.default_rng(0))
+    X[1] += 8000 * np.sin(np.linspace(0, np.pi, len(AXIS))) ** 0.5
+    assert train(spectra(X, ["a", "b"]), **QUICK).parameters["solvent"] == "none"
+
+
 def test_references_that_cannot_make_rules_are_refused(spectra):
     X = measure(np.eye(5)[:2], 1, np.random.default_rng(0))
     for rows, labels, message in (

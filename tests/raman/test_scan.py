@@ -1,5 +1,7 @@
 """Scanning mixtures."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
@@ -11,6 +13,11 @@ WATER = 1500 / (1 + ((AXIS - 1640) / 40) ** 2) + 2500 * np.exp(-(AXIS - 400) / 2
 
 def column(verdicts, field):
     return np.array([[getattr(part, field) for part in verdict.components] for verdict in verdicts])
+
+
+@cache
+def rules_from(path):
+    return train(load(path), method="rules", jobs=1).model
 
 
 def in_water(amounts, gain=1.0, offset=500.0):
@@ -106,7 +113,7 @@ def test_a_saved_model_gives_the_same_answers(rules_run, simulated, tmp_path):
 )
 def test_measured_sugars(real_data, pure, mixed, accuracy, error):
     folder = real_data / "raman" / "sugars"
-    model = train(load(folder / f"pure_{pure}.csv"), method="rules", jobs=1).model
+    model = rules_from(folder / f"pure_{pure}.csv")
     judged = classify(model, folder / f"mixtures_{mixed}.csv", jobs=1)
     truth = np.array(
         [[float(s.columns[f"{name}_ul"]) / 375 for name in model.classes[:4]] for s in judged.samples]

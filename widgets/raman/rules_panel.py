@@ -57,10 +57,14 @@ class RuleTree(Plot):
             return
         x, y = self._draw(tree)
         sign = "≥" if rule.terms[0].weight > 0 else "≤"
-        self._join((x - 1, y), (x, y))
-        self.text(x - 1, y, f"{sign} {rule.threshold if sign == '≥' else -rule.threshold:g}", anchor=(0.5, 1))
-        depth = 1.8 - x
-        self.box.setRange(xRange=(-depth, depth * 0.95), yRange=(min(0.3 - self._leaves, -3), 0.7), padding=0)
+        self.line([x, x], [y, 0.8], colours().muted)
+        self.text(
+            x - 0.3, 0.8, f"{sign} {rule.threshold if sign == '≥' else -rule.threshold:g}", anchor=(0, 1)
+        )
+        depth = 0.5 - x
+        self.box.setRange(
+            xRange=(-depth, max(depth * 1.3, 2)), yRange=(min(0.3 - self._leaves, -5), 2), padding=0
+        )
 
     def _draw(self, node: Branch | Term) -> tuple[float, float]:
         """Draw it, and say where its root is."""

@@ -28,7 +28,7 @@ class ScanView(VerdictView):
         self.amounts = Grid("Components", bare=True)
         self.plot, self.residual = SpectrumPlot(), SpectrumPlot()
         self.residual.box.setXLink(self.plot.box)
-        self.residual.setMinimumHeight(110)
+        self.residual.setMinimumHeight(120)
         column(self.amounts, self.sentence, (self.plot, 5), (self.residual, 2), gap=4, on=self)
         self.amounts.chosen.connect(self._draw_fit)
 

@@ -65,21 +65,20 @@ class SpectrumPlot(Plot):
         top = np.nanmax(trace.values) + 0.07 * (np.nanmax(trace.values) - np.nanmin(trace.values))
         self.points([trace.axis[0]], [top], "#00000000")
 
-    def signed_bands(self, rule: Rule, signs: bool = True) -> None:
+    def signed_bands(self, rule: Rule) -> None:
         for term in rule.terms:
             colour = sign_colour(term.weight)
             region = self.shade(term.low, term.high, colour, 55 if term.low < term.high else 200)
-            if signs:
-                sign = "+" if term.weight > 0 else "−"
-                mark = pg.InfLineLabel(
-                    region.lines[0], sign, position=0.97 if term.weight > 0 else 0.03, color=colour
-                )
-                mark.anchors = [(0.2, 0.5)] * 2
-                mark.setAnchor(mark.anchors[0])
+            sign = "+" if term.weight > 0 else "−"
+            mark = pg.InfLineLabel(
+                region.lines[0], sign, position=0.97 if term.weight > 0 else 0.03, color=colour
+            )
+            mark.anchors = [(0.2, 0.5)] * 2
+            mark.setAnchor(mark.anchors[0])
 
-    def leaveEvent(self, event: QEvent) -> None:
+    def leaveEvent(self, ev: QEvent) -> None:
         self.cursor_line.hide()
-        super().leaveEvent(event)
+        super().leaveEvent(ev)
 
     def _move_cursor(self, x: float, _: float) -> None:
         self.cursor_line.setPos(x)

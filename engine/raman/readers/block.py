@@ -121,7 +121,9 @@ def _ascending(block: Block) -> tuple[np.ndarray, np.ndarray, bool, tuple[str, .
     if not kept.all():
         axis, values = axis[kept], values[:, kept]
     if len(axis) < MIN_POINTS:
-        raise InputError(f"It holds {len(axis)} points; a spectrum needs at least {MIN_POINTS}.")
+        raise InputError(
+            f"It is not a spectrum: that needs {MIN_POINTS} points with values, and it has {len(axis)}."
+        )
     if np.abs(axis).max() > _WIDEST_SHIFT or not np.ptp(axis):
         raise InputError(f"Its axis runs from {axis[0]:g} to {axis[-1]:g}, which is no spectral range.")
     descending = bool(axis[0] > axis[-1])

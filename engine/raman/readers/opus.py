@@ -15,7 +15,7 @@ _PREFERRED = ("ra", "a", "t", "r", "sm")  # Raman, then the results of other tec
 
 
 def read_opus(path: Path) -> list[Block]:
-    file: Any = open_opus(path)
+    file: Any = open_opus(str(path))
     keys = [key for key in _PREFERRED if key in getattr(file, "all_data_keys", ())]
     if not keys:
         raise InputError("It is an OPUS file without a finished spectrum, or it is cut short.")

@@ -5,6 +5,7 @@ import re
 import struct
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def _read_new(data: bytes) -> list[Block]:
     body[_LOG_OFFSET] = bytes(4)
     if flags & _OWN_AXES:
         body[4:8] = bytes(4)
-    raw = SpcRaw.from_bytes_io(_WithoutTail(body))
+    raw: Any = SpcRaw.from_bytes_io(_WithoutTail(body))
     if not flags & _SEVERAL:
         raw.subs[0].header.subexp = exponent  # a lone spectrum is scaled by the main header
     log = data[log_at + _LOG_HEADER :].decode("latin-1") if log_at else ""

@@ -2,6 +2,7 @@
 
 import struct
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from renishawWiRE import WDFReader
@@ -35,20 +36,18 @@ class _Reader(WDFReader):
 
 def read_wdf(path: Path) -> list[Block]:
     points, planned, collected = _checked_counts(path)
-    reader = _Reader.__new__(_Reader)
+    reader: Any = _Reader.__new__(_Reader)  # so that its file can be closed if opening fails
     try:
         reader.__init__(path)
     finally:
         reader.close()
-    if reader.spectra.size != collected * points or len(reader.xdata) != points:  # pyright: ignore[reportAttributeAccessIssue]
+    if reader.spectra.size != collected * points or len(reader.xdata) != points:
         raise InputError(DAMAGED)
-    axis, unit = np.asarray(reader.xdata, dtype=float), reader.xlist_unit  # pyright: ignore[reportAttributeAccessIssue]
+    axis, unit = np.asarray(reader.xdata, dtype=float), reader.xlist_unit
     if unit == UnitType.Wavenumber:
         axis, unit = 1e7 / axis, UnitType.Nanometre
     if unit not in _UNITS:
-        raise InputError(
-            f"Its axis is in {unit.name if unit else 'no unit'}; export it from WiRE as Raman shift."
-        )
+        raise InputError(f"Its axis is in {unit.name}; export it from WiRE as Raman shift.")
     places = np.column_stack([reader.xpos, reader.ypos]) if hasattr(reader, "xpos") else None
     stopped = f"The measurement was stopped after {collected} of {planned} spectra."
     block = Block(

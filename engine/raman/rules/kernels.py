@@ -94,7 +94,7 @@ def score_separation(
             variance += row[leaves[one]]
             for other in range(one):
                 variance += 2 * signs[one] * signs[other] * row[leaves[other]]
-        scores[index] = _merit(slope, variance, count, floor, keep)
+        scores[index] = _merit(slope, variance, count, floor, keep)  # pyright: ignore[reportArgumentType]
     return scores
 
 

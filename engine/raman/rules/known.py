@@ -1,7 +1,7 @@
 """Sorting the samples into pure spectra and measured mixtures of known composition."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,6 +45,11 @@ def sort_samples(
         sample for sample in samples if not any(sample.columns.get(title) for title in chosen or summing)
     ]
     name_of = component_names(plain)
+    # A table of mixtures among the files is no component, which shows in its columns for several others.
+    telling = _match_columns(sorted(set(name_of.values())), titles)
+    name_of = component_names(
+        [s for s in plain if name_of.get(s) in telling or not _has_several(s, telling.values())]
+    )
     if classes:
         merged = class_of_label(classes, sorted(set(name_of.values())))
         name_of = {sample: merged[name] for sample, name in name_of.items() if name in merged}
@@ -61,7 +66,7 @@ def sort_samples(
     pure, mixed = {}, {}
     for sample in (*samples, *extra):
         label = name_of.get(sample) or sample.label or ""
-        if any(sample.columns.get(title) for title in column_of.values()) and label not in names:
+        if any(sample.columns.get(title) for title in column_of.values()) and sample not in name_of:
             mixed[sample] = np.array([_amount(sample, column_of.get(name)) for name in names])
         elif parts := _parts(label, set(names)):
             mixed[sample] = np.array([np.nan if name in parts else 0.0 for name in names])
@@ -104,6 +109,10 @@ def component_names(samples: Sequence[Sample]) -> dict[Sample, str]:
     # "ethanol_1" and "ethanol_2" are repeats, unless every file is numbered like that.
     bare = {sample: re.sub(r"[\s_.-]+\(?\d{1,3}\)?$", "", name) for sample, name in names.items()}
     return bare if 1 < len(set(bare.values())) < len(set(names.values())) else names
+
+
+def _has_several(sample: Sample, titles: Iterable[str]) -> bool:
+    return sum(bool(sample.columns.get(title)) for title in titles) > 1
 
 
 def _parts(label: str, names: set[str]) -> set[str]:

@@ -26,7 +26,7 @@ from .settings import ScanSettings
 NOTHING = "none of them"
 
 _BATCH = 250
-_LEAST_EVIDENCE = 10.0
+_LEAST_EVIDENCE = 4.0  # beyond the root of the number of components, which noise alone reaches
 _LEAST_EXPLAINED = 0.25
 _VAGUEST_GAIN = 0.25
 _SAME_GAIN = 0.04
@@ -135,7 +135,8 @@ class RuleModel(Model, tag="rule-model"):
                     off * np.clip(np.abs(off) / np.maximum(2 * error, _SAME_GAIN) - 1, 0, 1)
                 )
             strengths = gains
-        unlike = (found.evidence < _LEAST_EVIDENCE) | (found.explained < _LEAST_EXPLAINED)
+        faint = found.evidence < _LEAST_EVIDENCE + len(self.classes) ** 0.5
+        unlike = faint | (found.explained < _LEAST_EXPLAINED)
         return Scan(
             unmixed=found,
             spectra=X if self.on_raw_spectra else (found.aligned - found.background) / strengths[:, None],

@@ -88,8 +88,8 @@ def study_rules(dataset: Dataset, plan: Plan, settings: RuleSettings, monitor: M
             model=model,
             headline="",
             validation="",
-            noun="mixture",
-            class_counts=model.references.repeats,
+            noun="pure spectrum",
+            class_counts=job.references.repeats if job.references else (0,) * len(job.names),
             features=extractor.features(),
             parameters=_parameters(model),
             search_score=search_score,
@@ -217,7 +217,7 @@ def _train(job: _Job, measured: _Measured | None, monitor: Monitor) -> tuple[Rul
 
 
 def _references_from(job: _Job, measured: _Measured | None) -> References:
-    usable = None if measured is None else measured.part((measured.amounts >= 0).all(axis=1))
+    usable = None if measured is None else measured.part(measured.amounts.min(axis=1) >= 0)
     if usable is None or len(usable.X) < len(job.names):
         raise InputError(
             "Without pure spectra, rules need at least as many mixtures as components, with amounts that are "
