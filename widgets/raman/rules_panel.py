@@ -1,5 +1,6 @@
 """One rule at a time: its formula to edit, its counts, its bands on the spectrum and its tree."""
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
@@ -146,6 +147,9 @@ class RulesPanel(QWidget):
         self.plot.lines(axis, others[:12], translucent(colours().muted, 90), "The others")
         self.plot.trace(Trace(rule.component, axis, spectra[index]), colours().ink, rule.component)
         self.plot.signed_bands(rule)
+        # A weak scatterer would vanish under the others' bands.
+        low, span = spectra[index].min(), np.ptp(spectra[index])
+        self.plot.box.setYRange(low - 0.1 * span, low + 1.3 * span, padding=0)
 
 
 def _counts(score: RuleScore) -> Table:

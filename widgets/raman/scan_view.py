@@ -24,6 +24,7 @@ class ScanView(VerdictView):
     def __init__(self) -> None:
         super().__init__()
         self._shown: tuple[MixtureVerdict, RuleModel, Fit] | None = None
+        self._order: list[int] = []  # the component in each row of the table
         self.sentence = paragraph(role="muted")
         self.amounts = Grid("Components", bare=True)
         self.plot, self.residual = SpectrumPlot(), SpectrumPlot()
@@ -39,9 +40,14 @@ class ScanView(VerdictView):
         self.residual.setVisible(scanned)
         if isinstance(verdict, MixtureVerdict) and isinstance(model, RuleModel) and scanned:
             parts = verdict.components
+            order = self._order = sorted(
+                range(len(parts)), key=lambda at: (not parts[at].present, -parts[at].amount)
+            )
             self.amounts.show_table(
-                Table(_COLUMNS, map(_cells, parts)),
-                lambda at, place: None if place else series_colour(at, 255 if parts[at].present else 60),
+                Table(_COLUMNS, [_cells(parts[at]) for at in order]),
+                lambda at, place: (
+                    None if place else series_colour(order[at], 255 if parts[order[at]].present else 60)
+                ),
             )
             self.amounts.fit_height(6)
             say(
@@ -70,11 +76,11 @@ class ScanView(VerdictView):
         if self._shown is None:
             return
         (verdict, model, fit), theme = self._shown, colours()
-        axis, chosen = fit.measured.axis, self.amounts.selected_rows()
+        axis, chosen = fit.measured.axis, [self._order[row] for row in self.amounts.selected_rows()]
         self.plot.start(x_title=False)
         self.plot.trace(fit.measured, theme.muted, "Measured")
         self.plot.line(axis, fit.measured.values - fit.residual, theme.ink, "Fit")
-        present = [at for at, part in enumerate(verdict.components) if part.present]
+        present = [at for at in self._order if verdict.components[at].present]
         for at in chosen or present[:6]:
             self.plot.line(axis, fit.background + fit.parts[at], series_colour(at))
         if len(chosen) == 1:
