@@ -53,7 +53,7 @@ class Traces(Swept):
             rows = panel.rows / panel.span - np.arange(len(panel.rows))[:, None]
             axes, up = Axes(inner, padded(panel.x, 0), (0.35 - len(rows), 0.65)), {}
         else:
-            rows, axes = panel.rows, Axes(inner, padded(panel.x, 0), padded(panel.rows))
+            rows, axes = panel.rows, Axes(inner, padded(panel.x, 0), panel.limits or padded(panel.rows))
             up = round_ticks(*axes.up, inner.height() / (2.5 * unit)) if panel.note else {}
         easel.grid(axes, round_ticks(*axes.across, inner.width() / (3.2 * unit)), up, panel.x_title)
         for place, name in enumerate(panel.names):
@@ -67,8 +67,9 @@ class Traces(Swept):
             colour = series_colour(
                 place if panel.code is None else panel.code, 255 if len(rows) < 10 else 170
             )
-            # Lines wider than a pixel are slow to draw where they turn often.
-            easel.line(axes.x(x), axes.y(y), colour, 0.11 if panel.code is None else 0)
+            # A wide pen is slow on a line that turns often, so thin ones are drawn side by side.
+            for shift in np.arange(0, unit / 14, 0.7) if len(rows) < 10 else (0,):
+                easel.line(axes.x(x) + shift / 2, axes.y(y) + shift, colour, 0)
 
 
 class Heat(Swept):
@@ -131,6 +132,43 @@ class Answers(Swept):
                     easel.dot(x, y, 0.38 * side / unit, series_colour(code))
                 else:
                     easel.cross(x, y, 0.26 * side / unit, easel.theme.ink)
+
+
+class Units(Scene):
+    """A Kohonen map, with a dot for each recording in the unit that is most like it."""
+
+    title = "The finished map"
+
+    def __init__(self, hits: np.ndarray, classes: Sequence[str]) -> None:
+        super().__init__()
+        self._hits, self._classes = hits, classes
+
+    def phase(self, at: float) -> int:
+        return 0
+
+    def note(self, at: float) -> str:
+        return "A dot is a patient"
+
+    def draw_still(self, easel: Easel, area: QRectF, at: float) -> None:
+        inner, count, unit = easel.inset(area, 0, 0, 0, 1.8), round(len(self._hits) ** 0.5), easel.unit
+        width, height = inner.width() / count, inner.height() / count
+        for number, hits in enumerate(self._hits):
+            cell = QRectF(
+                inner.left() + number % count * width, inner.top() + number // count * height, width, height
+            )
+            easel.box(easel.inset(cell, 0.15, 0.15, 0.15, 0.15), translucent(easel.theme.line, 90), 0.5)
+            cell = easel.inset(cell, 0.5, 0.5, 0.5, 0.5)
+            columns, side = best_grid(int(self._hits.sum(axis=1).max()), cell)
+            for place, code in enumerate(np.repeat(np.arange(len(hits)), hits).tolist()):
+                x, y = (
+                    cell.left() + (place % columns + 0.5) * side,
+                    cell.top() + (place // columns + 0.5) * side,
+                )
+                easel.dot(x, y, 0.38 * side / unit, series_colour(code))
+        each = area.width() / len(self._classes)
+        for code, name in enumerate(self._classes):
+            words = easel.strip(area.left() + code * each, inner.bottom() + unit, each)
+            easel.text(words, name, 1, series_colour(code), CENTRE, True)
 
 
 @dataclass(frozen=True)

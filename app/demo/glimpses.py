@@ -1,7 +1,7 @@
 """A first look at each kind of signal, as plain numbers for the presenter to draw."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from ...engine.tables.overview import HeatMap, feature_map
 _ELECTRODES = ("F3", "F4", "T7", "T8", "P3", "P4", "O1", "O2")
 _SECONDS = 6
 _GENES = 40
+_GREY = -1  # the last colour of the series
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class Panel:
     span: float = 0.0  # the height of one stacked row, in the rows' unit
     note: str = ""
     marked: Sequence[tuple[float, float]] = ()
+    limits: tuple[float, float] | None = None  # of overlaid rows, where panels share a scale
 
 
 def of_data(dataset: Dataset) -> list[Panel] | HeatMap:
@@ -48,7 +50,9 @@ def of_data(dataset: Dataset) -> list[Panel] | HeatMap:
         recording, middle = samples[0].content, events[0].onset + events[0].duration / 2
         return [_eeg("Background", recording, 0, 0), _eeg(events[0].label.capitalize(), recording, 1, middle)]
     firsts = [next(each for each in samples if each.label == label) for label in dataset.label_counts()]
-    return [_one((sample.label or "").capitalize(), sample, code) for code, sample in enumerate(firsts)]
+    panels = [_one((sample.label or "").capitalize(), sample, code) for code, sample in enumerate(firsts)]
+    limits = min(each.rows.min() for each in panels), max(each.rows.max() for each in panels)
+    return [replace(each, limits=limits) for each in panels]
 
 
 def of_new(sample: Sample, verdict: Verdict, kind: str) -> Panel | None:
@@ -57,7 +61,7 @@ def of_new(sample: Sample, verdict: Verdict, kind: str) -> Panel | None:
         marked = [(each.onset, each.onset + each.duration) for each in verdict.candidates]
         return _eeg(sample.name, sample.content, 0, 0, sample.content.duration, marked)
     if kind == "raman":
-        return _spectra(sample.name, [sample], ())
+        return replace(_spectra(sample.name, [sample], ()), code=_GREY)
     code = (
         list(verdict.probabilities).index(verdict.verdict) if verdict.verdict in verdict.probabilities else 0
     )
@@ -66,7 +70,9 @@ def of_new(sample: Sample, verdict: Verdict, kind: str) -> Panel | None:
 
 def _one(title: str, sample: Sample, code: int) -> Panel:
     if isinstance(sample.content, Recording):
-        return _eeg(title, sample.content, code, sample.content.duration / 2)
+        starts = range(0, int(sample.content.duration) - _SECONDS, _SECONDS)
+        pages = [_eeg(title, sample.content, code, start) for start in starts]
+        return min(pages, key=lambda page: np.ptp(page.rows[:4]))  # the front shows blinks and muscle most
     sweeps = sample.content.choose()
     levels = np.array([decibels(sweep.values) for sweep in sweeps])
     note = f"{sweeps[0].parameter} (dB) of each antenna pair"

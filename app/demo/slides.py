@@ -1,12 +1,15 @@
 """Running a story through the real pipeline, and turning what comes of it into slides."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ...engine.base.monitor import Monitor
+from ...engine.eeg.alpha.maps import KohonenMaps
 from ...engine.eeg.scanning.verdict import ScanVerdict
 from ...engine.raman.rules.model import MixtureVerdict
 from ...engine.raman.rules.run import RulesRun, limit_text
+from ...engine.results.class_model import ClassModel
 from ...engine.results.comparison import Comparison
 from ...engine.results.run import Run
 from ...engine.results.verdict import CANNOT_JUDGE, Verdict
@@ -21,7 +24,7 @@ from ...widgets.replay.easel import Scene
 from ...widgets.replay.film import Film, films_of
 from ...widgets.replay.stage import scenes_of
 from . import glimpses
-from .charts import Answers, Bar, Bars, Heat, Traces
+from .charts import Answers, Bar, Bars, Heat, Traces, Units
 from .files import demo_folder, request_of
 from .narration import about_data, about_result, about_search, about_verdict
 from .stories import Story
@@ -85,7 +88,13 @@ def perform(story: Story, monitor: Monitor) -> list[Slide]:
 
 
 def _film_slide(story: Story, record: Run | Comparison, film: Film) -> Slide:
-    return Slide(story, "Search", about_search(story, record), lambda: scenes_of(film), film.end)
+    def scenes() -> list[Scene]:
+        model = record.model if isinstance(record, Run) else None
+        if isinstance(model, ClassModel) and isinstance(maps := model.classifier.predictor, KohonenMaps):
+            return [*scenes_of(film), Units(maps.hits, model.classes)]
+        return scenes_of(film)
+
+    return Slide(story, "Search", about_search(story, record), scenes, film.end)
 
 
 def _race(story: Story, comparison: Comparison, titles: dict[str, str]) -> list[Slide]:
@@ -95,7 +104,7 @@ def _race(story: Story, comparison: Comparison, titles: dict[str, str]) -> list[
     )
     shares = [each.mean("balanced_accuracy") for each in comparison.contenders]
     bars = [
-        Bar(f"{titles[each.method]} ({each.method})", share, f"{share:.1%}", code)
+        Bar(titles[each.method], share, f"{share:.1%}", code)
         for code, (each, share) in enumerate(zip(comparison.contenders, shares, strict=True))
     ]
     bars.sort(key=lambda bar: -bar.share)
@@ -105,7 +114,7 @@ def _race(story: Story, comparison: Comparison, titles: dict[str, str]) -> list[
         Slide(
             story,
             "Result",
-            about_result(story, comparison),
+            re.sub(r"\w+", lambda word: titles.get(word[0], word[0]), about_result(story, comparison)),
             lambda: [Bars("Held-out balanced accuracy", bars, remark=remark)],
         ),
     ]
@@ -126,9 +135,10 @@ def _result(run: Run) -> list[Scene]:
         Bar("This model", accuracy.value, f"{accuracy.value:.0%}", 2),
         Bar("Always one answer", guess, f"{guess:.0%}", None),
     ]
+    remark = f"The 95% interval is {accuracy.low:.0%} to {accuracy.high:.0%}."
     if not run.figures.beats_chance and run.search_score:
-        bars.insert(0, Bar("Its search score", run.search_score, f"{run.search_score:.0%}", 5))
-    remark = f"95% interval: {accuracy.low:.0%} to {accuracy.high:.0%}"
+        bars.append(Bar("Search score, for contrast", run.search_score, f"{run.search_score:.0%}", 5))
+        remark += " The search score is not an accuracy."
     return [Answers(run), Bars("Held-out accuracy", bars, f"{accuracy.value:.1%}", remark)]
 
 

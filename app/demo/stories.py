@@ -22,7 +22,7 @@ class Story:
     rivals: tuple[str, ...] = ()  # with these, the story is a comparison
 
 
-_UNSEEN = "Each was judged by a model that never saw it"
+_UNSEEN = "Each case was judged by a model that never saw it"
 _GENES = "{samples} samples ({classes}) with {columns} genes each."
 
 STORIES = (
@@ -36,7 +36,7 @@ STORIES = (
         settings={"iterations": 30, "inner_repeats": 1},
         data="The EEG of {samples} people, with {events} marked seizures among blinks, chewing and muscle.",
         searching="Agents pull each other towards better choices of features and settings, as if by gravity.",
-        searched="They tried {tried} and kept {kept} of {features} features.",
+        searched="After {tried} tries they kept {kept} of {features} features.",
         result="Right on {right} of {judged} windows, each from a person it had never seen. {scan}",
     ),
     Story(
@@ -73,7 +73,8 @@ STORIES = (
         sizes={"scans": 8},
         method="pso",
         settings={"rows": "scan", "bands": 10, "iterations": 30, "inner_repeats": 3},
-        data="Microwave scans of {samples} heads ({classes}), each through {pairs} pairs of antennas.",
+        data="Microwave scans of {samples} heads ({classes}), each through {pairs} pairs of antennas. "
+        "The difference is hard to see by eye.",
         searching="A swarm of particles looks for the best two settings of the classifier, C and gamma.",
         searched="After {tried} tries it settled on C = {C} and gamma = {gamma}.",
         result=_UNSEEN + ": right on {right} of {judged} scans.",

@@ -43,13 +43,11 @@ class Particles(Scene):
     def draw_still(self, easel: Easel, area: QRectF, at: float) -> None:
         axes = self._axes = Axes(easel.inset(area, 4.2, 0, 0.3, 2.3), *self._ranges)
         up = _decades(*axes.up, axes.area.height() / (2 * easel.unit))
-        easel.grid(
-            axes, _decades(*axes.across, axes.area.width() / (4 * easel.unit)), up, "C: how hard it fits"
-        )
+        easel.grid(axes, _decades(*axes.across, axes.area.width() / (4 * easel.unit)), up, "C")
         easel.painter.save()
         easel.painter.rotate(-90)
         side = easel.strip(-axes.area.bottom(), area.left() + 0.3 * easel.unit, axes.area.height())
-        easel.text(side, "Gamma: how finely", 0.85, easel.theme.muted, CENTRE)
+        easel.text(side, "Gamma", 0.85, easel.theme.muted, CENTRE)
         easel.painter.restore()
         tint = easel.theme.muted if self._track.steps[0].swarm_of is not None else series_colour(0)
         for c, gamma, rank, _ in self._visits[self._visits[:, 3] <= at].tolist():

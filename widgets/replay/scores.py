@@ -39,7 +39,7 @@ class Scores(Scene):
         easel.grid(
             axes,
             round_ticks(*axes.across, inner.width() / (5 * unit)),
-            round_ticks(*axes.up, inner.height() / (1.7 * unit)),
+            round_ticks(*axes.up, inner.height() / (2.1 * unit)),
             "Candidates tried" if self._measure == SEARCH_SCORE else "Passes through the data",
         )
         for name, level in self._levels.items():
@@ -71,6 +71,9 @@ class Scores(Scene):
             if self._lone:
                 words = easel.strip(x + 0.8 * easel.unit, y, 4 * easel.unit)
                 easel.text(words, f"{track.steps[track.between(at)[0]].best:.2f}", bold=True)
+                below = axes.y(np.interp(now, track.tried, track.mean)) - y
+                if abs(below) > easel.unit:
+                    easel.text(words.translated(0, below), "mean", 0.8, easel.theme.muted)
 
     def _draw_stretch(self, easel: Easel, code: int, track: Track, start: float, stop: float) -> None:
         if stop <= start:
