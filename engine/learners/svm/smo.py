@@ -33,7 +33,8 @@ from .simd import (
 )
 
 _BARRED = -1e30
-_OVERSHOOT = 0.45  # a duel that drags on is zigzagging down a valley, which longer steps cross sooner
+_OVERSHOOT = 0.6  # a duel that drags on is zigzagging down a valley, which longer steps cross sooner
+_UNLIKE = 0.8  # 1 - K of two rows with no valley between them; `lift` is 1 where K can be that small
 _CACHED_ROWS = 2600  # of all seats together, whose vectors then fit a 32 kB cache
 
 
@@ -152,7 +153,8 @@ def solve_duels(
                 continue
             curvature = matrix[np.uintp(rising[seat] * size + falling[seat])] + lift
             headroom, legroom = high[i] - beta[i], beta[j] - low[j]
-            steps[seat] = step = min(stretch * gap / curvature, min(headroom, legroom))
+            length = 0.5 if curvature * lift > _UNLIKE else stretch
+            steps[seat] = step = min(length * gap / curvature, min(headroom, legroom))
             beta[i] = high[i] if step == headroom else beta[i] + step
             beta[j] = low[j] if step == legroom else beta[j] - step
             rise_bar[i], fall_bar[j] = _BARRED * (step == headroom), _BARRED * (step == legroom)
