@@ -101,6 +101,9 @@ def ensure_environment(extra: str) -> None:
     pip = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
     if not (PYTHON.exists() and succeeds(*pip, "--editable", target, cwd=ROOT)):
         sys.exit("The installation failed; the reason is above.")
+    if extra != "lint":
+        say("Compiling the fast loops.")
+        succeeds(PYTHON, "-m", "swarmscope.engine.workflow.compiling")
     stamp.write_text(wanted)
 
 

@@ -15,6 +15,8 @@ from ..data.dataset import Dataset
 from ..results.run import Run
 from .sources import is_collection, stamp
 
+FROM_SETTING = "(setting) "  # before the name of a file that a setting, not the data set, brought in
+
 _LIBRARIES = ("swarmscope", "numpy", "scipy", "scikit-learn", "numba")
 _ESCAPED_COMMA = "\\,"
 
@@ -38,9 +40,8 @@ def file_hashes(dataset: Dataset, monitor: Monitor) -> dict[str, str]:
         if root is not None:
             files[path.absolute().relative_to(root.parent if prefixed else root).as_posix()] = path
         elif not zipped or path in dataset.sources:
-            files[path.name if path.name not in files else f"{path.absolute().parent.name}/{path.name}"] = (
-                path
-            )
+            name = path.name if path.name not in files else f"{path.absolute().parent.name}/{path.name}"
+            files[name] = path
     hashes = {}
     for name, path in files.items():
         monitor.check()
@@ -57,7 +58,9 @@ def _hash_file(path: Path, size: int, modified: int) -> str:
 
 
 def labelling(dataset: Dataset) -> str:
-    return fingerprint([(s.name, s.label, s.group, s.events, s.ignored) for s in dataset.samples])
+    """A hash of all that the user has said about the files."""
+    answers = dataset.options.model_dump(include={"rate", "unit", "laser", "settings"})
+    return fingerprint([answers, [(s.name, s.label, s.group, s.events, s.ignored) for s in dataset.samples]])
 
 
 def outdated(runs: list[Run], dataset: Dataset, monitor: Monitor | None = None) -> list[str | None]:
@@ -68,13 +71,15 @@ def outdated(runs: list[Run], dataset: Dataset, monitor: Monitor | None = None) 
         changed = [
             name
             for name, digest in run.provenance.file_hashes.items()
-            if not digest or hashes.get(name) != digest
+            if not name.startswith(FROM_SETTING) and (not digest or hashes.get(name) != digest)
         ]
         if changed:
             others = f" and {len(changed) - 1:,} more" if len(changed) > 1 else ""
             reasons.append(f"{changed[0]}{others} changed or went missing after this run.")
         elif run.provenance.labelling != labels:
-            reasons.append("Samples, labels, groups or marks have changed since this run.")
+            reasons.append(
+                "Samples, labels, groups, marks or how the files are read have changed since this run."
+            )
         else:
             reasons.append(None)
     return reasons

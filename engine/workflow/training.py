@@ -20,7 +20,7 @@ from ..results.run import FINAL_CURVE, Provenance, Request, Run
 from .account import give_account
 from .planning import make_plan, make_request
 from .problems import Posed, keep_classes, pose
-from .provenance import file_hashes, labelling, versions
+from .provenance import FROM_SETTING, file_hashes, labelling, outdated, versions
 
 SIMULATED = "Simulated data."
 
@@ -49,7 +49,7 @@ def train(
         settings={key: value for part in settings for key, value in part.model_dump().items()},
         sources=tuple(str(source.absolute()) for source in dataset.sources),
         read_options=dataset.options,
-        file_hashes=hashes,
+        file_hashes=hashes | {FROM_SETTING + name: own for name, own in run.provenance.file_hashes.items()},
         labelling=labelling(dataset),
         unreadable=dataset.unreadable,
         versions=versions(),
@@ -78,11 +78,8 @@ def examine(
     monitor = monitor or Monitor()
     if run.held_out is None:
         raise InputError("This run has no held-out answers to examine.")
-    if (
-        labelling(dataset) != run.provenance.labelling
-        or file_hashes(dataset, monitor) != run.provenance.file_hashes
-    ):
-        raise InputError("The data has changed since this run. Train again first.")
+    if reason := outdated([run], dataset, monitor)[0]:
+        raise InputError(f"{reason} Train again first.")
     asked = {"learning_curve": learning_curve, "permutations": permutations}
     plan = make_plan(dataset.kind, make_request(run.provenance.request, asked), jobs)
     posing, asking = monitor.split(1, 19)
@@ -202,7 +199,7 @@ def _with_card(run: Run, dataset: Dataset, kind: Kind, plan: Plan) -> Run:
         lasting = settled.settings | lasting
     card = Card(
         kind=kind.name,
-        method=plan.method.name,
+        method=run.model.card.method or plan.method.name,
         headline=run.headline,
         figures=run.figures,
         warnings=run.warnings,
