@@ -27,12 +27,17 @@ def launch(paths: Sequence[Path], presenting: bool = False) -> int:
     except ImportError as error:
         return _refuse(f"the window needs a system library that is missing ({error}). {_LIBRARIES}")
 
+    if presenting:
+        from .demo.presenting import present
+
+        return present(app)
+
     from PySide6.QtCore import QTimer
 
     from .window import Window
 
     window = Window()
-    window.showFullScreen() if presenting else window.show()
+    window.show()
 
     window.first_painted.connect(lambda: QTimer.singleShot(0, window, lambda: window.workbench.begin(paths)))
     signal.signal(signal.SIGINT, lambda *_: window.close())

@@ -17,7 +17,8 @@ _YOUNG_OBJECTS = 2000
 _SWEEP_SECONDS_IN_USE, _SWEEP_SECONDS_UNUSED = 120, 20
 # Painting takes Python's lock hundreds of times, and each time may wait this long for a worker to yield it.
 _SWITCH_SECONDS = 0.0002
-_SCORER = f"{__name__.split('.')[0]}.engine.learners.svm.scorer"
+# The modules whose `warm_up` compiles their loops.
+_COMPILED = ("swarmscope.engine.learners.svm.scorer", "swarmscope.engine.eeg.features.extractor")
 
 
 class Upkeep(QObject):
@@ -62,7 +63,7 @@ class Upkeep(QObject):
 
 
 def warm_up(monitor: Monitor, is_reading: Callable[[], bool]) -> None:
-    """Get the scorer ready. Compiling cannot be cancelled, so another process does it and fills the cache."""
+    """Get ready to train. Compiling cannot be cancelled, so another process does it and fills the cache."""
 
     def wait_while(condition: Callable[[], bool]) -> None:
         while condition() and not monitor.cancel.wait(0.05):
@@ -70,7 +71,12 @@ def warm_up(monitor: Monitor, is_reading: Callable[[], bool]) -> None:
         monitor.check()
 
     compiler = subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {_SCORER} import warm_up; warm_up()"],
+        [
+            sys.executable,
+            "-P",
+            "-c",
+            "; ".join(f"import {name} as loops; loops.warm_up()" for name in _COMPILED),
+        ],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -81,7 +87,8 @@ def warm_up(monitor: Monitor, is_reading: Callable[[], bool]) -> None:
             wait_while(is_reading)  # readers come first, and import some of the same modules
             import_module(name)
         wait_while(lambda: compiler.poll() is None)
-        import_module(_SCORER).warm_up()
+        for name in _COMPILED:
+            import_module(name).warm_up()
     finally:
         compiler.kill()
         compiler.wait()

@@ -9,12 +9,13 @@ from PySide6.QtGui import QActionGroup, QCloseEvent, QContextMenuEvent, QDropEve
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from ..widgets.appearance import apply_theme
-from ..widgets.controls import panel
+from ..widgets.controls import column, panel
 from ..widgets.header import STEPS, Header
 from ..widgets.icons import application_icon
 from ..widgets.messages import Messages
 from ..widgets.theme import colours
 from .actions import Actions
+from .demo.cards import Cards
 from .pages.start import StartPage
 from .preferences import Preferences
 
@@ -46,7 +47,9 @@ class Window(QMainWindow):
         self.pages: dict[str, QWidget] = {}
         self.start_page = StartPage(self.commands, self.preferences)
         self.add_page("start", self.start_page)
-        self.setCentralWidget(panel(self.header, (self._stack, 1), gap=0))
+        self.demos, self.banner = Cards(), column()
+        self.start_page.below.addWidget(self.demos)
+        self.setCentralWidget(panel(self.header, self.banner, (self._stack, 1), gap=0))
         self.messages = Messages(self._stack)
         self._connect()
         if not self.restoreGeometry(self.preferences.get("geometry", b"")):
@@ -135,6 +138,8 @@ class Window(QMainWindow):
             full_screen=lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen),
         )
         self.header.step_chosen.connect(self.go)
+        self.demos.chosen.connect(lambda story: self.workbench.tour.start(story))
+        self.demos.presenting_asked.connect(lambda: self.workbench.tour.present())
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
 
     def _follow_theme(self) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer
 from ..engine.kind import all_kinds
 from ..widgets.controls import no_mnemonic
 from ..widgets.dialogs import ChoiceDialog
+from .demo.tour import Tour
 from .exports import Exports
 from .faults import explain
 from .help import bind_help
@@ -55,6 +56,7 @@ class Workbench(QObject):
         pages = (self.data_page, self.train_page, self.results_page, self.classify_page)
         for name, page in zip(("data", "train", "results", "classify"), pages, strict=True):
             window.add_page(name, page)
+        self.tour = Tour(self)
         bind_help(window)
         self._connect()
         self._refresh_now()
@@ -96,6 +98,7 @@ class Workbench(QObject):
         self.session.release(self.session.store)
         self.runner.shut_down()
         self._remember(self.session.store.contents())
+        self.tour.shut_down()
         self._upkeep.stop()
         sys.excepthook = self._previous_hook
 
@@ -143,6 +146,8 @@ class Workbench(QObject):
         self._show_work()
 
     def _remember(self, contents: Contents) -> None:
+        if contents.path and self.tour.owns(contents.path):
+            return
         if contents.path and (contents.path, contents.name) != self._remembered:
             self._remembered = contents.path, contents.name
             self.window.preferences.remember(contents.path, contents.name, contents.unnamed)

@@ -13,6 +13,8 @@ from ...engine.store import summaries
 from ...widgets.controls import GAP, card, column, label, paragraph, row, say
 from ...widgets.convergence import Convergence
 from ...widgets.grid import Grid
+from ...widgets.replay.film import films_of
+from ...widgets.replay.player import Replay
 from ...widgets.results.charts import Checks, MethodScores, Probabilities, Synapses, synapse_net
 from ...widgets.results.summary import Summary
 from ..session.store import Entry
@@ -161,6 +163,18 @@ class SearchTab(Tab):
         self.convergence.show_curves({curve.name: curve.steps for curve in curves}, overlaid=compared)
 
 
+class ReplayTab(Tab):
+    title = "Replay"
+    suits = staticmethod(SearchTab.suits)
+
+    def build(self) -> QWidget:
+        self.replay = Replay()
+        return self.replay
+
+    def draw(self, entry: Entry) -> None:
+        self.replay.start(films_of(entry.record))
+
+
 class SynapsesTab(Tab):
     title = "Synapses"
 
@@ -263,6 +277,7 @@ TABS: list[type[Tab]] = [
     FeaturesTab,
     ProbabilitiesTab,
     SearchTab,
+    ReplayTab,
     SynapsesTab,
     ChecksTab,
     AllRunsTab,

@@ -26,9 +26,9 @@ from ...widgets.controls import (
     say,
     scrolled,
 )
-from ...widgets.convergence import Convergence
 from ...widgets.dialogs import CompareDialog
 from ...widgets.icons import set_icon
+from ...widgets.replay.live import LiveSearch
 from ..jobs import Job
 from ..session.training import COMPARING
 from .page import Page
@@ -109,13 +109,14 @@ class TrainPage(Page):
         left = card(self.task, self.train, self.changes, more, (self._settings, 1), (self._room, 1), gap=10)
 
         self._waiting = EmptyState("compare", "", "")
-        self.convergence = Convergence()
+        self.search = LiveSearch()
         self._live = QStackedWidget()
-        self._live.addWidget(self._waiting)
-        self._live.addWidget(self.convergence)
+        self._waiting_card = card(self._waiting)
+        self._live.addWidget(self._waiting_card)
+        self._live.addWidget(self.search)
         self._queue, self._more = column(gap=10), label(role="muted")
         self._queue_card = card(self._queue, self._more)
-        self._loaded = self.split("train", left, panel(self._queue_card, (card(self._live), 1), gap=10), 400)
+        self._loaded = self.split("train", left, panel(self._queue_card, (self._live, 1), gap=10), 400)
 
     def _show_advanced(self, shown: bool) -> None:
         self.bench.window.preferences.set("advanced", "open" if shown else "closed")
@@ -169,10 +170,10 @@ class TrainPage(Page):
             return
         self._steps_drawn = steps
         if job and steps:
-            self.convergence.show_curves(curves, overlaid=job.title.startswith(COMPARING))
-            self._live.setCurrentWidget(self.convergence)
+            self.search.show_curves(job, curves, job.title.startswith(COMPARING), self.session.dataset)
+            self._live.setCurrentWidget(self.search)
             return
-        self._live.setCurrentWidget(self._waiting)
+        self._live.setCurrentWidget(self._waiting_card)
         if self.rows:
             self._waiting.tell("Working…", "If the method searches, its progress is drawn here.")
         else:

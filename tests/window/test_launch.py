@@ -36,6 +36,12 @@ def test_a_platform_that_cannot_start_does_not_abort():
     assert result.returncode == 2 and "swarmscope --help" in result.stderr
 
 
+def test_warming_up_ends_and_leaves_training_ready(user, table):
+    user.bench.begin([table])
+    user.settle()
+    assert user.train().figures and not user.messages
+
+
 def test_the_window_shows_before_the_engine_is_imported_and_exits_cleanly():
     code = """
 import sys

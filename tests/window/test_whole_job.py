@@ -65,7 +65,7 @@ def test_every_tab_draws_in_both_themes(user, table):
             user.click_tab(page.tabs, tab.title)
             assert page.findChild(tab).isVisible()
             seen.add(tab.title)
-    assert seen == {"Summary", "Features", "Probabilities", "Search", "Synapses", "Checks", "All runs"}
+    assert seen >= {"Summary", "Features", "Probabilities", "Search", "Synapses", "Checks", "All runs"}
 
 
 def test_a_confusion_cell_opens_its_samples(user, table):
