@@ -11,6 +11,7 @@ LABEL_NAMES = (
     "label",
     "class",
     "classlabel",
+    "classification",
     "component",
     "diagnosis",
     "target",
@@ -20,9 +21,15 @@ LABEL_NAMES = (
 )
 GROUP_NAMES = (
     "subject",
+    "subj",
     "patient",
+    "ptid",
+    "patid",
     "participant",
+    "volunteer",
+    "proband",
     "person",
+    "userid",
     "individual",
     "donor",
     "mouse",
@@ -31,16 +38,26 @@ GROUP_NAMES = (
     "specimen",
     "scan",
 )
+# Classes and measurements are also headed like this, so these give groups only where nothing above does.
+LOOSE_GROUP_NAMES = ("mrn", "pid", "user", "group")
 SAMPLE_NAMES = ("sample", "id", "name")
 FILE_NAMES = ("file", "path", "filepath", "recording", "folder")
 BATCH_NAMES = ("session", "batch")
+ID_ENDING = re.compile(r"(?i:[\W_]id)$|[a-z]I[Dd]$")
 
 _ENDINGS = ("", "s", "id", "name", "no", "nr", "num", "number", "code")
+_WHOLE_DECIMAL = re.compile(r"([-+]?\d+)[.,]0")
 
 
 def fold_text(text: str) -> str:
     """The form in which names that differ only in case, spacing or Unicode composition are equal."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def fold_value(cell: str) -> str:
+    """The same for labels and ids, where a whole number may have been saved as 1 or as 1.0."""
+    text = fold_text(cell)
+    return whole[1] if (whole := _WHOLE_DECIMAL.fullmatch(text)) else text
 
 
 def column_key(name: str) -> str:
@@ -69,7 +86,6 @@ def label_column(columns: Sequence[str], chosen: str | None) -> str | None:
 
 
 def group_column(columns: Sequence[str], chosen: str | None, label: str | None) -> str | None:
-    """A column called just `group` comes last, since people also call their classes that."""
     if chosen:
         return None if chosen.casefold() == "none" else named_column(columns, chosen, "group")
-    return find_column((column for column in columns if column != label), (*GROUP_NAMES, "group"))
+    return find_column((column for column in columns if column != label), (*GROUP_NAMES, *LOOSE_GROUP_NAMES))

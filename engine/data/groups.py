@@ -2,19 +2,29 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from .columns import column_key, fold_text, group_column
-from .dataset import Dataset
+from ..base.words import counted
+from .columns import GROUP_NAMES, ID_ENDING, find_column, fold_text, fold_value, group_column
+from .dataset import Dataset, Sample
 
-_WORDS = "subject|subj|sub|patient|pat|participant|volunteer|proband|person|mouse|rat|animal|specimen|chb|pn"
+# Folders that divide a study, and say neither what a sample is nor whose.
+DIVISION = re.compile(r"train(ing)?|test(ing)?|val(id|idation)?|hold-?out|eeg|ieeg|ses-\w+")
+OCCASION = re.compile(r"(day|week|session|visit|batch)[-_ ]?\d+|(19|20)\d\d([-_.]?)[01]\d\3[0-3]\d")
+
+_WORDS = (
+    "subject|subj|sub|patient|pat|participant|volunteer|proband|person|donor|mouse|rat|animal|specimen|chb|pn"
+)
 _BIDS = re.compile(r"(?:^|[/_])(sub-[a-z0-9]+)(?=[/_.]|$)")
 _NAMED = re.compile(rf"(?<![a-z])({_WORDS})[-_ ]?0*(\d+)")
 # S001R01 or p3_rest, but not a bare S001, which is a running number.
 _LETTERED = re.compile(r"(?:^|[/_ -])(pt|vp|s|p)[-_]?0*(\d+)(?=[a-z]+\d|[-_ /][a-z0-9])")
+_REPLICATE = re.compile(r"(.*\d[^/]*?)[-_ .]+rep(?:licate|eat)?[-_ ]?\d+(?:\.\w+)?")
+_FEWEST_PER_CLASS = 3  # with fewer, subfolders are as likely to be sorts of the class as people
 _PROBED_COLUMNS = 64
 
 
@@ -27,18 +37,16 @@ def subject_id(name: str) -> str | None:
 
 
 def find_groups(dataset: Dataset, label: str | None, origin_meaning: str) -> Dataset:
-    """From a column, else from ids in the names, else from what the readers knew. `label` is the label column."""
+    """From a column, else from the names, else from what the readers knew. `label` is the label column."""
     samples = dataset.samples
     columns = list(dict.fromkeys(column for sample in samples for column in sample.columns))
     chosen = dataset.options.group
-    column = group_column(columns, chosen, label)
-    if column is not None:
-        groups = [sample.columns.get(column, "").strip() or None for sample in samples]
-        if (
-            chosen
-            or column_key(column) != "group"
-            or not _mirrors(groups, [sample.label for sample in samples])
-        ):
+    if (column := group_column(columns, chosen, label)) is not None:
+        groups = _cells(samples, column)
+        if chosen or find_column([column], GROUP_NAMES) or not _mirrors(groups, samples):
+            if blank := groups.count(None):
+                note = f"The column '{column}' is empty for {counted(blank, 'sample')}, so each is its own group."
+                dataset = replace(dataset, notes=(*dataset.notes, note))
             return _with_groups(dataset, groups, f"the column '{column}'")
     if chosen or any(sample.group for sample in samples):
         return dataset
@@ -46,12 +54,25 @@ def find_groups(dataset: Dataset, label: str | None, origin_meaning: str) -> Dat
     if ids := _ids_in_names([sample.name for sample in samples]):
         groups = [own or origin for own, origin in zip(ids, origins, strict=True)]
         return _with_groups(dataset, groups, "the subject id in the names")
+    if column := _repeated_id(samples, columns):
+        return _with_groups(dataset, _cells(samples, column), f"the column '{column}'")
+    for grouping, group_of in (
+        ("their subfolders", _subfolder),
+        ("their names without the repeat", _replicated),
+    ):
+        if group_of(samples[0]) and _is_grouping(groups := list(map(group_of, samples)), samples):
+            return _with_groups(dataset, groups, grouping)
     if len(set(origins)) > 1:
         return _with_groups(dataset, origins, origin_meaning)
     return dataset
 
 
-def _mirrors(groups: Sequence[str | None], labels: Sequence[str | None]) -> bool:
+def _cells(samples: Sequence[Sample], column: str) -> list[str | None]:
+    return [sample.columns.get(column, "").strip() or None for sample in samples]
+
+
+def _mirrors(groups: Sequence[str | None], samples: Sequence[Sample]) -> bool:
+    labels = [sample.label for sample in samples]
     return len(set(zip(groups, labels, strict=True))) == len(set(groups)) == len(set(labels))
 
 
@@ -59,16 +80,64 @@ def _ids_in_names(names: Sequence[str]) -> list[str | None] | None:
     named = [subject_id(name) for name in names]
     if sum(own is not None for own in named) * 2 >= len(names) and any(named):
         return named
-    matches = [_LETTERED.search(fold_text(name)) for name in names]
-    lettered: list[str | None] = [match[1].upper() + match[2] for match in matches if match]
-    return lettered if len(lettered) == len(names) and 1 < len(set(lettered)) < len(names) else None
+    lettered: list[str | None] = []
+    for name in names:
+        if (match := _LETTERED.search(fold_text(name))) is None:
+            return None
+        lettered.append(match[1].upper() + match[2])
+    return lettered if 1 < len(set(lettered)) < len(names) else None
+
+
+def _repeated_id(samples: Sequence[Sample], columns: Sequence[str]) -> str | None:
+    """The coarsest column such as `sample` or `cow_id` whose rows share their label, as replicates do."""
+    sizes = {}
+    for column in columns:
+        if ID_ENDING.search(column) or find_column([column], ("sample", "case", "id")):
+            groups = _cells(samples, column)
+            labelled = {
+                (group, sample.label) for group, sample in zip(groups, samples, strict=True) if sample.label
+            }
+            one_label_each = len(labelled) == len(dict(labelled))
+            # Samples are often numbered afresh in each class.
+            if (one_label_each or find_column([column], ("sample",))) and _is_grouping(groups, samples):
+                sizes[column] = len(set(groups))
+    return min(sizes, key=sizes.__getitem__, default=None)
+
+
+def _subfolder(sample: Sample) -> str | None:
+    """`anna` in `ill/anna/1.edf` and in `anna/ill/1.edf`. One name under two classes may be one person."""
+    folders = sample.name.partition(": ")[0].split("/")[:-1]
+    folded = [fold_text(folder) for folder in folders]
+    if (label := fold_text(sample.label or "")) not in folded:
+        return None
+    at = folded.index(label)
+    nearest = (*folders[at + 1 :], *folders[:at][-1:])
+    return next(
+        (f for f in nearest if not any(p.fullmatch(fold_text(f)) for p in (DIVISION, OCCASION))), None
+    )
+
+
+def _replicated(sample: Sample) -> str | None:
+    return match[1] if (match := _REPLICATE.fullmatch(fold_text(sample.name))) else None
+
+
+def _is_grouping(groups: Sequence[str | None], samples: Sequence[Sample]) -> bool:
+    """Whether a guess joins some samples, leaves each class enough groups, and parts none of one origin."""
+    if None in groups or len(set(groups)) == len(groups):
+        return False
+    pairs = list(zip(samples, groups, strict=True))
+    per_class = Counter(label for label, _ in {(sample.label, group) for sample, group in pairs} if label)
+    origins = {(sample.origin, group) for sample, group in pairs if sample.origin}
+    return min(per_class.values(), default=0) >= _FEWEST_PER_CLASS and len(origins) == len(dict(origins))
 
 
 def _with_groups(dataset: Dataset, groups: Sequence[str | None], grouping: str) -> Dataset:
     spelling: dict[str, str] = {}
+    uniform = {
+        group: group and spelling.setdefault(fold_value(group), group) for group in dict.fromkeys(groups)
+    }
     samples = tuple(
-        replace(sample, group=group and spelling.setdefault(fold_text(group), group))
-        for sample, group in zip(dataset.samples, groups, strict=True)
+        replace(sample, group=uniform[group]) for sample, group in zip(dataset.samples, groups, strict=True)
     )
     return replace(dataset, samples=samples, grouping=grouping)
 

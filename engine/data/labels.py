@@ -2,18 +2,29 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from ..base.errors import InputError
-from .columns import BATCH_NAMES, FILE_NAMES, GROUP_NAMES, SAMPLE_NAMES, find_column, fold_text, label_column
-from .groups import subject_id
-from .text import read_sheet
+from .columns import (
+    BATCH_NAMES,
+    FILE_NAMES,
+    GROUP_NAMES,
+    LABEL_NAMES,
+    SAMPLE_NAMES,
+    find_column,
+    fold_text,
+    fold_value,
+    label_column,
+)
+from .groups import DIVISION, OCCASION, subject_id
+from .text import Sheet, is_missing, read_sheet
 
-_NO_LABEL = frozenset({"", "na", "n/a", "nan", "#n/a", "?", "null"})
-_NOT_A_CLASS = re.compile(r"train(ing)?|test(ing)?|val(idation)?|hold-?out|eeg|ieeg|ses-\w+")
+_NO_LABEL = re.compile(r"|NA|na|(?i:n/a|nan|#n/a|null)|\?")  # "Na" is sodium
+_SHORT_ID = re.compile(r"(p|s|pt|vp|id)[-_ ]?\d+")
 _NEGATIVE = re.compile(
-    r"(healthy|normal|none|no|not|non|negative|neg|control|background|baseline|rest|benign|absent|false|0|-1|other)\b"
-    r"|non|.*free$"
+    r"(healthy|normal|none|no|not|non|negative|neg|controls?|ctrl|hc|sham|untreated|wt|wild.?type|background"
+    r"|baseline|rest|benign|absent|false|0|-1|other)\b|non|.*(free|-|negative)$"
 )
 
 
@@ -22,7 +33,16 @@ def folder_labels(folders: Sequence[tuple[str, ...]]) -> list[str | None]:
     shared = shared_depth(folders)
     if all(len(parts) == shared for parts in folders):
         shared = max(shared - 1, 0)
-    return [next(filter(_names_a_class, parts[shared:]), None) for parts in folders]
+    distinct = dict.fromkeys(folders)
+    names = {parts: list(filter(_names_a_class, parts[shared:])) for parts in distinct}
+    # In P01/rest and 2024-03-01/wet the classes are one level down.
+    below = {own[1] if own[1:] and _is_numbered(own[0]) else "" for own in names.values()}
+    level = int(len(below) > 1 and "" not in below and not re.search(r"\d", "".join(below)))
+    labels = {parts: own[level] if own else None for parts, own in names.items()}
+    if len(set(labels.values()) - {None}) == 1:  # beside "control" alone, "test" is a class
+        tests = [parts for parts in distinct if fold_text("".join(parts[shared:])) == "test"]
+        labels |= {parts: parts[-1] for parts in tests}
+    return [labels[parts] for parts in folders]
 
 
 def shared_depth(folders: Sequence[tuple[str, ...]]) -> int:
@@ -32,31 +52,41 @@ def shared_depth(folders: Sequence[tuple[str, ...]]) -> int:
 
 
 def _names_a_class(folder: str) -> bool:
-    return subject_id(folder) is None and not _NOT_A_CLASS.fullmatch(fold_text(folder))
+    return subject_id(folder) is None and not DIVISION.fullmatch(fold_text(folder))
+
+
+def _is_numbered(folder: str) -> bool:
+    return any(pattern.fullmatch(fold_text(folder)) for pattern in (_SHORT_ID, OCCASION))
 
 
 def uniform_labels(labels: Iterable[str | None]) -> list[str | None]:
     """Spellings that differ only in case or spaces become the first of them; blanks and NA become None."""
     labels = list(labels)
-    spelling: dict[str, str | None] = dict.fromkeys(_NO_LABEL)
-    uniform = {
-        label: spelling.setdefault(fold_text(label or ""), " ".join((label or "").split()))
-        for label in dict.fromkeys(labels)
-    }
+    spelling: dict[str, str] = {}
+    uniform: dict[str | None, str | None] = dict.fromkeys(labels)
+    for label in uniform:
+        if not _NO_LABEL.fullmatch(text := " ".join((label or "").split())):
+            uniform[label] = spelling.setdefault(fold_value(text), text)
     return [uniform[label] for label in labels]
+
+
+def holds_classes(cells: Sequence[str]) -> bool:
+    """Whether a column has a few values that repeat."""
+    filled = [cell for cell in cells if not is_missing(cell)]
+    return 2 <= len(set(filled)) <= min(len(filled) // 2, 50)
 
 
 def class_of_label(classes: Mapping[str, Sequence[str]], labels: Sequence[str]) -> dict[str, str]:
     """The class of each kept label, in the order of the classes."""
     if not classes:
         return {label: label for label in labels}
-    known = {fold_text(label): label for label in labels}
+    known = {fold_value(label): label for label in labels}
     merged: dict[str, str] = {}
     for name, members in classes.items():
         for member in members:
-            if fold_text(member) not in known:
+            if fold_value(member) not in known:
                 raise InputError(f"No sample has the label {member!r}. The labels are: {listed(labels)}.")
-            if merged.setdefault(known[fold_text(member)], name) != name:
+            if merged.setdefault(known[fold_value(member)], name) != name:
                 raise InputError(f"The label {member!r} cannot be in two classes.")
     return merged
 
@@ -65,7 +95,7 @@ def positive_class(classes: Sequence[str], chosen: str | None) -> str | None:
     """The class that sensitivity refers to. Unasked, of two it is the one not named like 'healthy', or the second."""
     if chosen is not None:
         for name in classes:
-            if fold_text(name) == fold_text(chosen):
+            if fold_value(name) == fold_value(chosen):
                 return name
         raise InputError(f"The positive class cannot be {chosen!r}. The classes are: {listed(classes)}.")
     if len(classes) != 2:
@@ -80,7 +110,7 @@ def listed(names: Sequence[str], most: int = 12) -> str:
 
 def path_key(text: str) -> str:
     """The form in which a sheet's path, typed on any system, is compared."""
-    return "/".join(part for part in fold_text(text).replace("\\", "/").split("/") if part not in ("", "."))
+    return "/".join(part for part in fold_value(text).replace("\\", "/").split("/") if part not in ("", "."))
 
 
 class LabelSheet:
@@ -88,21 +118,24 @@ class LabelSheet:
 
     def __init__(self, path: Path, label: str | None) -> None:
         try:
-            sheet = read_sheet(path)
+            sheet = _headed_sheet(path)
         except (InputError, OSError) as error:
             raise InputError(f"The label sheet {path.name} cannot be read: {error}") from None
         self.path = path
         self.columns = [column for column in sheet.columns if column]
         self.rows = [dict(zip(sheet.columns, row, strict=False)) for row in sheet.rows]
-        if len(self.columns) < 2 and not find_column(self.columns, FILE_NAMES):
+        if not self.columns:
             raise InputError(f"{path.name} needs a column of file or sample names and a column of labels.")
         file_column = find_column(self.columns, FILE_NAMES)
+        self.only_labels = len(self.columns) == 1 and not file_column
         self.lists_files = file_column is not None
         self.key = file_column or find_column(self.columns, SAMPLE_NAMES) or self.columns[0]
         others = [column for column in self.columns if column != self.key]
         self.label = None if label else label_column(others, None) or find_column(others, ["group"])
         if not label and self.label is None and len(others) == 1 and not _is_bookkeeping(others[0]):
             self.label = others[0]
+        if self.only_labels:
+            self.label = self.key
         self._by_key: dict[str, dict[str, str]] = {}
         for row in self.rows:
             key = path_key(row.get(self.key, ""))
@@ -137,12 +170,34 @@ class LabelSheet:
                 raise InputError(
                     f"In {self.path.name}, {row[self.key]!r} could be the {name} {both}. Give its folder."
                 )
-            if not hits:
+            # A remark below the list fills only its first cell.
+            if not hits and (len(row) == 1 or sum(map(bool, row.values())) > 1):
                 unmatched.append(row[self.key])
             for index in hits:
                 if level < closeness[index]:
                     rows[index], closeness[index] = row, level
         return rows, unmatched
+
+
+def _headed_sheet(path: Path) -> Sheet:
+    """A bare list of names and labels gets a header."""
+    sheet = read_sheet(path)
+    if len(sheet.columns) == 1 and not find_column(sheet.columns, (*FILE_NAMES, *LABEL_NAMES)):
+        if sheet.columns[0] in sheet.column(0):
+            return replace(sheet, columns=["label"], rows=[sheet.columns, *sheet.rows])
+        sheet = read_sheet(path, separator=" ")
+    if len(sheet.columns) < 2 or not sheet.rows or find_column(sheet.columns, (*FILE_NAMES, *SAMPLE_NAMES)):
+        return sheet
+    if not sheet.columns[0] and (len(sheet.columns) == 2 or not all(map(str.isdigit, sheet.column(0)))):
+        return replace(
+            sheet, columns=["name", *sheet.columns[1:]]
+        )  # R and pandas put nothing above row names
+    suffix, next_suffix = (PurePosixPath(row[0]).suffix.lower() for row in (sheet.columns, sheet.rows[0]))
+    if not (suffix and suffix == next_suffix) and sheet.columns[1] not in filter(None, sheet.column(1)):
+        return sheet
+    if len(sheet.columns) > 2:
+        raise InputError("It has no header row. Add one that names the columns, such as file,label,subject.")
+    return replace(sheet, columns=["name", "label"], rows=[sheet.columns, *sheet.rows])
 
 
 def _is_bookkeeping(column: str) -> bool:

@@ -37,7 +37,9 @@ def find_orientation(grid: Grid, options: ReadOptions) -> str:
         return "columns"
     if _has_role(grid.names[1:], roles) or (_has_role([corner], roles) and _repeats(down)):
         return "rows"
-    if _has_role(row_headings, roles) or (not _repeats(down) and _has_role(down, roles)):
+    if _has_role(row_headings, (*roles, "group")) or (not _repeats(down) and _has_role(down, roles)):
+        return "columns"
+    if column_key(down[0]) == "group" and not _repeats(down):
         return "columns"
     if _has_role([corner], roles):
         return "columns" if _repeats(across) else "rows"
@@ -60,7 +62,7 @@ def find_orientation(grid: Grid, options: ReadOptions) -> str:
     if len(across) == 1:
         return "columns"
     # Sample names come from one mould, and gene symbols do not.
-    return "columns" if len(down) > 2 * len(across) and _moulds(down) > max(3, _moulds(across)) else "rows"
+    return "columns" if len(down) > 2 * len(across) and moulds(down) > max(3, moulds(across)) else "rows"
 
 
 def _has_role(names: Sequence[str], roles: Sequence[str]) -> bool:
@@ -91,5 +93,5 @@ def _feature_likeness(names: Sequence[str]) -> float:
     )
 
 
-def _moulds(names: Sequence[str]) -> int:
+def moulds(names: Sequence[str]) -> int:
     return len({re.sub(r"\d+", "0", name) for name in names[:_JUDGED_NAMES]})

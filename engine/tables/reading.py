@@ -51,7 +51,7 @@ def read_samples(files: Sequence[Path], options: ReadOptions) -> list[Sample]:
                 name=name,
                 label=None if reading.label_guessed else columns.get(reading.label_column or "") or None,
                 columns=columns,
-                files=(files[0], classes) if classes else (),
+                files=(files[0], classes) if classes else (files[0],),
                 origin=origin,
                 simulated=simulated,
                 notes=matrix.notes,

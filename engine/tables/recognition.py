@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
-from ..data.columns import LABEL_NAMES, SAMPLE_NAMES, find_column
+from ..data.columns import GROUP_NAMES, LABEL_NAMES, SAMPLE_NAMES, find_column
 from ..data.text import is_workbook, parse_number, read_head, workbook_head
 from .formats.gct import is_gct
 from .formats.geo import is_geo
+from .orientation import moulds
 
 _OWN_SUFFIXES = (".gct", ".cls", ".arff", ".soft")
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".counts", ".xls", "")
 _ARFF = re.compile(r"^\s*@relation\s", re.IGNORECASE | re.MULTILINE)
+_AXIS = re.compile(r"time|sec(ond)?s?\b|t\b|wave|raman|shift|freq(uency)?_?(\w?hz)?\b", re.IGNORECASE)
 _WIDE = 30  # columns
 
 
@@ -57,10 +60,28 @@ def table_likeness(path: Path) -> float:
         return 0.0 if len(header) < _WIDE else 0.5
     named_rows = bool(body) and all(row and parse_number(row[0]) is None for row in body)
     if 2 * len(words) <= len(header):  # numbers as names are more likely a spectrum's axis
-        return 0.35 if labelled else 0.3 if named_rows else 0.1
+        ends_in_class = bool(body) and all(row and parse_number(row[-1]) is None for row in body)
+        return 0.35 if labelled else 0.3 if named_rows or ends_in_class else 0.1
+    if labelled and _lists_samples(header, body):
+        return 0.95
     if labelled or (named_rows and len(header) > 2):
         return 0.6
     return 0.45 if len(header) >= _WIDE or find_column(words, SAMPLE_NAMES) or named_rows else 0.2
+
+
+def _lists_samples(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
+    """Features may be named after electrodes or S-parameters, but in a signal the rows have one owner."""
+    if 2 * moulds(header) <= len(header) or any(_AXIS.match(name) for name in header):
+        return False
+    columns = dict(
+        zip(header, zip(*(row for row in body if len(row) == len(header)), strict=True), strict=False)
+    )
+    labels, owners, names = (
+        columns.get(find_column(header, role) or "", ())
+        for role in (LABEL_NAMES, (*GROUP_NAMES, "id"), SAMPLE_NAMES)
+    )
+    named = {name for name in names if parse_number(name) is None}
+    return sum(a != b for a, b in pairwise(labels)) > 2 or len(set(owners)) > 1 or len(named) > 1
 
 
 def pair_with_cls(paths: Sequence[Path]) -> list[tuple[Path, ...]]:

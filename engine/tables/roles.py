@@ -10,6 +10,7 @@ from ..data.columns import (
     BATCH_NAMES,
     FILE_NAMES,
     GROUP_NAMES,
+    ID_ENDING,
     LABEL_NAMES,
     SAMPLE_NAMES,
     column_key,
@@ -18,23 +19,26 @@ from ..data.columns import (
     named_column,
 )
 from ..data.dataset import ReadOptions
-from ..data.labels import listed
-from ..data.text import is_missing, parse_number
+from ..data.labels import holds_classes, listed
+from ..data.text import parse_number
 from .matrix import MAX_ROWS, Matrix, RawTable, Reading, unique_names
 from .settings import TableSettings
 
-TEXT, IDENTIFIER, RUNNING, BY_USER = "text", "an identifier", "a running number", "as asked"
+TEXT, IDENTIFIER, RUNNING, DATE, BY_USER = "text", "an identifier", "a running number", "a date", "as asked"
 
 # These mean the classes only where no column is plainly named so and their values repeat.
 _LIKELY_LABELS = ("diseasestate", "disease", "phenotype", "subtype", "type", "status", "y", "group", "tissue")
+_LIKELY_LABELS += ("species", "material", "treatment", "genotype", "state", "result", "dx")
 _SURE_ROLES = (*LABEL_NAMES, *GROUP_NAMES, *FILE_NAMES, *BATCH_NAMES, "sample", "group")
 # These are identifiers only if they hold whole numbers: NO may be nitric oxide, and "fold" a fold change.
 _COUNTERS = (*SAMPLE_NAMES, "index", "idx", "row", "no", "nr", "number", "record", "case", "replicate", "rep")
-_COUNTERS += ("fold", "split", "run", "plate", "well", "mrn", "uid", "pid", "barcode", "accession")
+_COUNTERS += ("fold", "split", "run", "plate", "well", "mrn", "uid", "pid", "barcode", "accession", "user")
 _ROLE_NAMES = (*_SURE_ROLES, *_COUNTERS)
 # Finding the few names that may have a role first keeps a table of 50,000 genes quick.
 _MAY_HAVE_ROLE = re.compile(rf"[\W_]*({'|'.join((*_ROLE_NAMES, *_LIKELY_LABELS[1:]))})", re.IGNORECASE)
-_ID_NAME = re.compile(r"(?i:[\W_]id|^unnamed:? ?\d+|^#)$|[a-z]I[Dd]$")
+_ID_NAME = re.compile(rf"{ID_ENDING.pattern}|(?i:^unnamed:? ?\d+|^#)$")
+_DATE_NAME = re.compile(r"(?i:(^|[\W_])(date|datum|datetime|time_?stamp)($|[\W_]))|[a-z]Date$")
+_NUMBER_NAME = re.compile(r"(?i:[\W_](no|nr|num|number|code)\.?| ?#)$|[a-z](No|Nr|Number|Code)$")
 _GENES_NAMED_LIKE_ROLES = {"IDS", "Ids", "NOS", "Nos"}
 _SURELY_RUNNING_FROM = 10  # rows
 
@@ -52,6 +56,11 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
         counter = find_column([name], _COUNTERS) or _ID_NAME.search(name)
         if find_column([name], _SURE_ROLES) or (counter and _is_whole(raw.cells(place[name]))):
             aside.setdefault(name, IDENTIFIER)
+    for name in (name for name in names if name not in kept):
+        if _DATE_NAME.search(name):
+            aside[name] = DATE
+        elif _NUMBER_NAME.search(name) and _is_serial(raw.cells(place[name])):
+            aside.setdefault(name, IDENTIFIER)
     if not raw.names[0] and names[0] not in kept:
         aside.setdefault(names[0], IDENTIFIER)
     aside |= dict.fromkeys(_named(names, settings.leave_out, "leave_out"), BY_USER)
@@ -59,7 +68,10 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
     label = _chosen(names, options.label, "label") or raw.label
     notes = list(raw.notes)
     if not label and not options.label:
-        label = find_column(suspects, LABEL_NAMES)
+        # Beside a column of classes, "label" may be what is written on the tube.
+        named = [name for name in suspects if find_column([name], LABEL_NAMES)]
+        repeating = [name for name in named if named[1:] and holds_classes(raw.cells(place[name]))]
+        label = find_column(repeating or named, LABEL_NAMES)
     guessed = not (label or options.label or options.labels)
     if guessed:
         ungrouped = [name for name in text if not find_column([name], (*GROUP_NAMES, *BATCH_NAMES))]
@@ -70,7 +82,7 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
     if options.group and options.group.casefold() != "none":
         group = _chosen(names, options.group, "group")
     else:
-        group = group_column(suspects, options.group, label)
+        group = group_column([name for name in names if name in aside], options.group, label)
 
     cells = {name: raw.cells(place[name]) for name in {*aside, label, group} if name}
     sample = _sample_column(names, cells, settings, label, group)
@@ -122,13 +134,13 @@ def likely_label(columns: Mapping[str, Sequence[str]], any_will_do: bool) -> str
     return few[0] if len(few) == 1 or (few and any_will_do) else None
 
 
-def holds_classes(cells: Sequence[str]) -> bool:
-    filled = [cell for cell in cells if not is_missing(cell)]
-    return 2 <= len(set(filled)) <= min(len(filled) // 2, 50)
-
-
 def _is_whole(cells: Sequence[str]) -> bool:
     return not any((parse_number(cell) or 0) % 1 for cell in set(cells))
+
+
+def _is_serial(cells: Sequence[str]) -> bool:
+    """A lab number never repeats, and a copy number does."""
+    return len(set(cells)) == len(cells) >= _SURELY_RUNNING_FROM and _is_whole(cells)
 
 
 def _chosen(names: Sequence[str], name: str | None, option: str) -> str | None:

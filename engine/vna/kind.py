@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.monitor import Monitor
 from ..base.settings import build_settings
-from ..data.columns import fold_text
+from ..data.columns import fold_value
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.sweep import Scan, decibels
 from ..data.table import Table
@@ -107,10 +107,10 @@ class VnaKind(Kind):
     ) -> Run:
         assert isinstance(run.model, ClassModel)
         merged = plan.request.classes or {name: (name,) for name in run.classes}
-        class_of = {fold_text(label): name for name, labels in merged.items() for label in labels}
+        class_of = {fold_value(label): name for name, labels in merged.items() for label in labels}
         samples = prepared.dataset.samples
         scans = [
-            [s.content for s in samples if class_of.get(fold_text(s.label or "")) == name]
+            [s.content for s in samples if class_of.get(fold_value(s.label or "")) == name]
             for name in run.classes
         ]
         return run.replace(model=SweepModel.around(run.model, scans, monitor))

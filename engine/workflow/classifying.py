@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from ..base.monitor import Monitor
@@ -9,11 +10,12 @@ from ..base.settings import Value
 from ..base.threads import thread_count
 from ..data.dataset import Dataset, LeftOut, ReadOptions, Sample
 from ..results.batch import Batch
+from ..results.class_model import ClassModel
 from ..results.model import Model
 from ..results.verdict import Verdict
 from .loading import gather, with_answers
 from .provenance import file_hashes, versions
-from .reading import WrongKindError
+from .reading import WrongKindError, refuse_other_kind
 from .sources import Paths, as_paths
 
 _UNITS = {"rate": " Hz", "laser": " nm"}
@@ -45,7 +47,12 @@ def classify(
     sources, threads = as_paths(paths), thread_count(jobs)
     options, assumed = _with_training_answers(with_answers(options, answers), model)
     reading, judging = (monitor or Monitor()).split(1, 2)
-    dataset, readings = gather(sources, options, threads, reading, check_kind=True)
+    columns = ()
+    if isinstance(model, ClassModel) and model.card.kind == "table":
+        columns = model.extractor.features().names
+    dataset, readings = gather(
+        sources, options, threads, reading, partial(refuse_other_kind, columns=columns)
+    )
     shown = {each.found.path: each.found.shown for each in readings}
     shown |= {path.parent: known.parent for path, known in shown.items()}  # a scan goes by its folder
     place = {each.found.path: index for index, each in enumerate(readings)}
@@ -55,7 +62,9 @@ def classify(
         own = ("This is simulated data.",) * (sample.simulated and not model.card.simulated)
         warnings = tuple(dict.fromkeys((*model.card.warnings, *own, *verdict.warnings)))
         first = min(place.get(file, len(place)) for file in (sample.path, *sample.files))
-        entries.append((path, first, verdict.replace(path=str(path), warnings=warnings), sample))
+        if warnings != verdict.warnings or str(path) != verdict.path:
+            verdict = verdict.replace(path=str(path), warnings=warnings)
+        entries.append((path, first, verdict, sample))
     unreadable = []
     for index, each in enumerate(readings):
         if each.error:

@@ -9,12 +9,13 @@ from ..base.errors import InputError, NeedsAnswerError
 from ..base.monitor import Monitor
 from ..base.settings import Value, build_settings, refuse_unknown
 from ..base.threads import thread_count
+from ..base.words import counted
 from ..data.columns import column_key, find_column, label_column
 from ..data.dataset import Dataset, LeftOut, ReadOptions, Sample
 from ..data.groups import find_groups
 from ..data.labels import LabelSheet, folder_labels, listed, shared_depth, uniform_labels
 from ..kind import Kind, kind_named
-from .reading import Reading, detect_kind, read_bundles
+from .reading import KindCheck, Reading, detect_kind, read_bundles
 from .sources import Found, Paths, as_paths, is_collection, list_files, stamp
 
 _MOST_NOTES = 20
@@ -66,7 +67,11 @@ class _Listing:
 
 
 def gather(
-    sources: Sequence[Path], options: ReadOptions, jobs: int, monitor: Monitor, check_kind: bool = False
+    sources: Sequence[Path],
+    options: ReadOptions,
+    jobs: int,
+    monitor: Monitor,
+    check_kind: KindCheck | None = None,
 ) -> tuple[Dataset, list[Reading]]:
     """The data set, perhaps empty, and what became of each file in the order given."""
     if not sources:
@@ -85,14 +90,21 @@ def gather(
     bundles = [
         tuple(found_at.get(path) or _outside(path) for path in files) for files in kind.bundle(list(found_at))
     ]
+    count = len(bundles)
     bundles, cells, missing = _apply_file_lists(bundles, listings, sheets)
+    unlisted = count - len(bundles)
     stamps = {path: stamp(path) for path in (*found_at, *(sheet.path for sheet in sheets if sheet))}
     reading, assembling = monitor.split(9, 1)
     readings = read_bundles(kind, bundles, options, check_kind, jobs, reading)
     samples = _name_samples(readings, cells)
-    notes = []
+    notes = [f"The label sheet leaves out {counted(unlisted, 'file')}."] if unlisted else []
     for sheet in dict.fromkeys(sheet for sheet in sheets if sheet and not sheet.lists_files and samples):
-        samples, note = _apply_by_name(samples, sheet)
+        files = {
+            f.path for each, own in zip(listings, sheets, strict=True) if own is sheet for f in each.files
+        }
+        samples, note = (
+            _apply_in_order(samples, sheet) if sheet.only_labels else _apply_by_name(samples, sheet, files)
+        )
         notes += note
     column = _label_column(samples, sheets, options)
     samples = _label_samples(samples, column, readings, listings, bool(options.label or any(sheets)))
@@ -178,9 +190,13 @@ def _apply_file_lists(
         own = [listing for listing, used in zip(listings, sheets, strict=True) if used is sheet]
         files = [found for listing in own for found in listing.files]
         rows, unmatched = sheet.match([_sheet_path(found, sheet) for found in files], "file")
+        if not any(rows) and len(files) == 1 < len(unmatched):
+            sheet.lists_files = False  # a table's samples are often named after their raw files
+            continue
         if not any(rows):
             raise InputError(
                 f"None of the files listed in {sheet.path.name} was found: {listed(unmatched, 3)}."
+                + " If these letters look wrong, save it as UTF-8." * (not "".join(unmatched[:3]).isascii())
             )
         governed.update(found.path for found in files)
         cells.update((found.path, row) for found, row in zip(files, rows, strict=True) if row)
@@ -211,13 +227,29 @@ def _name_samples(readings: Sequence[Reading], cells: dict[Path, dict[str, str]]
             name = sample.name if alone and sample.name else ": ".join(filter(None, (file_name, sample.name)))
             taken[name] += 1
             name = name if taken[name] == 1 else f"{name} ({taken[name]})"
-            samples.append(
-                replace(sample, name=name, columns={**sample.columns, **row} if row else sample.columns)
-            )
+            if row or name != sample.name:
+                sample = replace(sample, name=name, columns={**sample.columns, **(row or {})})
+            samples.append(sample)
     return samples
 
 
-def _apply_by_name(samples: list[Sample], sheet: LabelSheet) -> tuple[list[Sample], list[str]]:
+def _apply_in_order(samples: list[Sample], sheet: LabelSheet) -> tuple[list[Sample], list[str]]:
+    """Only the samples of one table have an order that the user can see."""
+    if len({sample.path for sample in samples}) > 1:
+        raise InputError(f"{sheet.path.name} needs a column of file or sample names and a column of labels.")
+    if len(sheet.rows) != len(samples):
+        raise InputError(
+            f"{sheet.path.name} has {counted(len(sheet.rows), 'label')} for {counted(len(samples), 'sample')}. "
+            "Give each sample one, or add a column of sample names."
+        )
+    pairs = zip(samples, sheet.rows, strict=True)
+    note = f"{sheet.path.name} names no samples, so its labels were taken in order."
+    return [replace(sample, columns={**sample.columns, **row}) for sample, row in pairs], [note]
+
+
+def _apply_by_name(
+    samples: list[Sample], sheet: LabelSheet, files: set[Path]
+) -> tuple[list[Sample], list[str]]:
     """By the samples' own column of the same name as the sheet's first, if they have one, or else by name."""
     own = find_column(samples[0].columns, [column_key(sheet.key)])
     names = [sample.columns.get(own, "") if own else sample.name.rpartition(": ")[2] for sample in samples]
@@ -232,10 +264,14 @@ def _apply_by_name(samples: list[Sample], sheet: LabelSheet) -> tuple[list[Sampl
         if unmatched
         else []
     )
-    pairs = zip(samples, rows, strict=True)
-    return [
-        replace(sample, columns={**sample.columns, **row}) if row else sample for sample, row in pairs
-    ], notes
+    # Beside the sheet's labels, a folder's name would be a class of the samples that the sheet forgot.
+    blank = {sheet.label: ""} if sheet.label else {}
+    completed = []
+    for sample, row in zip(samples, rows, strict=True):
+        forgotten = not sample.label and sample.files[0] in files
+        cells = {**(blank if forgotten else {}), **sample.columns, **(row or {})}
+        completed.append(replace(sample, columns=cells))
+    return completed, notes
 
 
 def _label_column(
@@ -262,9 +298,8 @@ def _label_samples(
             labels.append(sample.columns[column])
         else:
             labels.append(sample.label or folder_of.get(main))
-    return [
-        replace(sample, label=label) for sample, label in zip(samples, uniform_labels(labels), strict=True)
-    ]
+    pairs = zip(samples, uniform_labels(labels), strict=True)
+    return [sample if sample.label == label else replace(sample, label=label) for sample, label in pairs]
 
 
 def _folder_labels(listings: Sequence[_Listing], readable: set[Path]) -> dict[Path, str | None]:

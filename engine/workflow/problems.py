@@ -10,7 +10,7 @@ from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..data.dataset import Dataset, LeftOut
 from ..data.groups import number_groups
-from ..data.labels import class_of_label, listed, positive_class
+from ..data.labels import class_of_label, holds_classes, listed, positive_class
 from ..data.rows import Rows, extract_rows
 from ..evaluation.nested import Problem
 from ..evaluation.recipes import Kitchen
@@ -47,7 +47,7 @@ def pose(dataset: Dataset, plan: Plan, monitor: Monitor) -> Posed:
     if not kind.labels(dataset):
         raise InputError(
             f"No {kind.noun} has a label. Put the files of each class in a subfolder, add a labels.csv with the "
-            "columns file and label, or name the column that holds the classes."
+            f"columns file and label, or name the column that holds the classes.{_other_labels(dataset)}"
         )
     preparing, extracting = monitor.split(1, 3)
     prepared = kind.prepare(keep_classes(dataset, plan), plan, preparing)
@@ -55,7 +55,7 @@ def pose(dataset: Dataset, plan: Plan, monitor: Monitor) -> Posed:
     labels = sorted({*kind.labels(dataset), *prepared.dataset.label_counts()})
     class_of = class_of_label(plan.request.classes, labels)
     present = {class_of[sample.label] for sample in samples if sample.label in class_of}
-    _check_classes(sorted(present), len(samples))
+    _check_classes(sorted(present), len(samples), dataset)
     rows = extract_rows(
         prepared.extractor, [s for s in samples if s.label in class_of], plan.jobs, extracting
     )
@@ -94,9 +94,21 @@ def _learner(plan: Plan, seed: int, jobs: int) -> "Learner":
     return plan.method.learner()(plan.method_settings, seed, jobs)
 
 
-def _check_classes(classes: list[str], samples: int) -> None:
+def _other_labels(dataset: Dataset) -> str:
+    columns: dict[str, list[str]] = {}
+    for sample in dataset.samples:
+        for name, cell in sample.columns.items():
+            columns.setdefault(name, []).append(cell)
+    names = [name for name, cells in columns.items() if holds_classes(cells)]
+    return f" These could be the label column: {listed(names, 6)}." if names else ""
+
+
+def _check_classes(classes: list[str], samples: int, dataset: Dataset) -> None:
     if len(classes) < 2:
-        raise InputError(f"Training needs at least two classes, but there is only one: {listed(classes)}.")
+        hint = _other_labels(dataset) if len(dataset.label_counts()) < 2 else ""
+        raise InputError(
+            f"Training needs at least two classes, but there is only one: {listed(classes)}.{hint}"
+        )
     if len(classes) > MOST_CLASSES or (samples > 20 and len(classes) > 0.8 * samples):
         raise InputError(
             f"There are {len(classes):,} different labels for {samples:,} samples ({listed(classes, 4)}), so they "

@@ -1,16 +1,21 @@
 """Telling what kind of data files hold, and reading them so that one bad file does not stop the rest."""
 
 import logging
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..base.errors import CancelledError, InputError
 from ..base.monitor import Monitor
 from ..base.threads import map_threads
+from ..data.columns import fold_text
 from ..data.dataset import ReadOptions, Sample
+from ..data.text import read_head, workbook_head
 from ..kind import Kind, all_kinds
 from .sources import Found
+
+KindCheck = Callable[[Kind, Path], None]
 
 _FILES_TO_RECOGNISE = 16
 _TELLING = 0.55
@@ -53,19 +58,25 @@ def detect_kind(paths: Sequence[Path]) -> Kind:
     return best if totals[best] else list(totals)[-1]
 
 
-def refuse_other_kind(kind: Kind, path: Path) -> None:
-    own = confidence(kind, path)
-    if own < _TELLING:
+def refuse_other_kind(kind: Kind, path: Path, columns: Sequence[str] = ()) -> None:
+    """A file that names some of `columns` is a table of them, whatever else it looks like."""
+    if confidence(kind, path) < _TELLING:
         for other in all_kinds():
-            if other is not kind and confidence(other, path) > _TELLING:
+            if other is not kind and confidence(other, path) > _TELLING and not _names_some(path, columns):
                 raise WrongKindError(f"It holds {other.title} data, not {kind.title} data.")
+
+
+def _names_some(path: Path, columns: Sequence[str]) -> bool:
+    head = (workbook_head(path) or read_head(path)) if columns else ""
+    cells = {fold_text(cell.strip(' "')) for cell in re.split(r"[,;\t\n]", head)}
+    return sum(fold_text(name) in cells for name in columns) >= min(len(columns), 3) > 0
 
 
 def read_bundles(
     kind: Kind,
     bundles: Sequence[tuple[Found, ...]],
     options: ReadOptions,
-    check_kind: bool,
+    check_kind: KindCheck | None,
     jobs: int,
     monitor: Monitor,
 ) -> list[Reading]:
@@ -74,7 +85,7 @@ def read_bundles(
         try:
             _refuse_unopenable(files[0])
             if check_kind:
-                refuse_other_kind(kind, files[0])
+                check_kind(kind, files[0])
             samples = kind.read(files, options)
             if not samples:
                 raise InputError("It holds no data.")
@@ -91,16 +102,17 @@ def read_bundles(
             _log.warning("The %s reader failed with %s", kind.name, type(error).__name__)
             reason = f"It is damaged, or not {kind.title} data in a known layout ({type(error).__name__})."
             return Reading(bundle[0], error=InputError(reason))
-        marked = bundle[0].simulated
-        complete = [
-            replace(
-                sample, files=tuple(dict.fromkeys(files + sample.files)), simulated=sample.simulated or marked
-            )
-            for sample in samples
-        ]
-        return Reading(bundle[0], complete)
+        return Reading(bundle[0], [_with_files(sample, files, bundle[0].simulated) for sample in samples])
 
     return map_threads(read, bundles, jobs, monitor, "Reading files")
+
+
+def _with_files(sample: Sample, files: tuple[Path, ...], simulated: bool) -> Sample:
+    if sample.files == files and not simulated:  # copying each row of a long table is slow
+        return sample
+    return replace(
+        sample, files=tuple(dict.fromkeys(files + sample.files)), simulated=sample.simulated or simulated
+    )
 
 
 def _refuse_unopenable(path: Path) -> None:

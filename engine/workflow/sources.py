@@ -1,6 +1,7 @@
 """From the paths that a user gives to the files in them."""
 
 import atexit
+import locale
 import os
 import re
 import shutil
@@ -10,6 +11,8 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
@@ -23,12 +26,16 @@ NEW_FOLDER = "new"
 
 # Recordings pack to a twentieth at best; only a file made to fill a disk packs this well.
 _MOST_PACKING = 500
-_CLUTTER = re.compile(r"\..*|__macosx|__pycache__|thumbs\.db|desktop\.ini|~\$.*|.*~|\$recycle\.bin")
+_CLUTTER = re.compile(r"\..*|__macosx|__pycache__|thumbs\.db|desktop\.ini|icon\r|~\$.*|.*~|\$recycle\.bin")
 _NOT_DATA = re.compile(
     r"(readme|licen[cs]e|copying|changes|sha\d+sums|records|simulated)(\.\w+)?"
     r"|.*\.(md|pdf|docx?|pptx?|html?|png|jpe?g|svg|json|py|ipynb|swarm|swarm-\w+|swarm\.lock|swarmmodel)"
 )
-_SHEET = re.compile(r"labels\.(csv|tsv|txt|xlsx|xls|ods)")
+_SHEET = re.compile(r"labels(\.(csv|tsv|txt|xlsx|xlsm|xls|ods)){1,2}")
+
+_UTF8_FLAG = 0x800
+# A Mac zips names in UTF-8 without saying so, and Windows in its console's code page.
+_NAME_ENCODINGS = ["utf_8", "cp850", "cp866", locale.getencoding()]
 
 _unpacked: dict[tuple[Path, int, int], Path] = {}
 
@@ -138,10 +145,23 @@ def _unpack(archive: Path, monitor: Monitor) -> Path:
                 )
             folder = Path(tempfile.mkdtemp(prefix="swarmscope-"))
             atexit.register(shutil.rmtree, folder, ignore_errors=True)
-            for member in members:
+            for member, name in zip(members, _member_names(members), strict=True):
                 monitor.check()
-                member.filename = member.filename.replace("\\", "/")
+                member.filename = name.replace("\\", "/")
                 packed.extract(member, folder)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
         raise InputError(f"{archive.name} cannot be unpacked: {error}") from None
     return _unpacked.setdefault(key, folder)
+
+
+def _member_names(members: list[zipfile.ZipInfo]) -> list[str]:
+    raw = {each: each.filename.encode("cp437") for each in members if _is_unmarked(each)}
+    best = from_bytes(b"\n".join(raw.values()), threshold=1.0, cp_isolation=_NAME_ENCODINGS).best()
+    encoding = best.encoding if best else "cp437"
+    return [raw[each].decode(encoding) if each in raw else each.filename for each in members]
+
+
+def _is_unmarked(member: zipfile.ZipInfo) -> bool:
+    """Newer Pythons take a name from the Unicode field that some programs add, and it then differs."""
+    own = member.filename == member.orig_filename.replace(os.sep, "/")
+    return own and not member.flag_bits & _UTF8_FLAG

@@ -6,6 +6,7 @@ Text
     read_text(path) -> str        The whole file, unpacked if gzip, with "\\n" line ends.
     read_head(path) -> str        Its first few kB, for recognising a format; "" if binary or unreadable.
     is_workbook(path) -> bool     Whether it is named like an Excel or OpenDocument file.
+    holds_workbook(path) -> bool  Whether it is one, by its first bytes.
     workbook_head(path) -> str    The first rows of a small workbook, as tab-separated text.
     parse_number(text) -> float | None
                                   One value with either decimal mark; None if it is no number (or is NA).
@@ -50,7 +51,7 @@ from .names import find_name, plain_name
 from .numbers import is_missing, parse_number
 from .sheet import Sheet, parse_sheet, read_sheet
 from .source import MAX_TEXT_BYTES, read_head, read_text
-from .workbook import WORKBOOK_SUFFIXES, is_workbook, sheet_names, workbook_head
+from .workbook import WORKBOOK_SUFFIXES, holds_workbook, is_workbook, sheet_names, workbook_head
 
 __all__ = [
     "MAX_TEXT_BYTES",
@@ -58,6 +59,7 @@ __all__ = [
     "Grid",
     "Sheet",
     "find_name",
+    "holds_workbook",
     "is_missing",
     "is_workbook",
     "parse_grid",

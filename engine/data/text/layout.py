@@ -195,7 +195,7 @@ def _first_clean_row(profile: _Profile) -> int:
 def _header_rows(profile: _Profile, start: int) -> dict[int, list[str]]:
     lines = profile.lines
     above = range(start)[::-1][:_METADATA_ROWS]
-    filled = [index for index in above if not lines.is_empty(lines.rows[index])]
+    filled = [index for index in above if lines.rows[index].strip(" \t#-=" + lines.separator)]  # nor rules
     plain = [index for index in filled if not is_comment(lines.rows[index])]
     for nearest in plain[:1] + filled[:1]:
         if (cells := profile.header(nearest)) is not None:

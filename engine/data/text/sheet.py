@@ -1,5 +1,6 @@
 """A small table of text with named columns, such as labels or events."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from .numbers import find_decimal, is_missing
 
 MAX_SHEET_CELLS = 20_000_000
 _TITLE_ROWS = 50
+_MARKDOWN = re.compile(r"```|[-:]{3,}")  # the end of a code block, or the rule under a header
 _USUAL_NAMES = {*LABEL_NAMES, *GROUP_NAMES, *SAMPLE_NAMES, *FILE_NAMES, "filename", "sampleid"}
 
 
@@ -89,7 +91,8 @@ def parse_sheet(
     for index, cells in zip(filled[top + 1 :], table[top + 1 :], strict=True):
         if (
             all(map(is_missing, cells))
-            or cells == table[top]
+            or (cells == table[top] and width > 1)
+            or _MARKDOWN.fullmatch("".join(cells))
             or (is_comment(cells[0]) and width > 1 and not is_marked_name(cells))
         ):
             continue

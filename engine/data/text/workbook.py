@@ -20,8 +20,8 @@ def is_workbook(path: Path | str) -> bool:
 
 
 def holds_workbook(path: Path | str) -> bool:
-    """Instruments often give plain text the suffix .xls, so the name is not enough."""
-    if not is_workbook(path) or not Path(path).is_file():
+    """Instruments give plain text the suffix .xls, and people rename a workbook to .csv."""
+    if Path(path).suffix.lower() not in (*WORKBOOK_SUFFIXES, ".csv") or not Path(path).is_file():
         return False
     with Path(path).open("rb") as file:
         return file.read(4) in _MAGIC
@@ -51,12 +51,23 @@ def workbook_text(path: Path | str, sheet: str | None) -> tuple[str, int, str]:
         names = [sheet] if sheet else book.sheet_names
         if not names:
             raise InputError("The workbook has no sheets.")
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=True) for name in names)
         chosen = max(sheets, key=lambda found: found.height * found.width)
         if chosen.height * chosen.width > MAX_WORKBOOK_CELLS:
             raise InputError(f"The sheet has more than {MAX_WORKBOOK_CELLS:,} cells. Save it as CSV.")
-        text = "\n".join("\t".join(map(_cell_text, row)) for row in chosen.to_python())
+        text = "\n".join("\t".join(map(_cell_text, row)) for row in _rows(chosen))
         return text, chosen.start[0] + 1 if chosen.start else 1, chosen.name
+
+
+def _rows(sheet: Any) -> list[list[Any]]:
+    """A cell that is merged downwards, such as a patient's id beside their rows, counts for each row."""
+    rows = sheet.to_python()
+    top, left = sheet.start or (0, 0)
+    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
+        if column == last_column and 0 <= first - top < len(rows) and 0 <= column - left < sheet.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    return rows
 
 
 @contextmanager

@@ -10,11 +10,10 @@ from pathlib import Path
 from ...base.errors import InputError
 from ...data.columns import LABEL_NAMES, SAMPLE_NAMES, column_key, find_column
 from ...data.dataset import ReadOptions
-from ...data.labels import listed
+from ...data.labels import holds_classes, listed
 from ...data.text import Grid, parse_number, read_grid, sheet_names
 from ..matrix import RawTable, numbered_features, raw_table, unique_names
 from ..orientation import FEATURE_HEADING, find_orientation
-from ..roles import holds_classes
 from ..settings import DECIMAL_MARKS, SEPARATORS, TableSettings
 
 # Numbers that describe a gene, beside those that measure it.
@@ -33,7 +32,14 @@ def read_delimited(path: Path, options: ReadOptions, settings: TableSettings) ->
             text_rows=True,
         )
 
-    grid = read(header=True)
+    try:
+        grid = read(header=True)
+    except InputError as error:
+        if settings.sheet or len(sheets := sheet_names(path)) < 2:
+            raise
+        raise InputError(
+            f"{error} That is its largest sheet. Set sheet to one of: {listed(sheets)}."
+        ) from None
     if _header_is_data(grid):
         grid = read(header=False)
     if not grid.number_columns:
@@ -49,7 +55,7 @@ def read_delimited(path: Path, options: ReadOptions, settings: TableSettings) ->
     if grid.sheet is None:
         named = {"separator": (SEPARATORS, grid.separator), "decimal": (DECIMAL_MARKS, grid.decimal)}
         choices = {key: name for key, (names, mark) in named.items() for name in names if names[name] == mark}
-        return replace(table, comments=grid.preamble, choices=choices)
+        return replace(table, comments=grid.preamble, notes=notes, choices=choices)
     sheets = sheet_names(path)
     if len(sheets) > 1 and not settings.sheet:
         notes.append(f"Of the workbook's {len(sheets)} sheets, the largest was read: {grid.sheet!r}.")
@@ -94,8 +100,10 @@ def _samples_in_rows(format: str, grid: Grid) -> RawTable:
                 f"Line {line} has words ({words}) where the other rows have numbers. Delete it or, if each "
                 "column is a sample, set samples_in to columns."
             )
-    named = (cells for cells in reversed(grid.headers) if find_column(cells[:9] + cells[-9:], LABEL_NAMES))
-    names = next(named, grid.names) if grid.headers[1:] else grid.names
+    named = [cells for cells in grid.headers if find_column(cells[:9] + cells[-9:], LABEL_NAMES)]
+    names = (
+        max(named, key=lambda cells: len(set(cells)), default=grid.names) if grid.headers[1:] else grid.names
+    )
     if not grid.headers:
         numbered = dict(zip(grid.number_columns, numbered_features(grid.shape[1]), strict=False))
         names = [numbered.get(at, "") for at in range(grid.shape[1])]

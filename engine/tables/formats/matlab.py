@@ -9,11 +9,11 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.columns import LABEL_NAMES, column_key, find_column
-from ...data.labels import listed
+from ...data.labels import holds_classes, listed
 from ...data.matlab import read_variables
 from ..matrix import MAX_VALUES, RawTable, number_text, numbered_features, raw_table, refuse_oversize
 from ..orientation import FEATURE_HEADING
-from ..roles import holds_classes, likely_label
+from ..roles import likely_label
 from ..settings import TableSettings
 
 _LABEL_VARIABLES = ("y", "gnd", *LABEL_NAMES, "classes", "grp", "group")

@@ -9,7 +9,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...base.settings import build_settings
 from ...data.dataset import ReadOptions, Sample
-from ...data.text import is_workbook, parse_grid, read_grid, read_head, read_text
+from ...data.text import holds_workbook, parse_grid, read_grid, read_head, read_text
 from ..naming import NamePattern, scan_in_name
 from ..settings import ReadSettings
 from .citi import is_citi, read_citi
@@ -34,7 +34,7 @@ def recognise(path: Path) -> float:
         return 1.0
     if _is_side_file(path):
         return 0.7 if _side_files(path.parent) and path.stem.lower() != "channels" else 0.0
-    head = _workbook_head(path) if is_workbook(path) else read_head(path)
+    head = _workbook_head(path) if holds_workbook(path) else read_head(path)
     if is_citi(head) or has_option_line(head) or _VENDOR_HEADER.search(head):
         return 1.0
     if suffix == ".ts":
@@ -72,7 +72,7 @@ def sweep_files(sample: Sample) -> list[Path]:
 
 
 def _read(path: Path, side_files: Sequence[Path], unit: str | None, settings: ReadSettings) -> Reading:
-    if is_workbook(path):
+    if holds_workbook(path):
         grid = read_grid(path)
         tables = [(grid, titles_of(grid))]
     else:
