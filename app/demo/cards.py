@@ -10,7 +10,6 @@ from .sketches import HEIGHT, SKETCHES, WIDTH
 from .stories import STORIES, Story
 
 _MARGIN = 11
-_TEASER_LINES = 2
 
 
 class Card(QAbstractButton):
@@ -22,10 +21,18 @@ class Card(QAbstractButton):
         self.setAccessibleDescription(f"{story.teaser} Simulated data.")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def sizeHint(self) -> QSize:
-        return QSize(WIDTH, HEIGHT + 3 * _MARGIN + (1 + _TEASER_LINES) * self.fontMetrics().lineSpacing() + 4)
+        return QSize(WIDTH, self.heightForWidth(WIDTH))
+
+    def hasHeightForWidth(self) -> bool:
+        return True
+
+    def heightForWidth(self, width: int) -> int:
+        room, metrics = QRect(0, 0, width - 2 * _MARGIN, 0), self.fontMetrics()
+        teaser = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, self.story.teaser).height()
+        return HEIGHT + 3 * _MARGIN + metrics.lineSpacing() + 3 + teaser
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, lit = colours(), self.underMouse() or self.hasFocus()

@@ -1,6 +1,7 @@
 """The demos' simulated files: one folder for each simulator, written once and used again."""
 
 import shutil
+import threading
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,16 +12,18 @@ from ...engine.workflow.simulating import simulate
 from .stories import Story
 
 _RECEIPT = ".written"
+_writing = threading.Lock()  # a double click asks twice
 
 
 def demo_folder(story: Story, monitor: Monitor) -> Path:
     """It is written again if it is unfinished, has been changed, or is of another version."""
     folder = home_folder("demos") / f"simulated {story.simulator}"
     receipt = folder / _RECEIPT
-    if not (receipt.is_file() and receipt.read_bytes() == _describe(story, folder)):
-        shutil.rmtree(folder, ignore_errors=True)
-        simulate(story.simulator, folder, seed=0, monitor=monitor, **story.sizes)
-        receipt.write_bytes(_describe(story, folder))
+    with _writing:
+        if not (receipt.is_file() and receipt.read_bytes() == _describe(story, folder)):
+            shutil.rmtree(folder, ignore_errors=True)
+            simulate(story.simulator, folder, seed=0, monitor=monitor, **story.sizes)
+            receipt.write_bytes(_describe(story, folder))
     return folder
 
 

@@ -29,7 +29,7 @@ STORIES = (
     Story(
         key="seizure",
         title="Seizure",
-        teaser="Find seizures among blinks and muscle in EEG.",
+        teaser="Find seizures in EEG full of artefacts.",
         simulator="eeg-seizure",
         sizes={"subjects": 6, "minutes": 2, "seizures": 1, "sampling_rate": 128},
         method="bgsa",
@@ -42,7 +42,7 @@ STORIES = (
     Story(
         key="alpha",
         title="Alpha type",
-        teaser="Tell organised from disorganised resting EEG.",
+        teaser="Sort resting EEG by its alpha rhythm.",
         simulator="eeg-alpha",
         sizes={"patients": 40},
         method="kohonen",

@@ -13,9 +13,10 @@ from ...engine.store.project import PROJECT_SUFFIX
 from ...engine.workflow.planning import method_named
 from ...engine.workflow.sources import NEW_FOLDER
 from ...engine.workflow.training import train
-from ...widgets.controls import Notice, button
+from ...widgets.controls import GAP, Notice, button
 from ...widgets.dialogs import ChoiceDialog
 from ..jobs import Lane
+from ..pages.result_tabs import ReplayTab
 from ..session.store import Store
 from .files import demo_folder, request_of
 from .narration import about_data, about_result, about_search, about_verdict
@@ -26,8 +27,9 @@ if TYPE_CHECKING:
     from ..workbench import Workbench
 
 # The results come this long after the click, unless training takes longer: time to read and to watch.
-TRAIN_AFTER_MS, RESULTS_AFTER_MS = 3500, 7500
+TRAIN_AFTER_MS, RESULTS_AFTER_MS = 3200, 7200
 
+_DRAWN_AFTER_MS = 50
 _JOB = "demo"
 
 
@@ -56,6 +58,7 @@ class Tour(QObject):
         self._session.contents_changed.connect(self._keep_own_work)
         self._window.page_changed.connect(self._page_changed)
         bench.classifying.changed.connect(self._tell)
+        self._session.records_changed.connect(self._tell)
 
     def owns(self, project: Path) -> bool:
         return self._scratch is not None and project.is_relative_to(self._scratch.name)
@@ -121,6 +124,20 @@ class Tour(QObject):
             self._data, self._page = about_data(self.story, dataset), "data"
             self._session.set_request(request_of(self.story))
             self._later(self._train, TRAIN_AFTER_MS)
+            QTimer.singleShot(_DRAWN_AFTER_MS, self, self._point_at_signal)
+
+    def _point_at_signal(self) -> None:
+        """Show what the sentence speaks of: all the spectra together, or a seizure as it starts."""
+        page, dataset = self._bench.data_page, self._session.dataset
+        if self._page != "data" or dataset is None:
+            return
+        if dataset.kind == "raman":
+            page.samples.grid.selectAll()
+        elif events := dataset.samples[0].events:
+            from ...widgets.eeg.data_view import EegDataView
+
+            if isinstance(page.host.view, EegDataView):
+                page.host.view.browser.reveal(events[0].onset)
 
     def _train(self) -> None:
         dataset, request = self._session.dataset, self._session.request
@@ -135,7 +152,6 @@ class Tour(QObject):
         self._turn_to("train")
 
     def _trained(self, run: Run) -> None:
-        # The user may have chosen another method meanwhile, which the story's sentences would not fit.
         self._run = run if self.story and run.provenance.request == request_of(self.story) else None
         self._later(lambda: self._show(run), RESULTS_AFTER_MS)
 
@@ -145,6 +161,8 @@ class Tour(QObject):
         self._bench.training.accept(run)
         if self._page:
             self._window.messages.clear("good")
+            if run.figures and not run.figures.beats_chance:  # the replay sets the score against the accuracy
+                self._bench.results_page.open_tab(ReplayTab)
         self._bench.classifying.classify([self._folder / NEW_FOLDER])
         self._tell()
 
@@ -172,22 +190,28 @@ class Tour(QObject):
         self._tell()
 
     def _tell(self) -> None:
-        story, run, page, go = self.story, self._run, self._window.current, self._window.go
-        batch = self._bench.classifying.shown
-        if story is None or not self._data or page == "start":
-            self.guide.tell("")
-        elif page == "data":
-            self.guide.tell(self._data)
-        elif page == "train" or run is None:
-            self.guide.tell(about_search(story, run))
-        elif page == "results":
-            self.guide.tell(
-                about_result(story, run), "info", "See it judge new files", lambda: go("classify")
-            )
-        else:
-            verdicts = batch.record.verdicts if batch else ()
-            self.guide.tell(about_verdict(verdicts[0], run) if verdicts else "New files are being judged.")
-        self._window.banner.setContentsMargins(*((0,) * 4 if self.guide.isHidden() else (10, 10, 10, 0)))
+        page = self._window.current
+        text = self._sentence(self.story, page) if self.story and self._data and page != "start" else ""
+        offer = "See it judge new files" * (page == "results" and self._bench.classifying.shown is not None)
+        self.guide.tell(text, "info", offer, lambda: self._window.go("classify"))
+        self._window.banner.setContentsMargins(*((GAP, GAP, GAP, 0) if text else (0, 0, 0, 0)))
+
+    def _sentence(self, story: Story, page: str) -> str:
+        """What the user trains or classifies on their own is not narrated."""
+        run, batch = self._run, self._bench.classifying.shown
+        if page == "data":
+            return self._data
+        if page == "train" and self._session.request == request_of(story):
+            return about_search(story, run)
+        if page == "results" and run and self._session.shown_run is run:
+            return about_result(story, run)
+        if page == "classify" and run and batch and self._bench.classifying.model is run.model:
+            first = batch.record.verdicts[0]
+            if Path(first.path).is_relative_to(self._folder):
+                return about_verdict(first, run)
+        return (
+            "This is a demo on simulated data. Nothing in it is kept unless you save the project elsewhere."
+        )
 
     def _keep_own_work(self) -> None:
         """Once the user saves the project or adds their own files, it is theirs and no longer a demo."""
