@@ -14,7 +14,7 @@ from ..engine.base.monitor import Monitor
 
 _COLLECT_MS = 50
 _YOUNG_OBJECTS = 2000
-_SWEEP_SECONDS_IN_USE, _SWEEP_SECONDS_UNUSED = 120, 20
+_UNUSED_SECONDS, _MOST_SECONDS_UNSWEPT = 20, 180
 # Painting takes Python's lock hundreds of times, and each time may wait this long for a worker to yield it.
 _SWITCH_SECONDS = 0.0002
 # The modules whose `warm_up` compiles their loops.
@@ -24,13 +24,14 @@ _COMPILED = ("swarmscope.engine.learners.svm.scorer", "swarmscope.engine.eeg.fea
 class Upkeep(QObject):
     """Collects garbage on the GUI thread only: on any other, the collector destroys Qt objects and crashes.
 
-    Visiting every object takes a tenth of a second. So what survives one collection is frozen, which keeps the
-    next one short, and everything is swept only now and then, while no job runs.
+    Visiting every object takes a fifth of a second. So what survives one collection is frozen, which keeps the
+    next one short, and everything is swept only when the program is left alone, or every few minutes.
     """
 
     def __init__(self, parent: QObject, is_idle: Callable[[], bool]) -> None:
         super().__init__(parent)
-        self._is_idle, self._swept, self._unswept = is_idle, time.monotonic(), False
+        self._is_idle, self._unswept = is_idle, False
+        self._swept = self._used = time.monotonic()
         self._before = gc.isenabled(), sys.getswitchinterval()
         gc.disable()
         gc.freeze()
@@ -50,12 +51,15 @@ class Upkeep(QObject):
 
     def _collect(self) -> None:
         in_use = QGuiApplication.applicationState() == Qt.ApplicationState.ApplicationActive
-        due = time.monotonic() - self._swept > (_SWEEP_SECONDS_IN_USE if in_use else _SWEEP_SECONDS_UNUSED)
-        if due and self._unswept and self._is_idle():
+        now, idle = time.monotonic(), self._is_idle()
+        if in_use or not idle:
+            self._used = now
+        due = now - self._used > _UNUSED_SECONDS or now - self._swept > _MOST_SECONDS_UNSWEPT
+        if due and self._unswept and idle:
             gc.unfreeze()
-            self._swept, self._unswept = time.monotonic(), False
+            self._swept, self._unswept = now, False
         elif gc.get_count()[0] > _YOUNG_OBJECTS:
-            self._unswept = True
+            self._used, self._unswept = now, True
         else:
             return
         gc.collect()
