@@ -19,6 +19,9 @@ from .recipes import Kitchen
 if TYPE_CHECKING:
     from ..learners.base import Learned, Learner
 
+# Each trial copies the rows two or three times, so fewer run at once on a large table.
+_SIDE_BY_SIDE_BYTES = 400_000_000
+
 MakeLearner = Callable[[int, int], "Learner"]  # from a seed and a number of threads
 
 
@@ -76,7 +79,7 @@ def fold_trials(folds: np.ndarray, named: bool = False, with_untuned: bool = Fal
 
 def run_trials(problem: Problem, trials: Sequence[Trial], monitor: Monitor, text: str) -> list[Outcome]:
     """Trials run side by side; threads left over go to their learners."""
-    threads = max(1, min(problem.jobs, len(trials)))
+    threads = max(1, min(problem.jobs, len(trials), _SIDE_BY_SIDE_BYTES // problem.rows.X.nbytes))
     parts = monitor.split(*(int(trial.train.sum()) for trial in trials))
     monitor.progress(0, text)
 
