@@ -55,12 +55,13 @@ def fold_text(text: str) -> str:
 
 
 def fold_value(cell: str) -> str:
-    """The same for labels and ids, where a whole number may have been saved as 1 or as 1.0."""
-    text = fold_text(cell)
+    """The same for labels and ids, which may also be typed full-width, or saved as 1 or as 1.0."""
+    text = fold_text(unicodedata.normalize("NFKC", cell))
     return whole[1] if (whole := _WHOLE_DECIMAL.fullmatch(text)) else text
 
 
 def column_key(name: str) -> str:
+    """Only its letters and digits: "Subject ID" and "subject_id" are one name."""
     return re.sub(r"[\W_]", "", fold_text(name))
 
 
@@ -68,6 +69,17 @@ def find_column(columns: Iterable[str], names: Sequence[str]) -> str | None:
     """The column named like the first of `names` that has one: `Patient ID` is named like `patient`."""
     by_key = {column_key(column): column for column in reversed(list(columns))}
     return next((by_key[name + end] for name in names for end in _ENDINGS if name + end in by_key), None)
+
+
+def find_name(columns: Sequence[str], names: Sequence[str]) -> int | None:
+    """The position in `columns` of the first of `names` that is among them, with no ending added."""
+    keys = [column_key(column) for column in columns]
+    for name in names:
+        if name in columns:
+            return columns.index(name)
+        if (key := column_key(name)) and key in keys:
+            return keys.index(key)
+    return None
 
 
 def named_column(columns: Sequence[str], name: str, option: str) -> str:

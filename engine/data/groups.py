@@ -24,7 +24,9 @@ _NAMED = re.compile(rf"(?<![a-z])({_WORDS})[-_ ]?0*(\d+)")
 # S001R01 or p3_rest, but not a bare S001, which is a running number.
 _LETTERED = re.compile(r"(?:^|[/_ -])(pt|vp|s|p)[-_]?0*(\d+)(?=[a-z]+\d|[-_ /][a-z0-9])")
 _REPLICATE = re.compile(r"(.*\d[^/]*?)[-_ .]+rep(?:licate|eat)?[-_ ]?\d+(?:\.\w+)?")
+_THING = re.compile(r"(?<![a-z])(head|phantom|sample|case)[-_ ]?0*(\d+)[-_ ][a-z0-9]")
 _FEWEST_PER_CLASS = 3  # with fewer, subfolders are as likely to be sorts of the class as people
+_FEWEST_UNNAMED = 5  # the same for a column that is not named like an id
 _PROBED_COLUMNS = 64
 
 
@@ -44,7 +46,9 @@ def find_groups(dataset: Dataset, label: str | None, origin_meaning: str) -> Dat
     if (column := group_column(columns, chosen, label)) is not None:
         groups = _cells(samples, column)
         if chosen or find_column([column], GROUP_NAMES) or not _mirrors(groups, samples):
-            if blank := groups.count(None):
+            if blank := sum(
+                bool(each.label and not group) for each, group in zip(samples, groups, strict=True)
+            ):
                 note = f"The column '{column}' is empty for {counted(blank, 'sample')}, so each is its own group."
                 dataset = replace(dataset, notes=(*dataset.notes, note))
             return _with_groups(dataset, groups, f"the column '{column}'")
@@ -58,7 +62,7 @@ def find_groups(dataset: Dataset, label: str | None, origin_meaning: str) -> Dat
         return _with_groups(dataset, _cells(samples, column), f"the column '{column}'")
     for grouping, group_of in (
         ("their subfolders", _subfolder),
-        ("their names without the repeat", _replicated),
+        ("the start of their names", _replicated),
     ):
         if group_of(samples[0]) and _is_grouping(groups := list(map(group_of, samples)), samples):
             return _with_groups(dataset, groups, grouping)
@@ -89,17 +93,16 @@ def _ids_in_names(names: Sequence[str]) -> list[str | None] | None:
 
 
 def _repeated_id(samples: Sequence[Sample], columns: Sequence[str]) -> str | None:
-    """The coarsest column such as `sample` or `cow_id` whose rows share their label, as replicates do."""
+    """The coarsest column whose equal cells share their label, as an id's do whatever it is called."""
+    labels = [sample.label for sample in samples]
     sizes = {}
-    for column in columns:
-        if ID_ENDING.search(column) or find_column([column], ("sample", "case", "id")):
-            groups = _cells(samples, column)
-            labelled = {
-                (group, sample.label) for group, sample in zip(groups, samples, strict=True) if sample.label
-            }
-            one_label_each = len(labelled) == len(dict(labelled))
-            # Samples are often numbered afresh in each class.
-            if (one_label_each or find_column([column], ("sample",))) and _is_grouping(groups, samples):
+    for column in columns if any(labels) else ():
+        groups = _cells(samples, column)
+        pairs = {(group, label) for group, label in zip(groups, labels, strict=True) if label}
+        # Samples are often numbered afresh in each class.
+        if len(pairs) == len(dict(pairs)) or find_column([column], ("sample",)):
+            is_id = ID_ENDING.search(column) or find_column([column], ("sample", "case", "id"))
+            if _is_grouping(groups, samples, _FEWEST_PER_CLASS if is_id else _FEWEST_UNNAMED):
                 sizes[column] = len(set(groups))
     return min(sizes, key=sizes.__getitem__, default=None)
 
@@ -118,17 +121,23 @@ def _subfolder(sample: Sample) -> str | None:
 
 
 def _replicated(sample: Sample) -> str | None:
-    return match[1] if (match := _REPLICATE.fullmatch(fold_text(sample.name))) else None
+    """`cup3` in `cup3_rep2.csv`, and `head 3` in `head3_pos12.s2p`."""
+    name = fold_text(sample.name)
+    if thing := _THING.search(name):
+        return f"{thing[1]} {thing[2]}"
+    return match[1] if (match := _REPLICATE.fullmatch(name)) else None
 
 
-def _is_grouping(groups: Sequence[str | None], samples: Sequence[Sample]) -> bool:
+def _is_grouping(
+    groups: Sequence[str | None], samples: Sequence[Sample], fewest: int = _FEWEST_PER_CLASS
+) -> bool:
     """Whether a guess joins some samples, leaves each class enough groups, and parts none of one origin."""
     if None in groups or len(set(groups)) == len(groups):
         return False
     pairs = list(zip(samples, groups, strict=True))
     per_class = Counter(label for label, _ in {(sample.label, group) for sample, group in pairs} if label)
     origins = {(sample.origin, group) for sample, group in pairs if sample.origin}
-    return min(per_class.values(), default=0) >= _FEWEST_PER_CLASS and len(origins) == len(dict(origins))
+    return min(per_class.values(), default=0) >= fewest and len(origins) == len(dict(origins))
 
 
 def _with_groups(dataset: Dataset, groups: Sequence[str | None], grouping: str) -> Dataset:

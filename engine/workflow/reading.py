@@ -92,6 +92,8 @@ def read_bundles(
         except CancelledError:
             raise
         except InputError as error:
+            if bundle[0].is_label_sheet:
+                error = InputError(f"{error} If it is a label sheet, open the folder that holds it instead.")
             return Reading(bundle[0], error=error)
         except OSError as error:
             return Reading(

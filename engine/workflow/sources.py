@@ -12,10 +12,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from ..base.errors import InputError
 from ..base.monitor import Monitor
+from ..data.text.source import decode
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -35,7 +34,7 @@ _SHEET = re.compile(r"labels(\.(csv|tsv|txt|xlsx|xlsm|xls|ods)){1,2}")
 
 _UTF8_FLAG = 0x800
 # A Mac zips names in UTF-8 without saying so, and Windows in its console's code page.
-_NAME_ENCODINGS = ["utf_8", "cp850", "cp866", locale.getencoding()]
+_NAME_ENCODINGS = ["cp850", "cp866", locale.getencoding()]
 
 _unpacked: dict[tuple[Path, int, int], Path] = {}
 
@@ -143,22 +142,26 @@ def _unpack(archive: Path, monitor: Monitor) -> Path:
                     f"{archive.name} would unpack to {size / 2**30:,.1f} GB in {len(members):,} files, which is "
                     "past the limit. Unpack it yourself and open the folder."
                 )
-            folder = Path(tempfile.mkdtemp(prefix="swarmscope-"))
-            atexit.register(shutil.rmtree, folder, ignore_errors=True)
-            for member, name in zip(members, _member_names(members), strict=True):
+            temporary = tempfile.mkdtemp(prefix="swarmscope-")
+            atexit.register(shutil.rmtree, temporary, ignore_errors=True)
+            folder = Path(temporary, archive.stem.strip(". ") or "zip")  # a scan goes by its folder's name
+            folder.mkdir()
+            _mend_names(members)
+            for member in members:
                 monitor.check()
-                member.filename = name.replace("\\", "/")
+                member.filename = member.filename.replace("\\", "/")
                 packed.extract(member, folder)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
         raise InputError(f"{archive.name} cannot be unpacked: {error}") from None
     return _unpacked.setdefault(key, folder)
 
 
-def _member_names(members: list[zipfile.ZipInfo]) -> list[str]:
-    raw = {each: each.filename.encode("cp437") for each in members if _is_unmarked(each)}
-    best = from_bytes(b"\n".join(raw.values()), threshold=1.0, cp_isolation=_NAME_ENCODINGS).best()
-    encoding = best.encoding if best else "cp437"
-    return [raw[each].decode(encoding) if each in raw else each.filename for each in members]
+def _mend_names(members: list[zipfile.ZipInfo]) -> None:
+    unmarked = [member for member in members if _is_unmarked(member)]
+    names = decode("\n".join(member.filename for member in unmarked).encode("cp437"), _NAME_ENCODINGS)
+    if names and names.count("\n") == len(unmarked) - 1:
+        for member, name in zip(unmarked, names.split("\n"), strict=True):
+            member.filename = name
 
 
 def _is_unmarked(member: zipfile.ZipInfo) -> bool:

@@ -68,6 +68,13 @@ def test_an_id_that_repeats_is_the_group(tmp_path, name):
     assert (group_count(data), feature_names(data)) == (12, ["u", "v"])
 
 
+def test_names_under_any_heading_are_groups_but_subtypes_are_not(tmp_path):
+    subtypes = [f"{label}{row % 3}" for row, label in enumerate(LABELS)]
+    assert not engine.load(table(tmp_path / "t.csv", label=LABELS, stage=subtypes)).grouping
+    data = engine.load(table(tmp_path / "t.csv", label=LABELS, Kuh=[f"K{pair}" for pair in PAIRS]))
+    assert group_count(data) == 12
+
+
 def test_missing_ids_are_noted(tmp_path):
     data = engine.load(table(tmp_path / "t.csv", patient=["", *PAIRS[1:]], label=LABELS))
     assert "empty for 1 sample" in data.notes[-1]
@@ -172,6 +179,7 @@ def test_a_typed_sheet_labels_what_it_lists_and_nothing_else(tmp_path, text):
         ("P0{person}/{label}/{take}.txt", 3),
         ("{label}/{name}/{take}.txt", 3),
         ("{label}/cup{person}_rep{take}.txt", 6),
+        ("{label}/head{person}_pos{take}.txt", 3),
         ("{label}/donor{person}_{take}.txt", 3),
         ("2024-03-0{person}/{label}/{take}.txt", 0),
         ("{label}/session{person}/{take}.txt", 0),

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from swarmscope.engine.base.errors import InputError
 from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.data.dataset import ReadOptions
 from swarmscope.engine.tables.overview import make_overview
@@ -12,23 +11,6 @@ from swarmscope.engine.workflow.simulating import simulate
 from swarmscope.engine.workflow.training import train
 from swarmscope.widgets.tables.import_dialog import ImportDialog
 from swarmscope.widgets.tables.views import VIEWS
-
-
-def at_once(work):
-    try:
-        result = work.compute(Monitor())
-    except InputError as error:
-        work.failed(str(error))
-    else:
-        work.done(result)
-
-
-def shown(qtbot, widget):
-    qtbot.addWidget(widget)
-    widget.work_requested.connect(at_once)
-    widget.resize(900, 560)
-    widget.show()
-    return widget
 
 
 @pytest.fixture(scope="module")
@@ -47,16 +29,16 @@ def test_the_first_component_is_the_planted_difference(genes):
 @pytest.mark.parametrize(
     "text", ["label,x\nA,1\n", "x,y\n1,NA\n1,inf\n", "sample,x,y\n<b>a,1e300,2\n<b>a,3,4\nc,5,1\n"]
 )
-def test_tiny_and_odd_tables_draw(qtbot, tmp_path, text):
+def test_tiny_and_odd_tables_draw(qtbot, show_view, tmp_path, text):
     (path := tmp_path / "t.csv").write_text(text)
-    dataset, view = load(path, kind="table"), shown(qtbot, VIEWS.data())
+    dataset, view = load(path, kind="table"), show_view(VIEWS.data)
     view.show_samples(dataset, dataset.samples[:1])
     assert view.heat_map.shown.scores.shape[1] == len(dataset.samples) and not view.grab().isNull()
 
 
-def test_correcting_a_table_from_its_view(qtbot, tmp_path):
+def test_correcting_a_table_from_its_view(qtbot, show_view, tmp_path):
     (path := tmp_path / "t.csv").write_text("sample,label,stage,x,y\na,A,1,1.5,2\nb,B,1,3,9\nc,A,2,2,4\n")
-    dataset, view = load(path), shown(qtbot, VIEWS.data())
+    dataset, view = load(path), show_view(VIEWS.data)
     view.show_samples(dataset, dataset.samples[:1])
     qtbot.mouseClick(view.import_button, Qt.MouseButton.LeftButton)
     dialog = view.findChild(ImportDialog)
@@ -72,9 +54,9 @@ def test_correcting_a_table_from_its_view(qtbot, tmp_path):
     assert load(path, chosen.args[0]).samples[0].content.matrix.features == ("x",)
 
 
-def test_the_dialog_settles_a_table_that_could_not_be_read(qtbot, tmp_path):
+def test_the_dialog_settles_a_table_that_could_not_be_read(qtbot, show_view, tmp_path):
     (path := tmp_path / "t.tsv").write_text("label\tx\nA\t1,234\nB\t2,500\n")
-    dialog = ImportDialog([path], ReadOptions(), shown(qtbot, window := VIEWS.data()))
+    dialog = ImportDialog([path], ReadOptions(), window := show_view(VIEWS.data))
     dialog.work_requested.connect(window.work_requested)
     dialog.read_again()
     assert "'1,234' could be" in dialog.summary.text() and not dialog.ok.isEnabled()
@@ -82,10 +64,10 @@ def test_the_dialog_settles_a_table_that_could_not_be_read(qtbot, tmp_path):
     assert dialog.preview.item(1, 1).text() == "1.234" and dialog.ok.isEnabled()
 
 
-def test_run_and_verdict(qtbot, genes, tmp_path):
+def test_run_and_verdict(qtbot, show_view, genes, tmp_path):
     dataset = load(genes)
     run = train(dataset, method="svm", jobs=1, classes={"ill": ("tumour",), "well": ("normal",)})
-    view = shown(qtbot, VIEWS.run())
+    view = show_view(VIEWS.run)
     for files, columns in ((dataset, 30), (None, 2)):
         view.show_run(run, files)
         assert view.heat_map.shown.scores.shape == (20, columns)
@@ -95,7 +77,7 @@ def test_run_and_verdict(qtbot, genes, tmp_path):
     assert [row[1] for row in exported.args[0].rows] == run.selected_names
 
     (other := tmp_path / "other.csv").write_text("sample,x,y\na,1,2\n")
-    judged, view = classify(run.model, [genes / "new", other]), shown(qtbot, VIEWS.verdict())
+    judged, view = classify(run.model, [genes / "new", other]), show_view(VIEWS.verdict)
     view.show_verdict(judged.verdicts[0], judged.samples[0], run.model)
     assert "speak for well" in view.caption.text()
     view.show_verdict(judged.verdicts[-1], judged.samples[-1], run.model)

@@ -243,3 +243,23 @@ def test_rows_with_only_a_name_stay():
         "cy",
         "di",
     ]
+
+
+@pytest.mark.parametrize("word", ["灯操搓抵灯操搓", "Modu 👩\u200d🔧 ✅"])
+def test_valid_utf8_is_never_taken_for_a_code_page(tmp_path, word):
+    text = f"file,onset,duration,label\na.edf,10.5,20.25,{word}\n"
+    (tmp_path / "a.csv").write_bytes(text.encode())
+    assert read_text(tmp_path / "a.csv") == text
+
+
+@pytest.mark.parametrize("text", ["#f\tdB\n#------\n1\t-2\n3\t-4\n", "f   dB\n-------\n1   -2\n3   -4\n"])
+def test_a_rule_under_the_header(text):
+    grid = parse_grid(text)
+    assert (grid.names, grid.values.tolist()) == (["f", "dB"], [[1, -2], [3, -4]])
+
+
+def test_a_comma_and_a_space_after_whole_numbers():
+    holds(
+        parse_grid(["30000, -35.4006", "26029970, -48.9887"], min_columns=2),
+        [[3e4, -35.4006], [26029970, -48.9887]],
+    )

@@ -270,3 +270,16 @@ def test_real_files_of_every_kind_are_told_apart(real_data):
     for path in real_data.rglob("*"):
         if path.is_file() and path.name not in ("labels.csv", "README.md"):
             assert (KIND.recognise(path) > 0.55) == (real_data / "vna" in path.parents), path
+
+
+def test_a_phase_that_wraps_at_pi_is_in_radians(tmp_path):
+    angles = [2.5, 3.1, -2.9, -2.0]
+    rows = "".join(f"{at},{at + 1},-20,{angle},21.5\n" for at, angle in enumerate(angles))
+    (path := tmp_path / "script.csv").write_text("Point,Freq (GHz),S21 (dB),S21 phase,Temp (C)\n" + rows)
+    (sweep,) = read(path).content.sweeps
+    np.testing.assert_allclose(sweep.values, 0.1 * np.exp(1j * np.array(angles)))
+
+
+def test_a_sweep_is_recognised_behind_a_row_number(tmp_path):
+    (path := tmp_path / "frame.csv").write_text(",Frequency (GHz),Magnitude (dB)\n0,1,-20\n1,2,-30\n")
+    assert KIND.recognise(path) > 0.6

@@ -4,7 +4,6 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from vna.sweep_files import line, write_ena, write_s2p
 
-from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.data.sweep import decibels
 from swarmscope.engine.vna.display import QUANTITIES
 from swarmscope.engine.workflow.classifying import classify
@@ -13,20 +12,6 @@ from swarmscope.widgets.kind_view import views_for
 
 VIEWS = views_for("vna")
 LEFT = Qt.MouseButton.LeftButton
-
-
-@pytest.fixture
-def make(qtbot):
-    def make(view_type):
-        view = view_type()
-        qtbot.addWidget(view)
-        view.work_requested.connect(lambda work: work.done(work.compute(Monitor())))
-        view.resize(900, 560)
-        with qtbot.waitExposed(view):
-            view.show()
-        return view
-
-    return make
 
 
 def items(plot, item_type):
@@ -42,9 +27,9 @@ def choose_tab(qtbot, view, key):
     qtbot.mouseClick(view.tabs, LEFT, pos=view.tabs.tabRect(index).center())
 
 
-def test_markers_read_values_and_differences_and_set_the_band(qtbot, make, tmp_path):
+def test_markers_read_values_and_differences_and_set_the_band(qtbot, show_view, tmp_path):
     dataset = load(write_s2p(tmp_path / "a.s2p", line()))
-    view, chosen = make(VIEWS.data), {}
+    view, chosen = show_view(VIEWS.data), {}
     view.settings_changed.connect(chosen.update)
     view.show_samples(dataset, dataset.samples)
     for box, place in zip(view.markers.boxes, ("1.5", "2"), strict=False):
@@ -62,8 +47,8 @@ def test_markers_read_values_and_differences_and_set_the_band(qtbot, make, tmp_p
     assert chosen == {"band_low": None, "band_high": None}
 
 
-def test_a_dragged_marker_snaps_to_a_point(qtbot, make, tmp_path):
-    dataset, view = load(write_s2p(tmp_path / "a.s2p", line())), make(VIEWS.data)
+def test_a_dragged_marker_snaps_to_a_point(qtbot, show_view, tmp_path):
+    dataset, view = load(write_s2p(tmp_path / "a.s2p", line())), show_view(VIEWS.data)
     view.show_samples(dataset, dataset.samples)
     click(qtbot, view.add_marker)
     qtbot.wait(20)
@@ -79,8 +64,8 @@ def test_a_dragged_marker_snaps_to_a_point(qtbot, make, tmp_path):
     assert view.markers.boxes[0].value() == 2.5
 
 
-def test_every_form_of_a_scan_is_drawn(qtbot, make, phantom):
-    view = make(VIEWS.data)
+def test_every_form_of_a_scan_is_drawn(qtbot, show_view, phantom):
+    view = show_view(VIEWS.data)
     view.show_samples(phantom, phantom.samples[:1])
     click(qtbot, view.means)
     assert [label.text for _, label in view.plot._legend.items] == ["clot", "healthy", "clot/scan01"]
@@ -93,8 +78,8 @@ def test_every_form_of_a_scan_is_drawn(qtbot, make, phantom):
         assert not view.note.text()
 
 
-def test_a_reference_is_subtracted_here_and_in_training(qtbot, make, phantom):
-    view, chosen = make(VIEWS.data), {}
+def test_a_reference_is_subtracted_here_and_in_training(qtbot, show_view, phantom):
+    view, chosen = show_view(VIEWS.data), {}
     view.settings_changed.connect(chosen.update)
     view.show_samples(phantom, phantom.samples[-1:])
     click(qtbot, view.subtract)
@@ -105,8 +90,18 @@ def test_a_reference_is_subtracted_here_and_in_training(qtbot, make, phantom):
     np.testing.assert_allclose(items(view.plot, pg.ImageItem)[0].image, decibels(scan - reference))
 
 
-def test_other_data_starts_without_the_reference(qtbot, make, phantom, tmp_path):
-    view, other = make(VIEWS.data), load(write_s2p(tmp_path / "a.s2p", line()))
+def test_saved_settings_fill_the_controls(show_view, phantom):
+    view, chosen = show_view(VIEWS.data), {}
+    view.settings_changed.connect(chosen.update)
+    view.show_settings({"reference": "healthy/scan20", "band_low": 1.0, "band_high": 1.5})
+    view.show_samples(phantom, phantom.samples[:1])
+    assert view.subtract.isChecked() and view.use_band.isChecked() and view.markers.band == (1.0, 1.5)
+    view.show_settings({})
+    assert not view.subtract.isChecked() and not view.use_band.isChecked() and not chosen
+
+
+def test_other_data_starts_without_the_reference(qtbot, show_view, phantom, tmp_path):
+    view, other = show_view(VIEWS.data), load(write_s2p(tmp_path / "a.s2p", line()))
     view.show_samples(phantom, phantom.samples[:1])
     click(qtbot, view.subtract)
     with qtbot.assertNotEmitted(view.settings_changed):
@@ -115,19 +110,19 @@ def test_other_data_starts_without_the_reference(qtbot, make, phantom, tmp_path)
     assert not view.note.text()
 
 
-def test_a_file_without_phase_says_so(qtbot, make, tmp_path):
+def test_a_file_without_phase_says_so(qtbot, show_view, tmp_path):
     dataset = load(write_ena(tmp_path / "a.csv", decibels(line())))
-    view = make(VIEWS.data)
+    view = show_view(VIEWS.data)
     view.show_samples(dataset, dataset.samples)
     choose_tab(qtbot, view, "time")
     assert "needs phase" in view.note.text()
     assert not view.add_marker.isEnabled()
 
 
-def test_a_pattern_is_previewed_and_applied(qtbot, make, tmp_path):
+def test_a_pattern_is_previewed_and_applied(qtbot, show_view, tmp_path):
     for name in ("a_x", "a_y", "b_x", "b_y"):
         write_s2p(tmp_path / f"{name}.s2p", line())
-    dataset, view = load(tmp_path), make(VIEWS.data)
+    dataset, view = load(tmp_path), show_view(VIEWS.data)
     view.show_samples(dataset, dataset.samples[:1])
     click(qtbot, view.names_button)
     qtbot.keyClicks(view.pattern.edit, "{scan}_{pair")
@@ -139,8 +134,8 @@ def test_a_pattern_is_previewed_and_applied(qtbot, make, tmp_path):
     assert [sample.content.pairs for sample in load(tmp_path, signal.args[0]).samples] == [("x", "y")] * 2
 
 
-def test_chosen_bands_are_drawn_on_the_pair_that_is_clicked(qtbot, make, phantom_run):
-    view, features = make(VIEWS.run), phantom_run.features
+def test_chosen_bands_are_drawn_on_the_pair_that_is_clicked(qtbot, show_view, phantom_run):
+    view, features = show_view(VIEWS.run), phantom_run.features
     view.show_run(phantom_run, None)
     column = next(column for column in reversed(phantom_run.selected) if np.isfinite(features.low[column]))
     row = phantom_run.model.extractor.pairs.index(features.channels[column])
@@ -152,8 +147,10 @@ def test_chosen_bands_are_drawn_on_the_pair_that_is_clicked(qtbot, make, phantom
     assert any(low <= features.low[column] and features.high[column] <= high for low, high in shaded)
 
 
-def test_a_verdict_shows_its_strongest_pair_and_a_refusal_what_is_needed(make, phantom_run, phantom_folder):
-    view, folder = make(VIEWS.verdict), phantom_folder / "new" / "clot_1"
+def test_a_verdict_shows_its_strongest_pair_and_a_refusal_what_is_needed(
+    show_view, phantom_run, phantom_folder
+):
+    view, folder = show_view(VIEWS.verdict), phantom_folder / "new" / "clot_1"
     judged = classify(phantom_run.model, folder)
     view.show_verdict(judged.verdicts[0], judged.samples[0], phantom_run.model)
     evidence = judged.verdicts[0].pair_evidence

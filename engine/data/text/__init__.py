@@ -42,12 +42,12 @@ Sheets of text, such as labels and events
 
     sheet.columns, sheet.rows, sheet.lines, sheet.preamble, sheet.column(i)
     sheet.find(*names) -> int | None    The column with the first of these names that is present,
-                                        whatever its case, spaces, hyphens and underscores (`plain_name`).
+                                        whatever its case, spaces and punctuation.
     sheet.numbers(i)                    A column as floats, with either decimal mark.
 """
 
+from ..columns import column_key as plain_name
 from .grid import Grid, parse_grid, read_grid
-from .names import find_name, plain_name
 from .numbers import is_missing, parse_number
 from .sheet import Sheet, parse_sheet, read_sheet
 from .source import MAX_TEXT_BYTES, read_head, read_text
@@ -58,7 +58,6 @@ __all__ = [
     "WORKBOOK_SUFFIXES",
     "Grid",
     "Sheet",
-    "find_name",
     "holds_workbook",
     "is_missing",
     "is_workbook",

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
+from ..columns import find_name
 from .body import (
     body_decimal,
     even_rows,
@@ -20,7 +21,6 @@ from .body import (
 )
 from .layout import find_layout, is_one_decimal_column
 from .lines import SPACES, Lines, load_text, split_lines
-from .names import find_name
 from .numbers import parse_number
 
 _SPLIT_WHOLE_ROWS_FROM = 8  # columns wanted

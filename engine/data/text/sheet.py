@@ -9,10 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
-from ..columns import FILE_NAMES, GROUP_NAMES, LABEL_NAMES, SAMPLE_NAMES
+from ..columns import FILE_NAMES, GROUP_NAMES, LABEL_NAMES, SAMPLE_NAMES, column_key, find_name
 from .body import parse_column
 from .lines import is_comment, is_marked_name, is_summary, load_text, split_lines, without_trailing_blanks
-from .names import find_name, plain_name
 from .numbers import find_decimal, is_missing
 
 MAX_SHEET_CELLS = 20_000_000
@@ -116,13 +115,13 @@ def parse_sheet(
 
 def _header_position(table: list[list[str]], expect: Sequence[str]) -> int:
     """The row with the most expected names; failing that, the first that is as full as the usual row."""
-    wanted = set(map(plain_name, expect))
+    wanted = set(map(column_key, expect))
     counts = [len(cells) - cells.count("") for cells in table]
     usual = Counter(reversed(counts)).most_common(1)[0][0]
 
     def merit(at: int) -> tuple[int, bool, bool]:
         cells = table[at] or [""]
-        names = {plain_name(cell.lstrip("#")) for cell in cells} if counts[at] >= min(2, usual) else set()
+        names = {column_key(cell) for cell in cells} if counts[at] >= min(2, usual) else set()
         # One usual name could be a value, such as the class "target"; two make a header.
         known = len(wanted & names) + (len(_USUAL_NAMES & names) > 1)
         full = counts[at] >= usual - (not cells[0] and len(cells) >= usual)

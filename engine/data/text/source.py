@@ -3,6 +3,7 @@
 import gzip
 import locale
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -21,7 +22,7 @@ def read_text(path: Path | str) -> str:
     data = _read_bytes(Path(path), MAX_TEXT_BYTES + 1)
     if len(data) > MAX_TEXT_BYTES:
         raise _too_large()
-    text = _decode(data)
+    text = _as_text(data)
     if text is None:
         raise InputError("It is not a text file, or it is damaged.")
     return text
@@ -35,7 +36,7 @@ def read_head(path: Path | str) -> str:
     if len(data) == HEAD_BYTES:
         # The cut must not fall inside a character. In UTF-16 and the others, a byte below "0" ends one.
         data = data[: next((end for end in range(len(data), 0, -2) if data[end - 1] < 48), len(data))]
-    return _decode(data) or ""
+    return _as_text(data) or ""
 
 
 def unify_line_ends(text: str) -> str:
@@ -72,9 +73,17 @@ def _too_large() -> InputError:
     )
 
 
-def _decode(data: bytes) -> str | None:
+def decode(data: bytes, encodings: list[str]) -> str | None:
+    """Valid UTF-8 is UTF-8: left to choose, the detector reads its rarer symbols as Cyrillic."""
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            return data.decode()
     # Columns of numbers look like noise to the default threshold, which is meant for prose.
-    match = from_bytes(data, threshold=1.0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\0" in (text := str(match)):
+    match = from_bytes(data, threshold=1.0, cp_isolation=encodings, preemptive_behaviour=False).best()
+    return None if match is None else str(match)
+
+
+def _as_text(data: bytes) -> str | None:
+    if (text := decode(data, _ENCODINGS)) is None or "\0" in text:
         return None
     return unify_line_ends(text.lstrip("\ufeff").rstrip("\x1a"))

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.settings import build_settings
+from ...data.columns import label_column
 from ...data.dataset import ReadOptions, Sample
 from ...data.text import holds_workbook, parse_grid, read_grid, read_head, read_text
 from ..naming import NamePattern, scan_in_name
@@ -125,11 +126,14 @@ def _recognise_table(head: str) -> float:
         if axis is None:
             continue
         titles = [parse_title(cell) for cell in cells if cell is not axis]
-        if any(
-            title.parameter or (title.part in ("re", "im", "db") and axis is cells[0]) for title in titles
-        ):
+        if any(title.parameter for title in titles):
             return 0.9
-        if axis is cells[0] and frequency_unit(axis) in ("mhz", "ghz"):
+        if label_column(cells, None):
+            return 0.5
+        leads = axis is cells[0]
+        if (leads or frequency_unit(axis)) and any(title.part in ("re", "im", "db") for title in titles):
+            return 0.9
+        if leads and frequency_unit(axis) in ("mhz", "ghz"):
             return 0.8
     if not re.search(r"^\W{0,3}(?:\d{6}|\d[.,]\d*[eE]\+?0*(?:[5-9]|1[0-2])\b|\de\+?0*9)", head, re.MULTILINE):
         return 0.0

@@ -10,7 +10,7 @@ from ...base.errors import InputError, NeedsAnswerError
 from ...data.text import Grid, parse_grid, parse_number, parse_sheet, read_grid, read_text
 from ..naming import pair_name
 from ..settings import ReadSettings
-from .headers import Title, frequency_unit, is_frequency, parse_title, settle_format
+from .headers import Title, frequency_unit, in_degrees, is_frequency, parse_title, settle_format
 from .traces import HERTZ, Reading, combine
 
 FREQUENCY_FILES = ("frequencies", "frequency", "freqs", "freq")
@@ -88,7 +88,17 @@ def read_table(
         columns = [column for column in columns if column > axes[0] or any(parse_title(titles[column])[1:])]
     if not columns:
         raise InputError("It has frequencies but no measured values.")
-    parsed = [parse_title(titles[column]) for column in columns]
+    meanings = {column: parse_title(titles[column]) for column in columns}
+    if any(title.parameter for title in meanings.values()):
+        # Beside named parameters, a column such as "Temperature" is no antenna pair.
+        others = [
+            at
+            for at, title in meanings.items()
+            if title.pair.replace("-", "").isalpha() and not any(title[1:])
+        ]
+        reading.notes += [f"The column {titles[at]!r} is passed over." for at in others]
+        columns = [column for column in columns if column not in others]
+    parsed = [meanings[column] for column in columns]
     if is_complex:
         values = _complex_columns(grid, columns)
         traces = [(title.pair, title.parameter, column) for title, column in zip(parsed, values, strict=True)]
@@ -185,6 +195,7 @@ def _trace(titled: list[tuple[str, np.ndarray]], settings: ReadSettings) -> np.n
     if "re" in parts and "im" in parts:
         return combine("ri", parts["re"], parts["im"])
     angle = np.degrees(parts["radians"]) if "radians" in parts else parts.get("degrees")
+    angle = in_degrees(parts["angle"]) if angle is None and "angle" in parts else angle
     angle = angle if angle is not None and np.nan_to_num(angle).any() else None
     if "db" in parts:
         return combine("db", parts["db"], angle)

@@ -18,7 +18,8 @@ _WORD = re.compile(r"[^\W_]+|°")
 _PART_WORDS = {
     "other": {"swr", "vswr", "delay", "ohm", "ohms", "impedance", "admittance", "resistance", "reactance"},
     "radians": {"rad", "radians"},
-    "degrees": {"deg", "degree", "degrees", "°", "ang", "angle", "phase", "arg", "phs", "unwrapped"},
+    "degrees": {"deg", "degree", "degrees", "°"},
+    "angle": {"ang", "angle", "phase", "arg", "phs", "unwrapped"},
     "re": {"re", "real"},
     "im": {"im", "imag", "imaginary"},
     "db": {"db", "dbmag", "log", "logmag", "mlog", "logm"},
@@ -60,6 +61,13 @@ def is_frequency(title: str) -> bool:
 def frequency_unit(title: str) -> str | None:
     match = re.search(r"(?:(?<![a-z])|(?<=freq))[kmgt]?hz(?![a-z])", title.lower())
     return match[0] if match else None
+
+
+def in_degrees(angle: np.ndarray) -> np.ndarray:
+    """An angle without a unit is in degrees, unless it wraps round at π as a script's does."""
+    known = np.nan_to_num(angle)
+    wraps_at_pi = np.abs(known).max() < 3.15 and np.abs(np.diff(known)).max(initial=0) > 1.5 * np.pi
+    return np.degrees(angle) if wraps_at_pi else angle
 
 
 def settle_format(first: np.ndarray, second: np.ndarray | None, answer: TraceFormat | None) -> TraceFormat:
