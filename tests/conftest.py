@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from swarmscope.engine import InputError, Monitor
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
@@ -19,3 +21,27 @@ def real_data():
 def private_home(tmp_path_factory, monkeypatch):
     """Keep tests out of the user's own projects, logs and preferences."""
     monkeypatch.setenv("SWARMSCOPE_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def show_view(qtbot):
+    """Makes and shows a kind's view, whose work is done at once."""
+
+    def work_now(work):
+        try:
+            result = work.compute(Monitor())
+        except InputError as error:
+            work.failed(str(error))
+        else:
+            work.done(result)
+
+    def show(view_type):
+        view = view_type()
+        qtbot.addWidget(view)
+        view.work_requested.connect(work_now)
+        view.resize(900, 560)
+        with qtbot.waitExposed(view):
+            view.show()
+        return view
+
+    return show

@@ -5,34 +5,11 @@ import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
-from swarmscope.engine import InputError, Monitor, classify, train
+from swarmscope.engine import Monitor, classify, train
 from swarmscope.engine.raman.simulator import AXIS, measure, random_mixtures
 from swarmscope.widgets.raman.views import VIEWS
 
 LEFT = Qt.MouseButton.LeftButton
-
-
-@pytest.fixture
-def shown(qtbot):
-    """Makes a view whose work is done at once."""
-
-    def work_now(work):
-        try:
-            result = work.compute(Monitor())
-        except InputError as error:
-            work.failed(str(error))
-        else:
-            work.done(result)
-
-    def make(view_type):
-        view = view_type()
-        qtbot.addWidget(view)
-        view.work_requested.connect(work_now)
-        view.resize(950, 520)
-        view.show()
-        return view
-
-    return make
 
 
 @pytest.fixture
@@ -54,8 +31,8 @@ def regions(plot):
     return [item.getRegion() for item in plot.chart.items if isinstance(item, pg.LinearRegionItem)]
 
 
-def test_spectra_are_overlaid_stacked_and_averaged(shown, labelled, spectra):
-    view = shown(VIEWS.data)
+def test_spectra_are_overlaid_stacked_and_averaged(show_view, labelled, spectra):
+    view = show_view(VIEWS.data)
     view.show_samples(labelled, labelled.samples)
     assert len(curves(view.plot)) == 16 and view.caption.text().startswith("16 of 40")
     view.mode.setCurrentIndex(1)
@@ -67,8 +44,8 @@ def test_spectra_are_overlaid_stacked_and_averaged(shown, labelled, spectra):
     assert {"1002", "1604"} <= set(texts(view.plot))
 
 
-def test_preparation_is_previewed_and_passed_on(shown, labelled, qtbot):
-    view = shown(VIEWS.data)
+def test_preparation_is_previewed_and_passed_on(show_view, labelled, qtbot):
+    view = show_view(VIEWS.data)
     view.show_samples(labelled, labelled.samples[:1])
     qtbot.mouseClick(view.prepare, LEFT)
     with qtbot.waitSignal(view.settings_changed) as changed:
@@ -78,12 +55,12 @@ def test_preparation_is_previewed_and_passed_on(shown, labelled, qtbot):
     assert "points are left" in view.notice.text.text()
 
 
-def test_a_click_on_the_map_shows_that_spectrum(shown, labelled, qtbot):
+def test_a_click_on_the_map_shows_that_spectrum(show_view, labelled, qtbot):
     samples = [
         replace(s, content=replace(s.content, position=(at % 8, at // 8)))
         for at, s in enumerate(labelled.samples)
     ]
-    view = shown(VIEWS.data)
+    view = show_view(VIEWS.data)
     view.show_samples(replace(labelled, samples=tuple(samples)), samples[:1])
     qtbot.wait(20)
     plot = view.map.plot
@@ -91,18 +68,18 @@ def test_a_click_on_the_map_shows_that_spectrum(shown, labelled, qtbot):
     assert view.caption.text() == samples[19].name
 
 
-def test_an_axis_in_nm_asks_for_the_laser(shown, labelled, qtbot):
+def test_an_axis_in_nm_asks_for_the_laser(show_view, labelled, qtbot):
     sample = labelled.samples[0]
     sample = replace(sample, content=replace(sample.content, unit="nm", shifts=None))
-    view = shown(VIEWS.data)
+    view = show_view(VIEWS.data)
     view.show_samples(replace(labelled, samples=(sample,)), [sample])
     with qtbot.waitSignal(view.read_options_changed) as changed:
         qtbot.keyClicks(view.laser, "632,8\r")
     assert changed.args[0].laser == 632.8
 
 
-def test_a_rule_is_drawn_and_can_be_edited(shown, rules_run, qtbot):
-    view = shown(VIEWS.run)
+def test_a_rule_is_drawn_and_can_be_edited(show_view, rules_run, qtbot):
+    view = show_view(VIEWS.run)
     view.show_run(rules_run, None)
     panel, rule = view.rules, rules_run.model.rules[0]
     assert regions(panel.plot) == [(term.low, term.high) for term in rule.terms]
@@ -116,8 +93,8 @@ def test_a_rule_is_drawn_and_can_be_edited(shown, rules_run, qtbot):
     assert edited.args[0].model.rules[0].formula() == "I(856) - I(900) >= 75"
 
 
-def test_a_scan_shows_its_fit_and_residual(shown, rules_run, simulated, judge, spectra):
-    judged, view = classify(rules_run.model, simulated / "new"), shown(VIEWS.verdict)
+def test_a_scan_shows_its_fit_and_residual(show_view, rules_run, simulated, judge, spectra):
+    judged, view = classify(rules_run.model, simulated / "new"), show_view(VIEWS.verdict)
     view.show_verdict(judged.verdicts[0], judged.samples[0], rules_run.model)
     measured, fit = (curve.yData for curve in curves(view.plot)[:2])
     assert measured - fit == pytest.approx(curves(view.residual)[0].yData)
@@ -127,9 +104,9 @@ def test_a_scan_shows_its_fit_and_residual(shown, rules_run, simulated, judge, s
     assert len(curves(view.plot)) == 1 and not view.amounts.isVisible()
 
 
-def test_a_classifiers_bands_are_drawn_on_the_spectrum(shown, labelled):
+def test_a_classifiers_bands_are_drawn_on_the_spectrum(show_view, labelled):
     run = train(labelled, method="ga", jobs=1, outer_folds=2)
-    view, verdict_view = shown(VIEWS.run), shown(VIEWS.verdict)
+    view, verdict_view = show_view(VIEWS.run), show_view(VIEWS.verdict)
     for dataset in (None, labelled):
         view.show_run(run, dataset)
         assert any(low <= AXIS[run.selected[0]] <= high for low, high in regions(view.plot))

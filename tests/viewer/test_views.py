@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QMenu
 from viewer.recordings import RATE, TEN_TWENTY, noise, sample_of, sine
 
 from swarmscope.engine import Monitor, load, simulate, train
-from swarmscope.engine.base.errors import InputError
 from swarmscope.engine.data.dataset import Dataset
 from swarmscope.engine.eeg.display.review import UNANSWERED
 from swarmscope.engine.eeg.events.meaning import doubtful_spans, rejected_spans, seizure_spans
@@ -21,26 +20,14 @@ LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
 
 
 @pytest.fixture
-def host(qtbot):
-    """Shows a view, does its work at once, and keeps what it emits."""
-
-    def run(work):
-        try:
-            result = work.compute(Monitor())
-        except InputError as error:
-            work.failed(str(error))
-        else:
-            work.done(result)
+def host(show_view):
+    """Shows a view, and keeps what it emits."""
 
     def make(view_type):
-        view = view_type()
+        view = show_view(view_type)
         view.edits, view.exports = [], []
-        view.work_requested.connect(run)
         view.sample_edited.connect(lambda sample, name: view.edits.append((sample, name)))
         view.export_requested.connect(lambda table, name: view.exports.append((list(table.rows), name)))
-        qtbot.addWidget(view)
-        view.resize(900, 560)
-        view.show()
         return view
 
     return make

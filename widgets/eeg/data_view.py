@@ -1,5 +1,6 @@
 """The clinical viewer: read a recording, mark events and bad channels, and see its spectra and its alpha rhythm."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -59,6 +60,10 @@ class EegDataView(DataView):
 
     def show_samples(self, dataset: Dataset, selected: Sequence[Sample]) -> None:
         self._show(selected[0])
+
+    def show_piece(self, piece: str) -> None:
+        if start := re.fullmatch(r"@ ([\d.]+) s", piece):
+            self._close_alpha(float(start[1]))
 
     def _show(self, sample: Sample) -> None:
         before, self._events = self._events, in_time_order(sample.events)

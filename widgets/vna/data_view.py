@@ -1,6 +1,6 @@
 """Sweeps as an instrument shows them, with class means, a reference and markers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ from PySide6.QtCore import QRectF, QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QPushButton, QStackedWidget, QTabBar
 
 from ...engine.base.monitor import Monitor
+from ...engine.base.settings import Value
 from ...engine.data.dataset import Dataset, Sample
 from ...engine.data.sweep import REFLECTION, Scan
 from ...engine.vna.display import (
@@ -54,6 +55,7 @@ class SweepDataView(DataView):
         self._dataset: Dataset | None = None
         self._selected: Sequence[Sample] = ()
         self._reference: Sample | None = None
+        self._reference_name: Value = None
         self._shown: tuple[Any, ...] = ()
         self._colour_bar: Any = None
 
@@ -110,10 +112,8 @@ class SweepDataView(DataView):
         if self._dataset is not None and set(dataset.sources).isdisjoint(self._dataset.sources):
             self._start_afresh()
         changed, self._dataset, self._selected = dataset is not self._dataset, dataset, selected
-        if changed and self._reference:
-            name = self._reference.name
-            self._reference = next((sample for sample in dataset.samples if sample.name == name), None)
-            self.subtract.setChecked(self._reference is not None)
+        if changed:
+            self._find_reference()
         scan: Scan = selected[0].content
         offer(self.parameter, _parameter_choices(scan), self.parameter.value())
         if not scan.pairs and self.tabs.currentIndex() == _MAP_TAB:
@@ -123,6 +123,32 @@ class SweepDataView(DataView):
         if self.tabs.isTabVisible(_MAP_TAB) != bool(scan.pairs):
             self.tabs.setTabVisible(_MAP_TAB, bool(scan.pairs))
         self._refresh()
+
+    def show_settings(self, values: Mapping[str, Value]) -> None:
+        low, high = values.get("band_low"), values.get("band_high")
+        with QSignalBlocker(self.use_band):
+            self.use_band.setChecked(False)
+            if isinstance(low, int | float) and isinstance(high, int | float):
+                self.markers.set_band(low, high)
+                self.use_band.setChecked(True)
+                self._update_marker_buttons(True)
+        if values.get("reference") != self._reference_name:
+            self._reference_name = values.get("reference")
+            self._find_reference()
+            self._refresh()
+
+    def _find_reference(self) -> None:
+        samples = self._dataset.samples if self._dataset and self._reference_name else ()
+        before, self._reference = (
+            self._reference,
+            next((s for s in samples if s.name == self._reference_name), None),
+        )
+        with QSignalBlocker(self.subtract):
+            self.subtract.setChecked(self._reference is not None)
+        self.subtract.setText("Subtract the reference" if self._reference else "Subtract as reference")
+        if before and not self._reference and before.name == self._reference_name:  # it was removed
+            self._reference_name = None
+            self.settings_changed.emit({"reference": None})
 
     def _start_afresh(self) -> None:
         """Silently, since other data has training settings of its own."""
@@ -270,9 +296,9 @@ class SweepDataView(DataView):
             self._colour_bar = None
 
     def _reference_toggled(self, on: bool) -> None:
-        self._reference = self._selected[0] if on and self._selected else None
-        self.subtract.setText("Subtract the reference" if self._reference else "Subtract as reference")
-        self.settings_changed.emit({"reference": self._reference.name if self._reference else None})
+        self._reference_name = self._selected[0].name if on and self._selected else None
+        self._find_reference()
+        self.settings_changed.emit({"reference": self._reference_name})
         self._refresh()
 
     def _update_marker_buttons(self, usable: bool) -> None:

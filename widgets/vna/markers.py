@@ -77,6 +77,12 @@ class Markers(QWidget):
         self._draw()
         self.moved.emit()
 
+    def set_band(self, low: float, high: float) -> None:
+        """Silently put the first two markers at these frequencies, in GHz."""
+        if self.band != (low, high):
+            self._places["GHz"][:2] = low, high
+            self._draw()
+
     def forget(self) -> None:
         """Remove those in time and in frequency."""
         self._places = {unit: [] for unit in self._places}
