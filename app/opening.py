@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from ..engine.data.dataset import ReadOptions
@@ -12,6 +13,7 @@ from ..engine.data.labels import listed
 from ..engine.store.model_file import MODEL_SUFFIX
 from ..engine.store.project import PROJECT_SUFFIX
 from ..widgets.dialogs import ChoiceDialog, QuestionDialog, ReadingDialog
+from ..widgets.tables.import_dialog import ImportDialog
 from .session.session import Question
 from .session.sources import Unread
 
@@ -133,7 +135,15 @@ class Opening:
 
     def _offer_other_reading(self, unread: Unread) -> None:
         def ask() -> None:
-            ReadingDialog(self._window, unread.options, unread.kind, unread.retry).open()
+            if unread.kind != "table" or not all(source.is_file() for source in unread.sources):
+                ReadingDialog(self._window, unread.options, unread.kind, unread.retry).open()
+                return
+            dialog = ImportDialog(unread.sources, unread.options, self._window)
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            dialog.work_requested.connect(self._bench.data_page.host.do)
+            dialog.options_chosen.connect(unread.retry)
+            dialog.read_again()
+            dialog.open()
 
         self._window.messages.tell(unread.reason, "problem", "Read it another way…", ask)
 

@@ -1,11 +1,14 @@
 """What keeps the window smooth and safe while other threads compute."""
 
 import gc
+import platform
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
+from importlib.metadata import version
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
@@ -68,31 +71,41 @@ class Upkeep(QObject):
 
 def warm_up(monitor: Monitor, is_reading: Callable[[], bool]) -> None:
     """Get ready to train. Compiling cannot be cancelled, so another process does it and fills the cache."""
-
-    def wait_while(condition: Callable[[], bool]) -> None:
-        while condition() and not monitor.cancel.wait(0.05):
-            pass
+    with _python("-c", "; ".join(f"import {name} as loops; loops.warm_up()" for name in _COMPILED)) as child:
+        for name in ("scipy.linalg", "scipy.signal", "sklearn.svm", "numba"):
+            _wait_while(is_reading, monitor)  # readers come first, and import some of the same modules
+            import_module(name)
+        _wait_while(lambda: child.poll() is None, monitor)
+    for name in _COMPILED:
         monitor.check()
+        import_module(name).warm_up()
 
-    compiler = subprocess.Popen(
-        [
-            sys.executable,
-            "-P",
-            "-c",
-            "; ".join(f"import {name} as loops; loops.warm_up()" for name in _COMPILED),
-        ],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+
+def compile_the_rest(monitor: Monitor) -> None:
+    """Fill the cache for the methods that most runs do not need."""
+    with _python("-m", "swarmscope.engine.workflow.compiling") as child:
+        _wait_while(lambda: child.poll() is None, monitor)
+
+
+def installation() -> str:
+    """Changes when the cache of compiled loops has to be filled again."""
+    return f"{sys.prefix} {platform.python_version()} {version('swarmscope')} {version('numba')}"
+
+
+@contextmanager
+def _python(*arguments: str) -> Iterator[subprocess.Popen[bytes]]:
+    quiet, hidden = subprocess.DEVNULL, getattr(subprocess, "CREATE_NO_WINDOW", 0)
+    child = subprocess.Popen(
+        [sys.executable, "-P", *arguments], stdin=quiet, stdout=quiet, stderr=quiet, creationflags=hidden
     )
     try:
-        for name in ("scipy.linalg", "scipy.signal", "sklearn.svm", "numba"):
-            wait_while(is_reading)  # readers come first, and import some of the same modules
-            import_module(name)
-        wait_while(lambda: compiler.poll() is None)
-        for name in _COMPILED:
-            import_module(name).warm_up()
+        yield child
     finally:
-        compiler.kill()
-        compiler.wait()
+        child.kill()
+        child.wait()
+
+
+def _wait_while(condition: Callable[[], bool], monitor: Monitor) -> None:
+    while condition() and not monitor.cancel.wait(0.05):
+        pass
+    monitor.check()

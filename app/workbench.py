@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,7 @@ from .session.session import Session
 from .session.sources import Sources
 from .session.store import Contents, Entry
 from .session.training import Training
-from .upkeep import Upkeep, warm_up
+from .upkeep import Upkeep, compile_the_rest, installation, warm_up
 
 if TYPE_CHECKING:
     from .window import Window
@@ -64,9 +65,8 @@ class Workbench(QObject):
     def begin(self, paths: Sequence[Path]) -> None:
         """Open what the program was started with, and get ready to train meanwhile."""
         self.opening.open(paths)
-        self.runner.submit(
-            Lane.TRAINING, lambda monitor: warm_up(monitor, lambda: self.runner.is_working(Lane.FILES))
-        )
+        is_reading = partial(self.runner.is_working, Lane.FILES)
+        self.runner.submit(Lane.TRAINING, lambda monitor: warm_up(monitor, is_reading), self._compile_once)
 
     def refresh_soon(self) -> None:
         """Bring the commands and the header up to date, once for all the changes of this moment."""
@@ -101,6 +101,11 @@ class Workbench(QObject):
         self.tour.shut_down()
         self._upkeep.stop()
         sys.excepthook = self._previous_hook
+
+    def _compile_once(self, _: None) -> None:
+        preferences, current = self.window.preferences, installation()
+        if preferences.get("compiled") != current:
+            self.runner.submit(Lane.VIEWS, compile_the_rest, lambda _: preferences.set("compiled", current))
 
     def _connect(self) -> None:
         session, window, tell = self.session, self.window, self.window.messages.tell

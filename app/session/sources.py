@@ -31,6 +31,7 @@ class Unread:
 
     reason: str
     kind: str
+    sources: tuple[Path, ...]
     options: ReadOptions
     retry: Callable[[ReadOptions], object]
 
@@ -202,7 +203,7 @@ class Sources(QObject):
             except NeedsAnswerError:
                 raise
             except InputError as error:
-                return Unread(str(error), kind_of_sources(sources, options).name, options, retry)
+                return Unread(str(error), kind_of_sources(sources, options).name, sources, options, retry)
             views_for(loaded.kind)  # imported here, where it holds nothing up
             return loaded
 

@@ -113,12 +113,23 @@ def test_a_second_source_is_added_and_an_unreadable_file_is_listed(user, recordi
 
 def test_nothing_readable_leaves_the_open_project_alone(user, table, tmp_path):
     user.drop(table)
-    (tmp_path / "nothing.csv").touch()
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "folder" / "nothing.csv").touch()
     user.go("start")
-    user.drop(tmp_path / "nothing.csv")
+    user.drop(tmp_path / "folder")
     assert "The file is empty." in user.messages and user.session.contents.name == "table.csv"
     user.click("Read it another way…", within=user.window.messages)
     assert user.dialog.accessibleName() == "How to read the files"
+
+
+def test_an_ambiguous_table_is_settled_in_the_import_dialog(user, tmp_path):
+    (path := tmp_path / "t.tsv").write_text("label\tx\nA\t1,234\nB\t2,500\n")
+    user.drop(path)
+    user.click("Read it another way…", within=user.window.messages)
+    user.qtbot.keyClicks(user.dialog.fields["decimal"], "c")
+    user.settle()
+    user.click(user.dialog.ok)
+    assert user.session.contents.labels == {"A": 1, "B": 1}
 
 
 def test_labels_stay_text_and_controls_have_names(user, make_table, tmp_path):

@@ -7,6 +7,7 @@ import pytest
 
 from swarmscope.app.help import add_launcher
 from swarmscope.app.launch import launch
+from swarmscope.app.upkeep import installation
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="displays and launchers differ elsewhere")
 
@@ -37,6 +38,7 @@ def test_a_platform_that_cannot_start_does_not_abort():
 
 
 def test_warming_up_ends_and_leaves_training_ready(user, table):
+    user.window.preferences.set("compiled", installation())
     user.bench.begin([table])
     user.settle()
     assert user.train().figures and not user.messages
