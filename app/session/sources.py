@@ -23,6 +23,7 @@ from .store import Contents, Entry, Store
 Then = Callable[[], object] | None
 
 _READING = "reading"
+_MANY_FILES, _FIRST_DRAWING_SECONDS = 200, 0.4
 
 
 @dataclass(frozen=True)
@@ -248,9 +249,12 @@ class Sources(QObject):
         self.changed.emit()
 
     def _hash(self, dataset: Dataset, done: Callable[[dict[str, str]], Any]) -> None:
-        self._runner.submit(
-            Lane.FILES, lambda monitor: file_hashes(dataset, monitor), done, key="hashes", owner=self._session
-        )
+        def compute(monitor: Monitor) -> dict[str, str]:
+            if len(dataset.stamps) > _MANY_FILES:
+                monitor.cancel.wait(_FIRST_DRAWING_SECONDS)  # or it would fight the page for Python's lock
+            return file_hashes(dataset, monitor)
+
+        self._runner.submit(Lane.FILES, compute, done, key="hashes", owner=self._session)
 
     def _note_hashes(self, hashes: dict[str, str]) -> None:
         def report(changed: list[str]) -> None:
