@@ -127,7 +127,7 @@ class Tour(QObject):
             QTimer.singleShot(_DRAWN_AFTER_MS, self, self._point_at_signal)
 
     def _point_at_signal(self) -> None:
-        """Show what the sentence speaks of: all the spectra together, or a seizure as it starts."""
+        """Show what the sentence speaks of: all the spectra together, or a seizure at its height."""
         page, dataset = self._bench.data_page, self._session.dataset
         if self._page != "data" or dataset is None:
             return
@@ -137,7 +137,7 @@ class Tour(QObject):
             from ...widgets.eeg.data_view import EegDataView
 
             if isinstance(page.host.view, EegDataView):
-                page.host.view.browser.reveal(events[0].onset)
+                page.host.view.browser.reveal(events[0].onset + events[0].duration / 2)
 
     def _train(self) -> None:
         dataset, request = self._session.dataset, self._session.request

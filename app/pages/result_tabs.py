@@ -168,11 +168,13 @@ class ReplayTab(Tab):
     suits = staticmethod(SearchTab.suits)
 
     def build(self) -> QWidget:
-        self.replay = Replay()
+        self.replay, self._entry = Replay(), None
         return self.replay
 
     def draw(self, entry: Entry) -> None:
-        self.replay.start(films_of(entry.record))
+        show = self.replay.follow if entry is self._entry else self.replay.start
+        self._entry = entry
+        show(films_of(entry.record))
 
 
 class SynapsesTab(Tab):

@@ -77,7 +77,7 @@ def test_the_keyboard_plays_pauses_steps_and_sets_the_speed(replay, genes, qtbot
     assert replay.counter.text() == "Step 4 of 10"
     assert press(Key.Key_End) == (9, False)
     found = len(set(replay.film.planted) & set(run.selected))
-    assert replay.stage.scenes[1].note(9).startswith(f"{len(run.selected)} kept, with {found} of 4 planted")
+    assert replay.stage.scenes[1].note(9).startswith(f"{len(run.selected)} kept, {found} of 4 planted")
     assert press(Key.Key_Space) == (0, True)
     qtbot.waitUntil(lambda: replay.at > 0)
     replay.advance(99)

@@ -2,12 +2,13 @@
 
 import numpy as np
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor
 
 from ..theme import blend, series_colour
 from .easel import Easel, Scene, best_grid, eased
 from .film import Film
 
-_MOST_CELLS = 900
+_MOST_CELLS, _MOST_ROUNDED = 900, 300
 _LARGEST_CELL = 2.6
 
 
@@ -39,10 +40,12 @@ class Bits(Scene):
 
     def note(self, at: float) -> str:
         film, chosen = self._film, _held(self._track.steps[self._track.between(at)[0]].chosen)
+        stage = [name for first, name in self._track.stages.items() if first <= at][-1]
+        kept = f"{stage}: " * bool(stage) + f"{len(chosen):,}"
         if film.planted:
             found = np.isin(film.planted, chosen).sum()
-            return f"{len(chosen):,} kept, with {found} of {len(film.planted)} planted (ringed)"
-        return f"{len(chosen):,}{f' of {film.features:,}' if film.features else ''} kept"
+            return f"{kept} kept, {found} of {len(film.planted)} planted (ringed)"
+        return f"{kept}{f' of {film.features:,}' if film.features else ''} kept"
 
     def draw_still(self, easel: Easel, area: QRectF, at: float) -> None:
         columns, side = best_grid(len(self._cells), area)
@@ -53,7 +56,7 @@ class Bits(Scene):
             QRectF(left + side * (cell % columns), top + side * (cell // columns), 0.84 * side, 0.84 * side)
             for cell in range(len(self._cells))
         ]
-        self._off, self._on = blend(easel.theme.surface, easel.theme.line, 0.55), series_colour(0).name()
+        self._off, self._on = QColor(blend(easel.theme.surface, easel.theme.line, 0.55)), series_colour(0)
         steps = self._track.between(at)[:2]
         self._was, self._will = (np.isin(self._cells, _held(self._track.steps[own].chosen)) for own in steps)
         for cell in np.flatnonzero(self._was == self._will).tolist():
@@ -68,7 +71,11 @@ class Bits(Scene):
         box = self._boxes[cell]
         side = box.width() / easel.unit
         on = series_colour(1) if self._planted[cell] else self._on
-        easel.box(box, self._off if lit == 0 else blend(self._off, on, lit), side / 5)
+        colour = self._off if lit == 0 else on if lit == 1 else QColor(blend(self._off, on, lit))
+        if len(self._boxes) > _MOST_ROUNDED:
+            easel.painter.fillRect(box, colour)
+        else:
+            easel.box(box, colour, side / 5)
         if self._planted[cell]:
             easel.ring(box.center().x(), box.center().y(), side / 4, easel.theme.ink, side / 9)
 

@@ -1,6 +1,7 @@
 """The replay of a search, with play, pause, step, a scrubber and a choice of speed."""
 
 import math
+import time
 from collections.abc import Sequence
 
 from PySide6.QtCore import QElapsedTimer, QSignalBlocker, Qt, QTimer
@@ -20,6 +21,7 @@ _SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 _USUAL_SECONDS = 12
 _SLOWEST, _SLOWEST_LIVE = 2.0, 4.0  # steps a second, at normal speed
 _CATCH_UP_SECONDS = 3  # for a live replay that is a whole search behind; it slows down as it draws level
+_REST_PER_WORK, _LONGEST_REST_MS = 4, 120
 _NOTCHES = 20  # of the scrubber, in a step
 
 
@@ -28,6 +30,7 @@ class Stage(QWidget):
         super().__init__()
         self.scenes: list[Scene] = []
         self.at = 0.0
+        self.cost = 0.0  # seconds of work in the last frame
         self.setProperty("saveable", True)
         self.setAccessibleName("Replay of the search")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -35,9 +38,11 @@ class Stage(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         unit = self.fontInfo().pixelSize() * min(max(self.height() / 560, 1.05), 1.5)
+        began = time.perf_counter()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colours().window)
             paint_scenes(painter, self.scenes, self.rect(), unit, self.at)
+        self.cost = time.perf_counter() - began
 
 
 class Replay(QWidget):
@@ -50,7 +55,7 @@ class Replay(QWidget):
         self._picked = ""
         self._watch, self._timer = QElapsedTimer(), QTimer(self, interval=2 * FRAME_MS)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(lambda: self.advance(self._watch.restart() / 1000))
+        self._timer.timeout.connect(self._tick)
         self.stage, self.counter = Stage(), label(role="muted")
         self.play = button("", self.toggle, "train", "primary", "Play or pause (Space)")
         self.back = button("", lambda: self.step(-1), "left", tip="One step back (Left)")
@@ -135,6 +140,12 @@ class Replay(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()
+
+    def _tick(self) -> None:
+        """Painting holds Python's lock, so frames are skipped when they would slow a running search."""
+        rest = _REST_PER_WORK * self.stage.cost if self.film and self.film.growing else 0
+        if self._watch.elapsed() >= min(1000 * rest, _LONGEST_REST_MS):
+            self.advance(self._watch.restart() / 1000)
 
     def _pick(self, film: Film) -> None:
         self._picked, self.stage.at = film.name, 0.0
