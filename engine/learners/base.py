@@ -46,6 +46,7 @@ class Learned:
     parameters: dict[str, Value] = field(default_factory=dict)  # such as C and gamma, for the user to read
     search_score: float | None = None
     notes: tuple[str, ...] = ()  # sentences for the user, such as that a subsample was searched
+    used: int | None = None  # how many columns the predictor reads, if `selected` lists only the leading ones
 
 
 class Learner(ClassifierMixin, BaseEstimator, ABC):

@@ -7,6 +7,7 @@ import numpy as np
 from ..base.monitor import Curve
 from ..base.settings import Value
 from ..base.stored import Stored
+from ..base.words import counted
 from ..data.dataset import LeftOut, ReadOptions
 from ..data.rows import Features
 from .figures import Figures, Finding, HeldOut, LearningCurve, PermutationTest
@@ -54,6 +55,7 @@ class Run(Stored, tag="run"):
     held_out: HeldOut | None = None
     features: Features = Features(names=())
     selected: tuple[int, ...] = ()  # in the final model, most important first
+    used: int | None = None  # how many features it reads, if `selected` lists only the leading ones
     frequency: np.ndarray | None = None  # for each feature, the share of outer folds that chose it
     parameters: dict[str, Value] = {}  # noqa: RUF012
     search_score: float | None = None
@@ -75,6 +77,17 @@ class Run(Stored, tag="run"):
     @property
     def selected_names(self) -> list[str]:
         return [self.features.names[column] for column in self.selected]
+
+    @property
+    def feature_count(self) -> int:
+        return self.used or len(self.selected)
+
+    @property
+    def features_sentence(self) -> str:
+        total, listed = len(self.features.names), len(self.selected)
+        share = "all" if self.feature_count == total else f"{self.feature_count:,} of"
+        leading = f", above all {'these ' + format(listed, ',') if listed > 1 else 'this one'}"
+        return f"The model uses {share} {counted(total, 'feature')}{leading * (listed < self.feature_count)}."
 
     def details(self) -> dict[str, Any]:
         """What a subclass adds to, or changes in, the JSON form."""

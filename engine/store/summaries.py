@@ -167,6 +167,7 @@ def run_json(run: Run) -> dict[str, Any]:
         "majority_rate": run.figures and run.figures.majority_rate,
         "untuned_svm": run.untuned and _figures_json(run, run.untuned),
         "selected": run.selected_names,
+        "features_used": run.feature_count,
         "selected_frequency": None if run.frequency is None else run.frequency[list(run.selected)].tolist(),
         "parameters": run.parameters,
         "search_score": run.search_score,

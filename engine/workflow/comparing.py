@@ -114,7 +114,7 @@ def _measures(run: Run) -> dict[str, float]:
         "balanced_accuracy": run.figures.balanced_accuracy.value,
         "sensitivity": float(np.mean([run.figures.sensitivity[code].value for code in codes])),
         "specificity": float(np.mean([run.figures.specificity[code].value for code in codes])),
-        "features": len(run.selected),
+        "features": run.feature_count,
         "seconds": run.provenance.seconds,
     } | ({} if run.search_score is None else {"search_score": run.search_score})
 

@@ -128,6 +128,7 @@ def _validate(dataset: Dataset, kind: Kind, plan: Plan, monitor: Monitor) -> Run
         figures=figures,
         features=problem.extractor.features(),
         selected=tuple(final.learned.selected.tolist()),
+        used=final.learned.used,
         parameters=({} if type(recipe) is Recipe else {"preparation": recipe.describe()})
         | final.learned.parameters,
         search_score=final.learned.search_score,

@@ -149,3 +149,14 @@ def test_bonn_healthy_against_seizure(real_data):
     assert run.figures.accuracy.value >= 0.99
     assert len(run.features.names) == 44
     assert "one person may be on both sides" in run.headline
+
+
+def test_a_short_list_of_features_covers_each_class_and_does_not_pass_for_the_whole_model(tmp_path):
+    X = np.random.default_rng(7).normal(size=(60, 80))
+    X[:20, :30] += 6
+    X[20:40, 40] += 3
+    data = engine.load(write_csv(tmp_path / "t.csv", X, label=np.repeat(["a", "b", "c"], 20)))
+    run = engine.train(data, budget=50, outer_folds=2)
+    assert "gene40" in run.selected_names[:3]
+    assert len(run.selected) <= 20 < run.feature_count
+    assert "above all these" in run.features_sentence

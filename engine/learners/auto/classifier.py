@@ -72,7 +72,9 @@ class AutoClassifier(Learner):
         ]
         seats += [_Seat(0, one.recipe, one.columns, weights[-1] / len(findings)) for one in findings]
         search_scores = [one.search_score for one in findings if one.search_score is not None]
-        selected = leading_columns(_reliance(seated, findings, ranked, task.X.shape[1]), shares)
+        selected = leading_columns(
+            _reliance(seated, findings, ranked, task.X.shape[1]), shares, seen[0].X, seen[0].y
+        )
         return Learned(
             predictor=_fit(seats, views, seen, settings, fitting),
             inner_scores=np.tensordot(weights, [record.scores for record in records], 1),
@@ -80,7 +82,8 @@ class AutoClassifier(Learner):
             selected=selected,
             parameters=_describe(seats),
             search_score=float(np.mean(search_scores)) if search_scores else None,
-            notes=_notes(task, sample, seen[0], seats, selected),
+            notes=_notes(task, sample, seen[0]),
+            used=len(np.unique(np.concatenate([seat.columns for seat in seats]))),
         )
 
 
@@ -154,10 +157,8 @@ def _describe(seats: list[_Seat]) -> dict[str, Value]:
     return WrappedSvm.describe([recipe.strength, recipe.gamma or 0.0]) | {"committee members": len(seats)}
 
 
-def _notes(task: Task, sample: Task, pool: Task, seats: list[_Seat], selected: np.ndarray) -> tuple[str, ...]:
+def _notes(task: Task, sample: Task, pool: Task) -> tuple[str, ...]:
     notes = []
-    if (used := len(np.unique(np.concatenate([seat.columns for seat in seats])))) > len(selected):
-        notes.append(f"The listed features are the {len(selected)} that weigh most; the model uses {used:,}.")
     if len(sample.y) < len(task.y):
         notes.append(
             f"Models were compared on {len(sample.y):,} rows and fitted on {len(pool.y):,}, "

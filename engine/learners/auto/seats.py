@@ -14,7 +14,7 @@ _STRICTNESS = 2.0
 _LEAST_SHARE = 0.01
 _SEARCHES_COUNT_AS = 3  # plain models: their record is of single searches, but they vote together
 _LISTED = 20
-_LEAST_LISTED = 0.2  # of the first feature's importance
+_LEAST_LISTED = 0.2  # of the importance of the first feature that marks the same class
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,18 @@ def elect(entrants: list[Entrant], searches: Record, groups: int) -> tuple[list[
     return seated[:count], odds / odds.sum()
 
 
-def leading_columns(reliance: list[np.ndarray], shares: np.ndarray) -> np.ndarray:
-    """The few columns that matter most, given how much each member relies on each column."""
+def leading_columns(
+    reliance: list[np.ndarray], shares: np.ndarray, X: np.ndarray, y: np.ndarray
+) -> np.ndarray:
+    """The few columns that matter most, given how much each member relies on each column.
+
+    Of several classes each takes its turn, or the list would hold only marks of the one that is easiest to tell.
+    """
     importance = shares @ np.array([row / (row.sum() or 1.0) for row in reliance])
-    order = np.argsort(-importance, kind="stable")[:_LISTED]
-    return order[importance[order] >= _LEAST_LISTED * importance[order[0]]]
+    order = np.argsort(-importance, kind="stable")[: max(np.count_nonzero(importance), 1)]
+    means = np.array([X[y == code].mean(axis=0)[order] for code in np.unique(y)])
+    marks = np.abs(means - means.mean(axis=0)).argmax(axis=0) if len(means) > 2 else np.zeros(len(order))
+    queues = [order[marks == mark] for mark in dict.fromkeys(marks.tolist())]
+    queues = [own[importance[own] >= _LEAST_LISTED * importance[own[0]]][:_LISTED] for own in queues]
+    turns = np.concatenate([np.arange(len(own)) for own in queues])
+    return np.concatenate(queues)[np.argsort(turns, kind="stable")][:_LISTED]

@@ -114,7 +114,7 @@ def _search(run: Run) -> list:
 def _features(run: Run) -> list:
     if not run.selected:
         return []
-    text = f"The final model rests on {len(run.selected):,} of {counted(len(run.features.names), 'feature')}."
+    text = run.features_sentence
     if run.frequency is not None:
         text += " Each validation fold chose its own; a feature that few folds chose may be an accident of this sample."
     return [text, _cut(summaries.features_table(run), _MOST_FEATURES)]
