@@ -11,10 +11,11 @@ from ..base.settings import Value, build_settings
 from ..base.words import counted
 from ..data.dataset import Sample
 from ..data.labels import class_of_label
-from ..data.rows import extract_rows
+from ..data.rows import Rows, extract_rows
 from ..kind import Plan, Prepared
 from ..results.class_model import ClassModel
 from ..results.figures import Finding
+from ..results.model import Model
 from ..results.run import Run
 from .events.meaning import BACKGROUND, SEIZURE, is_seizure
 from .features.extractor import EegExtractor
@@ -30,8 +31,9 @@ from .settings import EegReadSettings
 
 _SAMPLES_FOR_SIZE = 200
 _WINDOWS_FOR_SIZE = 400
-_MOST_SMOOTHING = 5
-_LONGEST_MERGE_GAP = 10.0
+# Fixed, so that the held-out events choose nothing in the scan that is scored on them.
+_SMOOTHING = 3  # windows, which overlap by half
+_SEIZURE_MERGE_GAP = 10.0  # seconds
 _MOST_HOURS_SCANNED = 48
 _SCORE_TITLES = {
     "true_events": "Marked events",
@@ -61,11 +63,10 @@ def finish_run(
         quiet = class_of.get(BACKGROUND) or run.classes[int(np.argmax(run.class_counts))]
         sought = [run.positive] if run.positive else [name for name in run.classes if name != quiet]
         labels = [label for label, name in class_of.items() if name in sought]
-        lengths = [b - a for own in prepared.marks for label in labels for a, b in own.get(label, ())]
-        longest, brief = None, float(np.quantile(lengths, 0.1))
+        longest = None
     else:
         sought, labels = seizures or ([run.positive] if run.positive else []), [SEIZURE] if seizures else []
-        longest, brief = max(sample.content.duration for sample in samples), 0.0
+        longest = max(sample.content.duration for sample in samples)
     rules = None
     if sought:
         calm = [
@@ -75,9 +76,8 @@ def finish_run(
         rules = ScanRules(
             classes=tuple(sought),
             labels=tuple(labels),
-            # The windows averaged, which overlap by half, must fit well inside a brief event.
-            smoothing=min(1 + 2 * int(brief / extractor.window / 2), _MOST_SMOOTHING),
-            merge_gap=min(brief, _LONGEST_MERGE_GAP) if brief else _LONGEST_MERGE_GAP,
+            smoothing=_SMOOTHING if longest is None else 1,
+            merge_gap=_SEIZURE_MERGE_GAP if sought == seizures else 0.0,
             usual_size=usual,
             largest_size=largest,
         )
@@ -87,18 +87,46 @@ def finish_run(
         plan.jobs,
         Monitor(cancel=monitor.cancel),
     )
-    groups = len({sample.group or sample.name for sample in rows.samples})
-    model = EegModel(
-        **{name: getattr(run.model, name) for name in ClassModel.model_fields},
-        gain=GainRange.fit(rows.X, extractor.power_columns(), groups),
-        rules=rules,
-        longest=longest,
-        seeks_seizures=bool(seizures),
-    )
-    run = run.replace(model=model)
-    if isinstance(prepared, Pieces) and rules and run.held_out:
-        return _with_held_out_scan(run, prepared, fold_models, rules, plan, monitor)
+    groups = np.array([sample.group or sample.name for sample in rows.samples])
+
+    def completed(model: Model, seen: np.ndarray) -> EegModel:
+        return EegModel(
+            **{name: getattr(model, name) for name in ClassModel.model_fields},
+            gain=GainRange.fit(
+                rows.X[seen[rows.sample_of]], extractor.power_columns(), len(set(groups[seen]))
+            ),
+            rules=rules,
+            longest=longest,
+            seeks_seizures=bool(seizures),
+        )
+
+    run = run.replace(model=completed(run.model, np.ones(len(groups), bool)))
+    if run.held_out is None:
+        return run
+    folds = run.held_out.folds
+    models = [completed(model, folds != fold) for fold, model in enumerate(fold_models)]
+    run = _with_gain_refusals(run, rows, folds[rows.sample_of], models)
+    if isinstance(prepared, Pieces) and rules:
+        return _with_held_out_scan(run, prepared, models, rules, plan, monitor)
     return run
+
+
+def _with_gain_refusals(run: Run, rows: Rows, folds: np.ndarray, models: Sequence[EegModel]) -> Run:
+    """Validation counted the held-out samples that any model turns away; an EEG model also checks the gain."""
+    more = 0
+    for fold, model in enumerate(models):
+        X, sample_of = rows.X[folds == fold], rows.sample_of[folds == fold]
+        if (outside := model.gain.refuses(X, sample_of)).any():
+            more += int((outside & ~ClassModel.answer(model, X, sample_of).unfamiliar).sum())
+
+    def amended(finding: Finding) -> Finding:
+        text = f"{finding.text} So would {more:,} more, as far stronger or weaker than it."
+        share = float(finding.values["share"] or 0) + more / len(rows.samples)
+        return finding.replace(text=text, values=finding.values | {"share": share})
+
+    return run.replace(
+        findings=tuple(amended(each) if more and each.key == "unfamiliar" else each for each in run.findings)
+    )
 
 
 def _sizes(extractor: EegExtractor, samples: Sequence[Sample], monitor: Monitor) -> tuple[float, float]:

@@ -20,7 +20,7 @@ from .events.beside import check_given_events, side_files, with_events
 from .events.formats import EVENT_FILE_NAME, is_event_file, read_event_file
 from .finishing import finish_run
 from .pieces import event_marks, mark_counts, prepare_pieces
-from .readers.bids import bids_bad_channels
+from .readers.bids import bids_bad_channels, bids_columns
 from .readers.files import bundle_recordings, read_recording, recognise_recording, recording_path
 from .settings import EegReadSettings, EegTrainSettings
 from .simulation.seizures import SEIZURE_SIMULATOR
@@ -63,6 +63,7 @@ class EegKind(Kind):
             content=reading.recording,
             name="" if place == path else place.absolute().name,
             label=reading.label,
+            columns=bids_columns(path),
             events=reading.events,
             ignored=reading.ignored + bids_bad_channels(path),
             origin=reading.origin,

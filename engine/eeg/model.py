@@ -8,12 +8,11 @@ from ..base.errors import CannotJudgeError, InputError
 from ..base.monitor import Monitor
 from ..base.settings import build_settings
 from ..data.dataset import Dataset, Sample
-from ..learners.predictors.base import pool_rows
 from ..results.class_model import Answers, ClassModel
 from ..results.verdict import Verdict
 from .description import describe_length
 from .electrodes import electrode_name
-from .events.formats import EVENT_FILE_NAME
+from .events.beside import has_event_file
 from .features.extractor import EegExtractor
 from .features.gain import GainRange
 from .features.montage import channel_key
@@ -22,7 +21,7 @@ from .scanning.rules import ScanRules
 from .scanning.scanner import trace_recording
 from .settings import EACH_CHANNEL, EegReadSettings
 
-_MUCH_LONGER = 2.0  # than any training recording
+_A_LITTLE_LONGER, _MUCH_LONGER = 1.1, 2.0  # than any training recording
 _UNTESTED_SCAN = "This model was tested on whole recordings, so how often it errs in a scan is not known."
 
 
@@ -41,8 +40,7 @@ class EegModel(ClassModel, tag="eeg-model"):
 
     def answer(self, X: np.ndarray, sample_of: np.ndarray) -> Answers:
         answers = super().answer(X, sample_of)
-        outside = pool_rows(self.gain.outside(X)[:, None], sample_of)[0][:, 0] > 0.5
-        return replace(answers, unfamiliar=answers.unfamiliar | outside)
+        return replace(answers, unfamiliar=answers.unfamiliar | self.gain.refuses(X, sample_of))
 
     def judge(self, dataset: Dataset, jobs: int, monitor: Monitor) -> list[Verdict]:
         settings = build_settings(EegReadSettings, dataset.options.settings)
@@ -68,8 +66,13 @@ class EegModel(ClassModel, tag="eeg-model"):
             zip(whole, ClassModel.judge(model, replace(dataset, samples=whole), jobs, first), strict=True)
         )
         for sample in whole:
-            if verdicts[sample].verdict and (warnings := self._cautions(sample, verdicts[sample])):
-                verdicts[sample] = verdicts[sample].replace(warnings=warnings)
+            verdict = verdicts[sample]
+            hidden = self._hides_seizure(verdict, settings.threshold)
+            if hidden and settings.scan is None and self._is_longer(sample, _A_LITTLE_LONGER):
+                scanned.append(sample)
+                parts.append(Monitor(cancel=monitor.cancel))
+            elif verdict.verdict:
+                verdicts[sample] = verdict.replace(warnings=self._cautions(sample, verdict, hidden))
         for sample, part in zip(scanned, parts, strict=True):
             try:
                 verdicts[sample] = model._scan(sample, settings.threshold, each, dataset, jobs, part)
@@ -77,30 +80,37 @@ class EegModel(ClassModel, tag="eeg-model"):
                 verdicts[sample] = Verdict(path=str(sample.path), sample=sample.name, reason=str(error))
         return [verdicts[sample] for sample in dataset.samples]
 
-    def _cautions(self, sample: Sample, verdict: Verdict) -> tuple[str, ...]:
+    def _hides_seizure(self, verdict: Verdict, threshold: float) -> bool:
+        """Whether a window looks like a seizure, though the average of them all does not."""
+        rules, rows = self.rules, verdict.row_probabilities
+        if not (self.seeks_seizures and rules) or rows is None or verdict.verdict in rules.classes:
+            return False
+        return bool(rows[:, np.isin(self.classes, rules.classes)].sum(axis=1).max() >= threshold)
+
+    def _cautions(self, sample: Sample, verdict: Verdict, hides_seizure: bool) -> tuple[str, ...]:
         """What a verdict on a whole recording does not cover."""
-        cautions = []
+        cautions = [f"A part of {sample.name} looks like a seizure. Set 'scan' to see where."] * hides_seizure
         windows = len(self.windows.window_starts(sample.content))
         used = 1 if verdict.row_probabilities is None else len(verdict.row_probabilities)
         if used < windows:
             cautions.append(
-                f"{windows - used} of its {windows} windows were flat or spoilt, and were set aside."
+                f"{windows - used} of the {windows} windows of {sample.name} were set aside as flat or spoilt."
             )
-        if self._is_long(sample):
+        if self._is_longer(sample, _MUCH_LONGER):
             cautions.append(
                 f"This verdict is an average over {describe_length(sample.content.duration)}, in which a "
                 "brief event would not show. Set 'scan' to look for those."
             )
         return tuple(cautions)
 
-    def _is_long(self, sample: Sample) -> bool:
-        return sample.content.duration > _MUCH_LONGER * (self.longest or self.windows.window)
+    def _is_longer(self, sample: Sample, times: float) -> bool:
+        return sample.content.duration > times * (self.longest or self.windows.window)
 
     def _scans(self, sample: Sample, asked: bool | None) -> bool:
         """Averaged over a long recording, a seizure would vanish into a reassuring verdict."""
         if asked is not None:
             return asked
-        return self.longest is None or (self.seeks_seizures and self._is_long(sample))
+        return self.longest is None or (self.seeks_seizures and self._is_longer(sample, _MUCH_LONGER))
 
     def _scan(
         self, sample: Sample, threshold: float, each: bool, dataset: Dataset, jobs: int, monitor: Monitor
@@ -127,11 +137,7 @@ class EegModel(ClassModel, tag="eeg-model"):
             jobs,
             monitor,
         )
-        # A file of events that lists none for this recording still says that any candidate is false.
-        scored = any(
-            EVENT_FILE_NAME.fullmatch(path.name) or str(path) == dataset.options.events
-            for path in sample.files
-        )
+        scored = has_event_file(sample) or dataset.options.events in map(str, sample.files)
         verdict = read_trace(trace, sample, self.rules, threshold, scored, list(extractors) if each else ())
         return (
             verdict if self.longest is None else verdict.replace(warnings=(*verdict.warnings, _UNTESTED_SCAN))

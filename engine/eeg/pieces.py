@@ -5,17 +5,21 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import chain, pairwise, starmap
 
 import numpy as np
 
 from ..base.errors import CannotJudgeError, InputError
 from ..base.monitor import Monitor
 from ..base.settings import build_settings
+from ..data.columns import fold_text
 from ..data.dataset import Dataset, LeftOut, Sample
+from ..data.labels import listed
 from ..kind import Prepared
+from .events.beside import has_event_file
 from .events.meaning import (
     BACKGROUND,
+    SEIZURE,
     Span,
     doubtful_spans,
     labelled_spans,
@@ -29,7 +33,9 @@ from .training import make_extractor
 
 Marks = Mapping[str, Sequence[Span]]  # one recording's stretches, by label
 
-_LONGEST_WINDOW = 4.0
+# Fixed, since a length that followed the marked events would be chosen from the held-out ones too.
+_SEIZURE_WINDOW, _EVENT_WINDOW = 4.0, 2.0
+_SLACK_SHARE = 0.1  # of the marked time; less unmarked time than this is no class
 _SHORTEST_BACKGROUND = 4.0  # seconds; less is the slack between marks that were meant to touch
 _AFTER_OPEN_SEIZURE = 300.0  # seconds left out after a seizure note with no end
 _MOST_WINDOWS = 1000  # of each label
@@ -60,6 +66,13 @@ def event_marks(dataset: Dataset) -> list[Marks] | None:
         return None
     has_seizures = choice == "auto" and any(labelled_spans(sample.events, True) for sample in dataset.samples)
     marks: list[Marks] = [_marks(sample, has_seizures or choice == "seizures") for sample in dataset.samples]
+    seconds = _seconds(marks)
+    free = seconds.pop(BACKGROUND, 0.0)
+    if len(seconds) > 1 and free < _SLACK_SHARE * sum(seconds.values()):
+        marks = [{label: own[label] for label in own if label != BACKGROUND} for own in marks]
+    spelling = {fold_text(each.label): each.label.strip() for one in dataset.samples for each in one.events}
+    spelling |= {SEIZURE: SEIZURE, BACKGROUND: BACKGROUND}
+    marks = [{spelling[label]: spans for label, spans in own.items()} for own in marks]
     return marks if choice != "auto" or len(mark_counts(marks)) > 1 else None
 
 
@@ -67,6 +80,10 @@ def mark_counts(marks: Sequence[Marks]) -> dict[str, int]:
     return dict(
         sorted(Counter(label for own in marks for label, spans in own.items() for _ in spans).items())
     )
+
+
+def _seconds(marks: Sequence[Marks]) -> dict[str, float]:
+    return {label: sum(total_length(own.get(label, ())) for own in marks) for label in mark_counts(marks)}
 
 
 def _marks(sample: Sample, seizures_only: bool) -> Marks:
@@ -82,12 +99,9 @@ def _marks(sample: Sample, seizures_only: bool) -> Marks:
 def prepare_pieces(
     dataset: Dataset, marks: Sequence[Marks], settings: EegTrainSettings, monitor: Monitor
 ) -> Pieces:
-    lengths = [
-        b - a for own in marks for label, spans in own.items() if label != BACKGROUND for a, b in spans
-    ]
-    if not lengths:
+    if not (labels := mark_counts(marks).keys() - {BACKGROUND}):
         raise InputError("No event with a duration is marked. Mark some, or give a file of events.")
-    window = float(np.clip(math.floor(np.median(lengths) / 2), 1, _LONGEST_WINDOW))
+    window = _SEIZURE_WINDOW if labels == {SEIZURE} else _EVENT_WINDOW
     extractor, notes = make_extractor(dataset.samples, settings, window)
     extractor, window = extractor.replace(keep_clipped=True), extractor.window
     fitting, excluded = [], []
@@ -101,11 +115,15 @@ def prepare_pieces(
         raise InputError(f"No recording can be used. {excluded[0].name}: {excluded[0].reason}")
     recordings, marks = tuple(sample for sample, _ in fitting), tuple(own for _, own in fitting)
     split = _split(recordings, marks, window, dataset.grouping)
+    if unmarked := [sample.name for sample in recordings if not (sample.events or has_event_file(sample))]:
+        notes += (f"With no marks and in no file of events, these count as background: {listed(unmarked)}.",)
+    widened = [_widened(own, window, sample.content.duration) for sample, own in fitting]
 
     pieces: list[Sample] = []
     for label in mark_counts(marks):
         clear = [
-            _clear_spans(own, label, cuts, split.margin) for own, cuts in zip(marks, split.cuts, strict=True)
+            _clear_spans(own, label, cuts, split.margin)
+            for own, cuts in zip(widened, split.cuts, strict=True)
         ]
         starts, count = _choose_windows(recordings, clear, label, window)
         if count > (chosen := sum(map(len, starts))):
@@ -113,7 +131,7 @@ def prepare_pieces(
                 f"{chosen:,} of the {count:,} windows of {label} were used, spread over the recordings.",
             )
         if not count:
-            notes += (f"No stretch of {label} is long enough to hold a window.",)
+            notes += (f"No stretch of {label} holds a window of {window:g} s. Set a shorter 'window'.",)
         for sample, own, cuts, groups in zip(recordings, starts, split.cuts, split.groups, strict=True):
             monitor.check()
             pieces += [_piece(sample, at, window, label, groups[bisect(cuts, at)]) for at in own]
@@ -166,7 +184,7 @@ def _split(recordings: Sequence[Sample], marks: Sequence[Marks], window: float, 
     if spread_over(names, _FEWEST_UNITS):
         return _Split(uncut, [[name] for name in names], "recording", caveat)
 
-    seconds = {label: sum(total_length(own.get(label, ())) for own in marks) for label in counts}
+    seconds = _seconds(marks)
     commonest = max(
         (label for label in counts if label != BACKGROUND), key=counts.__getitem__, default=BACKGROUND
     )
@@ -198,6 +216,17 @@ def _cuts_within(marks: Marks, sizes: Mapping[str, float]) -> list[float]:
         for edge in np.linspace(start, end, max(round((end - start) / sizes[label]), 1) + 1)[:-1].tolist()
     }
     return sorted(edges - {0.0})
+
+
+def _widened(marks: Marks, window: float, duration: float) -> Marks:
+    """An event that is briefer than a window takes one around it, out of the background."""
+
+    def wide(start: float, end: float) -> Span:
+        first = max(min((start + end - window) / 2, duration - window), 0.0)
+        return min(start, first), max(end, first + window)
+
+    events = {label: merged(starmap(wide, spans)) for label, spans in marks.items() if label != BACKGROUND}
+    return events | {BACKGROUND: without(marks.get(BACKGROUND, ()), chain.from_iterable(events.values()))}
 
 
 def _clear_spans(marks: Marks, label: str, cuts: Sequence[float], margin: float) -> list[Span]:

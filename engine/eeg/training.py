@@ -25,8 +25,8 @@ def prepare_recordings(dataset: Dataset, settings: EegTrainSettings) -> Prepared
     durations = np.array([sample.content.duration for sample in dataset.samples])
     window = min(float(np.quantile(durations, _RARE, method="lower")), _LONGEST_WINDOW)
     if settings.features == "standard":
-        window /= np.ceil(_ENOUGH_ROWS / max(durations.sum() / window, 1))
-        window = np.floor(max(window, min(_SHORTEST_WINDOW, float(np.median(durations)))))
+        parts = np.ceil(_ENOUGH_ROWS / max(durations.sum() / window, 1))
+        window = np.floor(max(window / parts, min(_SHORTEST_WINDOW, window)))
     extractor, notes = make_extractor(dataset.samples, settings, max(float(window), 1.0))
     return Prepared(dataset, extractor, notes=notes)
 

@@ -124,3 +124,11 @@ def test_channels_that_bids_calls_bad_are_ignored(tmp_path):
     raw_edf(tmp_path / "sub-1_eeg.edf", [("Cz", "uV", RAMP), ("Pz", "uV", RAMP)])
     (tmp_path / "sub-1_channels.tsv").write_text("name\ttype\tstatus\nCz\tEEG\tgood\nPz\tEEG\tbad\n")
     assert [sample.ignored for sample in load(tmp_path).samples] == [("Pz",)]
+
+
+def test_a_blank_unit_with_a_range_of_volts_is_volts(tmp_path):
+    path = raw_edf(tmp_path / "a.edf", [("Cz", "", [[0, 20, -40, 60]])])
+    path.write_bytes(path.read_bytes().replace(b"-500    500     ", b"-0.0005 0.0005  "))
+    (sample,) = load(path).samples
+    assert sample.content.read([0])[0] == pytest.approx([0, 10, -20, 30], abs=1e-4)
+    assert "volts" in sample.notes[0]

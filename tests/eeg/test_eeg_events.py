@@ -115,3 +115,34 @@ def test_a_seizure_without_an_onset_is_not_dropped_silently(tmp_path):
     (tmp_path / "a_events.csv").write_text("onset,duration,label\n1,2,spike\nn/a,20,seizure\n")
     with pytest.raises(InputError, match="Line 3: the event has no onset"):
         load(tmp_path)
+
+
+@pytest.mark.parametrize("times", ["0:00:10.5,0:00:30.5", "10:20:40.5,10:21:00.5"])
+def test_clock_times_count_from_the_start_or_from_midnight(tmp_path, times):
+    path = recording(tmp_path / "a.edf")
+    (tmp_path / "a_events.csv").write_text(f"start,end,label\n{times},seizure\n")
+    assert events(path) == {"a": [(10.5, 20, "seizure")]}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("start,end\n5:00:00,5:00:20\n", "outside the recording"),
+        ("onset,duration (frames)\n1,50\n", "frames"),
+    ],
+)
+def test_times_that_cannot_be_understood_are_refused(tmp_path, text, message):
+    (tmp_path / "a_events.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        load(recording(tmp_path / "a.edf"))
+
+
+def test_bids_tasks_and_participants_can_be_the_labels(tmp_path):
+    for person in "12":
+        for task in ("open", "closed"):
+            recording(tmp_path / f"sub-{person}" / "eeg" / f"sub-{person}_task-{task}_eeg.edf")
+    sheet = tmp_path / "participants.tsv"
+    sheet.write_text("participant_id\tGroup\nsub-1\till\nsub-2\twell\n")
+    assert load(tmp_path, label="task").label_counts() == {"closed": 2, "open": 2}
+    samples = load(tmp_path, labels=sheet, label="Group").samples
+    assert {(each.group, each.label) for each in samples} == {("sub-1", "ill"), ("sub-2", "well")}

@@ -237,3 +237,29 @@ def test_numpy_arrays_read_but_pickles_do_not(tmp_path):
     np.save(tmp_path / "a.npy", VALUES.astype(object))
     with pytest.raises(InputError, match="not an array of numbers"):
         read(tmp_path / "a.npy", rate=250)
+
+
+@pytest.mark.parametrize(
+    ("header", "time", "scale"),
+    [
+        ("Aika;Fp1, mV;Cz, mV;O1, mV", "{:.3f}".format, 1e-3),
+        (";Fp1 mV;Cz mV;O1 mV", "{:.3f}".format, 1e-3),
+        ("Время;Fp1 (мкВ);Cz / мкВ;O1, мкВ", "{:.3f}".format, 1),
+        ("time;Fp1;Cz;O1", lambda seconds: round(seconds * 1000), 1),
+        ("'Elapsed time';'Fp1';'Cz';'O1'\n'hh:mm:ss.mmm';'mV';'mV';'mV'", "'0:{:06.3f}'".format, 1e-3),
+    ],
+)
+def test_time_columns_and_units_however_they_are_written(tmp_path, header, time, scale):
+    times = map(time, np.arange(VALUES.shape[1]) / 250)
+    sample = read(write_rows(tmp_path / "a.csv", header, times, *VALUES * scale, separator=";"), kind="eeg")
+    assert [(each.electrode, each.rate) for each in sample.content.channels] == [
+        (name, 250) for name in ("Fp1", "Cz", "O1")
+    ]
+    assert values_of(sample) == pytest.approx(VALUES)
+
+
+def test_a_count_of_rows_is_no_channel(tmp_path):
+    sample = read(
+        write_rows(tmp_path / "a.csv", "Nr,left,right", range(1000), *VALUES[:2]), kind="eeg", rate=250
+    )
+    assert values_of(sample).tolist() == VALUES[:2].tolist()

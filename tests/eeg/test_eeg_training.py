@@ -182,3 +182,76 @@ def test_quiet_channels_do_not_hide_a_strange_one(single_channel_model):
     assert any(
         each.onset < 60 < each.onset + each.duration for each in (*verdict.review, *verdict.candidates)
     )
+
+
+def test_the_marked_events_choose_neither_the_window_nor_the_smoothing(run):
+    brief = [(20 + 25 * at, 2) for at in range(5)]
+    people = tuple(marked(150, brief, seed, f"r{seed}", group=f"p{seed}") for seed in range(3))
+    other = train(Dataset("eeg", people), method="svm", jobs=1)
+    assert other.model.windows == run.model.windows
+    assert (other.model.rules.smoothing, other.model.rules.merge_gap) == (3, run.model.rules.merge_gap)
+    assert other.findings[0].values["event_sensitivity"] == 1
+    windows = [start_of(each) for each in pieces_of(*people).dataset.samples if each.label == "seizure"]
+    assert windows == [onset - 1 for onset, _ in brief] * 3
+
+
+def test_refusals_for_gain_are_counted_among_the_held_out():
+    def person(seed):
+        values = brain(10, 1, seed=seed, seizures=[(0, 10)] * (seed % 2)) * (0.02 if seed == 0 else 1)
+        return sample_of(values, ["EEG"], name=str(seed), label="ab"[seed % 2])
+
+    samples = tuple(map(person, range(30)))
+    (finding,) = (f for f in train(Dataset("eeg", samples), method="svm").findings if f.key == "unfamiliar")
+    assert finding.values["share"] == pytest.approx(1 / 30)
+
+
+@pytest.mark.parametrize(("channels", "swing"), [(1, 0), (6, 0), (6, 1)])
+def test_a_stretch_held_at_the_amplifiers_limit_is_shown_whole(run, channels, swing):
+    values = brain(200, seed=9)
+    values[:channels, 128 * 80 : 128 * 110] = 3000 * np.cos(swing * 2.5 * np.arange(128 * 30) / 128)
+    (verdict,) = judge(run.model, sample_of(values.clip(-200, 200)))
+    shown = [*verdict.review, *verdict.candidates]
+    assert verdict.verdict != "nothing flagged"
+    assert all(any(0 <= at - each.onset <= each.duration for each in shown) for at in range(82, 109))
+
+
+def test_a_scan_names_the_channels_that_it_could_not_judge(run):
+    values = brain(60, seed=9)
+    values[2] = 0
+    (verdict,) = judge(run.model, sample_of(values))
+    assert (verdict.verdict, "not judged: C3." in verdict.warnings[0]) == ("nothing flagged", True)
+
+
+def test_an_average_does_not_hide_a_seizure(single_channel_model):
+    longer, usual = (sample_of(brain(n, 1, seed=70, seizures=[(n - 4, 4)]), ["EEG"]) for n in (18, 10))
+    assert judge(single_channel_model, longer)[0].verdict == "seizure"
+    (verdict,) = judge(single_channel_model, usual)
+    assert verdict.verdict == "seizure" or "looks like a seizure" in verdict.warnings[0]
+
+
+def test_touching_events_keep_their_own_classes_and_spelling():
+    def person(seed):
+        values, events = brain(125, seed=seed), []
+        for at, (label, hertz) in enumerate([("Rest", 0), ("Left", 6), ("Right", 20), ("Rest", 0)] * 3):
+            values[:, 1280 * at : 1280 * (at + 1)] += 40 * np.sin(2 * np.pi * hertz * np.arange(1280) / 128)
+            events.append(Event(onset=10 * at, duration=10, label=label))
+        return sample_of(values, name=str(seed), group=str(seed), events=tuple(events))
+
+    run = train(Dataset("eeg", tuple(map(person, range(3)))), method="svm", jobs=1)
+    assert run.classes == ("Left", "Rest", "Right")  # the last 5 s are no class
+    (verdict,) = judge(run.model, person(7))
+    assert [each.label for each in verdict.candidates] == ["Left", "Right"] * 3
+    assert (verdict.score.found, verdict.score.events, verdict.score.false_alarms) == (6, 6, 0)
+
+
+def test_recordings_that_nothing_speaks_of_are_named_as_background():
+    prepared = pieces_of(marked(100, [(20, 30)]), marked(100, [], name="forgotten"))
+    assert any(note.endswith("count as background: forgotten.") for note in prepared.notes)
+
+
+def test_short_epochs_among_longer_ones_are_kept():
+    samples = (
+        sample_of(brain(1 if seed < 6 else 5, 1, seed=seed), ["EEG"], name=str(seed), label="ab"[seed % 2])
+        for seed in range(20)
+    )
+    assert not train(Dataset("eeg", tuple(samples)), method="svm", jobs=1).excluded

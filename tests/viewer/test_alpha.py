@@ -179,3 +179,12 @@ def test_eyes_closed_against_eyes_open(real_data):
     run = train(dataset, method="kohonen", compare=False, jobs=1)
     assert run.figures.groups == 5
     assert np.trace(run.figures.confusion) >= 8
+
+
+def test_white_noise_is_not_read_as_eeg_without_alpha():
+    rng = np.random.default_rng(0)
+    signals = {name: rng.normal(0, 20, 60 * RATE) for name in TEN_TWENTY}
+    with pytest.raises(CannotJudgeError, match="white noise"):
+        alpha_report(sample_of(signals))
+    signals["O1"] += sine(10, 30)
+    assert alpha_report(sample_of(signals)).dominant_frequency == 10

@@ -11,6 +11,7 @@ from ...data.dataset import Sample
 from ...data.labels import listed
 from ...data.recording import Recording
 from ..display.spectra import periodograms
+from ..features.quality import Quality, complaint
 from .background import Background, find_background
 from .settings import AlphaSettings
 
@@ -27,6 +28,8 @@ _SLOW_BAND, _FAST_BAND = (1.0, 4.0), (25.0, 45.0)
 _OUTLIER_RATIO = 8.0  # times the channel's median power
 _SLOW_SIZE, _FAST_SIZE, _HUGE_SIZE = 25.0, 5.0, 200.0  # µV, root mean square
 _STILL_SHARE = 0.5
+_WHITE_RATIO = 1.5
+_STRAY_BITS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +67,11 @@ class Seconds:
             for flank in (self.within(*band) for band in _FLANKS)
         )
         return np.exp(y0 + (y1 - y0) * (place - x0) / (x1 - x0))
+
+    def is_white(self) -> bool:
+        """EEG is several times stronger in the lower flank than in the upper, at some electrode at least."""
+        low, high = (self.power[..., self.within(*band)].mean(axis=(1, 2)) for band in _FLANKS)
+        return bool((low < _WHITE_RATIO * high).all())
 
     def alpha_present(self, ratio: float) -> np.ndarray:
         expected = self.background()[:, self.within(*ALPHA_BAND)].sum(axis=1, keepdims=True) * self.hertz[1]
@@ -109,7 +117,7 @@ def _build(sample: Sample, settings: AlphaSettings, background: Background) -> A
     recording: Recording = sample.content
     channels, rate = _find_channels(sample, settings.electrode_names)
     found: AlphaMatrix | None = None
-    clean_count = 0
+    clean_count, is_white = 0, False
     for factor in _SEARCHED:
         starts = (start + np.arange(int(stop - start + 1e-6)) for start, stop in background.stretches)
         times = np.fromiter(islice(chain.from_iterable(starts), factor * settings.seconds), float)
@@ -130,11 +138,13 @@ def _build(sample: Sample, settings: AlphaSettings, background: Background) -> A
         clean_count = len(kept)
         if clean_count >= FEWEST_SECONDS:
             passed = slice(kept[-1] if clean_count == settings.seconds else None)
+            clean = Seconds(seconds.hertz, seconds.power[:, kept])
+            is_white = clean.is_white()
             found = AlphaMatrix(
                 electrodes=names,
                 missing=tuple(name for name in settings.electrode_names if name not in names),
                 times=times[kept],
-                bits=Seconds(seconds.hertz, seconds.power[:, kept]).alpha_present(settings.alpha_ratio),
+                bits=clean.alpha_present(settings.alpha_ratio),
                 dropped=times[passed][spoilt[passed]],
                 background=background,
             )
@@ -145,6 +155,8 @@ def _build(sample: Sample, settings: AlphaSettings, background: Background) -> A
             f"Only {clean_count} s of the background is free of artefacts, but alpha typing needs at least "
             f"{FEWEST_SECONDS} s. Mark a faulty electrode bad, choose another range, or check the unit."
         )
+    if is_white and found.bits.mean() < _STRAY_BITS:
+        raise CannotJudgeError(complaint(np.array([Quality.NOISE])))
     return found
 
 

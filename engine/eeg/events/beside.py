@@ -3,15 +3,18 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime, time
 from functools import lru_cache
 from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.words import counted
 from ...data.dataset import Event, Sample
+from ...data.recording import Recording
 from ..readers.bids import bids_stem
 from ..readers.files import bundle_recordings
 from ..readers.folder import beside, files_in, folder_state
+from ..readers.timing import DAY
 from .formats import EVENT_FILE_NAME, is_event_file, read_event_file
 
 _OWN_ENDINGS = (
@@ -36,11 +39,31 @@ def with_events(sample: Sample, given: str | None) -> Sample:
         own = listed.events_of(sample.path)
         if own is not None:
             start = sample.content.start
+            own = _from_clock(own, sample.content, path) if listed.has_clock_times else own
             shift = (listed.start - start).total_seconds() if listed.start and start else 0.0
             events += [event.replace(onset=event.onset + shift) for event in own] if shift else own
             files.append(path)
     inside, note = _within(list(dict.fromkeys(events)), sample.content.duration)
     return replace(sample, events=inside, notes=(*notes, *note), files=(*sample.files, *files))
+
+
+def _from_clock(events: list[Event], recording: Recording, path: Path) -> list[Event]:
+    """Times such as 10:00:12 count from midnight or from the start, whichever puts them in the recording."""
+    readings = [events]
+    if (start := recording.start) and (began := (start - datetime.combine(start, time())).total_seconds()):
+        readings.append([event.replace(onset=(event.onset - began) % DAY) for event in events])
+    fitting = [own for own in readings if all(event.onset <= recording.duration for event in own)]
+    if events and len(fitting) != 1:
+        doubt = "could be either" if fitting else "lie outside the recording, whether as"
+        raise InputError(
+            f"The times in {path.name} {doubt} times of day or times since the start. Give them in seconds."
+        )
+    return fitting[0]
+
+
+def has_event_file(sample: Sample) -> bool:
+    """A file of events that lists none for a recording still says that it has none."""
+    return any(path != sample.path and is_event_file(path) for path in sample.files)
 
 
 def check_given_events(samples: Sequence[Sample], given: str) -> tuple[str, ...]:

@@ -8,12 +8,15 @@ from datetime import datetime
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 
+import numpy as np
+
 from ...base.errors import InputError
 from ...base.words import counted
 from ...data.dataset import Event
 from ...data.text import Sheet, is_missing, plain_name, read_head, read_sheet, read_text
 from ..readers.base import MOST_EVENTS
 from ..readers.edf import read_edf_events
+from ..readers.timing import DAY, clock_seconds
 from .meaning import SEIZURE, is_seizure
 
 EVENT_FILE_NAME = re.compile(
@@ -33,8 +36,8 @@ _ONSET = (
     "from",
     "time",
 )
-_DURATION = ("duration", "length")
-_END = ("end", "stop", "offset", "end time", "stop time", "seizure end", "seizure offset", "to")
+_DURATION = ("duration", "length", "dur", "dauer")
+_END = ("end", "ende", "stop", "offset", "end time", "stop time", "seizure end", "seizure offset", "to")
 _LABEL = (
     "trial type",
     "event type",
@@ -46,22 +49,35 @@ _LABEL = (
     "class",
     "stage",
     "value",
+    "name",
+    "note",
+    "comment",
 )
 _FILE = ("file", "file name", "path", "recording", "record")
-_SECONDS_PER = {"": 1.0, "s": 1.0, "sec": 1.0, "secs": 1.0, "seconds": 1.0, "ms": 1e-3, "min": 60.0}
+_SECONDS_PER = {
+    "": 1.0,
+    "s": 1.0,
+    "sec": 1.0,
+    "secs": 1.0,
+    "seconds": 1.0,
+    "ms": 1e-3,
+    "min": 60.0,
+    "h": 3600.0,
+}
 _EVENT_HEADER = re.compile(
     r"^\W*(?:\w+\W+)?(?:onset|start)\w*(?: ?\(\w+\))?\W+(?:duration|end|stop)", re.IGNORECASE | re.MULTILINE
 )
 _LIST_LINE = re.compile(
     r"^\s*(file name|(?:registration|file|seizure(?: \d+)?)? ?(?:start|end) time)\s*:(.*)", re.IGNORECASE
 )
-_DAY = 86400
+_CLOCK = re.compile(r"\d\d?:\d\d:\d\d(?:[.,]\d+)?")
 
 
 @dataclass(frozen=True)
 class EventFile:
     by_recording: dict[str, list[Event]]  # under "" if the file names no recordings
     start: datetime | None = None  # the clock time that its events count from, if it has its own
+    has_clock_times: bool = False  # h:mm:ss, which may be the time of day or the time since the start
 
     def events_of(self, path: Path) -> list[Event] | None:
         """None if the file lists other recordings only."""
@@ -125,25 +141,38 @@ def _recording_key(name: str) -> str:
     return re.sub(r"\.[a-z]\w*$", "", path.as_posix()).replace("pno", "pn0")
 
 
-def _seconds(sheet: Sheet, names: Sequence[str]) -> list[float] | None:
+def _seconds(sheet: Sheet, names: Sequence[str]) -> tuple[list[float] | None, bool]:
+    """A column's times, and whether they were written as on a clock."""
     columns = [plain_name(re.sub(r"[()\[\]]", "", column)) for column in sheet.columns]
     for name in names:
         for unit, scale in _SECONDS_PER.items():
             if (key := plain_name(name + unit)) in columns:
-                return (sheet.numbers(columns.index(key)) * scale).tolist()
-    return None
+                cells = sheet.column(at := columns.index(key))
+                is_clock = bool(cells) and all(map(_CLOCK.fullmatch, cells))
+                clock = clock_seconds(np.array(cells)) if is_clock else None
+                return (sheet.numbers(at) * scale if clock is None else clock).tolist(), is_clock
+    return None, False
 
 
 def _read_event_sheet(sheet: Sheet, default_label: str) -> EventFile:
-    onsets, durations, ends = (_seconds(sheet, names) for names in (_ONSET, _DURATION, _END))
+    (onsets, is_clock), (durations, _), (ends, _) = (
+        _seconds(sheet, each) for each in (_ONSET, _DURATION, _END)
+    )
     if onsets is None:
         raise InputError("It needs a column 'onset' or 'start', in seconds from the start of the recording.")
+    unread = [name for name in sheet.columns if re.match(r"(?i)dur|len|end|stop|fin", name)]
+    if durations is None and ends is None and unread:
+        raise InputError(
+            f"Its column {unread[0]!r} is not understood. Name it 'duration' or 'end', in seconds."
+        )
     if len(onsets) > MOST_EVENTS:
         raise InputError(f"It has more than {MOST_EVENTS:,} events, which is the limit.")
     label, file = sheet.find(*_LABEL), sheet.find(*_FILE)
     found: dict[str, list[Event]] = {} if file is not None else {"": []}
     for index, (row, line, onset) in enumerate(zip(sheet.rows, sheet.lines, onsets, strict=True)):
         duration = durations[index] if durations else ends[index] - onset if ends else 0.0
+        if is_clock and duration < -DAY / 2:  # past midnight
+            duration += DAY
         if file is not None and not row[file]:
             raise InputError(f"Line {line} names no recording.")
         own = found.setdefault("" if file is None else _recording_key(row[file]), [])
@@ -155,7 +184,7 @@ def _read_event_sheet(sheet: Sheet, default_label: str) -> EventFile:
             own.append(Event(onset=onset, duration=0.0 if math.isnan(duration) else duration, label=text))
         elif duration > 0 or (named and is_seizure(text)):
             raise InputError(f"Line {line}: the event has no onset.")
-    return EventFile(found)
+    return EventFile(found, has_clock_times=is_clock)
 
 
 def _read_seizure_list(lines: Sequence[str]) -> EventFile:
@@ -179,7 +208,7 @@ def _read_seizure_list(lines: Sequence[str]) -> EventFile:
         if seconds := re.fullmatch(r"(\d+(?:\.\d+)?)\s*seconds?", value):
             time = float(seconds[1])
         elif time is not None and began is not None:
-            time = (time - began) % _DAY
+            time = (time - began) % DAY
         else:
             raise InputError(
                 f"Line {number}: {value[:30]!r} is neither seconds nor a time after a stated start."

@@ -37,7 +37,7 @@ class Measured:
 
     X: np.ndarray  # NaN for a channel that is not usable there
     quality: np.ndarray  # GOOD, or the commonest fault if too many channels have one
-    clipped: np.ndarray  # whether any channel is
+    faults: np.ndarray  # the quality of each channel
     size: np.ndarray  # the mean absolute value of the largest channel, in µV
 
 
@@ -170,12 +170,12 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
         return values, quality, size
 
     def _combine(self, values: np.ndarray, quality: np.ndarray, size: np.ndarray) -> Measured:
-        faults = (quality[..., None] == np.arange(1, len(Quality))).sum(axis=1)
-        spoilt = faults.sum(axis=1) > _BAD_CHANNEL_SHARE * quality.shape[1]
+        counts = (quality[..., None] == np.arange(1, len(Quality))).sum(axis=1)
+        spoilt = counts.sum(axis=1) > _BAD_CHANNEL_SHARE * quality.shape[1]
         return Measured(
             X=self._rows(values),
-            quality=np.where(spoilt, faults.argmax(axis=1) + 1, Quality.GOOD).astype(np.int8),
-            clipped=(quality == Quality.CLIPPED).any(axis=1),
+            quality=np.where(spoilt, counts.argmax(axis=1) + 1, Quality.GOOD).astype(np.int8),
+            faults=quality,
             size=size.max(axis=1),
         )
 

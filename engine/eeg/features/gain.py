@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from ...base.stored import Stored
+from ...learners.predictors.base import pool_rows
 
 # The factor in amplitude by which a signal may exceed the training range: more after few people, who show less of it.
 _MARGIN = 1.1
@@ -29,9 +30,11 @@ class GainRange(Stored, tag="eeg-gain-range"):
             lowest=float(levels.mean(axis=1).min() - margin),
         )
 
-    def outside(self, X: np.ndarray) -> np.ndarray:
+    def refuses(self, X: np.ndarray, sample_of: np.ndarray) -> np.ndarray:
+        """For each sample, whether most of its rows lie outside."""
         levels = _levels(X, self.columns)
-        return (levels > self.highest).any(axis=1) | (levels.mean(axis=1) < self.lowest)
+        outside = (levels > self.highest).any(axis=1) | (levels.mean(axis=1) < self.lowest)
+        return pool_rows(outside[:, None], sample_of)[0][:, 0] > 0.5
 
 
 def _levels(X: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -25,6 +25,11 @@ class Lead:
     minus: int | None = None  # for a bipolar channel that is derived from two referential ones
     bad: bool = False
 
+    def name(self, recording: Recording) -> str:
+        return "-".join(
+            channel_key(recording.channels[at]) for at in (self.channel, self.minus) if at is not None
+        )
+
 
 def channel_key(channel: Channel) -> str:
     return channel.electrode or channel.name

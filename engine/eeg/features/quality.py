@@ -57,8 +57,8 @@ def inspect_windows(raw: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarra
     quality[memory < _CHANCE_CORRELATION / np.sqrt(raw.shape[1])] = Quality.NOISE
     quality[artefact] = Quality.ARTEFACT
     quality[extreme > _CLIPPED_SHARE] = Quality.CLIPPED
-    # A stretch at the amplifier's limit is constant too, but far from the rest of the window.
-    quality[((still >= _FLAT_SHARE) & (peak < _SWING_SIZE)) | (size < _FLAT_SIZE)] = Quality.FLAT
+    # A stretch at the amplifier's limit is constant too, but it lies at one of the window's extremes.
+    quality[((still >= _FLAT_SHARE) & (quality != Quality.CLIPPED)) | (size < _FLAT_SIZE)] = Quality.FLAT
     quality[~np.isfinite(size)] = Quality.GAP
     level[quality >= Quality.FLAT] = 0
     return level, quality, size

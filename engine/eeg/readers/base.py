@@ -22,13 +22,15 @@ TRIGGERS_NOTE = "The recording is too long for its trigger channel to be turned 
 FILE_CHANGED = "The file was moved or cut short after it was opened."
 PAUSES_NOTE = "The recording was paused or cut, and its parts are joined: later times leave the pauses out."
 NO_UNIT_NOTE = "The unit is not stated, so values were taken as µV."
+VOLTS_NOTE = "The unit is not stated, and the values are so small that they were taken as volts."
 
 _TO_MICROVOLTS = {"": 1e6, "m": 1e3, "milli": 1e3, "u": 1.0, "μ": 1.0, "micro": 1.0, "n": 1e-3, "nano": 1e-3}
+_TO_MICROVOLTS |= {"м": 1e3, "мк": 1.0}
 _PLACEHOLDER = re.compile(
     r"x*|0*|-1|noname|none|na|unknown|anon\w*|patient|subject|name|id|test|default|deidentified|removed"
 )
 # No amplifier resolves this little in µV, while as volts it is ordinary EEG.
-_SPREAD_OF_VOLTS = 2e-3
+_STEP_OF_VOLTS = 2e-4
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Reading:
 
 def microvolts_per(unit: str) -> float | None:
     """None if it is no voltage."""
-    match = re.fullmatch(r"(\w*?)\s?v(?:olts?)?", unit.strip().casefold())
+    match = re.fullmatch(r"(\w*?)\s?(?:v(?:olts?)?|\N{CYRILLIC SMALL LETTER VE})", unit.strip().casefold())
     return _TO_MICROVOLTS.get(match[1]) if match else None
 
 
@@ -119,11 +121,11 @@ def array_reading(
     if NO_UNIT_NOTE in notes:
         head = values[eeg, :20_000]
         steps = np.abs(np.diff(head))
-        if (steps > 0).any() and np.nanmax(np.abs(head)) < 1 and np.nanmean(steps) < _SPREAD_OF_VOLTS / 10:
+        if (steps > 0).any() and np.nanmax(np.abs(head)) < 1 and np.nanmean(steps) < _STEP_OF_VOLTS:
             channels, scales, _ = make_channels(
                 labels, [rate] * len(labels), units, options.replace(unit="V")
             )
-            notes = ("The unit is not stated, and the values are so small that they were taken as volts.",)
+            notes = (VOLTS_NOTE,)
     values = np.ascontiguousarray(values * np.array(scales)[:, None])
     missing = np.logical_and.reduce(np.isnan(values[eeg] if eeg else values))
     gaps = tuple((first / rate, last / rate) for first, last in runs_of(missing).tolist())

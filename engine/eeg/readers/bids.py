@@ -1,4 +1,4 @@
-"""The channel table that BIDS keeps beside a recording."""
+"""What BIDS says of a recording in its name, and in the channel table beside it."""
 
 import re
 from pathlib import Path
@@ -11,6 +11,12 @@ from .folder import beside
 def bids_stem(recording: Path) -> str:
     """What the names of a recording's side files start with."""
     return re.sub(r"_i?eeg$", "", recording.stem, flags=re.IGNORECASE)
+
+
+def bids_columns(recording: Path) -> dict[str, str]:
+    """So that the task can be the label, and participants.tsv a sheet of labels."""
+    match = re.fullmatch(r"(sub-[^_]+)_(?:.*_)?task-([^_]+)_.*", recording.name)
+    return {"participant_id": match[1], "task": match[2]} if match else {}
 
 
 def bids_bad_channels(recording: Path) -> tuple[str, ...]:

@@ -19,7 +19,9 @@ from .base import (
     MOST_EVENTS,
     MOST_SECONDS,
     MOST_TRIGGER_VALUES,
+    NO_UNIT_NOTE,
     TRIGGERS_NOTE,
+    VOLTS_NOTE,
     Reading,
     hashed_origin,
     make_channels,
@@ -45,6 +47,7 @@ _ANNOTATION_LABELS = ("EDF Annotations", "BDF Annotations")
 _ANNOTATION = re.compile(rb"([+-]\d{1,12}(?:\.\d*)?)(?:\x15(\d{1,12}(?:\.\d*)?))?\x14([^\x00]*)")
 # Nihon Kohden leaves out the zero between two annotations, so the second's time looks like a text.
 _UNENDED_STAMP = re.compile(rb"(\+\d{1,12}\.\d{6})(?:\x15(\d{1,12}(?:\.\d*)?))?")
+_RANGE_OF_VOLTS = 0.02  # no EEG fits in so few µV or mV
 _TRIGGER_BITS = 0xFFFF  # BioSemi keeps the amplifier's state in the bits above
 
 
@@ -68,7 +71,12 @@ def read_edf(path: Path, options: ReadOptions) -> Reading:
         raise InputError("Its header is damaged: its records have no duration.")
     rates = [layout.counts[at] / record_seconds for at in signals]
     units = [fields["unit"][at] for at in signals]
-    channels, scales, unit_notes = make_channels([labels[at] for at in signals], rates, units, options)
+    names = [labels[at] for at in signals]
+    channels, scales, unit_notes = make_channels(names, rates, units, options)
+    eeg = [signal for channel, signal in zip(channels, signals, strict=True) if channel.role == "eeg"]
+    if NO_UNIT_NOTE in unit_notes and all(_is_range_of_volts(fields, signal) for signal in eeg):
+        channels, scales, _ = make_channels(names, rates, units, options.replace(unit="V"))
+        unit_notes = (VOLTS_NOTE,)
     gains, baselines = [], []
     for channel, signal, scale in zip(channels, signals, scales, strict=True):
         gain, baseline = _calibration(fields, signal, channel.role == "eeg")
@@ -177,6 +185,13 @@ def _calibration(fields: dict[str, list[str]], signal: int, needed: bool) -> tup
         return 1.0, 0.0
     gain = (high - low) / (digital_high - digital_low)
     return gain, low - gain * digital_low
+
+
+def _is_range_of_volts(fields: dict[str, list[str]], signal: int) -> bool:
+    low, high = (
+        _number(fields[name][signal] or "0", name) for name in ("physical minimum", "physical maximum")
+    )
+    return abs(high - low) < _RANGE_OF_VOLTS
 
 
 def _start_time(head: bytes) -> datetime | None:

@@ -28,7 +28,7 @@ _BOOKKEEPING = re.compile(
 )
 _ONE_NUMBER = re.compile(r"\"?[-+]?\d*[.,]?\d+(?:[eE][-+]?\d+)?\"?[,;]*")
 _PROBED_LINES = 60
-_UNIT_IN_NAME = re.compile(r"(.*?)[\s_]*(?:[(\[]([^)\]]*)[)\]]|_([uµμmn]V))")
+_UNIT_IN_NAME = re.compile(r"(.*?)[\s_]*(?:[(\[]([^)\]]*)[)\]]|[\s_](?:in )?([uµμmn]V)|[,/] ?(\w+))")
 _UNIT_ABOVE = re.compile(r"\bunits?\b[\s:=,;\"]+(\w+)", re.IGNORECASE)
 
 
@@ -82,6 +82,10 @@ def read_text_recording(path: Path, options: ReadOptions) -> Reading:
     label_at = None if label is None else names.index(label)
     clocks = [at for at, name in enumerate(grid.names) if is_time_name(name)]
     counter = [at for at, name in enumerate(names) if _BOOKKEEPING.fullmatch(name) and (name or at == 0)]
+    # No EEG only ever rises, so a first column that does is the time or a count, whatever its name.
+    may_be_axis = 0 in grid.number_columns and label_at != 0 and stated_role(names[0]) != "eeg"
+    if may_be_axis and _is_ramp(first := grid.numbers([0])[:, 0]):
+        (counter if clocks or np.median(np.diff(first)) == 1 else clocks).append(0)
     columns = [at for at in grid.number_columns if at not in (*clocks, *counter, label_at)]
     if not columns:
         raise InputError("It holds no signal: there is no column of numbers beside the time.")
@@ -115,7 +119,7 @@ def _stated_rate(above: str) -> float | None:
 
 
 def _names_and_units(grid: Grid, above: str) -> tuple[list[str], list[str]]:
-    names, width = list(grid.names), grid.shape[1]
+    names, width = [name.strip("'") for name in grid.names], grid.shape[1]
     if listed := re.search(r"labels:(COUNTER[^,\n]*)", above + " ".join(names)):  # Emotiv's older exports
         names = (listed[1].split() + ["Other"] * width)[:width]
     elif not any(names) and "OpenBCI" in above:  # before version 5: an index, the EEG, then the accelerometer
@@ -128,10 +132,10 @@ def _names_and_units(grid: Grid, above: str) -> tuple[list[str], list[str]]:
     is_headset = _VENDOR.search(above + " ".join(names))
     units = [common[1] if common and microvolts_per(common[1]) else ""] * width
     for at, name in enumerate(names):
-        cells = [row[at].strip("()[] ") for row in grid.headers]
+        cells = [row[at].strip("()[]' ") for row in grid.headers]
         match = _UNIT_IN_NAME.fullmatch(name)
-        if match and microvolts_per(match[2] or match[3] or ""):
-            names[at], units[at] = match[1] or "EEG", match[2] or match[3]
+        if match and microvolts_per(unit := match[match.lastindex or 0]):
+            names[at], units[at] = match[1].rstrip(",/ ") or "EEG", unit
         elif unit := next((cell for cell in cells if microvolts_per(cell)), None):
             units[at] = unit
         elif is_headset and stated_role(name) == "eeg":

@@ -13,13 +13,15 @@ from ...data.dataset import ReadOptions
 from ...data.text import Grid
 from .base import given_rate
 
+DAY = 86400
+
 _TIME_NAME = re.compile(
     r"(?:t|(?:original|elapsed|unix|lsl|date)?[ _]?time(?:[ _]?stamp)?s?|sec(?:ond)?s?|ms|zeit|temps|tiempo)"
-    r"(?:[\s_:/(\[]+.*)?",
+    r"(?:[\s_:,/(\[]+.*)?",
     re.IGNORECASE,
 )
 _UNITS = (
-    (r"ms|msec|millis\w*", 1e-3),
+    (r"ms|msec|millis\w*|мс", 1e-3),
     (r"[uµμ]s|micros\w*", 1e-6),
     (r"s|secs?|seconds?", 1.0),
     (r"min", 60.0),
@@ -53,7 +55,7 @@ class Timing:
 
 
 def is_time_name(name: str) -> bool:
-    return bool(_TIME_NAME.fullmatch(name.strip()))
+    return bool(_TIME_NAME.fullmatch(name.strip("' ")))
 
 
 def read_timing(
@@ -98,7 +100,8 @@ def _rounded_rate(measured: float, doubt: float, given: float | None) -> float:
 def _seconds(grid: Grid, column: int, rows: np.ndarray, known_rate: float | None) -> np.ndarray | None:
     """None if the column only counts the rows, or its unit cannot be told."""
     if column in grid.text_columns:
-        return _clock_seconds(np.array(grid.column(column))[rows])
+        seconds = clock_seconds(np.array(grid.column(column))[rows])
+        return seconds if seconds is None or seconds[0] >= DAY else np.unwrap(seconds, period=DAY)
     times = grid.numbers([column])[rows, 0]
     if not np.isfinite(times).all():
         raise InputError(f"Line {grid.lines[rows][~np.isfinite(times)][0]} has no time.")
@@ -110,21 +113,25 @@ def _seconds(grid: Grid, column: int, rows: np.ndarray, known_rate: float | None
         if _UNIX_SECONDS[0] < times[0] * scale < _UNIX_SECONDS[1]:
             return times * scale
     step = float(np.median(np.diff(times))) or (times[-1] - times[0]) / (len(times) - 1)
-    if known_rate and abs(step * known_rate / 1000 - 1) < 0.05:
+    # Steps such as 4 or 3.906 are milliseconds, while steps of 1 may only count the rows.
+    usual = step != 1 and np.abs(step * _USUAL_RATES / 1000 - 1).min() < 0.005
+    if abs(step * known_rate / 1000 - 1) < 0.05 if known_rate else usual:
         return times / 1000
     return times if 0 < step < 1 / _SLOWEST_RATE else None
 
 
-def _clock_seconds(cells: np.ndarray) -> np.ndarray | None:
-    """ISO dates, or times of day that may pass midnight."""
-    cells = np.char.strip(cells, "'[] Z")
-    time_of_day = bool(re.match(r"\d\d:", cells[0]))
+def clock_seconds(cells: np.ndarray) -> np.ndarray | None:
+    """Of ISO dates, h:mm:ss or m:ss, with or without a fraction."""
+    cells = np.char.replace(np.char.strip(cells, "'[] Z"), ",", ".")
+    if re.match(r"\d\d?:", cells[0]):
+        whole, point, fraction = np.char.partition(cells, ".").T
+        clock = np.where(
+            np.char.count(whole, ":") == 1, "00:" + np.char.zfill(whole, 5), np.char.zfill(whole, 8)
+        )
+        cells = "1970-01-01T" + clock + point + fraction
     try:
         with warnings.catch_warnings(action="ignore"):  # that a time zone is dropped
-            stamps = (np.char.add("1970-01-01T", cells) if time_of_day else cells).astype("datetime64[us]")
+            stamps = cells.astype("datetime64[us]")
     except ValueError:
         return None
-    if np.isnat(stamps).any():
-        return None
-    seconds = stamps.astype(np.int64) / 1e6
-    return np.unwrap(seconds, period=86400) if time_of_day else seconds
+    return None if np.isnat(stamps).any() else stamps.astype(np.int64) / 1e6

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ...data.columns import fold_text
 from ...data.dataset import Sample
+from ...data.labels import listed
 from ...results.class_model import UNFAMILIAR
 from ..description import describe_length
 from ..events.meaning import Span, labelled_spans, merged
@@ -47,16 +49,21 @@ def read_trace(
     flagged = smooth >= threshold
     judged = familiar | flagged
 
-    events = _spans(trace, flagged, rules.merge_gap)
+    likeliest = np.argmax([_smoothed(each, rules.smoothing) for each in trace.probabilities.T], axis=0)
+    found = sorted(
+        (start, end, name)
+        for code, name in enumerate(rules.classes)
+        for start, end in _spans(trace, flagged & (likeliest == code), rules.merge_gap)
+    )
     candidates, covered = [], np.zeros(len(raw), bool)
-    for start, end in events:
+    for start, end, name in found:
         first, last = np.searchsorted(trace.edges, [start, end]).tolist()
         covered[first:last] = True
         peak = first + int(np.nanargmax(smooth[first:last]))
         candidate = Candidate(
             onset=start,
             duration=end - start,
-            label=rules.classes[np.nansum(trace.probabilities[first:last], axis=0).argmax()],
+            label=name,
             probability=float(smooth[peak]),
             channel=channels[int(trace.montage[peak])] if channels else "",
         )
@@ -65,8 +72,7 @@ def read_trace(
     review = _stretches(trace, doubts, rules.merge_gap)
     faults = {reason: ~judged & (trace.quality == fault) for fault, reason in _SKIP_REASONS.items()}
     seconds = np.diff(trace.edges)
-    marks = labelled_spans(sample.events, seizures_only=False)
-    truth = merged(span for label in rules.labels for span in marks.get(label, ()))
+    score = _score(candidates, sample, rules, float(seconds[judged].sum()))
     verdict = ScanVerdict(
         path=str(sample.path),
         sample=sample.name,
@@ -81,9 +87,28 @@ def read_trace(
         skipped=_stretches(trace, faults | {"unfamiliar": ~judged}),
         judged_seconds=float(seconds[judged].sum()),
         skipped_seconds=float(seconds[~judged].sum()),
-        score=EventScore.of(events, truth, float(seconds[judged].sum())) if truth or scored else None,
+        score=score if score.events or scored else None,
     )
-    return verdict.replace(warnings=(f"{verdict.summary()} {_NOT_A_CLEARANCE}",))
+    unseen = f" Mostly flat, spoilt or marked bad, and so not judged: {listed(trace.dead)}."
+    account = f"{sample.name}: {verdict.summary()}{unseen * bool(trace.dead and verdict.verdict)}"
+    return verdict.replace(warnings=(f"{account} {_NOT_A_CLEARANCE}",))
+
+
+def _score(candidates: Sequence[Candidate], sample: Sample, rules: ScanRules, seconds: float) -> EventScore:
+    """Where each class is one label, only a candidate of the right class finds an event."""
+    marks = labelled_spans(sample.events, seizures_only=False)
+    pairs = [(rules.classes, rules.labels)]
+    if set(rules.classes) == set(rules.labels):
+        pairs = [((name,), (name,)) for name in rules.classes]
+    scores = [
+        EventScore.of(
+            merged((each.onset, each.onset + each.duration) for each in candidates if each.label in classes),
+            merged(span for label in labels for span in marks.get(fold_text(label), ())),
+            seconds / len(pairs),
+        )
+        for classes, labels in pairs
+    ]
+    return EventScore.total(scores)
 
 
 def _doubts(trace: Trace, rules: ScanRules) -> dict[str, np.ndarray]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain, compress
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ...results.class_model import ClassModel
 from ..features.extractor import EegExtractor
 from ..features.montage import Lead
 from ..features.quality import Quality
+from ..readers.base import runs_of
 from .rules import ScanRules
 
 _VALUES_AT_ONCE = 2_000_000  # under a tenth of a second of work, so that cancelling is quick
@@ -33,6 +35,7 @@ class Trace:
     size: np.ndarray
     strange_size: np.ndarray  # of the largest that is unfamiliar or noise; 0 for none
     montage: np.ndarray  # which of several montages gave the row
+    dead: tuple[str, ...]  # the channels that were unusable most of the time
 
 
 def trace_recording(
@@ -52,8 +55,8 @@ def trace_recording(
     columns = [models[0].classes.index(name) for name in rules.classes]
     shape = (len(montages), len(starts))
     probabilities = np.full((*shape, len(columns)), np.nan)
-    unfamiliar, clipped, size = np.zeros(shape, bool), np.zeros(shape, bool), np.zeros(shape)
-    quality = np.full(shape, Quality.GAP, np.int8)
+    unfamiliar, size, quality = np.zeros(shape, bool), np.zeros(shape), np.full(shape, Quality.GAP, np.int8)
+    faults = np.full((*shape, len(montages[0])), Quality.GAP, np.int8)
     gaps = np.reshape(recording.gaps, (-1, 2))
     gap_ends = np.append(0.0, gaps[:, 1])[np.searchsorted(gaps[:, 0], starts + window - 1e-6)]
     recorded = np.flatnonzero(gap_ends <= starts + 1e-6)
@@ -64,7 +67,7 @@ def trace_recording(
         rows = recorded[first : first + step]
         asked = model_at(starts[rows] + window / 2)
         for number, measured in enumerate(extractor.measure_each(recording, montages, starts[rows])):
-            quality[number, rows], clipped[number, rows] = measured.quality, measured.clipped
+            quality[number, rows], faults[number, rows] = measured.quality, measured.faults
             size[number, rows] = measured.size
             usable = measured.quality <= Quality.CLIPPED
             for which in np.unique(asked[usable]):
@@ -78,6 +81,8 @@ def trace_recording(
         map_threads(judge, range(0, len(recorded), step), jobs, monitor, "Scanning")
     likeliest = (np.nan_to_num(probabilities.sum(axis=2), nan=-2) - unfamiliar).argmax(axis=0)
     best = likeliest, np.arange(len(starts))
+    is_dead = 2 * (faults[:, recorded] > Quality.CLIPPED).sum(axis=1) > len(recorded)
+    leads = compress(chain.from_iterable(montages), is_dead.ravel())
     return Trace(
         starts=starts,
         window=window,
@@ -85,9 +90,20 @@ def trace_recording(
         probabilities=probabilities[best],
         unfamiliar=unfamiliar[best],
         quality=quality[best],
-        clipped=clipped.max(axis=0),
+        clipped=_clipped(faults),
         artefact=(quality == Quality.ARTEFACT).max(axis=0),
         size=size.max(axis=0),
         strange_size=(size * (unfamiliar | (quality == Quality.NOISE))).max(axis=0),
         montage=likeliest,
+        dead=tuple(lead.name(recording) for lead in leads),
     )
+
+
+def _clipped(faults: np.ndarray) -> np.ndarray:
+    """A channel that goes flat straight after clipping is being held at the amplifier's limit."""
+    found = np.zeros(faults.shape[1], bool)
+    for channel in np.hstack(list(faults)).T:
+        clipped = channel == Quality.CLIPPED
+        for first, last in runs_of(clipped | (channel == Quality.FLAT)):
+            found[first:last] |= clipped[first:last].any()
+    return found

@@ -12,6 +12,7 @@ from ..description import describe_length
 from ..events.meaning import Span, total_length, without
 
 _DAY = 86400
+_MUCH_FLAGGED = 0.1  # of the time judged
 _TELLING_SECONDS = 3600  # a rate per day from less is a guess
 
 
@@ -79,6 +80,8 @@ class EventScore(Stored, tag="eeg-event-score"):
         )
         if self.judged_seconds >= _TELLING_SECONDS:
             text += f" ({self.false_alarms_per_day:.1f} per 24 h)"
+        if self.wrongly_flagged_seconds > _MUCH_FLAGGED * self.judged_seconds:
+            text += f", but {describe_length(self.wrongly_flagged_seconds)} of what it flagged held no event"
         if (error := self.onset_error) is None:
             return f"{text}."
         if self.found > 1:
