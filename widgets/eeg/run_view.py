@@ -8,7 +8,6 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QStackedLayout, QWidget
 
-from ...engine.base.words import counted
 from ...engine.data.dataset import Dataset
 from ...engine.eeg.alpha.maps import KohonenMaps
 from ...engine.eeg.alpha.model import AlphaExtractor
@@ -130,7 +129,7 @@ def _draw_bands(plot: Plot, y_range: tuple[float, float]) -> None:
 
 def _caption(run: Run, by_band: Sequence[int], by_electrode: dict[str, int]) -> str:
     leading = min(len(run.selected), _COUNTED)
-    parts = [f"The model uses {len(run.selected):,} of {counted(len(run.features.names), 'feature')}."]
+    parts = [run.features_sentence]
     if broad := leading - sum(by_band):
         parts.append(f"Of the leading {leading}, {broad} belong to no single band.")
     if len(by_electrode) <= 1:

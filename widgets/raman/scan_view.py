@@ -119,7 +119,7 @@ class ScanView(VerdictView):
             )
         say(
             self.sentence,
-            f"Of the model's key bands, the blue ones speak for {verdict.verdict} and the orange ones against.",
+            f"Of the model's key bands, green ones speak for {verdict.verdict} and red ones against.",
         )
 
 

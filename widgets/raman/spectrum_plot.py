@@ -93,4 +93,4 @@ class SpectrumPlot(Plot):
 
 
 def sign_colour(weight: float) -> str:
-    return colours().accent if weight > 0 else colours().bad
+    return colours().good if weight > 0 else colours().bad

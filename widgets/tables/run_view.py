@@ -43,7 +43,7 @@ class TableRunView(RunView):
         if run.selected == tuple(range(len(run.features.names))) and count > _MOST_FEATURES:
             text = f"This method uses all {count:,} features alike. These are the table's first {_MOST_FEATURES}."
         else:
-            text = _describe(count)
+            text = _describe(run)
         self.caption.setText(text)
         self.request("chosen", lambda monitor: chosen_map(run, dataset, _MOST_FEATURES, monitor), self._draw)
 
@@ -60,9 +60,9 @@ class TableRunView(RunView):
             self.export_requested.emit(chosen_table(self._run), "chosen features.csv")
 
 
-def _describe(count: int) -> str:
-    which = f"{_MOST_FEATURES} most important of the {count:,}" if count > _MOST_FEATURES else str(count)
+def _describe(run: Run) -> str:
+    shown = f" The first {_MOST_FEATURES} are shown." * (len(run.selected) > _MOST_FEATURES)
     return (
-        f"The {which} features that the model uses. They were picked on these same samples, so the picture "
+        f"{run.features_sentence}{shown} They were picked on these same samples, so the picture "
         "flatters them: judge by the held-out accuracy."
     )

@@ -53,11 +53,11 @@ class SweepRunView(RunView):
         curves = "Curves are class means ± SD."
         if not pairs:
             return f"The model uses all of {extractor.expects()}. {curves}"
-        text = f"{len(run.selected)} of {len(run.features.names)} features were chosen"
+        text = run.features_sentence
         if len(self._weights) > 1:
             first = ", ".join(extractor.pairs[at] for at in pairs[:_NAMED_PAIRS])
-            text += f", from {len(pairs)} of {len(extractor.pairs)} antenna pairs, above all {first}"
-        return f"{text}. Their bands are shaded: the stronger, the more folds chose them too. {curves}"
+            text += f" They come from {len(pairs)} of {len(extractor.pairs)} antenna pairs, led by {first}."
+        return f"{text} Their bands are shaded: the stronger, the more folds chose them too. {curves}"
 
     def _draw_sweep(self) -> None:
         if self._model is None:
