@@ -11,6 +11,15 @@ from .controls import Chooser, add_field, button, column, empty, label, paragrap
 from .settings_form import SettingsForm
 
 
+def with_method(request: Request, kind: str, method: str) -> Request:
+    """The old method's own settings go with it."""
+    if method == request.method:
+        return request
+    groups = setting_groups(kind, method)
+    kept = {*groups.kind.model_fields, *groups.run.model_fields} - {"preset"}
+    return request.replace(method=method, settings={k: v for k, v in request.settings.items() if k in kept})
+
+
 class Advanced(QWidget):
     request_changed = Signal(object)  # Request
 
@@ -83,10 +92,8 @@ class Advanced(QWidget):
                     previous = field
 
     def _choose_method(self, name: str) -> None:
-        """The old method's own settings go with it."""
-        groups = setting_groups(self._kind, name)
-        kept = {*groups.kind.model_fields, *groups.run.model_fields} - {"preset"}
-        self._change(method=name, settings={k: v for k, v in self._request.settings.items() if k in kept})
+        self._request = with_method(self._request, self._kind, name)
+        self.request_changed.emit(self._request)
 
     def _settings_edited(self) -> None:
         settings = {key: value for form in self.forms for key, value in form.values().items()}

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 View = TypeVar("View", bound=KindView)
 
+_USUAL_WIDTH = 1340
+
 
 class Page(QWidget):
     """A change marks the page, and it is drawn once, when it next shows."""
@@ -52,8 +54,8 @@ class Page(QWidget):
         preferences, splitter = self.bench.window.preferences, QSplitter()
         splitter.addWidget(left)
         splitter.addWidget(right)
-        splitter.setStretchFactor(1, 1)
-        splitter.setSizes([left_width, 1340 - left_width])
+        splitter.setStretchFactor(int(left_width < _USUAL_WIDTH / 2), 1)  # the wider pane takes spare room
+        splitter.setSizes([left_width, _USUAL_WIDTH - left_width])
         splitter.restoreState(preferences.get(f"split/{name}", b""))
         splitter.setHandleWidth(GAP)
         splitter.setChildrenCollapsible(False)

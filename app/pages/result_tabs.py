@@ -10,7 +10,7 @@ from ...engine.data.table import Table
 from ...engine.results.comparison import Comparison
 from ...engine.results.run import Run
 from ...engine.store import summaries
-from ...widgets.controls import GAP, card, column, label, paragraph, row, say
+from ...widgets.controls import card, column, paragraph, say
 from ...widgets.convergence import Convergence
 from ...widgets.grid import Grid
 from ...widgets.replay.film import films_of
@@ -103,19 +103,16 @@ class FeaturesTab(Tab):
         self.host = ViewHost(
             bench, lambda views: views.run, lambda view: view.run_edited.connect(self._edited)
         )
-        self.grid, self._count = Grid("Chosen features", stretch=0, bare=True), label(role="heading")
+        self.grid, self._count = Grid("Chosen features", stretch=0, bare=True), paragraph(role="heading")
         self.grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._parameters = paragraph(role="muted")
         self._list = card(self._count, (self.grid, 1), self._parameters)
-        self._list.setFixedWidth(self.fontMetrics().averageCharWidth() * 54)
-        whole = QWidget()
-        row((card(self.host), 1), self._list, gap=GAP, on=whole)
-        return whole
+        return bench.results_page.split("features", card(self.host), self._list, 975)
 
     def draw(self, entry: Entry) -> None:
         run, dataset = entry.record, self.bench.session.dataset
         self._list.setVisible(bool(run.selected) and type(run) is Run)
-        self._count.setText(f"{len(run.selected):,} of {counted(len(run.features.names), 'feature')} chosen")
+        self._count.setText(run.features_sentence)
         self.grid.show_table(summaries.features_table(run))
         say(self._parameters, f"Final model: {summaries.parameters_text(run)}" * bool(run.parameters))
         kind = run.model.card.kind
@@ -253,7 +250,7 @@ def runs_table(entries: list[Entry]) -> Table:
                 str(figures.accuracy) if figures else "",
                 f"{figures.balanced_accuracy.value:.1%}" if figures else "",
                 f"{run.untuned.accuracy.value:.1%}" if run.untuned else "",
-                len(run.selected),
+                run.feature_count,
                 f"{origin.seconds:.1f} s",
                 ", ".join(run.classes),
                 ", ".join([f"seed {origin.request.seed}", *settings]),

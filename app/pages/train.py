@@ -11,13 +11,14 @@ from ...engine.data.labels import listed
 from ...engine.kind import kind_named
 from ...engine.workflow.comparing import DEFAULT_REPEATS
 from ...engine.workflow.planning import method_named, methods
-from ...widgets.advanced import Advanced
+from ...widgets.advanced import Advanced, with_method
 from ...widgets.controls import (
     EmptyState,
     Line,
     button,
     card,
     column,
+    empty,
     label,
     panel,
     paragraph,
@@ -70,6 +71,7 @@ class TrainPage(Page):
         self.commands.bind(train=self._train, compare=self._ask_rivals, cancel=bench.training.cancel_all)
         self.redraw_on(self.session.data_changed, self.session.request_changed, bench.runner.changed)
         bench.runner.ticked.connect(self._tick)
+        bench.runner.changed.connect(self._follow_queue)
         self.session.replaced.connect(self._forget)
 
     def draw(self) -> None:
@@ -77,6 +79,7 @@ class TrainPage(Page):
         self.show_face(self._loaded if dataset else self._empty)
         if dataset:
             self._draw_task(dataset)
+            self._draw_own_methods(dataset.kind)
             if self.advanced_button.isChecked():
                 self.advanced.show_request(dataset.kind, self.session.request)
         self._draw_queue()
@@ -106,7 +109,17 @@ class TrainPage(Page):
         self.advanced_button.setChecked(self.bench.window.preferences.get("advanced") == "open")
         self._show_advanced(self.advanced_button.isChecked())
         more = row(self.advanced_button, None, self.commands.button("compare", role="flat"))
-        left = card(self.task, self.train, self.changes, more, (self._settings, 1), (self._room, 1), gap=10)
+        self._own_methods, self._own_kind = column(), ""
+        left = card(
+            self.task,
+            self.train,
+            self.changes,
+            self._own_methods,
+            more,
+            (self._settings, 1),
+            (self._room, 1),
+            gap=10,
+        )
 
         self._waiting = EmptyState("compare", "", "")
         self.search = LiveSearch()
@@ -151,8 +164,25 @@ class TrainPage(Page):
             self.rows[job].update_progress(job is queue[0])
         say(self._more, f"and {len(queue) - len(self.rows)} more" * (len(queue) > len(self.rows)))
         self._queue_card.setVisible(bool(queue))
-        if queue:
-            self._watched = queue[0]
+
+    def _follow_queue(self) -> None:
+        """Also while the page is hidden, so that it shows the last run's search afterwards."""
+        self._watched = next(iter(self.bench.training.queue), self._watched)
+
+    def _draw_own_methods(self, kind: str) -> None:
+        """A kind's own methods do another job than Train does, so they are not left under Advanced."""
+        if kind != self._own_kind:
+            self._own_kind = kind
+            empty(self._own_methods)
+            for method in kind_named(kind).methods:
+                start = button(method.title, lambda name=method.name: self._train_with(name))
+                start.setEnabled(self.train.isEnabled())
+                self.commands["train"].enabledChanged.connect(start.setEnabled)
+                self._own_methods.addWidget(panel(start, paragraph(method.summary, "muted"), gap=4))
+
+    def _train_with(self, method: str) -> None:
+        if self._settings_are_sound():
+            self.bench.training.train(with_method(self.session.request, self.session.kind, method))
 
     def _tick(self) -> None:
         if self.isVisible():

@@ -58,6 +58,23 @@ def test_a_run_on_a_closed_project_never_shows(user, table, make_table):
     assert not user.session.entries and user.session.request == engine.Request()
 
 
+def test_a_kinds_own_method_has_a_button(user, recordings):
+    user.drop(recordings)
+    user.answer("128")
+    user.go("train")
+    user.click("Kohonen maps of the alpha rhythm", settle=False)
+    assert [job.title for job in user.bench.training.queue] == ["Kohonen maps of the alpha rhythm"]
+    assert user.session.request.method == "auto"
+
+
+def test_the_last_search_stays_on_the_train_page(user, table):
+    user.drop(table)
+    user.bench.training.train(engine.Request(method="bgsa", settings={"iterations": 2}))
+    user.settle()
+    user.go("train")
+    assert user.bench.train_page.search.isVisible()
+
+
 def test_a_failed_run_says_why(user, make_table):
     user.drop(make_table(labels=("only",)))
     user.click("Train")
