@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # Each trial copies the rows two or three times, so fewer run at once on a large table.
 _SIDE_BY_SIDE_BYTES = 400_000_000
+_ROWS_AT_ONCE = 1000
 
 MakeLearner = Callable[[int, int], "Learner"]  # from a seed and a number of threads
 
@@ -115,15 +116,25 @@ def _run_trial(problem: Problem, trial: Trial, seed: int, jobs: int, monitor: Mo
     )
     if not test.any():
         return Outcome(trial, model, learner.learned_, np.empty(0), np.empty(0), np.empty(0), None)
-    unseen = problem.rows.X[test], sample_of[test]
-    answers = model.answer(*unseen)
+    probabilities, predicted, unfamiliar = _answers(model, problem.rows, test, monitor)
     untuned = None
     if trial.with_untuned:
         baseline = SvmClassifier(random_state=seed, n_jobs=jobs).fit(X, y, groups, samples, plain.quiet())
-        untuned = model.replace(classifier=baseline.classifier_).answer(*unseen).winners
-    return Outcome(
-        trial, model, learner.learned_, answers.probabilities, answers.winners, answers.unfamiliar, untuned
-    )
+        untuned = _answers(model.replace(classifier=baseline.classifier_), problem.rows, test, monitor)[1]
+    return Outcome(trial, model, learner.learned_, probabilities, predicted, unfamiliar, untuned)
+
+
+def _answers(model: ClassModel, rows: Rows, test: np.ndarray, monitor: Monitor) -> list[np.ndarray]:
+    """Probabilities, winners and unfamiliar samples, from a few whole samples at a time."""
+    numbers = np.flatnonzero(test)
+    samples = rows.sample_of[numbers]
+    cuts = np.unique(np.searchsorted(samples, samples[::_ROWS_AT_ONCE]))[1:]
+    parts = []
+    for part in np.split(numbers, cuts):
+        monitor.check()
+        answers = model.answer(rows.X[part], rows.sample_of[part])
+        parts.append((answers.probabilities, answers.winners, answers.unfamiliar))
+    return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
 
 def gather(outcomes: Sequence[Outcome], part: str) -> np.ndarray:

@@ -9,7 +9,7 @@ from ..data.folds import subsample
 
 _MOST_ROWS = 1500
 _MOST_COLUMNS = 600
-_CHUNK = 2048
+_CHUNK = 256
 # One wild column must not condemn a row, so each counts for at most this many standard deviations.
 _CLIP = 12.0
 # How far beyond the training rows' own nearest-neighbour distances a row may lie.
@@ -34,9 +34,7 @@ class Familiarity(Stored, tag="familiarity"):
         columns = np.flatnonzero(scale > 1e-12 * np.abs(centre))
         columns = columns[np.linspace(0, len(columns) - 1, min(len(columns), _MOST_COLUMNS)).astype(np.intp)]
         known = _standardise(X[rows][:, columns], centre[columns], scale[columns])
-        apart = _distances(known, known)
-        apart[groups[rows][:, None] == groups[rows]] = np.inf
-        nearest = apart.min(axis=1)
+        nearest = _nearest(known, known, barred=groups[rows][:, None] == groups[rows])
         limit = np.inf
         if len(columns) and np.isfinite(nearest).all():
             # A training row helped to set the scale, which hides how far out it is; a new row did not.
@@ -51,9 +49,7 @@ class Familiarity(Stored, tag="familiarity"):
     def strangeness(self, X: np.ndarray) -> np.ndarray:
         """For each row; above 1 is unfamiliar."""
         rows = _standardise(X[:, self.columns], self.centre, self.scale)
-        nearest = [
-            _distances(rows[at : at + _CHUNK], self.known).min(axis=1) for at in range(0, len(rows), _CHUNK)
-        ]
+        nearest = [_nearest(rows[at : at + _CHUNK], self.known) for at in range(0, len(rows), _CHUNK)]
         return np.concatenate(nearest or [np.empty(0)]) / self.limit
 
 
@@ -61,7 +57,11 @@ def _standardise(X: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.nda
     return np.nan_to_num(np.clip((X - centre) / scale, -_CLIP, _CLIP)).astype(np.float32)
 
 
-def _distances(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Root mean square over the columns."""
-    squared = (rows**2).sum(axis=1)[:, None] + (known**2).sum(axis=1) - 2 * rows @ known.T
+def _nearest(rows: np.ndarray, known: np.ndarray, barred: np.ndarray | None = None) -> np.ndarray:
+    """Each row's distance to the nearest known row that is not barred, as a root mean square."""
+    partial = -2 * rows @ known.T
+    partial += np.einsum("ij,ij->i", known, known)
+    if barred is not None:
+        partial[barred] = np.inf
+    squared = partial.min(axis=1) + np.einsum("ij,ij->i", rows, rows)
     return np.sqrt(np.maximum(squared, 0) / max(rows.shape[1], 1))

@@ -9,7 +9,7 @@ from ..predictors.committee import RankView, TemperedView, View
 from ..svm.final import standardisation
 
 _RANKED_COLUMNS = 100  # with fewer, a rank says too little of a value
-_BLOCK_VALUES = 2**20
+_BLOCK_VALUES = 2**17
 
 
 def fit_views(X: np.ndarray) -> list[View]:

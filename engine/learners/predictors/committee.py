@@ -7,7 +7,7 @@ import numpy as np
 from ...base.stored import Stored
 from .base import Predictor
 
-_BLOCK_VALUES = 2**21
+_BLOCK_VALUES = 2**19
 
 
 class View(Stored):
@@ -32,11 +32,16 @@ class RankView(View, tag="rank-view"):
     """Each value's rank within its own row, which no gain, offset or other rising curve changes."""
 
     def of(self, X: np.ndarray) -> np.ndarray:
-        ranks = np.empty(X.shape)
-        for row, order, out in zip(X, np.argsort(X, axis=1), ranks, strict=True):
-            rising = row[order]
-            out[order] = rising.searchsorted(rising, "left") + rising.searchsorted(rising, "right")
-        return ranks
+        """Twice the mean rank of equal values, less 1."""
+        order = (np.argsort(X, axis=1) + X.shape[1] * np.arange(len(X))[:, None]).ravel()
+        rising = X.take(order).reshape(X.shape)
+        differs = np.ones(X.shape, bool)
+        differs[:, 1:] = rising[:, 1:] != rising[:, :-1]
+        starts = np.flatnonzero(differs)
+        lengths = np.diff(starts, append=X.size)
+        ranks = np.empty(X.size)
+        ranks[order] = np.repeat(2 * (starts % X.shape[1]) + lengths, lengths)
+        return ranks.reshape(X.shape)
 
 
 class LinearPredictor(Predictor, tag="linear"):

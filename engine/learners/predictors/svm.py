@@ -6,7 +6,8 @@ import numpy as np
 
 from .base import Predictor
 
-_BLOCK_VALUES = 2**22
+_BLOCK_VALUES = 2**19  # a block of the kernel then stays in the cache between its passes
+_LEAST_ROWS = 128
 _FARTHEST = 1e6  # standard deviations; squares of wilder values could overflow
 
 
@@ -25,7 +26,7 @@ class SvmPredictor(Predictor, tag="svm"):
     def scores(self, X: np.ndarray) -> np.ndarray:
         decisions = np.empty((len(self.intercepts), len(X)))
         vectors = self.vectors.astype(np.float64)
-        block = max(1, _BLOCK_VALUES // max(vectors.shape))
+        block = max(_LEAST_ROWS, _BLOCK_VALUES // max(vectors.shape))
         for start in range(0, len(X), block):
             rows = (X[start : start + block, self.columns] - self.centre) / self.scale
             values = kernel_matrix(vectors, rows.clip(-_FARTHEST, _FARTHEST), self.gamma)
@@ -45,12 +46,11 @@ def pair_sums(values: np.ndarray, coefficients: np.ndarray, counts: np.ndarray) 
 
 def kernel_matrix(rows: np.ndarray, others: np.ndarray, gamma: float | None) -> np.ndarray:
     """The RBF kernel, or with no gamma the linear one, between standardised rows."""
-    kernel = rows @ others.T
     if gamma is None:
-        return kernel
-    kernel -= np.einsum("ij,ij->i", rows, rows)[:, None] / 2
-    kernel -= np.einsum("ij,ij->i", others, others) / 2
-    kernel *= 2 * gamma
+        return rows @ others.T
+    kernel = rows @ (2 * gamma * others.T)
+    kernel -= gamma * np.einsum("ij,ij->i", rows, rows)[:, None]
+    kernel -= gamma * np.einsum("ij,ij->i", others, others)
     return np.exp(kernel.clip(-100.0, 0.0, out=kernel), out=kernel)
 
 

@@ -10,7 +10,7 @@ from ...data.folds import Split, grouped_splits
 from ...search.space import Candidates
 from ..base import Task
 from ..svm.final import standardised
-from .ranking import f_statistic, information_gain, strongest
+from .ranking import f_statistic, information_gain, strongest, varying
 from .settings import SelectionSettings, WrapperSettings
 from .wrapped import Wrapped
 
@@ -32,7 +32,7 @@ def shortlist(X: np.ndarray, y: np.ndarray, settings: WrapperSettings, monitor: 
     rank = information_gain if selects and settings.prefilter_by == "information-gain" else f_statistic
     blocks = np.array_split(X, min(1 + X.size // _CELLS_AT_ONCE, X.shape[1]), axis=1)
     merit = np.concatenate(map_threads(lambda block: rank(block, y), blocks, 1, monitor))
-    varies = np.ptp(X, axis=0) > 0
+    varies = varying(X)
     usable = max(int(varies.sum()), 1)
     columns = strongest(np.where(varies, merit, -1), min(usable, settings.prefilter) if selects else usable)
     return Shortlist(columns, merit[columns], len(columns) < usable)

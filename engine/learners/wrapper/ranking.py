@@ -4,6 +4,11 @@ import numpy as np
 from scipy.special import xlogy
 
 
+def varying(X: np.ndarray) -> np.ndarray:
+    """Whether each column holds more than one value."""
+    return (X[0] != X).any(axis=0)
+
+
 def f_statistic(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """One-way analysis of variance per column: 0 for a constant one, and finite for a perfect one."""
     members = y == np.unique(y)[:, None]
@@ -11,7 +16,7 @@ def f_statistic(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     centred = X - X.mean(axis=0)
     total = np.einsum("ij,ij->j", centred, centred)
     between = ((members @ centred) ** 2 / sizes).sum(axis=0)
-    share = np.divide(between, total, out=np.zeros(X.shape[1]), where=np.ptp(X, axis=0) * total > 0)
+    share = np.divide(between, total, out=np.zeros(X.shape[1]), where=varying(X) & (total > 0))
     return share / np.maximum(1 - share, 1e-12) * max(len(y) - len(sizes), 1) / max(len(sizes) - 1, 1)
 
 
