@@ -42,7 +42,7 @@ def single_blas_thread() -> Iterator[None]:
 
             _blas_controller = ThreadpoolController()
         if _blas_users == 0:
-            _blas_limits = _blas_controller.limit(limits=1, user_api="blas")
+            _blas_limits = _on_passing_thread(lambda: _blas_controller.limit(limits=1, user_api="blas"))
         _blas_users += 1
     try:
         yield
@@ -50,7 +50,13 @@ def single_blas_thread() -> Iterator[None]:
         with _blas_lock:
             _blas_users -= 1
             if _blas_users == 0:
-                _blas_limits.restore_original_limits()
+                _on_passing_thread(_blas_limits.restore_original_limits)
+
+
+def _on_passing_thread(call: Callable[[], R]) -> R:
+    """threadpoolctl obeys only the first thread to set OpenBLAS's limit, for as long as that thread lives."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(call).result()
 
 
 def map_threads(

@@ -21,7 +21,9 @@ def test_pure_noise_scores_chance(tmp_path, method):
     )
     assert 0.3 <= run.figures.accuracy.value <= 0.67
     assert "no better than chance" in run.headline
-    verdict = engine.classify(run.model, tmp_path / "noise.csv").verdicts[0]
+    verdicts = engine.classify(run.model, tmp_path / "noise.csv").verdicts
+    assert np.mean([verdict.probability for verdict in verdicts]) < 0.7
+    verdict = verdicts[0]
     assert any("no better than chance" in warning for warning in verdict.warnings)
 
 
