@@ -120,7 +120,7 @@ def _with_gain_refusals(run: Run, rows: Rows, folds: np.ndarray, models: Sequenc
             more += int((outside & ~ClassModel.answer(model, X, sample_of).unfamiliar).sum())
 
     def amended(finding: Finding) -> Finding:
-        text = f"{finding.text} So would {more:,} more, as far stronger or weaker than it."
+        text = f"{finding.text} Beside those, {more:,} would have been turned away as far too strong or weak."
         share = float(finding.values["share"] or 0) + more / len(rows.samples)
         return finding.replace(text=text, values=finding.values | {"share": share})
 

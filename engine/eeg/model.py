@@ -137,7 +137,7 @@ class EegModel(ClassModel, tag="eeg-model"):
             jobs,
             monitor,
         )
-        scored = has_event_file(sample) or dataset.options.events in map(str, sample.files)
+        scored = has_event_file(sample) or dataset.options.events in [str(path) for path in sample.files]
         verdict = read_trace(trace, sample, self.rules, threshold, scored, list(extractors) if each else ())
         return (
             verdict if self.longest is None else verdict.replace(warnings=(*verdict.warnings, _UNTESTED_SCAN))

@@ -22,9 +22,11 @@ from .events.meaning import (
     SEIZURE,
     Span,
     doubtful_spans,
+    is_seizure,
     labelled_spans,
     merged,
     rejected_spans,
+    seizure_spans,
     total_length,
     without,
 )
@@ -60,7 +62,7 @@ class Pieces(Prepared):
 def event_marks(dataset: Dataset) -> list[Marks] | None:
     """Each recording's stretches, or None if the recordings' own labels are the ones to learn."""
     choice = build_settings(EegReadSettings, dataset.options.settings).train_on
-    if choice == "recordings" or (choice == "auto" and len(dataset.label_counts()) > 1):
+    if choice == "recordings" or (choice == "auto" and _labels_say_more(dataset)):
         return None
     if choice == "auto" and not any(sample.events for sample in dataset.samples):
         return None
@@ -74,6 +76,16 @@ def event_marks(dataset: Dataset) -> list[Marks] | None:
     spelling |= {SEIZURE: SEIZURE, BACKGROUND: BACKGROUND}
     marks = [{spelling[label]: spans for label, spans in own.items()} for own in marks]
     return marks if choice != "auto" or len(mark_counts(marks)) > 1 else None
+
+
+def _labels_say_more(dataset: Dataset) -> bool:
+    """Not if they only tell which recordings hold a marked seizure, for most of those is no seizure."""
+    labels = dataset.label_counts()
+    ictal = [sample for sample in dataset.samples if is_seizure(sample.label or "")]
+    if len(labels) != 2 or sum(map(is_seizure, labels)) != 1:
+        return len(labels) > 1
+    marked = [total_length(seizure_spans(sample.events)) for sample in ictal]
+    return not all(marked) or 2 * sum(marked) > sum(sample.content.duration for sample in ictal)
 
 
 def mark_counts(marks: Sequence[Marks]) -> dict[str, int]:
@@ -115,8 +127,12 @@ def prepare_pieces(
         raise InputError(f"No recording can be used. {excluded[0].name}: {excluded[0].reason}")
     recordings, marks = tuple(sample for sample, _ in fitting), tuple(own for _, own in fitting)
     split = _split(recordings, marks, window, dataset.grouping)
-    if unmarked := [sample.name for sample in recordings if not (sample.events or has_event_file(sample))]:
+    labelled = len(dataset.label_counts()) > 1
+    unmarked = [sample.name for sample in recordings if not (sample.events or has_event_file(sample))]
+    if unmarked and not labelled:
         notes += (f"With no marks and in no file of events, these count as background: {listed(unmarked)}.",)
+    if labelled:
+        notes += ("The marked events were learned. Set train_on=recordings to learn the recordings' labels.",)
     widened = [_widened(own, window, sample.content.duration) for sample, own in fitting]
 
     pieces: list[Sample] = []
@@ -135,6 +151,11 @@ def prepare_pieces(
         for sample, own, cuts, groups in zip(recordings, starts, split.cuts, split.groups, strict=True):
             monitor.check()
             pieces += [_piece(sample, at, window, label, groups[bisect(cuts, at)]) for at in own]
+    if len({piece.label for piece in pieces}) < min(len(mark_counts(marks)), 2):
+        raise InputError(
+            f"The marked stretches are too few or too brief for windows of {window:g} s. Mark more, or set a "
+            "shorter 'window'."
+        )
     return Pieces(
         dataset=replace(dataset, samples=tuple(pieces), grouping=split.grouping),
         extractor=extractor,

@@ -243,7 +243,7 @@ def test_numpy_arrays_read_but_pickles_do_not(tmp_path):
     ("header", "time", "scale"),
     [
         ("Aika;Fp1, mV;Cz, mV;O1, mV", "{:.3f}".format, 1e-3),
-        (";Fp1 mV;Cz mV;O1 mV", "{:.3f}".format, 1e-3),
+        (";Fp1 mV;Cz mV;O1\uff08mV\uff09", "{:.3f}".format, 1e-3),
         ("Время;Fp1 (мкВ);Cz / мкВ;O1, мкВ", "{:.3f}".format, 1),
         ("time;Fp1;Cz;O1", lambda seconds: round(seconds * 1000), 1),
         ("'Elapsed time';'Fp1';'Cz';'O1'\n'hh:mm:ss.mmm';'mV';'mV';'mV'", "'0:{:06.3f}'".format, 1e-3),
@@ -263,3 +263,27 @@ def test_a_count_of_rows_is_no_channel(tmp_path):
         write_rows(tmp_path / "a.csv", "Nr,left,right", range(1000), *VALUES[:2]), kind="eeg", rate=250
     )
     assert values_of(sample).tolist() == VALUES[:2].tolist()
+
+
+@pytest.mark.parametrize("in_array", [True, False])
+def test_an_arrays_times_and_unit_are_used(tmp_path, in_array):
+    times, values = np.arange(1000) / 250, VALUES / 1000
+    arrays = {"eeg": np.vstack([times, values]).T} if in_array else {"eeg": values, "t": times}
+    savemat(tmp_path / "a.mat", arrays | {"unit": "mV"})
+    sample = read(tmp_path / "a.mat")
+    assert sample.content.channels[0].rate == 250
+    assert values_of(sample) == pytest.approx(VALUES)
+
+
+def test_brainvision_units_in_any_spelling(tmp_path):
+    (VALUES / [[1], [1], [1000]]).T.astype("<f4").tofile(tmp_path / "a.eeg")
+    (tmp_path / "a.vhdr").write_text(
+        "Brain Vision Data Exchange Header File Version 1.0\n[Common Infos]\nCodepage=UTF-8\nDataFile=a.eeg\n"
+        "DataFormat=BINARY\nDataOrientation=MULTIPLEXED\nNumberOfChannels=3\nSamplingInterval=4000\n"
+        "[Binary Infos]\nBinaryFormat=IEEE_FLOAT_32\n"
+        "[Channel Infos]\nCh1=Fp1,,1,uv\nCh2=Cz,,1,\N{GREEK SMALL LETTER MU}V\nCh3=O1,,1,mv\n",
+        encoding="utf-8",
+    )
+    sample = read(tmp_path / "a.vhdr")
+    assert sample.content.eeg_channels() == [0, 1, 2]
+    assert values_of(sample) == pytest.approx(VALUES, abs=1e-4)

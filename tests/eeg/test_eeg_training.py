@@ -7,7 +7,7 @@ import pytest
 from made_eeg import SCALP, brain, judge, sample_of, values_of, with_values
 
 from swarmscope.engine import classify, load, load_model, save_model, simulate, train
-from swarmscope.engine.base.errors import CancelledError
+from swarmscope.engine.base.errors import CancelledError, InputError
 from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.data.dataset import Dataset, Event
 from swarmscope.engine.eeg.kind import KIND
@@ -197,11 +197,12 @@ def test_the_marked_events_choose_neither_the_window_nor_the_smoothing(run):
 
 def test_refusals_for_gain_are_counted_among_the_held_out():
     def person(seed):
-        values = brain(10, 1, seed=seed, seizures=[(0, 10)] * (seed % 2)) * (0.02 if seed == 0 else 1)
-        return sample_of(values, ["EEG"], name=str(seed), label="ab"[seed % 2])
+        values = brain(4, 1, seed=seed) + 30 * np.sin(np.arange(512) * (0.1 + seed / 20))
+        return sample_of(values * (0.3 if seed == 5 else 1), ["EEG"], name=str(seed), label="ab"[seed % 2])
 
     samples = tuple(map(person, range(30)))
     (finding,) = (f for f in train(Dataset("eeg", samples), method="svm").findings if f.key == "unfamiliar")
+    assert "1 would have been turned away as far too strong or weak" in finding.text
     assert finding.values["share"] == pytest.approx(1 / 30)
 
 
@@ -255,3 +256,22 @@ def test_short_epochs_among_longer_ones_are_kept():
         for seed in range(20)
     )
     assert not train(Dataset("eeg", tuple(samples)), method="svm", jobs=1).excluded
+
+
+def test_folders_that_only_tell_which_recordings_hold_a_seizure_give_way_to_the_marks():
+    def labels(*seizures):
+        ill = tuple(marked(60, own, label="Seizure") for own in seizures)
+        return set(KIND.labels(Dataset("eeg", (*ill, marked(60, [], label="normal")))))
+
+    assert labels([(20, 10)], [(5, 10)]) == {"background", "seizure"}
+    assert labels([(20, 10)], []) == labels([(0, 60)]) == {"normal", "Seizure"}
+
+
+def test_touching_events_that_no_window_fits_are_refused_with_the_remedy():
+    events = tuple(Event(onset=at, duration=1, label="ab"[at % 2]) for at in range(60))
+    dataset = Dataset(
+        "eeg", tuple(sample_of(brain(60, seed=n), events=events, group=str(n)) for n in range(2))
+    )
+    with pytest.raises(InputError, match="shorter 'window'"):
+        train(dataset, method="svm")
+    assert train(dataset, method="svm", window=1).class_counts == (60, 60)

@@ -12,11 +12,12 @@ from ...data.dataset import ReadOptions
 from ...data.labels import listed
 from ...data.matlab import read_variables, refuse_damaged
 from ..electrodes import electrode_name
-from .base import Reading, array_reading, given_rate
-from .timing import is_time_name
+from .base import Reading, array_reading, given_rate, microvolts_per
+from .timing import even_rate, is_ramp, is_time_name
 
 _RATE_NAME = re.compile(r"fs|s?rate|s?freq|fsample|sr|hz|\w*sampl\w*(rate|freq\w*)(_?hz)?", re.IGNORECASE)
 _LABELS_NAME = re.compile(r"labels?|clab|ch\w*|electrodes?\w*", re.IGNORECASE)
+_UNIT_NAME = re.compile(r"units?", re.IGNORECASE)
 _FEWEST_SAMPLES = 100
 _MOST_VALUES = 250_000_000
 
@@ -70,8 +71,17 @@ def read_arrays(path: Path, options: ReadOptions) -> Reading:
     values = np.atleast_2d(values)
     values = (values.T if len(values) > values.shape[1] else values).astype(float)
     labels = labels or _channel_names(leaves, len(values))
+    clocks = [
+        each for name, each in arrays.items() if is_time_name(_last(name)) and each.shape == values.shape[1:]
+    ]
+    if len(values) > 1 and is_ramp(values[0]):
+        clocks, values = [values[0], *clocks], values[1:]
+        labels = labels[1:] if labels else _channel_names(leaves, len(values))
+    rate = _rate(leaves) or (even_rate(clocks[0]) if clocks else None) or given_rate(options)
+    texts = (value for name, value in leaves.items() if _UNIT_NAME.fullmatch(_last(name)))
+    unit = next((text for text in texts if isinstance(text, str) and microvolts_per(text)), "")
     labels = labels or [f"Channel {at + 1}" for at in range(len(values))]
-    return array_reading(values, _rate(leaves) or given_rate(options), labels, [""] * len(values), options)
+    return array_reading(values, rate, labels, [unit] * len(values), options)
 
 
 def _load(path: Path) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Recordings saved as text: bare numbers, columns under channel names, and OpenBCI, Emotiv and Muse exports."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -15,7 +16,7 @@ from ...data.recording import Recording
 from ...data.text import Grid, parse_number, read_grid, read_head
 from ..electrodes import electrode_name, stated_role
 from .base import MOST_EVENTS, Reading, array_reading, given_rate, microvolts_per, trigger_events
-from .timing import Timing, is_time_name, read_timing
+from .timing import Timing, is_ramp, is_time_name, read_timing
 
 _VENDOR = re.compile(r"%OpenBCI|EXG Channel|headset type:|EEG\.(?:Counter|AF3)|RAW_TP9|labels:COUNTER")
 _RATE = re.compile(
@@ -82,9 +83,8 @@ def read_text_recording(path: Path, options: ReadOptions) -> Reading:
     label_at = None if label is None else names.index(label)
     clocks = [at for at, name in enumerate(grid.names) if is_time_name(name)]
     counter = [at for at, name in enumerate(names) if _BOOKKEEPING.fullmatch(name) and (name or at == 0)]
-    # No EEG only ever rises, so a first column that does is the time or a count, whatever its name.
     may_be_axis = 0 in grid.number_columns and label_at != 0 and stated_role(names[0]) != "eeg"
-    if may_be_axis and _is_ramp(first := grid.numbers([0])[:, 0]):
+    if may_be_axis and is_ramp(first := grid.numbers([0])[:, 0]):
         (counter if clocks or np.median(np.diff(first)) == 1 else clocks).append(0)
     columns = [at for at in grid.number_columns if at not in (*clocks, *counter, label_at)]
     if not columns:
@@ -119,7 +119,7 @@ def _stated_rate(above: str) -> float | None:
 
 
 def _names_and_units(grid: Grid, above: str) -> tuple[list[str], list[str]]:
-    names, width = [name.strip("'") for name in grid.names], grid.shape[1]
+    names, width = [unicodedata.normalize("NFKC", name).strip("'") for name in grid.names], grid.shape[1]
     if listed := re.search(r"labels:(COUNTER[^,\n]*)", above + " ".join(names)):  # Emotiv's older exports
         names = (listed[1].split() + ["Other"] * width)[:width]
     elif not any(names) and "OpenBCI" in above:  # before version 5: an index, the EEG, then the accelerometer
@@ -157,7 +157,7 @@ def _read_bare(path: Path, grid: Grid, stated: float | None, unit: str, options:
         if table.shape[1] > len(table):
             values = table
             labels = grid.column(0) if 0 in grid.text_columns else ()
-        elif table.shape[1] > 1 and _is_ramp(table[:, 0]):
+        elif table.shape[1] > 1 and is_ramp(table[:, 0]):
             timing = read_timing(grid, grid.number_columns[:1], np.ones(len(table), bool), stated, options)
             values = timing.spread(table[:, 1:].T)
         else:
@@ -177,11 +177,6 @@ def _is_wrapped(table: np.ndarray) -> bool:
     onward, down = np.abs(whole[1:, 0] - whole[:-1, -1]).mean(), np.abs(np.diff(whole, axis=0)).mean(axis=0)
     along = np.abs(np.diff(whole, axis=1)).mean(axis=0)
     return bool(max(onward, along.max()) < 0.9 * down.min())
-
-
-def _is_ramp(column: np.ndarray) -> bool:
-    steps = np.diff(column)
-    return bool(len(steps) > 2 and (steps >= 0).all() and np.median(steps) > 0)
 
 
 def _marker_events(recording: Recording) -> tuple[Event, ...]:

@@ -58,6 +58,20 @@ def is_time_name(name: str) -> bool:
     return bool(_TIME_NAME.fullmatch(name.strip("' ")))
 
 
+def is_ramp(column: np.ndarray) -> bool:
+    """No EEG only ever rises, so what does is the time or a count, whatever its name."""
+    steps = np.diff(column)
+    return bool(len(steps) > 2 and (steps >= 0).all() and np.median(steps) > 0)
+
+
+def even_rate(times: np.ndarray) -> float | None:
+    """Of a row of seconds without gaps; None if it is anything else."""
+    step = float(times[-1] - times[0]) / (len(times) - 1)
+    if not 0 < step < 1 / _SLOWEST_RATE or np.abs(np.diff(times) / step - 1).max() > 0.5:
+        return None
+    return _rounded_rate(1 / step, 1e-5, None)
+
+
 def read_timing(
     grid: Grid, clocks: Sequence[int], rows: np.ndarray, stated: float | None, options: ReadOptions
 ) -> Timing:

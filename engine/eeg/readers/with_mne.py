@@ -24,6 +24,7 @@ from .base import (
     Reading,
     hashed_origin,
     make_channels,
+    microvolts_per,
     missing_companion,
     trigger_events,
 )
@@ -75,11 +76,13 @@ def read_with_mne(path: Path, options: ReadOptions) -> Reading:
         )
     types = raw.get_channel_types()
     roles, units = [], []
-    for name, kind, channel in zip(names, types, raw.info["chs"], strict=True):
+    stated = _brainvision_units(path) if path.suffix.casefold() == ".vhdr" else {}
+    for at, (name, kind, channel) in enumerate(zip(names, types, raw.info["chs"], strict=True)):
         in_volts = kind != "stim" and channel["unit"] == FIFF["FIFF_UNIT_V"]
+        unit = "V" if in_volts else stated.get(at, "")
         # Nihon Kohden's reader knows only the 10-20 names, and calls every other electrode miscellaneous.
-        roles.append(_ROLES.get(kind, None if in_volts and electrode_name(name) else "other"))
-        units.append("V" if in_volts else "")
+        roles.append(_ROLES.get(kind, None if unit and electrode_name(name) else "other"))
+        units.append(unit)
     channels, scales, _ = make_channels(names, [rate] * len(names), units, options, roles)
     signals = _MneSignals(raw, np.array(scales))
     date = raw.info["meas_date"]
@@ -149,6 +152,12 @@ def _open(path: Path) -> tuple[Any, list[str]]:
         raise InputError(
             f"It is damaged, cut short, or not a {suffix} recording ({type(error).__name__})."
         ) from None
+
+
+def _brainvision_units(path: Path) -> dict[int, str]:
+    """Each channel's voltage as it is spelled. mne leaves a channel unscaled if it does not know the spelling."""
+    found = re.findall(r"^Ch(\d+)=(?:[^,\n]*,){3}([^,\n]*)", read_text(path), re.MULTILINE)
+    return {int(number) - 1: unit for number, unit in found if microvolts_per(unit)}
 
 
 def _brainvision_files(path: Path) -> tuple[dict[str, Any], list[str]]:

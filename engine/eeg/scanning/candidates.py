@@ -133,7 +133,8 @@ def _answer(
         cause = UNFAMILIAR
     else:
         cause = complaint(missed if len(missed) else trace.quality)
-    return {"reason": f"{cause} Only {describe_length(np.diff(trace.edges)[judged].sum())} could be judged."}
+    seconds = np.diff(trace.edges)[judged].sum()
+    return {"reason": f"{cause} Only {describe_length(seconds)} could be judged." if seconds else cause}
 
 
 def _spans(trace: Trace, flags: np.ndarray, gap: float) -> list[Span]:
