@@ -6,17 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from ..base.monitor import Monitor
-from ..data.columns import column_key, label_column
+from ..data.columns import find_column, label_column
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
 from ..kind import Kind, Plan, Prepared
 from .contents import describe, export
 from .preparation import SpectrumSettings, refusing_blanks, rows_for
 from .readers.formats import read_spectra, recognise
-from .rules.known import component_names, suits_only_rules
+from .rules.known import SUBSTANCE_NAMES, component_names, suits_only_rules
 from .rules.run import RulesRun
 from .rules.settings import RULES, RuleSettings, ScanSettings
 from .simulator import SIMULATOR
+
+_ONE_SUBSTANCE = "This model names one substance for each spectrum: for mixtures, choose the method 'rules'."
 
 
 class Raman(Kind):
@@ -53,15 +55,9 @@ class Raman(Kind):
     def prepare(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
         used = [sample for sample in dataset.samples if sample.label] or dataset.samples
         rows, notes = rows_for(used, plan.kind_settings)
-        column = (
-            label_column(list(used[0].columns), None) if not dataset.options.label else dataset.options.label
-        )
-        if column and column_key(column).startswith("component"):
-            notes += (
-                "This model names one class for each spectrum. "
-                "To find these components in mixtures, use the method 'rules'.",
-            )
-        return Prepared(dataset, refusing_blanks(rows, used), notes=notes)
+        column = dataset.options.label or label_column(list(used[0].columns), None)
+        caveat = _ONE_SUBSTANCE if column and find_column([column], SUBSTANCE_NAMES) else ""
+        return Prepared(dataset, refusing_blanks(rows, used), notes=notes, caveat=caveat)
 
     def study(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> RulesRun | None:
         chosen = plan.method is RULES
@@ -70,6 +66,7 @@ class Raman(Kind):
         from .rules.study import study_rules
 
         run = study_rules(dataset, plan, plan.method_settings if chosen else RuleSettings(), monitor)
+        run = run.replace(model=run.model.replace(card=run.model.card.replace(method=RULES.name)))
         if chosen:
             return run
         why = "No class has two separate measurements to validate a classifier on, so mixture rules were made instead."

@@ -70,17 +70,18 @@ def wide_spikes(residual: np.ndarray, expected: np.ndarray, step: float) -> np.n
 
 
 def defect(values: np.ndarray, needs_bands: bool = True) -> str | None:
-    """Why these intensities cannot be judged. Unless it `needs_bands`, a curved background is signal enough."""
+    """Why these intensities cannot be judged. A blank is sound unless the model `needs_bands`."""
     top = values.max()
     if top == values.min():
         return "It is a flat line: the spectrum is empty."
     at_top = values == top
     if np.count_nonzero(at_top[1:] & at_top[:-1]) >= 3:
         return "The detector was saturated: its peaks are cut off. Measure it with a shorter exposure."
-    return BLANK if _is_blank(values, _BLANK_DEGREE if needs_bands else 0) else None
+    return BLANK if needs_bands and is_blank(values) else None
 
 
-def _is_blank(values: np.ndarray, degree: int) -> bool:
+def is_blank(values: np.ndarray, degree: int = _BLANK_DEGREE) -> bool:
+    """Whether only noise is left over a polynomial background."""
     bins = len(values) // _BIN
     if bins < _BIN:
         return False
@@ -97,7 +98,8 @@ def _is_blank(values: np.ndarray, degree: int) -> bool:
 
 @lru_cache(maxsize=8)
 def _polynomials(points: int) -> np.ndarray:
-    return np.linalg.qr(np.vander(np.linspace(-1, 1, points), min(_BLANK_DEGREE, points // 40) + 1))[0]
+    count = min(_BLANK_DEGREE, points // 40) + 1
+    return np.linalg.qr(np.vander(np.linspace(-1, 1, points), count, increasing=True))[0]
 
 
 def on_axis(spectrum: Spectrum, axis: np.ndarray, despike: bool, needs_bands: bool) -> np.ndarray:

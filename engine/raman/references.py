@@ -14,6 +14,7 @@ _NOISE_BLOCK = 64  # points
 _LEAST_NOISE = 5e-4  # of a typical highest band, for references that were averaged or smoothed
 _MOST_REPEATS = 200
 _MOST_VARIATIONS = 4
+_LEAST_OWN = 0.04  # of a reference's bands
 
 
 class References(Stored, tag="raman-references"):
@@ -101,6 +102,25 @@ def with_solvent(references: References, choice: str | None) -> References:
     return references.replace(solvent=names.index(fold_text(choice)) if fold_text(choice) in names else None)
 
 
+def blends(references: References) -> list[str]:
+    """The components whose bands are those of a mixture of the others, so that no fit can place them."""
+    from scipy.optimize import nnls
+
+    bands = _bands(references)[1]
+    return [
+        name
+        for at, name in enumerate(references.names)
+        if nnls(np.delete(bands, at, axis=0).T, bands[at], maxiter=1000)[1]
+        < _LEAST_OWN * np.linalg.norm(bands[at])
+    ]
+
+
+def _bands(references: References) -> tuple[np.ndarray, np.ndarray]:
+    """The smoothed spectra, with and without their broad background."""
+    spectra = smooth(references.spectra, 20 / mean_step(references.axis))
+    return spectra, spectra - smooth(spectra, 300 / mean_step(references.axis))
+
+
 def _assemble(
     names: Sequence[str],
     axis: np.ndarray,
@@ -167,13 +187,14 @@ def _variations(left: np.ndarray, noise: np.ndarray) -> np.ndarray:
 
 def _find_solvent(references: References) -> int | None:
     """The component whose whole spectrum, and no small one, is part of every other."""
-    spectra = smooth(references.spectra, 20 / mean_step(references.axis))
+    spectra, bands = _bands(references)
     sizes = np.linalg.norm(spectra, axis=1)
     weakest = int(sizes.argmin())
     lacking = np.linalg.norm(np.maximum(spectra[weakest] - spectra, 0), axis=1) / sizes[weakest]
-    # A weak spectrum also fits under another's fluorescence, but then its bands are not there.
-    bands = spectra - smooth(spectra, 300 / mean_step(references.axis))
+    # A spectrum also fits under the others' fluorescence, but then its bands, if it has any, are not there.
     shares = bands @ bands[weakest] / (bands[weakest] @ bands[weakest])
-    bands_fit = shares.min() > 0.5 or np.linalg.norm(bands[weakest]) < 0.25 * sizes[weakest]
+    strengths = np.linalg.norm(bands, axis=1)
+    bare = strengths[weakest] < 0.25 * min(sizes[weakest], np.median(np.delete(strengths, weakest)))
+    bands_fit = shares.min() > 0.5 or bare
     is_solvent = lacking.max() < 0.12 and bands_fit and sizes[weakest] > 0.1 * np.median(sizes)
     return weakest if is_solvent else None

@@ -1,5 +1,8 @@
 """Evolving, writing and editing rules."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -7,6 +10,7 @@ from swarmscope.engine import InputError, load, train
 from swarmscope.engine.base.stored import fingerprint, pack, unpack
 from swarmscope.engine.raman.rules import evolution, kernels
 from swarmscope.engine.raman.rules.formula import Term, parse_rule
+from swarmscope.engine.raman.rules.known import component_names, sort_samples
 from swarmscope.engine.raman.rules.scoring import edit_rule
 from swarmscope.engine.raman.simulator import AXIS, measure, random_mixtures
 
@@ -74,6 +78,7 @@ def test_bad_formulas_are_explained(formula, message):
 
 
 def test_train_gives_rules_for_one_spectrum_a_class_and_calls_no_count_an_accuracy(rules_run):
+    assert rules_run.model.card.method == "rules"
     details = rules_run.details()
     assert rules_run.figures is None and "accuracy" not in details and details["synthetic_accuracy"] > 0.98
     assert "synthetic" in rules_run.headline and "not been tested on measured" in rules_run.headline
@@ -120,6 +125,7 @@ def table(tmp_path):
 def test_rules_are_checked_on_measured_mixtures_without_learning_from_them(simulated, table):
     checked = train(load(simulated), **QUICK, mixtures=str(table))
     assert checked.model.rules == train(load(simulated), **QUICK).model.rules
+    assert any(name.endswith("mixtures.csv") for name in checked.provenance.file_hashes)
     assert checked.details()["accuracy"] > 0.97 and "40 measured mixtures" in checked.headline
     assert all(sum(score.measured.cells) == 40 and score.amount_error < 0.01 for score in checked.scores)
     assert "accuracy" not in edit_rule(checked, "Component A", "I(856) - I(900)").details()
@@ -173,3 +179,50 @@ def test_references_that_cannot_make_rules_are_refused(spectra):
     ):
         with pytest.raises(InputError, match=message):
             train(spectra(rows, list(labels)), **QUICK)
+
+
+def test_a_background_that_all_share_makes_no_solvent(spectra):
+    X = measure(np.eye(5)[:3], 1, np.random.default_rng(0)) + 40_000 * np.exp(-AXIS / 700)
+    assert train(spectra(X, list("abc")), **QUICK).parameters["solvent"] == "none"
+
+
+def test_a_blank_is_no_component_and_a_blend_is_warned_of(spectra):
+    rng = np.random.default_rng(0)
+    X = measure(np.array([*np.eye(5)[:2], [0.5, 0.5, 0, 0, 0]]), 1, rng)
+    run = train(spectra([*X, rng.normal(500, 8, len(AXIS))], ["a", "b", "blend", "dark"]), **QUICK)
+    assert run.classes == ("a", "b", "blend") and "blank" in run.excluded[0].reason
+    assert any("blend is a repeat or a mixture" in warning for warning in run.warnings)
+
+
+@pytest.mark.parametrize(
+    ("given", "names"),
+    [
+        ("oil1 oil2 wax1 wax2 salt1", "oil oil wax wax salt"),
+        ("oil_rep1 oil_rep2 wax wax(2) SiO2", "oil oil wax wax SiO2"),
+        ("oil_01 wax_02 oil_03 wax_04", "oil wax oil wax"),
+        ("part_1 part_2 part_3 water", "part_1 part_2 part_3 water"),
+        ("PEG-200 PEG-600 nylon6 nylon66", "PEG-200 PEG-600 nylon6 nylon66"),
+    ],
+)
+@pytest.mark.parametrize("column", [None, "Compound", "name"])
+def test_components_are_named_by_files_or_a_column_without_repeat_numbers(spectra, given, names, column):
+    sample = spectra(AXIS).samples[0]
+    samples = [
+        replace(sample, columns={column: name}) if column else replace(sample, path=Path(f"{name}.txt"))
+        for name in given.split()
+    ]
+    assert list(component_names(samples).values()) == names.split()
+
+
+def test_amounts_are_told_from_bookkeeping_columns(spectra):
+    counted = [{"round": str(1 + at // 2), "repeat": str(2 - at // 2)} for at in range(4)]
+    pure = spectra(np.ones((4, len(AXIS))), list("abab"), columns=counted).samples
+    mixed = spectra(AXIS, columns=[{"conc_a": "0.2", "has b": "no"}]).samples
+    known = sort_samples([*pure, *mixed], [], {}, None)
+    assert len(known.pure) == 4 and known.mixed[mixed[0]].tolist() == [0.2, 0]
+
+
+def test_a_classifier_of_substances_says_that_it_is_not_for_mixtures(spectra):
+    X, labels = measure(np.eye(5)[[0, 1] * 6], 1, np.random.default_rng(0)), list("ab" * 6)
+    run = train(spectra(X, labels, columns=[{"component": name} for name in labels]), method="svm", jobs=1)
+    assert "'rules'" in run.headline

@@ -67,11 +67,29 @@ def test_without_a_solvent_the_exposure_is_taken_from_the_files_or_the_total(spe
     X = measure(amounts * 10, 1, rng)
     assert column(judge(model, X, exposure=20.0), "amount")[0] == pytest.approx([0.2, 0.3], abs=0.01)
     assert column(judge(model, X, settings={"gain": "fixed"}), "amount")[0] == pytest.approx([2, 3], abs=0.1)
-    (unknown,) = judge(model, X)
-    assert (
-        column([unknown], "amount")[0] == pytest.approx([0.4, 0.6], abs=0.01)
-        and "scaled" in unknown.warnings[0]
+    assert column(judge(model, X, settings={"gain": "total"}), "amount")[0] == pytest.approx(
+        [0.4, 0.6], abs=0.01
     )
+
+
+@pytest.mark.parametrize("amounts", [[0.1, 0], [2, 3], [1.4, 1.4]])
+def test_amounts_are_not_guessed_where_exposure_or_concentration_may_be_the_cause(rules_run, judge, amounts):
+    (verdict,) = judge(rules_run.model, measure(np.array([[*amounts, 0, 0, 0]]), 1, np.random.default_rng(0)))
+    assert verdict.verdict is None and "gain" in verdict.reason
+
+
+def test_a_little_of_the_components_in_a_glowing_matrix_gives_their_proportions(rules_run, judge):
+    X = measure(np.array([[0.05, 0.15, 0, 0, 0]]), 1, np.random.default_rng(0)) + 3000 * np.exp(-AXIS / 2000)
+    verdicts = judge(rules_run.model, X)
+    assert column(verdicts, "proportion")[0] == pytest.approx([0.25, 0.75, 0, 0, 0], abs=0.04)
+    assert "scaled" in verdicts[0].warnings[-1]
+
+
+def test_clean_references_raise_few_false_alarms_in_noisy_mixtures(spectra, judge):
+    pure, rng = pure_spectra()[:3], np.random.default_rng(0)
+    model = train(spectra(pure, list("abc")), jobs=1).model
+    X = pure[0] + 0.02 * pure.max() * rng.standard_normal((200, len(AXIS)))
+    assert column(judge(model, X), "present")[:, 1:].mean() < 0.06
 
 
 def test_a_strange_band_is_flagged_and_a_cosmic_ray_is_not(rules_run, judge):

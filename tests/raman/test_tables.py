@@ -21,6 +21,8 @@ LAYOUTS = {
     "rows, from pandas": [["", *X], *([n, *Y[n]] for n in range(12))],
     "rows, from R": [["sample", *(f"X{x}" for x in X)], *([NAMES[n], *Y[n]] for n in range(12))],
     "rows, with units": [["sample", *(f"{x} cm-1" for x in X)], *([NAMES[n], *Y[n]] for n in range(12))],
+    "rows, with units in brackets": [[f"Raman shift {x} (cm-1)" for x in X], *Y],
+    "rows, with a prefix": [["sample", *(f"w{x}" for x in X)], *([NAMES[n], *Y[n]] for n in range(12))],
     "rows, a map": [["", "", *X], *([n % 4, n // 4, *Y[n]] for n in range(12))],
     "columns": [["Raman shift", *NAMES], *zip(X, *Y, strict=True)],
     "columns, no header": list(zip(X, *Y, strict=True)),
@@ -102,6 +104,20 @@ def test_an_axis_in_nm_waits_for_the_laser_only_when_training(tmp_path):
     assert converted[0].content.shifts[0] == pytest.approx(238.8535)
     table = KIND.export(converted)
     assert table.columns[0] == "wavelength_nm" and next(iter(table.rows))[:2] == [800, Y[0, 0]]
+
+
+def test_a_bare_axis_just_above_the_laser_is_in_nm(tmp_path):
+    path = write(tmp_path / "nm.csv", zip(800 + np.arange(30) * 0.25, Y[0], strict=True))
+    assert read(path, laser=785)[0].content.shifts[0] == pytest.approx(238.8535)
+    assert read(path, laser=532)[0].content.shifts[0] == 800
+
+
+@pytest.mark.parametrize(("title", "seconds"), [("exposure", 500), ("Integration time (ms)", 0.5)])
+def test_a_column_gives_the_exposure(tmp_path, title, seconds):
+    in_rows = [[title, *X], [500, *Y[0]]]
+    long = [["id", title, "shift", "intensity"], *([NAMES[n], 500, X[at], Y[n, at]] for n, at in POINTS)]
+    for rows in (in_rows, long):
+        assert read(write(tmp_path / "timed.csv", rows))[0].content.exposure == seconds
 
 
 @pytest.mark.parametrize("header", [[], [["Pixel", "Intensity"]]])

@@ -75,8 +75,8 @@ def to_samples(path: Path, blocks: Sequence[Block], options: ReadOptions) -> lis
     samples: list[Sample] = []
     for block in blocks:
         axis, values, descending, notes = _ascending(block)
-        unit, unit_notes = _unit(block, axis, options)
         laser = block.laser if block.laser and 100 <= block.laser <= 3000 else options.laser
+        unit, unit_notes = _unit(block, axis, options, laser)
         shifts = axis if unit == SHIFT else None
         if unit == NANOMETRE and laser and axis[0] > 0:
             shifts = 1e7 / laser - 1e7 / axis
@@ -138,7 +138,17 @@ def _ascending(block: Block) -> tuple[np.ndarray, np.ndarray, bool, tuple[str, .
     return points, np.add.reduceat(values[:, order], starts, axis=1) / counts, descending, (note,)
 
 
-def _unit(block: Block, axis: np.ndarray, options: ReadOptions) -> tuple[str, tuple[str, ...]]:
+def _suits_wavelengths(axis: np.ndarray, laser: float) -> bool:
+    """Whether, read as nm, it starts and ends where Raman spectra do, with a spectrometer's spacing."""
+    if axis[0] <= 0:
+        return False
+    first, last = 1e7 / laser - 1e7 / axis[[0, -1]]
+    return -1000 < first < 1000 and last < 5000 and np.median(np.diff(axis)) < 0.5
+
+
+def _unit(
+    block: Block, axis: np.ndarray, options: ReadOptions, laser: float | None
+) -> tuple[str, tuple[str, ...]]:
     if block.unit:
         return block.unit, ()
     if options.unit:
@@ -149,4 +159,8 @@ def _unit(block: Block, axis: np.ndarray, options: ReadOptions) -> tuple[str, tu
         return unit, ()
     if is_counting(axis):
         return PIXEL, ("The axis only counts up and names no unit, so it was taken as detector pixels.",)
+    if laser and _suits_wavelengths(axis, laser):
+        return NANOMETRE, (
+            "The axis names no unit and lies just above the laser's line, so it was taken as nm.",
+        )
     return SHIFT, ("The axis names no unit, so it was taken as Raman shift. If it is in nm, give the unit.",)

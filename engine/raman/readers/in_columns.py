@@ -10,7 +10,7 @@ from ...data.columns import GROUP_NAMES, LABEL_NAMES, SAMPLE_NAMES, column_key, 
 from ...data.spectrum import NANOMETRE, PIXEL, SHIFT
 from ...data.text import Grid, parse_number
 from .block import MIN_POINTS, Block, is_monotonic, unit_in
-from .in_rows import positions_in
+from .in_rows import exposures_in, positions_in
 
 # Best first. Instruments write several versions of each spectrum, and only one of them is wanted.
 _VERSIONS = (r"darksubtracted\d*", r"processed\d*", r"corrected\w*", r"raw(data)?\d*")
@@ -163,6 +163,7 @@ def _long_form(grid: Grid, titles: Sequence[str], at: int | None, units: Units) 
                 unit=units[at],
                 names=[columns[name_column]] if name_column else (),
                 columns=[columns],
+                exposures=exposures_in([columns]),
                 positions=positions_in([columns]),
             )
             for part in np.split(rows, starts)

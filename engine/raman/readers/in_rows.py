@@ -12,8 +12,11 @@ from .block import MIN_POINTS, Block, is_counting, is_monotonic, unit_in
 from .header import Header
 
 _SHIFT_HEADING = re.compile(
-    r"(?:x|wn|shift|raman)?[ _]?([-+]?\d[\d.,]*(?:e[-+]?\d+)?)[ _]?(cm.{0,4}|1/cm|nm)?", re.IGNORECASE
+    r"(?:[xwi]|wn|wl|cm|(?:raman[ _]?)?shift|raman|wavenumber|wavelength|intensity)?[ _]?"
+    r"([-+]?\d[\d.,]*(?:e[-+]?\d+)?)[ _]?[(\[]?(cm.{0,4}|1/cm|nm)?[)\]]?",
+    re.IGNORECASE,
 )
+_EXPOSURE_NAMES = ("exposure", "exposuretime", "integrationtime", "acquisitiontime")
 
 Cells = Sequence[dict[str, str]]  # each spectrum's text, by column
 
@@ -35,15 +38,16 @@ def spectra_in_rows(grid: Grid, header: Header) -> list[Block]:
     columns = [dict(zip(titles, row, strict=True)) for row in zip(*texts, strict=True)]
     worded = [title for title, at in zip(titles, others, strict=True) if at in grid.text_columns]
     corner = unit_in(titles[0]) if titles and not is_counting(axis) else None
-    seconds = _numbers_of(columns, "exposure", "exposures", "exposuretimes", "integrationtimes")
     block = Block(
         source="Table of spectra in rows",
         axis=axis,
         values=grid.numbers(places)[first:],
-        unit=unit_in(cells[places[0]]) or header.unit or (corner if corner != PIXEL else None),
+        unit=unit_in(re.sub(r"[\d.,]{2,}|_", " ", cells[places[0]]))
+        or header.unit
+        or (corner if corner != PIXEL else None),
         names=_row_names(columns, worded),
         columns=columns,
-        exposures=[] if seconds is None else seconds.tolist(),
+        exposures=exposures_in(columns),
         positions=positions_in(columns),
     )
     return [block]
@@ -67,6 +71,14 @@ def shift_headings(cells: Sequence[str], decimal: str | None = None) -> tuple[li
 def positions_in(columns: Cells) -> np.ndarray | None:
     x, y = (_numbers_of(columns, name, f"{name}um", f"{name}μm", f"{name}pos") for name in "xy")
     return None if x is None or y is None else np.column_stack([x, y])
+
+
+def exposures_in(columns: Cells) -> list[float]:
+    """In seconds."""
+    for unit, seconds in (("ms", 1e-3), ("s", 1.0), ("sec", 1.0), ("", 1.0)):
+        if (found := _numbers_of(columns, *(name + unit for name in _EXPOSURE_NAMES))) is not None:
+            return (found * seconds).tolist()
+    return []
 
 
 def _axis_runs_down(grid: Grid, first: int, across: np.ndarray, header: Header) -> bool:

@@ -8,13 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
-from ...data.columns import column_key, fold_text, named_column
+from ...data.columns import column_key, find_column, fold_text, named_column
 from ...data.dataset import Sample
-from ...data.labels import class_of_label, listed
+from ...data.labels import class_of_label, listed, uniform_labels
 from ...data.text import parse_number
 
 MOST_COMPONENTS = 40
 _UNITS = r"ul|μl|ml|mg|g|mm|mol|pct|percent|fraction|amount|conc|concentration|vol|volume|share"
+SUBSTANCE_NAMES = ("component", "substance", "compound", "analyte", "chemical", "material", "mineral")
+_REPEAT = re.compile(
+    r"(?i)(.*?[^\W_])[\s_.-]*(?:(?<=[\s_.-])(?:r|rep|repeat|replicate|run|scan)[\s_.-]*)?\(?(\d{1,4})\)?"
+)
+_NO_AMOUNTS = ("round", "repeat", "replicate", "run", "x", "y")
 _YES_NO = {"yes": np.nan, "true": np.nan, "present": np.nan, "no": 0.0, "false": 0.0, "absent": 0.0, "": 0.0}
 
 
@@ -40,7 +45,7 @@ def sort_samples(
         if composition
         else []
     )
-    summing = _summing_columns([*samples, *extra], titles)
+    summing = _summing_columns([*samples, *extra], [t for t in titles if not find_column([t], _NO_AMOUNTS)])
     plain = [
         sample for sample in samples if not any(sample.columns.get(title) for title in chosen or summing)
     ]
@@ -97,18 +102,40 @@ def suits_only_rules(samples: Sequence[Sample]) -> bool:
 
 
 def component_names(samples: Sequence[Sample]) -> dict[Sample, str]:
-    """Labels where they tell spectra apart; otherwise the files' names, or the names within the one file."""
+    """Labels where they tell spectra apart; otherwise a column of substances, or the files' or spectra's names."""
     if len({sample.label for sample in samples} - {None}) > 1:
         return {sample: sample.label for sample in samples if sample.label}
-    if len({sample.path for sample in samples}) > 1:
+    titles = dict.fromkeys(title for sample in samples for title in sample.columns)
+    several_files = len({sample.path for sample in samples}) > 1
+    if column := find_column(
+        titles, SUBSTANCE_NAMES if several_files else (*SUBSTANCE_NAMES, "name", "sample")
+    ):
+        cells = uniform_labels([sample.columns.get(column) for sample in samples])
+        names = {
+            sample: cell for sample, cell in zip(samples, cells, strict=True) if cell and not cell.isdigit()
+        }
+        if len(set(names.values())) > 1:
+            return _without_repeat_numbers(names)
+    if several_files:
         names = {sample: Path(sample.path.name.removesuffix(".gz")).stem for sample in samples}
     else:
         names = {
             sample: sample.name for sample in samples if not re.fullmatch(r"(spectrum )?\d*", sample.name)
         }
-    # "ethanol_1" and "ethanol_2" are repeats, unless every file is numbered like that.
-    bare = {sample: re.sub(r"[\s_.-]+\(?\d{1,3}\)?$", "", name) for sample, name in names.items()}
-    return bare if 1 < len(set(bare.values())) < len(set(names.values())) else names
+    return _without_repeat_numbers(names)
+
+
+def _without_repeat_numbers(names: dict[Sample, str]) -> dict[Sample, str]:
+    """Numbers count repeats where several names have them: not in C1, C2, water, nor in PEG-200, PEG-600."""
+    numbers: dict[str, dict[str, int]] = {}
+    for name in set(names.values()):
+        stem, number = found.groups() if (found := _REPEAT.fullmatch(name)) else (name, 1)
+        numbers.setdefault(stem, {})[name] = int(number)
+    counting = {stem: own for stem, own in numbers.items() if np.ptp([*own.values()]) <= 2 * len(names)}
+    if sum(len(own) > 1 for own in counting.values()) < 2:
+        return names
+    stems = {name: stem for stem, own in counting.items() for name in own if len(own) > 1 or own[name] == 1}
+    return {sample: stems.get(name, name) for sample, name in names.items()}
 
 
 def _has_several(sample: Sample, titles: Iterable[str]) -> bool:
@@ -125,7 +152,10 @@ def _parts(label: str, names: set[str]) -> set[str]:
 
 
 def _bare(title: str) -> str:
-    return re.sub(rf"(?i)\s*[(\[].*[)\]]$|[\s_]+({_UNITS}|%)$", "", title).strip() or title
+    return (
+        re.sub(rf"(?i)^({_UNITS}|has|contains)[\s_]+|\s*[(\[].*[)\]]$|[\s_]+({_UNITS}|%)$", "", title).strip()
+        or title
+    )
 
 
 def _match_columns(names: Sequence[str], titles: Sequence[str]) -> dict[str, str]:

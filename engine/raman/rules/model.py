@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from ..preparation import Preparation, SpectrumRows
 from ..references import References
 from ..unmixing import Unmixed, Unmixer
 from .formula import Rule
-from .settings import ScanSettings
+from .settings import Gain, ScanSettings
 
 NOTHING = "none of them"
 
@@ -32,6 +33,8 @@ _VAGUEST_GAIN = 0.25
 _SAME_GAIN = 0.04
 _PLAUSIBLE_TOTAL = (0.25, 3.0)
 _WHOLE_TOTAL = (0.75, 1.33)
+_ABOVE_REFERENCE = 1.2
+_RAISED_LEVEL = 0.05  # of a typical highest band
 _STRAY_SIGMAS, _STRAY_HEIGHT = 5.5, 0.045
 _LIFT_SIGMAS = 2.0
 
@@ -110,78 +113,115 @@ class RuleModel(Model, tag="rule-model"):
         known = self.references
         return Unmixer(known.axis, self.prepared_references, known.noise, known.solvent)
 
-    def scan(self, X: np.ndarray, exposures: Sequence[float | None] = (), fixed_gain: bool = False) -> Scan:
+    def scan(self, X: np.ndarray, exposures: Sequence[float | None] = (), gain: Gain = "auto") -> Scan:
         """`X` holds spectra on the model's axis."""
-        X = self.preparation.apply(X)
-        found = self._unmixer.unmix(X, self.rows.settings.cosmic_rays)
+        known, prepared = self.references, self.preparation.apply(X)
+        found = self._unmixer.unmix(prepared, self.rows.settings.cosmic_rays)
         total = np.maximum(found.coefficients.sum(axis=1), 1e-30)
         stated = np.array([each or np.nan for each in exposures or [None] * len(X)]) / (
-            self.references.exposure or np.nan
+            known.exposure or np.nan
         )
-        gains = np.ones(len(X)) if fixed_gain else np.nan_to_num(stated, nan=1)
         vague, rescaled = np.zeros((2, len(X)), dtype=bool)
-        if self.references.solvent is None:
-            if not fixed_gain:
-                rescaled = np.isnan(stated) & ((total < _PLAUSIBLE_TOTAL[0]) | (total > _PLAUSIBLE_TOTAL[1]))
-            gains, strengths = np.where(rescaled, total, gains), total
+        if gain != "auto":
+            gains = total if gain == "total" else np.ones(len(X))
+        elif known.solvent is None:
+            unknown = np.isnan(stated) & ~_could_be_as_measured(found.coefficients)
+            # Weak bands in a spectrum brighter than a reference are a small part of something else, such as a clay.
+            level = X.mean(axis=1) - (known.spectra.mean(axis=1) + known.floors).min()
+            rescaled = unknown & (total < 1) & (level > _RAISED_LEVEL * known.height)
+            gains, vague = np.where(rescaled, total, np.nan_to_num(stated, nan=1)), unknown & ~rescaled
         else:
-            if not fixed_gain:
-                # Solutes and solvent fill the sample, so their total is the gain. Within its error, nothing changed.
-                error, off = found.total_error / total, np.log(total / gains)
-                vague = (error > _VAGUEST_GAIN) & np.isnan(stated)
-                # An unexplained band misleads the total by more than its standard error.
-                error = error * np.maximum(found.stray_sigmas / _STRAY_SIGMAS, 1)
-                gains = gains * np.exp(
-                    off * np.clip(np.abs(off) / np.maximum(2 * error, _SAME_GAIN) - 1, 0, 1)
-                )
-            strengths = gains
+            # Solutes and solvent fill the sample, so their total is the gain. Within its error, nothing changed.
+            gains = np.nan_to_num(stated, nan=1)
+            error, off = found.total_error / total, np.log(total / gains)
+            vague = (error > _VAGUEST_GAIN) & np.isnan(stated)
+            # An unexplained band misleads the total by more than its standard error.
+            error = error * np.maximum(found.stray_sigmas / _STRAY_SIGMAS, 1)
+            gains = gains * np.exp(off * np.clip(np.abs(off) / np.maximum(2 * error, _SAME_GAIN) - 1, 0, 1))
+        strengths = total if known.solvent is None else gains
         faint = found.evidence < _LEAST_EVIDENCE + len(self.classes) ** 0.5
         unlike = faint | (found.explained < _LEAST_EXPLAINED)
         return Scan(
             unmixed=found,
-            spectra=X if self.on_raw_spectra else (found.aligned - found.background) / strengths[:, None],
+            spectra=prepared
+            if self.on_raw_spectra
+            else (found.aligned - found.background) / strengths[:, None],
             misfits=found.misfit / strengths,
             strengths=strengths,
             gains=gains,
             amounts=np.maximum(found.coefficients, 0) / gains[:, None],
             reasons=[
-                NO_MATCH if no_match else NO_SOLVENT if unclear else None
-                for no_match, unclear in zip(unlike, vague, strict=True)
+                NO_MATCH if no_match else self._why_vague(strength) if unclear else None
+                for no_match, unclear, strength in zip(unlike, vague, total, strict=True)
             ],
             rescaled=rescaled,
         )
 
+    def _why_vague(self, total: float) -> str:
+        if self.references.solvent is not None:
+            return NO_SOLVENT
+        return (
+            f"It is {_times(total)} as strong as the references, and nothing tells whether exposure or "
+            "concentration is the cause. Set gain to 'total' if the components make up the whole sample, "
+            "or to 'fixed' if it was measured like the references."
+        )
+
+    @property
+    def _weights(self) -> np.ndarray:
+        return np.column_stack([rule.weights(self.rows.axis) for rule in self.rules])
+
     def values(self, spectra: np.ndarray) -> np.ndarray:
         """Spectra x rules."""
-        return spectra @ np.column_stack([rule.weights(self.rows.axis) for rule in self.rules])
+        return spectra @ self._weights
+
+    def _scatters(self, misfits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Spectra x rules: the spread in training, grown with the misfit; and the noise beyond training's.
+
+        Clean references need the second, since their spread is nearly all drift.
+        """
+        worse = np.maximum(misfits / self.usual_misfit, 1)[:, None]
+        noises = np.linalg.norm(self._weights * self.references.noise[:, None], axis=0) * self.usual_misfit
+        return worse * [rule.spread for rule in self.rules], noises * np.sqrt(worse**2 - 1)
 
     def thresholds(self, misfits: np.ndarray) -> np.ndarray:
         """A spectrum that fits worse than the training mixtures did must clear a higher bar."""
-        worse = np.maximum(misfits / self.usual_misfit - 1, 0)[:, None] * (not self.on_raw_spectra)
         thresholds, spreads = np.array([(rule.threshold, rule.spread) for rule in self.rules]).T
-        return thresholds + _LIFT_SIGMAS * spreads * worse
+        if self.on_raw_spectra:
+            return np.tile(thresholds, (len(misfits), 1))
+        grown, noise = self._scatters(misfits)
+        # Noise alone never lifts it past twice the trace: beyond that, misses would outnumber false alarms.
+        clear = np.minimum(
+            _LIFT_SIGMAS * noise, 2 * self.trace * self.values(self.prepared_references).diagonal()
+        )
+        return np.maximum(
+            thresholds + _LIFT_SIGMAS * (grown - spreads), np.minimum(thresholds, 0) + np.maximum(clear, 0)
+        )
 
     def judge(self, dataset: Dataset, jobs: int, monitor: Monitor) -> list[Verdict]:
-        fixed_gain = build_settings(ScanSettings, dataset.options.settings).gain == "fixed"
+        gain = build_settings(ScanSettings, dataset.options.settings).gain
         samples = dataset.samples
         batches = [samples[at : at + _BATCH] for at in range(0, len(samples), _BATCH)]
         with single_blas_thread():
             parts = map_threads(
-                lambda batch: self._judge_batch(batch, fixed_gain), batches, jobs, monitor, "Scanning"
+                lambda batch: self._judge_batch(batch, gain), batches, jobs, monitor, "Scanning"
             )
         return [verdict for part in parts for verdict in part]
 
-    def _judge_batch(self, samples: Sequence[Sample], fixed_gain: bool) -> list[Verdict]:
+    def _judge_batch(self, samples: Sequence[Sample], gain: Gain) -> list[Verdict]:
         rows = extract_rows(self.rows, samples, 1, Monitor())
         fields: dict[Sample, dict[str, Any]] = {sample: {"reason": reason} for sample, reason in rows.refused}
         if rows.samples:
-            scan = self.scan(rows.X, [sample.content.exposure for sample in rows.samples], fixed_gain)
+            scan = self.scan(rows.X, [sample.content.exposure for sample in rows.samples], gain)
             values, thresholds = self.values(scan.spectra), self.thresholds(scan.misfits)
+            sigmas = np.abs(values - thresholds) / (np.maximum(*self._scatters(scan.misfits)) + 1e-300)
             for row, sample in enumerate(rows.samples):
-                reason = scan.reasons[row]
-                fields[sample] = (
-                    {"reason": reason} if reason else self._answer(scan, row, values[row], thresholds[row])
-                )
+                if reason := scan.reasons[row]:
+                    fields[sample] = {"reason": reason}
+                    continue
+                sureness = math.prod(NormalDist().cdf(each) for each in sigmas[row].tolist())
+                fields[sample] = self._answer(scan, row, values[row], thresholds[row]) | {
+                    "probability": sureness
+                }
         return [
             MixtureVerdict(path=str(sample.path), sample=sample.name, **fields[sample]) for sample in samples
         ]
@@ -199,11 +239,6 @@ class RuleModel(Model, tag="rule-model"):
             Component(**dict(zip(keys, cells, strict=True)))
             for cells in zip(self.classes, *(c.tolist() for c in columns), strict=True)
         ]
-        looser = max(scan.misfits[row] / self.usual_misfit, 1)
-        sureness = [
-            (1 + math.erf(abs(part.value - part.threshold) / (2**0.5 * looser * rule.spread + 1e-300))) / 2
-            for part, rule in zip(parts, self.rules, strict=True)
-        ]
         stray = found.stray_sigmas[row] > _STRAY_SIGMAS and found.stray_height[row] > _STRAY_HEIGHT
         warnings = [f"The rule and the fit disagree about {part.name}." for part in parts if part.disagree]
         if stray:
@@ -213,7 +248,6 @@ class RuleModel(Model, tag="rule-model"):
         warnings += self._gain_warnings(gain, total, bool(scan.rescaled[row]))
         return {
             "verdict": " + ".join(part.name for part in parts if part.present) or NOTHING,
-            "probability": math.prod(sureness),
             "components": parts,
             "gain": gain,
             "shift": float(found.shift[row]),
@@ -224,13 +258,13 @@ class RuleModel(Model, tag="rule-model"):
     def _gain_warnings(self, gain: float, total: float, rescaled: bool) -> list[str]:
         if rescaled:
             return [
-                f"It is {gain:.2g} times as strong as the references and its exposure is unknown, "
+                f"Its bands are {_times(gain)} as strong as the references and its exposure is unknown, "
                 "so the amounts were scaled to add up to 1."
             ]
         warnings = []
         if not _WHOLE_TOTAL[0] < gain < _WHOLE_TOTAL[1]:
             warnings.append(
-                f"The amounts are corrected for a signal {gain:.2g} times as strong as the references."
+                f"The amounts are corrected for a signal {_times(gain)} as strong as the references."
             )
         if self.references.solvent is None and not _WHOLE_TOTAL[0] < total < _WHOLE_TOTAL[1]:
             warnings.append(
@@ -238,3 +272,13 @@ class RuleModel(Model, tag="rule-model"):
                 "If it was not measured like the references, trust only the proportions."
             )
         return warnings
+
+
+def _could_be_as_measured(amounts: np.ndarray) -> np.ndarray:
+    """A mixture may hold more of one component than its reference does, but hardly of two."""
+    total, second = amounts.sum(axis=1), np.sort(amounts, axis=1)[:, -2]
+    return (_PLAUSIBLE_TOTAL[0] < total) & (total < _PLAUSIBLE_TOTAL[1]) & (second < _ABOVE_REFERENCE)
+
+
+def _times(factor: float) -> str:
+    return f"{factor:.2g} times" if factor < 10 else f"{factor:,.0f} times"

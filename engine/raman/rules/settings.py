@@ -6,6 +6,8 @@ from ...base.settings import Settings, setting
 from ...data.spectrum import SHIFT
 from ...learners.method import Method
 
+Gain = Literal["auto", "fixed", "total"]
+
 
 class RuleSettings(Settings, tag="rule-settings"):
     form: Literal["robust", "paper"] = setting(
@@ -48,8 +50,10 @@ class RuleSettings(Settings, tag="rule-settings"):
 
 
 class ScanSettings(Settings):
-    gain: Literal["auto", "fixed"] = setting(
-        "auto", "Correct a scanned spectrum for another exposure, or take it as measured like the references."
+    gain: Gain = setting(
+        "auto",
+        "Work out a scanned spectrum's exposure, take it as measured like the references (fixed), "
+        "or make its amounts add up to 1 (total).",
     )
 
 

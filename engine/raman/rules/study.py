@@ -1,5 +1,6 @@
 """The whole `rules` run: references, training mixtures, evolution and testing."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,10 +17,11 @@ from ...data.folds import assign_folds
 from ...data.groups import number_groups
 from ...data.rows import Rows, extract_rows
 from ...kind import Plan
-from ...results.run import FINAL_CURVE
+from ...results.run import FINAL_CURVE, Provenance
 from ..preparation import Preparation, SpectrumRows, rows_for
+from ..quality import BLANK, is_blank
 from ..readers.formats import read_spectra
-from ..references import References, from_mixtures, from_pure, with_solvent, without_rays
+from ..references import References, blends, from_mixtures, from_pure, with_solvent, without_rays
 from . import evolution
 from .formula import Rule
 from .known import Known, sort_samples
@@ -61,8 +63,12 @@ class _Job:
 
 
 def study_rules(dataset: Dataset, plan: Plan, settings: RuleSettings, monitor: Monitor) -> RulesRun:
+    blanks = {sample: BLANK for sample in dataset.samples if _is_blank(sample)}
     known = sort_samples(
-        dataset.samples, _extra_mixtures(dataset, settings), plan.request.classes, settings.composition
+        [sample for sample in dataset.samples if sample not in blanks],
+        _extra_mixtures(dataset, settings),
+        plan.request.classes,
+        settings.composition,
     )
     extractor, notes = rows_for([*known.pure, *known.mixed], plan.kind_settings)
     reading, training, validating = monitor.split(
@@ -94,13 +100,19 @@ def study_rules(dataset: Dataset, plan: Plan, settings: RuleSettings, monitor: M
             parameters=_parameters(model),
             search_score=search_score,
             notes=(*notes, *known.notes, *_notes(job, known, model)),
+            warnings=tuple(
+                f"The spectrum of {name} is a repeat or a mixture of the others, so the amounts are unreliable. "
+                "Give repeats one name, and leave mixtures out."
+                for name in blends(model.references)
+            ),
             excluded=(
-                *(LeftOut(name=sample.name, reason=reason) for sample, reason in rows.refused),
+                *(LeftOut(name=sample.name, reason=why) for sample, why in (*blanks.items(), *rows.refused)),
                 *(
                     LeftOut(name=sample.name, reason="It has neither a component's name nor a composition.")
                     for sample in known.unused
                 ),
             ),
+            provenance=Provenance(file_hashes=_hash_of(Path(settings.mixtures)) if settings.mixtures else {}),
             settings=settings,
             seed=plan.request.seed,
             miss_cost=plan.run_settings.miss_cost,
@@ -119,6 +131,12 @@ def study_rules(dataset: Dataset, plan: Plan, settings: RuleSettings, monitor: M
         return with_scores(run, bench.testing)
 
 
+def _is_blank(sample: Sample) -> bool:
+    """Only level noise is one: a solvent may have nothing but broad bands."""
+    values = sample.content.values
+    return is_blank(values[np.isfinite(values)], degree=0)
+
+
 def _extra_mixtures(dataset: Dataset, settings: RuleSettings) -> list[Sample]:
     if not settings.mixtures:
         return []
@@ -129,6 +147,11 @@ def _extra_mixtures(dataset: Dataset, settings: RuleSettings) -> list[Sample]:
     titles = list(samples[0].columns)
     column = dataset.options.group if dataset.options.group in titles else group_column(titles, None, None)
     return [replace(sample, group=sample.columns.get(column or "") or sample.origin) for sample in samples]
+
+
+def _hash_of(path: Path) -> dict[str, str]:
+    with path.open("rb") as file:
+        return {path.name: hashlib.file_digest(file, "sha256").hexdigest()}
 
 
 def _measured(known: Known, rows: Rows, seed: int) -> _Measured | None:
