@@ -14,6 +14,7 @@ _NOISE_BLOCK = 64  # points
 _LEAST_NOISE = 5e-4  # of a typical highest band, for references that were averaged or smoothed
 _MOST_REPEATS = 200
 _MOST_VARIATIONS = 4
+_ALIKE = 0.7  # the correlation of two references' bands
 _LEAST_OWN = 0.04  # of a reference's bands
 
 
@@ -102,17 +103,27 @@ def with_solvent(references: References, choice: str | None) -> References:
     return references.replace(solvent=names.index(fold_text(choice)) if fold_text(choice) in names else None)
 
 
-def blends(references: References) -> list[str]:
-    """The components whose bands are those of a mixture of the others, so that no fit can place them."""
+def library_warnings(references: References) -> tuple[str, ...]:
+    """What in these pure spectra will mislead a fit."""
     from scipy.optimize import nnls
 
-    bands = _bands(references)[1]
-    return [
-        name
-        for at, name in enumerate(references.names)
-        if nnls(np.delete(bands, at, axis=0).T, bands[at], maxiter=1000)[1]
-        < _LEAST_OWN * np.linalg.norm(bands[at])
-    ]
+    (spectra, bands), warnings = _bands(references), []
+    for at, name in enumerate(references.names):
+        own = nnls(np.delete(bands, at, axis=0).T, bands[at], maxiter=1000)[1]
+        if own < _LEAST_OWN * np.linalg.norm(bands[at]):
+            warnings.append(
+                f"The spectrum of {name} is a repeat or a mixture of the others, so the amounts are unreliable. "
+                "Give repeats one name, and leave mixtures out."
+            )
+    # Water's bands are broad, so only a stiff background is taken away here.
+    place = np.linspace(-1, 1, len(references.axis))
+    shapes = spectra - np.polyfit(place, spectra.T, 5).T @ np.vander(place, 6).T
+    if references.solvent is None and np.corrcoef(shapes).min() > _ALIKE:
+        warnings.append(
+            "The pure spectra have most of their bands in common. If these are a solvent's, "
+            "add its spectrum too, or it will be taken for the components."
+        )
+    return tuple(warnings)
 
 
 def _bands(references: References) -> tuple[np.ndarray, np.ndarray]:

@@ -226,3 +226,9 @@ def test_a_classifier_of_substances_says_that_it_is_not_for_mixtures(spectra):
     X, labels = measure(np.eye(5)[[0, 1] * 6], 1, np.random.default_rng(0)), list("ab" * 6)
     run = train(spectra(X, labels, columns=[{"component": name} for name in labels]), method="svm", jobs=1)
     assert "'rules'" in run.headline
+
+
+def test_solutions_without_their_solvent_are_warned_of(spectra, rules_run):
+    X = measure(np.eye(5)[:2] + 4 * np.eye(5)[4], 1, np.random.default_rng(0))
+    assert "solvent" in train(spectra(X, ["a", "b"]), **QUICK).warnings[0]
+    assert not any("solvent" in warning for warning in rules_run.warnings)

@@ -21,7 +21,7 @@ from ...results.run import FINAL_CURVE, Provenance
 from ..preparation import Preparation, SpectrumRows, rows_for
 from ..quality import BLANK, is_blank
 from ..readers.formats import read_spectra
-from ..references import References, blends, from_mixtures, from_pure, with_solvent, without_rays
+from ..references import References, from_mixtures, from_pure, library_warnings, with_solvent, without_rays
 from . import evolution
 from .formula import Rule
 from .known import Known, sort_samples
@@ -100,11 +100,7 @@ def study_rules(dataset: Dataset, plan: Plan, settings: RuleSettings, monitor: M
             parameters=_parameters(model),
             search_score=search_score,
             notes=(*notes, *known.notes, *_notes(job, known, model)),
-            warnings=tuple(
-                f"The spectrum of {name} is a repeat or a mixture of the others, so the amounts are unreliable. "
-                "Give repeats one name, and leave mixtures out."
-                for name in blends(model.references)
-            ),
+            warnings=library_warnings(model.references),
             excluded=(
                 *(LeftOut(name=sample.name, reason=why) for sample, why in (*blanks.items(), *rows.refused)),
                 *(
