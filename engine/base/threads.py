@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -91,3 +91,20 @@ def map_threads(
     if text:
         monitor.progress(1.0, text)
     return results
+
+
+def cancellable(work: Callable[[], T], monitor: Monitor) -> T:
+    """Run what cannot be interrupted, such as libsvm, on a thread that cancelling leaves to run out."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    monitor.check()
+    threading.Thread(target=run, name="swarmscope-alone", daemon=True).start()
+    while not wait([outcome], timeout=0.05).done:
+        monitor.check()
+    return outcome.result()

@@ -39,7 +39,8 @@ class Kitchen:
                 monitor.check()
                 scores.append(_ridge_score(self._cook(index, trial=True)[usable], y[rows], splits))
             best = int(np.argmax(scores))
-        return self._recipes[best], self._cook(best, trial=False)[train]
+        X = self._cook(best, trial=False)
+        return self._recipes[best], X if train.all() else X[train]
 
     def _cook(self, index: int, trial: bool) -> np.ndarray:
         trial = trial and len(self._trial_rows) < len(self._X)

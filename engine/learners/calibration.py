@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
 
 
 def fit_sharpness(scores: np.ndarray, y: np.ndarray) -> float:
@@ -19,10 +18,15 @@ def fit_sharpness(scores: np.ndarray, y: np.ndarray) -> float:
     doubt = 1 / (class_size + 2)
     targets = np.repeat((doubt / (classes - 1))[:, None], classes, axis=1)
     targets[np.arange(len(y)), y] = 1 - doubt
-    targets /= class_size[:, None]
+    weights = 1 / class_size
+    behind = np.subtract(scores, scores.max(axis=1, keepdims=True), dtype=np.float64) / spread
+    wanted = weights @ (targets * behind).sum(axis=1)
+    by_class = np.ascontiguousarray(behind.T)
 
     def loss(log_factor: float) -> float:
-        return -float((targets * log_softmax(scores * (np.exp(log_factor) / spread), axis=1)).sum())
+        """Cross-entropy, with all that does not depend on the factor worked out once."""
+        factor = np.exp(log_factor)
+        return float(weights @ np.log(np.exp(factor * by_class).sum(axis=0)) - factor * wanted)
 
     best = minimize_scalar(loss, bounds=(-5.0, 5.0), method="bounded")
     return float(np.exp(best.x) / spread)  # pyright: ignore[reportAttributeAccessIssue]

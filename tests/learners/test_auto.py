@@ -15,6 +15,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from swarmscope.engine.base.errors import CancelledError
 from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.base.stored import fingerprint, pack, unpack
+from swarmscope.engine.base.threads import cancellable
 from swarmscope.engine.learners.auto import classifier
 from swarmscope.engine.learners.auto.classifier import AutoClassifier
 from swarmscope.engine.learners.auto.discriminant import fit_discriminants
@@ -87,7 +88,7 @@ def test_the_final_fit_is_scikit_learns_at_any_c(C, gamma):
 def test_cancelling_does_not_wait_for_a_fit():
     monitor, release = Monitor(), threading.Event()
     with pytest.raises(CancelledError):
-        final.cancellable(lambda: (monitor.cancel.set(), release.wait()), monitor)
+        cancellable(lambda: (monitor.cancel.set(), release.wait()), monitor)
     release.set()
 
 

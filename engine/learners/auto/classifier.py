@@ -117,7 +117,8 @@ def _enter(
         parts[number].progress(1.0)
         return scores
 
-    scores = map_threads(run, range(len(trials)), seen[0].jobs, monitor)
+    # More threads than folds would seldom save a round, and each keeps tens of megabytes.
+    scores = map_threads(run, range(len(trials)), min(seen[0].jobs, len(splits)), monitor)
     truth = seen[0].y[np.concatenate([test for _, test in splits])]
     return [
         Entrant(view, recipe, Record.of(np.vstack(folds, dtype=np.float64), truth))

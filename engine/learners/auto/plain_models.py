@@ -7,10 +7,11 @@ from typing import Literal
 
 import numpy as np
 
+from ...base.threads import cancellable
 from ...data.folds import Split
 from ..base import Task
 from ..predictors.base import Predictor
-from ..svm.final import cancellable, fit_svm
+from ..svm.final import fit_svm
 from ..svm.scorer import SvmScorer
 from ..wrapper.inner import Shortlist, on_columns, on_rows, shortlist
 from ..wrapper.settings import SelectionSettings

@@ -1,20 +1,16 @@
 """The final fit: an SVM on standardised columns, kept as plain arrays."""
 
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future, wait
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from sklearn.svm import SVC
 
 from ...base.monitor import Monitor
+from ...base.threads import cancellable
 from ...data.folds import subsample
 from ..base import Task
 from ..predictors.svm import SvmPredictor, kernel_matrix, pair_sums
 from .scorer import ClassWeight, SvmScorer
-
-T = TypeVar("T")
 
 FIT_ROWS = 4000  # an SVM's time and memory grow with the square of its rows; this many take 64 MB
 _PROBES = 16
@@ -100,20 +96,3 @@ def _by_libsvm(
     cancellable(lambda: svc.fit(kernel_matrix(X, X, gamma), y), monitor)
     sign = -1 if len(svc.classes_) == 2 else 1  # scikit-learn turns the sign round for two classes
     return svc.support_, sign * svc.dual_coef_.T, sign * svc.intercept_
-
-
-def cancellable(work: Callable[[], T], monitor: Monitor) -> T:
-    """Run what cannot be interrupted, such as libsvm, on a thread that cancelling leaves to run out."""
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    monitor.check()
-    threading.Thread(target=run, name="swarmscope-fit", daemon=True).start()
-    while not wait([outcome], timeout=0.05).done:
-        monitor.check()
-    return outcome.result()

@@ -176,7 +176,8 @@ class SvmScorer:
         size = math.ceil(len(y) / LANES) * LANES
         place = self._place
         centred = np.zeros((size, X.shape[1]), np.float32)
-        centred[place] = X - np.median(X[:: 1 + len(X) // 16], axis=0)  # or an offset would use up float32
+        few = np.sort(X[:: 1 + len(X) // 16], axis=0)
+        centred[place] = X - few[len(few) // 2]  # or an offset would use up float32
         panels = aligned_zeros(size // LANES, X.shape[1], LANES)
         panels[:] = centred.reshape(-1, LANES, X.shape[1]).transpose(0, 2, 1)
         weights = np.zeros((len(trains), size))
