@@ -36,6 +36,9 @@ _BARRED = -1e30
 _OVERSHOOT = 0.6  # a duel that drags on is zigzagging down a valley, which longer steps cross sooner
 _UNLIKE = 0.8  # 1 - K of two rows with no valley between them; `lift` is 1 where K can be that small
 _CACHED_ROWS = 2600  # of all seats together, whose vectors then fit a 32 kB cache
+_FAR_ROWS = (
+    2048  # past this the matrix is in main memory, and folds that step together often share a fetched row
+)
 
 
 class Table(NamedTuple):
@@ -56,7 +59,7 @@ class Table(NamedTuple):
 
 
 def new_table(size: int, folds: int) -> Table:
-    most = min(max(_CACHED_ROWS // size, 2), 5)
+    most = 10 if size > _FAR_ROWS else min(max(_CACHED_ROWS // size, 2), 5)
     seats = -(-folds // -(-folds // most))  # rounds of even size
     row_bits = aligned_zeros(size)
     row_bits.view(np.int32)[:] = np.arange(size)
