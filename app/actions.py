@@ -33,6 +33,10 @@ def _project(bench: "Workbench") -> object:
     return bench.session.contents.path
 
 
+def _sources(bench: "Workbench") -> object:
+    return bench.session.contents.sources
+
+
 def _data(bench: "Workbench") -> object:
     return bench.session.dataset and not bench.sources.busy
 
@@ -93,8 +97,8 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         None,
         Command("labels_file", "&Labels from a sheet…", when=_data),
         Command("events_file", "&Events from a file…", when=lambda b: _data(b) and b.session.kind == "eeg"),
-        Command("reading", "&How to read the files…", "", "options", when=lambda b: b.session.contents.sources),
-        Command("read_again", "&Read the files again", "F5", when=lambda bench: bench.session.contents.sources),
+        Command("reading", "&How to read the files…", "", "options", "Give the rate, unit or layout.", _sources),
+        Command("read_again", "&Read the files again", "F5", when=_sources),
         None,
         Command("export_numbers", "Export the selected file's &numbers…", when=_selection),
         Command("export_features", "E&xport features…", when=_trainable),
@@ -115,7 +119,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         Command("classify_files", "Classify &files…", "Ctrl+K", "file", "Give new files a verdict.", _model),
         Command("classify_folder", "Classify a f&older…", "Ctrl+Shift+K", "folder", when=_model),
         Command("watch", "&Watch a folder…", "", "watch", "Classify files as an instrument writes them.", _model),
-        Command("classify_options", "&How to read new files…", "", "options", when=_model),
+        Command("classify_options", "&How to read new files…", "", "options", "Give a rate or channel.", _model),
         Command("open_model", "Open a &model…", "Ctrl+Shift+M", "", "Classify with a model that was saved earlier."),
         None,
         Command("export_verdicts", "&Export verdicts…", "", "save", "Save the list as CSV or xlsx.", _verdicts),
@@ -148,12 +152,16 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
 class Actions:
     """Makes the menus. Whoever carries a command out binds it; buttons for it follow its state."""
 
-    def __init__(self, window: QMainWindow) -> None:
+    def __init__(self, window: QMainWindow, bind_all: Callable[[], object]) -> None:
+        """`bind_all` is called before a menu opens or a command is carried out."""
+        self._bind_all = bind_all
+        self._handlers: dict[str, Callable[[], object]] = {}
         self.commands = {each.name: each for menu in MENUS.values() for each in menu if each}
         self._actions: dict[str, QAction] = {}
         self._submenus: dict[str, QMenu] = {}
         for title, commands in MENUS.items():
             menu = window.menuBar().addMenu(title)
+            menu.aboutToShow.connect(bind_all)
             for command in commands:
                 menu.addSeparator() if command is None else self._add(command, menu)
 
@@ -161,8 +169,7 @@ class Actions:
         return self._actions[name]
 
     def bind(self, **handlers: Callable[[], object]) -> None:
-        for name, handler in handlers.items():
-            self[name].triggered.connect(lambda _=False, handler=handler: handler())
+        self._handlers |= handlers
 
     def bind_submenu(self, name: str, entries: Callable[[], list[tuple[str, Callable[[], object]]]]) -> None:
         menu = self._submenus[name]
@@ -188,8 +195,8 @@ class Actions:
         action.enabledChanged.connect(result.setEnabled)
         return result
 
-    def menu_button(self, text: str, *names: str) -> QPushButton:
-        result = button(text, role="menu")
+    def menu_button(self, text: str, tip: str, *names: str) -> QPushButton:
+        result = button(text, role="menu", tip=tip)
         menu = QMenu(result)
         menu.addActions([self[name] for name in names])
         result.setMenu(menu)
@@ -199,12 +206,18 @@ class Actions:
         for name, command in self.commands.items():
             self[name].setEnabled(bool(command.when(bench)))
 
+    def _carry_out(self, name: str) -> None:
+        self._bind_all()
+        if self[name].isEnabled() and name in self._handlers:
+            self._handlers[name]()
+
     def _add(self, command: Command, menu: QMenu) -> None:
         if command.submenu:
             submenu = self._submenus[command.name] = QMenu(command.text, menu)
             action = menu.addMenu(submenu)
         else:
             action = menu.addAction(command.text)
+            action.triggered.connect(lambda: self._carry_out(command.name))
         if isinstance(command.keys, Key):
             action.setShortcuts(command.keys)
         else:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..engine.base.errors import SwarmscopeError
 from ..engine.base.home import home_folder
+from ..widgets.wording import READING_MENU, in_window_words
 
 
 def log_path() -> Path:
@@ -16,7 +17,7 @@ def log_path() -> Path:
 
 def explain(error: BaseException) -> str:
     if isinstance(error, SwarmscopeError):
-        return str(error)
+        return in_window_words(str(error), READING_MENU)
     if isinstance(error, MemoryError):
         return "There is not enough memory for this. Close other programs, or use less data."
     if isinstance(error, OSError) and error.filename:

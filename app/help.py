@@ -22,6 +22,17 @@ if TYPE_CHECKING:
     from .window import Window
 
 Place = QStandardPaths.StandardLocation
+_VIEW_KEYS = (
+    ("Any plot: zoom, move, go back", "+ and −, Left and Right, Home"),
+    ("EEG: turn the page, move a second", "PgUp and PgDown, Left and Right"),
+    ("EEG: sensitivity, fit it to the page", "Up and Down, F"),
+    ("EEG: page length, montage, notch", "+ and −, M, N"),
+    ("EEG: select a stretch or a trace", "Shift and the arrows"),
+    ("EEG: mark, remove an event", "Enter, Delete"),
+    ("EEG: previous and next event", ", and ."),
+    ("EEG: bad channel, events, spectrum, alpha", "B, E, S, A"),
+    ("Raman map: move the band", "Shift+Left and Shift+Right"),
+)
 
 
 def bind_help(window: "Window") -> None:
@@ -82,8 +93,9 @@ def _show_keys(window: "Window") -> None:
         if (keys := window.commands[name].shortcut().toString(native))
     ]
     grid = Grid("Keyboard shortcuts")
-    grid.show_table(Table(("Command", "Keys"), rows))
+    grid.show_table(Table(("Command", "Keys"), [*rows, *_VIEW_KEYS]))
     grid.fit_height(16)
+    grid.setMinimumWidth(grid.fontMetrics().averageCharWidth() * 90)
     _show(window, "Keyboard shortcuts", grid)
 
 

@@ -32,14 +32,12 @@ def launch(paths: Sequence[Path], presenting: bool = False) -> int:
 
         return present(app)
 
-    from PySide6.QtCore import QTimer
-
     from .window import Window
 
     window = Window()
     window.show()
 
-    window.first_painted.connect(lambda: QTimer.singleShot(0, window, lambda: window.workbench.begin(paths)))
+    window.first_painted.connect(lambda: window.begin(paths))
     signal.signal(signal.SIGINT, lambda *_: window.close())
     status = app.exec()
     window.shut_down()

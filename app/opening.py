@@ -14,6 +14,7 @@ from ..engine.store.model_file import MODEL_SUFFIX
 from ..engine.store.project import PROJECT_SUFFIX
 from ..widgets.dialogs import ChoiceDialog, QuestionDialog, ReadingDialog
 from ..widgets.tables.import_dialog import ImportDialog
+from ..widgets.wording import in_window_words
 from .session.session import Question
 from .session.sources import Unread
 
@@ -54,7 +55,6 @@ class Opening:
                 (str(each), partial(self._sources.remove, each)) for each in self._session.contents.sources
             ],
         )
-        self._window.start_page.project_chosen.connect(lambda path: self.open([path]))
         self._session.asked.connect(self._ask)
         self._sources.unread.connect(self._offer_other_reading)
 
@@ -145,7 +145,7 @@ class Opening:
             dialog.read_again()
             dialog.open()
 
-        self._window.messages.tell(unread.reason, "problem", "Read it another way…", ask)
+        self._window.messages.tell(in_window_words(unread.reason), "problem", "Read it another way…", ask)
 
     def _folder(self, title: str, take: Take) -> None:
         self._take([QFileDialog.getExistingDirectory(self._window, title, self._last_folder())], take)

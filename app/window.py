@@ -1,10 +1,12 @@
 """The frame of the window and its start page. They need only Qt, so they show before the engine is imported."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QActionGroup, QCloseEvent, QContextMenuEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
@@ -24,6 +26,22 @@ if TYPE_CHECKING:
 
 _USUAL_SIZE = QSize(1440, 880)
 _THEMES = {"system": Qt.ColorScheme.Unknown, "light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+# What the workbench imports, in steps short enough for the start page to answer between them.
+_STEPS_TO_LOAD = (
+    "numpy",
+    "pydantic.main",
+    "..engine.base.monitor",
+    "..engine.data.text",
+    "..engine.kind",
+    "pyqtgraph",
+    "..engine.store.project",
+    "..engine.eeg.kind",
+    "..engine.raman.kind",
+    "..engine.vna.kind",
+    "..engine.workflow.training",
+    ".pages.result_tabs",
+    ".workbench",
+)
 
 
 class Window(QMainWindow):
@@ -36,12 +54,12 @@ class Window(QMainWindow):
         super().__init__()
         self.preferences = Preferences()
         self.current = "start"
-        self._painted = False
+        self._painted = self._shut = False
         self._theme = "system"
         self.setWindowTitle("Swarmscope")
         QApplication.setWindowIcon(application_icon())
         self.setAcceptDrops(True)
-        self.commands = Actions(self)
+        self.commands = Actions(self, lambda: self.workbench)
         self.set_theme(self.preferences.get("theme", "system"))
         self.header, self._stack = Header(), QStackedWidget()
         self.pages: dict[str, QWidget] = {}
@@ -66,6 +84,21 @@ class Window(QMainWindow):
 
         return Workbench(self)
 
+    def begin(self, paths: Sequence[Path]) -> None:
+        """Load the workbench, and open what the program was started with."""
+        left = [] if paths else list(_STEPS_TO_LOAD)
+
+        def go_on() -> None:
+            if self._shut:
+                return
+            if left and "workbench" not in self.__dict__:
+                import_module(left.pop(0), __package__)
+                QTimer.singleShot(1, self, go_on)
+            else:
+                self.workbench.begin(paths)
+
+        QTimer.singleShot(0, self, go_on)
+
     def add_page(self, name: str, page: QWidget) -> None:
         self.pages[name] = page
         self._stack.addWidget(page)
@@ -88,6 +121,7 @@ class Window(QMainWindow):
         self._follow_theme()
 
     def shut_down(self) -> None:
+        self._shut = True
         if "workbench" in self.__dict__:
             self.workbench.shut_down()
         self.preferences.flush()
@@ -137,7 +171,8 @@ class Window(QMainWindow):
             dismiss=self.messages.clear,
             full_screen=lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen),
         )
-        self.header.step_chosen.connect(self.go)
+        self.header.step_chosen.connect(lambda name: self.commands[f"go_{name}"].trigger())
+        self.start_page.project_chosen.connect(lambda path: self.workbench.opening.open([path]))
         self.demos.chosen.connect(lambda story: self.workbench.tour.start(story))
         self.demos.presenting_asked.connect(lambda: self.workbench.tour.present())
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)

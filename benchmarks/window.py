@@ -20,7 +20,8 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 START_UP = """
-import os, time
+import time
+from itertools import pairwise
 from PySide6.QtCore import QTimer
 from swarmscope.app import cli, window
 
@@ -28,11 +29,16 @@ show = window.Window.show
 
 def show_and_report(self):
     show(self)
-    def ready():
-        self.workbench
-        print(time.time(), time.thread_time(), flush=True)
-        self.close()
-    self.first_painted.connect(lambda: (print(time.time(), time.thread_time()), QTimer.singleShot(0, ready)))
+    turns, ticker = [], QTimer(self, interval=2)
+    def turn():
+        turns.append((time.time(), time.thread_time()))
+        if "workbench" in self.__dict__:
+            stall = [max(b - a for a, b in pairwise(each)) for each in zip(*turns)]
+            print(*turns[0], *turns[-1], *stall, flush=True)
+            ticker.stop()
+            self.close()
+    ticker.timeout.connect(turn)
+    self.first_painted.connect(lambda: (turn(), ticker.start()))
 
 window.Window.show = show_and_report
 cli.main([])
@@ -52,10 +58,11 @@ def time_start_up() -> None:
         output = subprocess.run(
             [sys.executable, "-c", START_UP], capture_output=True, text=True, check=True
         ).stdout
-        times.append(np.array(output.split(), dtype=float) - (began, 0, began, 0))
-    shown, shown_own, ready, ready_own = map(statistics.median, zip(*times, strict=True))
+        times.append(np.array(output.split(), dtype=float) - (began, 0, began, 0, 0, 0))
+    shown, shown_own, ready, ready_own, stall, stall_own = map(statistics.median, zip(*times, strict=True))
     report("Start: the window is painted", shown, shown_own, "1000")
     report("Start: the engine is imported", ready, ready_own, "")
+    report("Start: longest stall meanwhile", stall, stall_own, "")
 
 
 def write_recordings(folder: Path, count: int, length: int) -> Path:

@@ -48,7 +48,9 @@ class Advanced(QWidget):
         )
         add_field(self._head, "Seed", self.seed, "The same seed on the same data gives the same result.")
         self.restore = button(
-            "Restore the defaults", lambda: self._change(method="auto", seed=0, settings={})
+            "Restore the defaults",
+            lambda: self._change(method="auto", seed=0, settings={}),
+            tip="Go back to the automatic method with its usual settings.",
         )
         column(self._head, self._body, row(self.restore, None), None, on=self).setContentsMargins(0, 0, 6, 0)
 

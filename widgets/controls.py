@@ -8,6 +8,7 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QFormLayout,
     QFrame,
@@ -18,6 +19,9 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QVBoxLayout,
     QWidget,
 )
@@ -104,6 +108,13 @@ def plain_tip(text: str) -> str:
     return f"<qt>{html.escape(text)}</qt>" if text else ""
 
 
+def describe(widget: QWidget, name: str, tip: str) -> None:
+    """Its name for screen readers, and the sentence that explains it to everyone."""
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(tip)
+    widget.setToolTip(plain_tip(tip))
+
+
 def no_mnemonic(text: str) -> str:
     """For a user's text on a button, tab or menu."""
     return text.replace("&", "&&")
@@ -141,10 +152,8 @@ def add_field(form: QFormLayout, title: str, field: QWidget, tip: str = "") -> N
     name.setFixedWidth(name.fontMetrics().averageCharWidth() * _TITLE_LETTERS)
     name.setMinimumHeight(field.sizeHint().height())
     name.setBuddy(field)
-    field.setAccessibleName(title)
-    field.setAccessibleDescription(tip)
-    for part in (name, field):
-        part.setToolTip(plain_tip(tip))
+    name.setToolTip(plain_tip(tip))
+    describe(field, title, tip)
     form.setVerticalSpacing(5)
     form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     form.addRow(name, field)
@@ -189,13 +198,37 @@ def button(
     return result
 
 
+def toggle_button(text: str, tip: str) -> QPushButton:
+    result = button(text, tip=tip)
+    result.setCheckable(True)
+    return result
+
+
+def tick_box(text: str, tip: str) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setToolTip(plain_tip(tip))
+    return box
+
+
+def name_box(name: str, tip: str = "") -> QComboBox:
+    """Offers names, and takes a new one exactly as it is typed."""
+    box = QComboBox()
+    box.setEditable(True)
+    box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+    box.setCompleter(None)  # pyright: ignore[reportArgumentType]
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setMinimumContentsLength(7)
+    describe(box, name, tip)
+    return box
+
+
 class Chooser(QComboBox):
     """Holds Python values by identity, and does not grow with its longest text."""
 
-    def __init__(self, name: str, letters: int = 12) -> None:
+    def __init__(self, name: str, letters: int = 12, tip: str = "") -> None:
         super().__init__()
         self._values: list[Any] = []
-        self.setAccessibleName(name)
+        describe(self, name, tip or name)
         self.setMinimumContentsLength(letters)
         self.setMaxVisibleItems(20)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -216,6 +249,19 @@ class Chooser(QComboBox):
 
     def on_choice(self, chosen: Callable[[Any], object]) -> None:
         self.currentIndexChanged.connect(lambda: chosen(self.value()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long text off in the middle of a letter."""
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        whole, field = QStyle.ComplexControl.CC_ComboBox, QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(whole, option, field, self).width()
+        option.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideMiddle, room
+        )
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(whole, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def wheelEvent(self, event: Any) -> None:
         """Scrolling past a form must not change it."""

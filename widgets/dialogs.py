@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
-    QComboBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
@@ -19,8 +18,22 @@ from ..engine.base.settings import Value
 from ..engine.data.dataset import ReadOptions
 from ..engine.kind import all_kinds, kind_named
 from ..engine.learners.method import Method
-from .controls import Chooser, Part, add_field, button, column, empty, label, paragraph, plain_tip, row, say
+from .controls import (
+    Chooser,
+    Part,
+    add_field,
+    button,
+    column,
+    empty,
+    label,
+    name_box,
+    paragraph,
+    plain_tip,
+    row,
+    say,
+)
 from .settings_form import SettingsForm, described
+from .wording import in_window_words
 
 _LACKING = ("rate", "unit", "laser")
 _PLAIN_NAMES = {"rate": "sampling rate", "laser": "laser wavelength"}
@@ -28,6 +41,8 @@ _PLAIN_NAMES = {"rate": "sampling rate", "laser": "laser wavelength"}
 
 class Dialog(QDialog):
     """A title, some parts, and Cancel beside the button that calls `answer`."""
+
+    usual_size = QSize()  # it opens larger only if its parts need it
 
     def __init__(self, parent: QWidget, title: str, *parts: Part, accept: str = "OK") -> None:
         super().__init__(parent)
@@ -47,7 +62,8 @@ class Dialog(QDialog):
 
     def open(self) -> None:
         width = max(self.minimumWidth(), self.minimumSizeHint().width())
-        self.resize(width, self.heightForWidth(width))  # Qt would wrap the text at a narrower width
+        # Qt would wrap the text at a narrower width.
+        self.resize(QSize(width, self.heightForWidth(width)).expandedTo(self.usual_size))
         super().open()
 
 
@@ -81,13 +97,9 @@ class NameDialog(Dialog):
         start: str,
         answer: Callable[[str], object],
     ) -> None:
-        self.name = QComboBox()
-        self.name.setEditable(True)
-        self.name.setCompleter(None)  # pyright: ignore[reportArgumentType]
-        self.name.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.name = name_box(title)
         self.name.addItems(known)
         self.name.setCurrentText(start)
-        self.name.setAccessibleName(title)
         super().__init__(parent, title, paragraph(text, "muted"), self.name)
         self.name.setFocus()
         if editor := self.name.lineEdit():
@@ -113,7 +125,7 @@ class QuestionDialog(Dialog):
         super().__init__(
             parent,
             f"What is the {_PLAIN_NAMES.get(info.key, info.title.lower())}?",
-            paragraph(f"{error} Your answer is used for every file that does not say."),
+            paragraph(f"{in_window_words(str(error))} Your answer is used for every file that does not say."),
             self.form,
             paragraph(info.help, "muted"),
             accept="Continue",

@@ -173,7 +173,8 @@ class Grid(QTableView):
             )
             widths = [width + max(room - sum(widths), 0) // len(widths) for width in widths]
         else:
-            widths = [min(width, room * 2 // 5) for width in widths]
+            spare = room - sum(widths)  # a long column is cut only as far as the others need it to be
+            widths = [min(width, max(width + spare, room * 2 // 5)) for width in widths]
             widths[self._stretch] = max(room - sum(widths) + widths[self._stretch], room // 4)
         for place, width in enumerate(widths):
             self.setColumnWidth(place, width)

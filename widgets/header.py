@@ -7,6 +7,13 @@ from .controls import Line, button, label, progress_bar, row
 from .icons import set_icon
 
 STEPS = {"start": "home", "data": "data", "train": "train", "results": "results", "classify": "classify"}
+_TIPS = {
+    "start": "Open data, a recent project or a demo (Ctrl+0).",
+    "data": "Look at the samples and set their labels (Ctrl+1).",
+    "train": "Learn a model from the labelled samples (Ctrl+2).",
+    "results": "See how well the model did on data it had not seen (Ctrl+3).",
+    "classify": "Give new files a verdict (Ctrl+4).",
+}
 
 
 class Header(QFrame):
@@ -17,7 +24,9 @@ class Header(QFrame):
         super().__init__()
         self.setProperty("role", "header")
         self.steps = {
-            name: button(name.capitalize(), lambda name=name: self.step_chosen.emit(name), icon, "step")
+            name: button(
+                name.capitalize(), lambda name=name: self.step_chosen.emit(name), icon, "step", _TIPS[name]
+            )
             for name, icon in STEPS.items()
         }
         self.project, self.simulated = Line(role="muted"), label("Simulated data", "badge")

@@ -31,9 +31,7 @@ class KindView(QWidget):
     """After a change of theme the window calls the view's `show_...` again."""
 
     work_requested = Signal(object)  # Work
-    sample_edited = Signal(
-        object, str
-    )  # the Sample with new events or ignored parts, and the edit's name for Undo
+    sample_edited = Signal(object, str)  # the Sample with new events or ignored parts, and a name for Undo
     export_requested = Signal(object, str)  # a Table, and a file name to suggest
 
     def request(
@@ -67,6 +65,7 @@ class RunView(KindView):
     """A run's chosen features or rules drawn on the signal, in about 1000 x 420 pixels."""
 
     run_edited = Signal(object)  # a new Run, made from this one by hand
+    training_requested = Signal(object)  # a Request to run on the open data
 
     def show_run(self, run: Run, dataset: Dataset | None) -> None:
         """`dataset` is None when the run's files are not open."""

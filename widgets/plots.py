@@ -7,15 +7,18 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from .theme import colours, series_colour, translucent
+from .theme import colours, series_colour, sign_colour, translucent
 
 pg.setConfigOptions(imageAxisOrder="row-major")
 
 # Smoothing costs too much beyond this many points.
 _SMOOTH_POINTS = 3000
+_ZOOM_STEP, _PAN_SHARE = 1.5, 0.1
+_ZOOM_KEYS = {"+": 1, "=": 1, "-": -1}
+_PAN_KEYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
 class Plot(pg.PlotWidget):
@@ -36,6 +39,8 @@ class Plot(pg.PlotWidget):
         self._titles = {"bottom": x_title, "left": y_title}
         self._legend: Any = None
         self._readout: Any = None
+        self._name = ""
+        self._before_keys: dict[str, Any] | None = None  # the view that Home goes back to
         self.chart.layout.setContentsMargins(6, 10, 12, 4)
         for side in self._titles:
             self.chart.getAxis(side).enableAutoSIPrefix(False)
@@ -47,9 +52,21 @@ class Plot(pg.PlotWidget):
         self._titles = {"bottom": x_title, "left": y_title}
         self._apply_theme()
 
+    def set_name(self, name: str) -> None:
+        """For screen readers and the menu of pictures, in place of the axes' titles."""
+        self._name = name
+        self.setAccessibleName(name)
+
+    def lock(self) -> None:
+        """It can no longer be dragged or zoomed."""
+        self.box.setMouseEnabled(False, False)
+        self.chart.hideButtons()
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
     def reset(self) -> None:
         """Remove all that was drawn and fit the view to what comes next."""
         self.chart.clear()
+        self._before_keys = None
         if self._legend is not None:
             self._legend.clear()
             self._legend.hide()
@@ -81,6 +98,11 @@ class Plot(pg.PlotWidget):
             pg.ScatterPlotItem(x, y, brush=pg.mkBrush(colour), pen=None, size=size, symbol=symbol), name
         )
 
+    def bars(self, colour: Any, name: str = "", **edges: Any) -> Any:
+        """`colour` may be a list with one for each bar; `edges` are those of pyqtgraph's BarGraphItem."""
+        fill = {"brushes" if isinstance(colour, list) else "brush": colour}
+        return self.add(pg.BarGraphItem(**edges, **fill, pen=pg.mkPen(None)), name)
+
     def ribbon(self, x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str | QColor) -> Any:
         outline = np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])
         brush = pg.mkBrush(translucent(colour, 50))
@@ -99,6 +121,14 @@ class Plot(pg.PlotWidget):
         region.setZValue(-10)
         self.chart.addItem(region, ignoreBounds=True)
         return region
+
+    def signed_shade(self, low: float, high: float, weight: float, alpha: int = 55) -> None:
+        """A band with a plus at its top, or a minus at its foot."""
+        region = self.shade(low, high, sign_colour(weight), alpha)
+        sign, height = ("+", 0.97) if weight > 0 else ("−", 0.03)
+        mark = pg.InfLineLabel(region.lines[0], sign, position=height, color=colours().ink)
+        mark.anchors = [(0.3, 0.5)] * 2
+        mark.setAnchor(mark.anchors[0])
 
     def text(
         self,
@@ -146,6 +176,19 @@ class Plot(pg.PlotWidget):
             self._legend.show()
         return item
 
+    def keyPressEvent(self, ev: QKeyEvent) -> None:
+        """Plus and minus zoom along x, Left and Right move, and Home goes back."""
+        zoom, pan = _ZOOM_KEYS.get(ev.text(), 0), _PAN_KEYS.get(ev.key(), 0)  # pyright: ignore[reportCallIssue, reportArgumentType]
+        if zoom or pan:
+            self._before_keys = self._before_keys or self.box.getState()
+            self.box.scaleBy(x=_ZOOM_STEP**-zoom)
+            self.box.translateBy(x=pan * _PAN_SHARE * self.box.viewRect().width())
+        elif ev.key() == Qt.Key.Key_Home and self._before_keys:
+            self.box.setRange(xRange=self._before_keys["viewRange"][0], padding=0)
+            self.box.enableAutoRange(x=self._before_keys["autoRange"][0])
+        else:
+            ev.ignore()
+
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and "_titles" in self.__dict__:
             self._apply_theme()
@@ -168,9 +211,21 @@ class Plot(pg.PlotWidget):
             axis.setTextPen(theme.muted)
             axis.setLabel(html.escape(title), color=theme.muted)
             axis.showLabel(bool(title))
-        self.setAccessibleName(" against ".join(filter(None, reversed(self._titles.values()))) or "Plot")
+        titles = " against ".join(filter(None, reversed(self._titles.values())))
+        self.setAccessibleName(self._name or titles or "Plot")
         if self._legend is not None:
             self._legend.setLabelTextColor(theme.ink)
             self._legend.setBrush(translucent(theme.surface, 200))
         if self._readout is not None:
             self._readout.setColor(theme.ink)
+
+
+def fixed_plot(name: str, x_title: str = "") -> Plot:
+    plot = Plot(x_title)
+    plot.set_name(name)
+    plot.lock()
+    return plot
+
+
+def signed_bands_sentence(verdict: str | None) -> str:
+    return f"Of the model's key bands, those marked + speak for {verdict} and those marked − against."

@@ -53,6 +53,11 @@ def series_colour(index: int, alpha: int = 255) -> QColor:
     return translucent(series[index % len(series)], alpha)
 
 
+def sign_colour(weight: float) -> str:
+    """For or against. Colour-blind people may confuse the two, so a sign or a side must say it too."""
+    return colours().good if weight > 0 else colours().bad
+
+
 def translucent(colour: str | QColor, alpha: int) -> QColor:
     result = QColor(colour)
     result.setAlpha(alpha)

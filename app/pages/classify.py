@@ -35,6 +35,7 @@ from ...widgets.dialogs import ReadingDialog
 from ...widgets.grid import Grid
 from ...widgets.kind_view import VerdictView
 from ...widgets.theme import colours, series_colour
+from ...widgets.wording import CLASSIFYING_MENU, in_window_words
 from .page import Page, ViewHost
 
 if TYPE_CHECKING:
@@ -87,16 +88,19 @@ class ClassifyPage(Page):
         notes = list(batch.notes[:_MOST_NOTES]) if batch else []
         if batch and (model is None or fingerprint(batch.card) != fingerprint(model.card)):
             notes.insert(0, f"These verdicts are from another model. {batch.card.headline}")
-        say(self._notes, " ".join(notes))
+        say(self._notes, in_window_words(" ".join(notes), CLASSIFYING_MENU))
 
     def _build(self) -> None:
         commands = self.commands
         go = button("Go to Train", lambda: self.bench.window.go("train"), role="primary")
         text = "Train one, or open one that was saved earlier."
         self._empty = EmptyState("classify", "No model yet", text, go, commands.button("open_model"))
-        self.model, self.about = Chooser("Model", 30), Line(role="muted")
+        self.model, self.about = (
+            Chooser("Model", 34, "The model that gives the verdicts."),
+            Line(role="muted"),
+        )
         self.model.on_choice(self.classifying.use)
-        self.lists = Chooser("List of verdicts", 26)
+        self.lists = Chooser("List of verdicts", 26, "Show an earlier list of verdicts, or start a new one.")
         self.lists.on_choice(self.classifying.show)
         self.watching = Notice()
         self.choose_files = commands.button("classify_files", "Choose files…", "primary")
@@ -127,7 +131,8 @@ class ClassifyPage(Page):
         self._evidence = QStackedWidget()
         self._evidence.addWidget(self._gone)
         self._evidence.addWidget(self.host)
-        head = row(self.verdict, self.probability, None, self.sample, gap=14)
+        self.read_otherwise = commands.button("classify_options", "Read it another way…")
+        head = row(self.verdict, self.probability, None, self.sample, self.read_otherwise, gap=14)
         right = card(head, self.remarks, self.warnings, (self._evidence, 1))
         self._judged = self.split(
             "classify", panel((self.grid, 1), self._tally, self._notes, tools), right, 400
@@ -136,7 +141,13 @@ class ClassifyPage(Page):
         self._body.addWidget(self._drop)
         self._body.addWidget(self._judged)
         more = commands.menu_button(
-            "More", "classify_folder", "watch", "classify_options", "open_model", "new_list"
+            "More",
+            "Other ways to classify, and another model.",
+            "classify_folder",
+            "watch",
+            "classify_options",
+            "open_model",
+            "new_list",
         )
         self._loaded = QWidget()
         top = row(label("Model", "heading"), self.model, (self.about, 1), self.lists, more)
@@ -180,7 +191,9 @@ class ClassifyPage(Page):
         self.probability.setText(_odds(verdict) and f"{_odds(verdict)} probable")
         self.sample.setText(verdict.sample)
         evidence, brief = self.classifying.evidence(verdict), len(verdict.cells()) <= _MOST_REMARKS
-        say(self.remarks, summaries.remarks(verdict) if brief or not evidence else verdict.reason or "")
+        remarks = summaries.remarks(verdict) if brief or not evidence else verdict.reason or ""
+        say(self.remarks, in_window_words(remarks))
+        self.read_otherwise.setVisible(verdict.verdict is None)
         self.warnings.tell(" ".join(verdict.warnings), "caution")
         self._evidence.setCurrentWidget(self.host if evidence else self._gone)
         if evidence:
@@ -201,6 +214,10 @@ class ClassifyPage(Page):
     def _ask_options(self) -> None:
         def answer(options: ReadOptions) -> None:
             self.classifying.options = options
+            verdicts, chosen = self._batch.verdicts if self._batch else (), self._chosen()
+            again = dict.fromkeys(each.path for each in verdicts if each.verdict is None or each is chosen)
+            if again:
+                self.classifying.classify([Path(path) for path in again])
 
         if model := self.classifying.model:
             ReadingDialog(self, self.classifying.options, model.card.kind, answer, fixed=True).open()

@@ -13,10 +13,11 @@ from ...engine.data.dataset import Dataset, Sample
 from ...engine.data.labels import listed
 from ...engine.kind import kind_named
 from ...widgets.class_editor import ClassEditor, Classes
-from ...widgets.controls import EmptyState, Line, Notice, button, column, panel, row
+from ...widgets.controls import EmptyState, Line, Notice, button, column, empty, panel, row
 from ...widgets.dialogs import NameDialog
 from ...widgets.kind_view import DataView
 from ...widgets.sample_list import SampleList
+from ...widgets.wording import in_window_words
 from .page import Page, ViewHost
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ class DataPage(Page):
         self.classes.show_classes(contents.labels, self.session.request)
         self.classes.show_columns(contents.columns, contents.options)
         self._draw_summary(dataset)
+        self._draw_other_jobs(dataset.kind)
         self._draw_notice(dataset)
         if self.host.view is not None:
             self.host.view.show_settings(self.session.request.settings)
@@ -77,10 +79,19 @@ class DataPage(Page):
         self._again = commands.button("read_again")
         self._empty = EmptyState("drop", "", "", *self._open_buttons, self.locate, self._again, role="drop")
         self.title, self.summary = Line(role="title"), Line(role="muted")
-        self.unreadable = button("", lambda: self.tabs.setCurrentWidget(self.notes), "warning", "flat")
+        self.unreadable = button(
+            "", lambda: self.tabs.setCurrentWidget(self._notes_tab), "warning", "flat", "See why."
+        )
         self.train = commands.button("train", role="primary")
-        add = commands.menu_button("Add", "add_folder", "add_files", "labels_file", "events_file")
-        self.notice = Notice()
+        add = commands.menu_button(
+            "Add",
+            "Add more files, or labels or events from a file.",
+            "add_folder",
+            "add_files",
+            "labels_file",
+            "events_file",
+        )
+        self.notice, self._other_jobs, self._jobs_kind = Notice(), row(), ""
 
         self.samples, self.classes, self.notes = SampleList(), ClassEditor(), QPlainTextEdit(readOnly=True)
         self.notes.setAccessibleName("Notes on the files")
@@ -100,9 +111,14 @@ class DataPage(Page):
                 self.session.contents.options.replace(**{key: name})
             )
         )
+        self._notes_tab = panel((self.notes, 1), row(commands.button("reading"), None))
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Samples, classes and notes")
-        for widget, title in ((self.samples, "Samples"), (self.classes, "Classes"), (self.notes, "Notes")):
+        for widget, title in (
+            (self.samples, "Samples"),
+            (self.classes, "Classes"),
+            (self._notes_tab, "Notes"),
+        ):
             self.tabs.addTab(widget, title)
 
         self._nothing = EmptyState("data", "No sample is selected", "Select one in the list to see it here.")
@@ -111,7 +127,7 @@ class DataPage(Page):
         self._right.addWidget(self.host)
         self._loaded = QWidget()
         body = self.split("data", self.tabs, panel(self._right, role="card", margin=8), 350)
-        top = row(self.title, (self.summary, 1), self.unreadable, add, self.train, gap=10)
+        top = row(self.title, (self.summary, 1), self.unreadable, add, self._other_jobs, self.train, gap=10)
         column(top, self.notice, (body, 1), gap=6, on=self._loaded)
 
     def _draw_empty(self) -> None:
@@ -150,6 +166,14 @@ class DataPage(Page):
         self.unreadable.setAccessibleName(self.unreadable.text())
         self.unreadable.setVisible(bool(dataset.unreadable))
 
+    def _draw_other_jobs(self, kind: str) -> None:
+        """A method with no learner does not tell classes apart, so Train is no substitute for it."""
+        if kind != self._jobs_kind:
+            self._jobs_kind = kind
+            empty(self._other_jobs)
+            for method in (each for each in kind_named(kind).methods if each.learner is None):
+                self._other_jobs.addWidget(self.bench.train_page.method_button(method))
+
     def _draw_notice(self, dataset: Dataset) -> None:
         sources, question = self.bench.sources, dataset.question
         if sources.stale:
@@ -157,7 +181,10 @@ class DataPage(Page):
             self.notice.tell(text, "caution", "Read again", sources.read_again)
         elif question:
             self.notice.tell(
-                f"Some files were not read. {question}", "caution", "Answer…", lambda: sources.ask(question)
+                f"Some files were not read. {in_window_words(str(question))}",
+                "caution",
+                "Answer…",
+                lambda: sources.ask(question),
             )
         elif len(self.session.contents.labels) < 2 and len(dataset.samples) > 1:
             text = "Training needs at least two labels. Select samples and press Label, or take them from a sheet."
@@ -178,9 +205,11 @@ class DataPage(Page):
         ]
         more = len(dataset.unreadable) - len(failures)
         lines = [*failures, *[f"{more:,} more could not be read."] * bool(more), *dataset.notes]
-        self.notes.setPlainText("\n\n".join(lines) or "Every file was read, and there is nothing to note.")
+        self.notes.setPlainText(
+            "\n\n".join(map(in_window_words, lines)) or "Every file was read, and there is nothing to note."
+        )
         count = len(dataset.unreadable) + len(dataset.notes)
-        self.tabs.setTabText(self.tabs.indexOf(self.notes), f"Notes ({count:,})" if count else "Notes")
+        self.tabs.setTabText(self.tabs.indexOf(self._notes_tab), f"Notes ({count:,})" if count else "Notes")
 
     def _forget_drawn(self) -> None:
         self._dataset = None

@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QWidget
 from ...engine.base.words import counted
 from ...engine.data.table import Table
 from ...engine.results.comparison import Comparison
-from ...engine.results.run import Run
+from ...engine.results.run import Request, Run
 from ...engine.store import summaries
 from ...widgets.controls import card, column, paragraph, say
 from ...widgets.convergence import Convergence
 from ...widgets.grid import Grid
+from ...widgets.kind_view import RunView
 from ...widgets.replay.film import films_of
 from ...widgets.replay.player import Replay
 from ...widgets.results.charts import Checks, MethodScores, Probabilities, Synapses, synapse_net
@@ -100,9 +101,7 @@ class FeaturesTab(Tab):
 
     def build(self) -> QWidget:
         bench = self.bench
-        self.host = ViewHost(
-            bench, lambda views: views.run, lambda view: view.run_edited.connect(self._edited)
-        )
+        self.host = ViewHost(bench, lambda views: views.run, self._connect_view)
         self.grid, self._count = Grid("Chosen features", stretch=0, bare=True), paragraph(role="heading")
         self.grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._parameters = paragraph(role="muted")
@@ -118,6 +117,14 @@ class FeaturesTab(Tab):
         kind = run.model.card.kind
         usable = dataset is not None and dataset.kind == kind and dataset.samples
         self.host.view_for(kind).show_run(run, dataset if usable else None)
+
+    def _connect_view(self, view: RunView) -> None:
+        view.run_edited.connect(self._edited)
+        view.training_requested.connect(self._train)
+
+    def _train(self, request: Request) -> None:
+        self.bench.training.train(request)
+        self.bench.window.go("train")
 
     def _edited(self, run: Run) -> None:
         entry = self.bench.session.add(run)

@@ -51,7 +51,8 @@ class ResultsPage(Page):
         self.chooser.offer([(each.title, each) for each in reversed(self.session.results)], entry)
         self._draw_headline(record)
         self._draw_notice(entry)
-        self.classify.setVisible(isinstance(record, Run))
+        for needs_model in (self._save_model, self.classify):
+            needs_model.setVisible(isinstance(record, Run))
         with QSignalBlocker(self.tabs):
             current, suited = self.tabs.currentIndex(), [tab.suits(record) for tab in TABS]
             for place, suits in enumerate(suited):
@@ -69,8 +70,16 @@ class ResultsPage(Page):
         self.chooser = Chooser("Result to show", 36)
         self.chooser.on_choice(self.session.show)
         self.classify = button("Classify new files", self._classify, "classify", "primary", "Use this model.")
-        more = commands.menu_button("More", "export_tables", "repeat", "copy_command", "delete_result")
-        tools = row(commands.button("report"), commands.button("save_model"), more, self.classify)
+        self._save_model = commands.button("save_model")
+        more = commands.menu_button(
+            "More",
+            "Export, repeat or delete this result.",
+            "export_tables",
+            "repeat",
+            "copy_command",
+            "delete_result",
+        )
+        tools = row(commands.button("report"), self._save_model, more, self.classify)
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Parts of the result")
         holders = {tab: QWidget() for tab in TABS}

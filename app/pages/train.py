@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QApplication, QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton, QStackedWidget, QWidget
 
 from ...engine.base.words import counted, plural
 from ...engine.data.dataset import Dataset
 from ...engine.data.labels import listed
 from ...engine.kind import kind_named
+from ...engine.learners.method import Method
 from ...engine.workflow.comparing import DEFAULT_REPEATS
 from ...engine.workflow.planning import method_named, methods
 from ...widgets.advanced import Advanced, with_method
@@ -90,6 +91,13 @@ class TrainPage(Page):
         """Whether the user is typing a setting, and must not be taken to another page."""
         field = QApplication.focusWidget()
         return isinstance(field, QLineEdit) and field.isModified()
+
+    def method_button(self, method: Method) -> QPushButton:
+        """Trains with this method, whichever is chosen under Advanced."""
+        start = button(method.title, lambda: self._train(method.name), tip=method.summary)
+        start.setEnabled(self.train.isEnabled())
+        self.commands["train"].enabledChanged.connect(start.setEnabled)
+        return start
 
     def _build(self) -> None:
         go = button("Go to Data", lambda: self.bench.window.go("data"), role="primary")
@@ -175,14 +183,8 @@ class TrainPage(Page):
             self._own_kind = kind
             empty(self._own_methods)
             for method in kind_named(kind).methods:
-                start = button(method.title, lambda name=method.name: self._train_with(name))
-                start.setEnabled(self.train.isEnabled())
-                self.commands["train"].enabledChanged.connect(start.setEnabled)
+                start = self.method_button(method)
                 self._own_methods.addWidget(panel(start, paragraph(method.summary, "muted"), gap=4))
-
-    def _train_with(self, method: str) -> None:
-        if self._settings_are_sound():
-            self.bench.training.train(with_method(self.session.request, self.session.kind, method))
 
     def _tick(self) -> None:
         if self.isVisible():
@@ -215,10 +217,12 @@ class TrainPage(Page):
     def _settings_are_sound(self) -> bool:
         return not self.advanced.isVisible() or self.advanced.commit()
 
-    def _train(self) -> None:
+    def _train(self, method: str | None = None) -> None:
         if self._settings_are_sound():
             self.bench.window.messages.clear("problem")
-            self.bench.training.train()
+            self.bench.training.train(
+                with_method(self.session.request, self.session.kind, method) if method else None
+            )
             self.bench.window.go("train")
 
     def _ask_rivals(self) -> None:

@@ -15,7 +15,7 @@ from ...engine.results.run import Request, Run
 from ...engine.workflow.provenance import outdated
 from ..faults import explain
 from ..jobs import JobRunner, Lane
-from .store import Contents, Entry, Record, Store
+from .store import Contents, Entry, Record, Store, number_editions
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,7 @@ class Session(QObject):
         self.release(self.store)
         self.store, self.contents = store or Store(), contents or Contents()
         self.request, self.entries = request or Request(), list(entries)
+        number_editions(self.entries)
         self.shown = next(reversed(self.results), None)
         for signal in (self.replaced, self.contents_changed, self.data_changed, self.request_changed):
             signal.emit()
@@ -145,6 +146,7 @@ class Session(QObject):
     def add(self, record: Record) -> Entry:
         entry = Entry(record)
         self.entries.append(entry)
+        number_editions(self.entries)
         self.keep(entry, record)
         return entry
 

@@ -1,5 +1,6 @@
 """The project behind a session, with the history of its edits. Only the saving lane calls its methods."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -25,19 +26,28 @@ class Entry:
     number: int | None = None  # in the project; only `Store` writes it
     unsaved: bool = False  # saving it failed
     outdated: str | None = None  # why it no longer describes the data
+    edition: int = 0  # how many earlier entries come from the same run, as rules edited by hand do
 
     @property
     def title(self) -> str:
         record = self.record
-        when = datetime.fromisoformat(
-            record.given if isinstance(record, Batch) else record.provenance.started
-        )
-        when = when.astimezone()
-        stamp = f"{when.day} {when:%b %H:%M:%S}"
+        made = record.given if isinstance(record, Batch) else record.provenance.started
+        when = datetime.fromisoformat(made).astimezone()
+        stamp = f"{when.day} {when:%b %H:%M:%S}" + f", edit {self.edition}" * bool(self.edition)
         if isinstance(record, Run):
             method = record.provenance.request.method
             return f"{next((each.title for each in methods() if each.name == method), method)}, {stamp}"
         return stamp if isinstance(record, Batch) else f"Comparison, {stamp}"
+
+
+def number_editions(entries: Iterable[Entry]) -> None:
+    """An edited run keeps the times of the run that it was made from, so it would share its title."""
+    seen: Counter[tuple[str, float]] = Counter()
+    for entry in entries:
+        if isinstance(entry.record, Run):
+            times = entry.record.provenance.started, entry.record.provenance.seconds
+            entry.edition = seen[times]
+            seen[times] += 1
 
 
 @dataclass(frozen=True, eq=False)

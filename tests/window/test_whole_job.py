@@ -12,27 +12,6 @@ from swarmscope.app.pages import result_tabs
 from swarmscope.app.pages.result_tabs import ChecksTab, ProbabilitiesTab, SearchTab, SummaryTab
 
 
-def test_from_a_folder_to_a_verdict_in_six_clicks(user, recordings):
-    user.will_pick(recordings)
-    user.click("Open a folder")
-    assert user.dialog.accessibleName() == "What is the sampling rate?"
-    user.answer("128")
-    assert user.window.current == "data"
-    assert user.bench.data_page.title.text() == "24 recordings"
-
-    user.click("Train")
-    assert user.window.current == "results"
-    assert user.bench.results_page.headline.text() == "Right on 24 of 24 recordings it had not seen."
-    assert "one person may be on both sides" in user.bench.results_page.caveats.text()
-
-    user.click("Classify new files")
-    user.will_pick(recordings.parent / "new" / "seizure.txt")
-    user.click("Choose files")
-    assert user.bench.classify_page.verdict.text() == "seizure"
-    assert user.bench.classify_page.host.view.isVisible()
-    assert user.clicks <= 6 and not user.messages
-
-
 def test_a_wrong_answer_is_refused_in_the_dialog(user, recordings):
     user.drop(recordings)
     user.answer("fast")

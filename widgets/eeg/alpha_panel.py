@@ -3,7 +3,6 @@
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
-    QComboBox,
     QDoubleSpinBox,
     QWidget,
 )
@@ -12,7 +11,7 @@ from ...engine.base.settings import build_settings
 from ...engine.data.dataset import Sample
 from ...engine.eeg.alpha import AlphaSettings, alpha_report
 from ...engine.eeg.alpha.matrix import FEWEST_SECONDS
-from ..controls import button, column, label, row
+from ..controls import Chooser, button, column, describe, label, row
 from ..kind_view import KindView
 from .alpha_report import AlphaReportView
 from .marks import Selection
@@ -26,20 +25,19 @@ class AlphaPanel(QWidget):
         self._request = view.request
         self._sample: Sample | None = None
         self.report = AlphaReportView()
-        self.back = button("Back to the traces", lambda: self.closed.emit(None))
-        self.source = QComboBox()
-        self.source.addItems(["From the annotations", "A range"])
-        self.source.setAccessibleName("Background")
-        self.source.setToolTip(
-            "Training and classifying use the annotations: mark a 'background' event for them."
+        self.back = button(
+            "Back to the traces", lambda: self.closed.emit(None), tip="Close the report (Esc)."
         )
+        tip = "Training and classifying use the annotations: mark a 'background' event for them."
+        self.source = Chooser("Background", 17, tip)
+        self.source.offer([("From the annotations", False), ("A range", True)])
         self.start, self.stop = QDoubleSpinBox(), QDoubleSpinBox()
         for box, word in ((self.start, "from"), (self.stop, "to")):
             box.setDecimals(0)
             box.setPrefix(f"{word} ")
             box.setSuffix(" s")
             box.setKeyboardTracking(False)
-            box.setAccessibleName(f"Background {word}")
+            describe(box, f"Background {word}", "In seconds from the start of the recording.")
             box.valueChanged.connect(self._refresh)
         head = row(self.back, None, label("Background"), self.source, self.start, self.stop, gap=6)
         column(head, (self.report, 1), gap=6, on=self)
@@ -77,7 +75,7 @@ class AlphaPanel(QWidget):
                 box.setValue(value)
 
     def _refresh(self) -> None:
-        sample, chosen = self._sample, self.source.currentIndex() == 1
+        sample, chosen = self._sample, self.source.value()
         self.start.setEnabled(chosen)
         self.stop.setEnabled(chosen)
         if sample is None or not self.isVisible():

@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QComboBox, QMenu, QStackedLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QStackedLayout, QToolButton, QWidget
 
 from ...engine.data.dataset import Dataset, Event, Sample
 from ...engine.eeg.display.clock import length_text, time_text
 from ...engine.eeg.display.montages import Trace
 from ...engine.eeg.events.table import events_table
-from ..controls import Line, button, no_mnemonic, panel, row
+from ..controls import Line, button, name_box, no_mnemonic, panel, row
 from ..kind_view import DataView
 from .alpha_panel import AlphaPanel
 from .browser import Browser
@@ -220,14 +220,7 @@ class EegDataView(DataView):
         self.browser.beside.addWidget(self.event_panel)
         self.event_panel.hide()
         self.readout = Line(_HINT)
-        self.label = QComboBox()
-        self.label.setEditable(True)
-        self.label.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.label.setCompleter(None)  # pyright: ignore[reportArgumentType]
-        self.label.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.label.setMinimumContentsLength(7)
-        self.label.setAccessibleName("Label of the new event")
-        self.label.setToolTip("The label of the new event: choose or type one.")
+        self.label = name_box("Label of the new event", "The label of the new event: choose or type one.")
         self.mark_button = tool_button(
             "Mark", "Give this label to the selection, or to the chosen event (Enter).", self._mark
         )

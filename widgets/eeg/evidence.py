@@ -9,7 +9,7 @@ from ...engine.eeg.display.bands import feature_band
 from ...engine.results.class_model import ClassModel
 from ...engine.results.verdict import Verdict
 from ..controls import paragraph
-from ..theme import colours
+from ..theme import sign_colour
 from .browser import Browser
 from .event_list import EventList
 from .parts import side_panel
@@ -32,7 +32,7 @@ class EvidencePanel(QWidget):
 
     def show_evidence(self, verdict: Verdict, model: ClassModel) -> None:
         assert verdict.evidence is not None
-        theme, order = colours(), np.argsort(-verdict.evidence, kind="stable")
+        order = np.argsort(-verdict.evidence, kind="stable")
         weights = verdict.evidence[order]
         self._features, self._columns = model.extractor.features(), model.profile.columns[order].tolist()
         self.title.setText(
@@ -42,9 +42,7 @@ class EvidencePanel(QWidget):
             (f"{weight:+.1f}", self._features.names[at])
             for weight, at in zip(weights, self._columns, strict=True)
         ]
-        self.rows.show_items(
-            cells.__getitem__, [QColor(theme.good if weight > 0 else theme.bad) for weight in weights]
-        )
+        self.rows.show_items(cells.__getitem__, [QColor(sign_colour(weight)) for weight in weights])
         banded = (row for row, column in enumerate(self._columns) if feature_band(self._features, column))
         row = next(banded, 0)
         self.rows.point_at(row)
@@ -69,4 +67,4 @@ class EvidencePanel(QWidget):
             self.caption.setText("This feature describes the whole trace, not one band.")
         else:
             names = ", ".join(trace.name for trace in traces)
-            self.caption.setText(f"Green: the {band[0]:.3g}–{band[1]:.3g} Hz part of {names}.")
+            self.caption.setText(f"Drawn in colour: the {band[0]:.3g}–{band[1]:.3g} Hz part of {names}.")

@@ -5,7 +5,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGridLayout, QLabel, QSlider, QWidget
@@ -13,9 +12,9 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QSlider, QWidget
 from ...engine.eeg.alpha.maps import KohonenMaps
 from ...engine.eeg.alpha.model import AlphaExtractor
 from ..controls import paragraph, row
+from ..plots import fixed_plot
 from ..theme import colours, series_colour
 from .matrix_plot import bit_image
-from .parts import fixed_plot
 
 _MARGIN = 0.06  # around a unit, in units
 
@@ -34,6 +33,7 @@ class KohonenView(QWidget):
         key = row(self.legend)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(24)
         for place, (title, plot, foot) in enumerate(
             ((self.first_title, self.first, chooser), (self.second_title, self.second, key))
         ):
@@ -72,9 +72,9 @@ class KohonenView(QWidget):
         inner = 1 - 2 * _MARGIN
         down, across = np.divmod(np.arange(len(units)), side)
         y = (down[:, None] + _MARGIN + inner * (np.arange(rows) + 0.5) / rows).ravel()
-        bars = {"x0": np.repeat(across + _MARGIN, rows), "y": y, "height": 0.8 * inner / rows, "pen": None}
-        plot.add(pg.BarGraphItem(**bars, width=inner, brush=theme.window))
-        plot.add(pg.BarGraphItem(**bars, width=inner * units.ravel(), brush=theme.muted))
+        bars = {"x0": np.repeat(across + _MARGIN, rows), "y": y, "height": 0.8 * inner / rows}
+        plot.bars(theme.window, width=inner, **bars)
+        plot.bars(theme.muted, width=inner * units.ravel(), **bars)
         places = y.reshape(side, side, rows)[:, 0].ravel().tolist()
         plot.chart.getAxis("left").setTicks([list(zip(places, extractor.electrodes * side, strict=True)), []])
         plot.box.setRange(QRectF(0, 0, side, side), padding=0)

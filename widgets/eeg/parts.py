@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from ..controls import Part, column
-from ..plots import Plot
 
 _SIDE_PANEL_LETTERS = 33
 
@@ -27,13 +26,3 @@ def side_panel(panel: QWidget, *parts: Part) -> None:
     """Fill a widget that stands to the right of the traces."""
     column(*parts, gap=4, on=panel).setContentsMargins(6, 0, 0, 0)
     panel.setFixedWidth(panel.fontMetrics().horizontalAdvance("0" * _SIDE_PANEL_LETTERS))
-
-
-def fixed_plot(name: str) -> Plot:
-    """One that cannot be dragged or zoomed."""
-    plot = Plot()
-    plot.box.setMouseEnabled(False, False)
-    plot.chart.hideButtons()
-    plot.setAccessibleName(name)
-    plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    return plot

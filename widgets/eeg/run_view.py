@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QStackedLayout, QWidget
 
@@ -16,11 +15,10 @@ from ...engine.results.class_model import ClassModel
 from ...engine.results.run import Run
 from ..controls import paragraph
 from ..kind_view import RunView
-from ..plots import Plot
+from ..plots import Plot, fixed_plot
 from ..theme import colours, series_colour
 from .head_map import HeadMap
 from .kohonen_view import KohonenView
-from .parts import fixed_plot
 
 _LISTED = 12
 _COUNTED = 30
@@ -77,7 +75,7 @@ class EegRunView(RunView):
         plot, theme = self.counts, colours()
         plot.reset()
         middles = np.arange(len(BANDS)) + 0.5
-        plot.add(pg.BarGraphItem(x=middles, height=counts, width=0.5, brush=theme.muted, pen=None))
+        plot.bars(theme.muted, x=middles, height=counts, width=0.5)
         for middle, band, count in zip(middles, BANDS, counts, strict=True):
             plot.text(middle, count, f"{band} {count}")
         top = max(*counts, 1)
@@ -95,13 +93,9 @@ class EegRunView(RunView):
         highest = model.profile.means.argmax(axis=0)[: len(columns)].tolist()
         alphas = np.where(np.isfinite(features.low[columns]), 220, 60).tolist()
         brushes = [series_colour(code, alpha) for code, alpha in zip(highest, alphas, strict=True)]
-        bars = {
-            "x0": left,
-            "width": np.maximum(right - left, 0.04),
-            "y": np.arange(len(columns)),
-            "height": 0.62,
-        }
-        plot.add(pg.BarGraphItem(**bars, brushes=brushes, pen=None))
+        plot.bars(
+            brushes, x0=left, width=np.maximum(right - left, 0.04), y=np.arange(len(columns)), height=0.62
+        )
         plot.set_tick_names("bottom", [f"{edge:g} Hz" for edge in EDGES[:-1]])
         _draw_bands(plot, (-0.6, max(len(columns), _LISTED / 2) - 0.4))
         self._name_rows("left", [features.names[column] for column in columns], _COUNTS_TITLE)

@@ -5,17 +5,17 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...engine.data.recording import Recording
 from ...engine.eeg.display.clock import ticks, time_text
 from ...engine.eeg.display.montages import Trace
 from ...engine.eeg.display.spectra import Spectrogram, spectrogram
-from ..controls import Line, column, row
+from ..controls import Chooser, Line, column, row
 from ..kind_view import KindView
+from ..plots import fixed_plot
 from ..theme import colours
 from .browser import Browser
-from .parts import fixed_plot
 
 _SPECTROGRAM_WINDOW = 1.0  # seconds
 _SPECTRUM_WINDOW = 2.0
@@ -32,10 +32,8 @@ class SpectraPanel(QWidget):
         self._request, self._browser = view.request, browser
         self._asked: dict[str, tuple] = {}
         self.title = Line()
-        self.span = QComboBox()
-        self.span.addItems(["This page", "Whole recording"])
-        self.span.setAccessibleName("Stretch of the spectrogram")
-        self.span.setToolTip("The stretch that the spectrogram covers.")
+        self.span = Chooser("Stretch of the spectrogram", 13, "The stretch that the spectrogram covers.")
+        self.span.offer([("This page", False), ("Whole recording", True)])
         self.image, self.spectrum = fixed_plot("Spectrogram"), fixed_plot("Power spectrum")
         self.image.set_titles("", "Hz")
         self.image.setToolTip("Power through time: yellow is strong, and dark blue is 40 dB weaker.")
@@ -57,7 +55,7 @@ class SpectraPanel(QWidget):
         if not self.isVisible() or browser.page is None:
             return
         recording, trace, chosen = browser.recording, browser.current_trace, browser.selection
-        whole = self.span.currentIndex() == 1
+        whole = self.span.value()
         page = (browser.page.start, browser.page.start + browser.page.length)
         span = (0.0, recording.duration) if whole else page
         stretch = (chosen.start, chosen.stop) if chosen else span

@@ -1,102 +1,30 @@
 """Browsing spectra, and trying out their preparation."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QLineEdit
 
 from ...engine.base.errors import InputError
-from ...engine.base.monitor import Monitor
 from ...engine.base.settings import Value, build_settings
-from ...engine.base.words import counted
 from ...engine.data.dataset import Dataset, ReadOptions, Sample
 from ...engine.data.spectrum import NANOMETRE, PIXEL, SHIFT
 from ...engine.raman import display
 from ...engine.raman.display import MapImage, Trace
 from ...engine.raman.preparation import SpectrumSettings
-from ..controls import Chooser, Line, Notice, button, column, panel, paragraph, row
+from ..controls import Chooser, Line, Notice, button, column, panel, paragraph, row, tick_box, toggle_button
 from ..kind_view import DataView
 from ..settings_form import SettingsForm
 from ..theme import colours, series_colour, translucent
 from .map_panel import MapPanel
+from .picture import MEANS, OVERLAY, STACK, Picture, make_picture
 from .spectrum_plot import INTENSITY, SpectrumPlot
 
-OVERLAY, STACK, MEANS = "Overlay", "Stack", "Class mean ± SD"
-_MOST_TRACES = {OVERLAY: 16, STACK: 10}
-_MOST_POINTS = 24_000
 _MOST_NAMED = 6
-
-
-@dataclass(frozen=True, eq=False)
-class _Picture:
-    mode: str
-    unit: str
-    classes: list[str]
-    before: list[Trace]
-    after: list[Trace]
-    outline: Trace  # whose peaks are labelled
-    peaks: list[int]
-    caption: str
-    on_map: list[Sample]
-
-
-def _picture(
-    dataset: Dataset,
-    selected: Sequence[Sample],
-    mode: str,
-    settings: SpectrumSettings | None,
-    with_peaks: bool,
-    monitor: Monitor,
-) -> _Picture:
-    first = selected[0]
-    unit = display.shown_axis(first.content)[1]
-    if mode == MEANS:
-        members = display.by_class(dataset.samples, unit)
-        before = display.class_means(members, monitor)
-        after = display.class_means(members, monitor, settings) if settings else []
-        caption = counted(sum(len(members[trace.name]) for trace in before), "spectrum")
-        caption += f" in the first {len(before)} of {len(members)} classes" * (len(before) < len(members))
-    else:
-        alike = [sample for sample in selected if display.shown_axis(sample.content)[1] == unit]
-        room = _MOST_POINTS // (len(first.content.axis) * (2 if settings else 1))
-        shown = display.spread_out(alike, min(_MOST_TRACES[mode], max(room, 5)))
-        pairs = [display.before_and_after(sample, settings) for sample in shown] if settings else []
-        before = [pair[0] for pair in pairs] or [display.trace_of(sample) for sample in shown]
-        after = [pair[1] for pair in pairs]
-        caption = first.name if len(selected) == 1 else counted(len(selected), "spectrum")
-        caption = f"{len(shown)} of {caption}, evenly picked" if len(shown) < len(selected) else caption
-        if mode == STACK:
-            before, after = _stacked(before), _stacked(after)
-    on_map = (
-        [s for s in dataset.samples if s.content.position and s.path == first.path]
-        if first.content.position
-        else []
-    )
-    outline = display.envelope(after or before)
-    peaks = display.peaks(outline) if with_peaks else []
-    return _Picture(
-        mode,
-        unit,
-        list(dataset.label_counts()),
-        before,
-        after,
-        outline,
-        peaks,
-        caption,
-        on_map if len(on_map) > 1 else [],
-    )
-
-
-def _stacked(traces: list[Trace]) -> list[Trace]:
-    """Each at full height, the first on top."""
-    stacked = []
-    for place, trace in enumerate(traces):
-        known = np.nan_to_num(trace.values, nan=np.nanmin(trace.values, initial=1e300))
-        scaled = (trace.values - known.min()) / (np.ptp(known) or 1)
-        stacked.append(replace(trace, values=scaled * 0.92 + len(traces) - 1 - place, background=None))
-    return stacked
 
 
 class SpectraView(DataView):
@@ -110,13 +38,12 @@ class SpectraView(DataView):
         self._fixed: dict[str, Value] = {}
         self.mode = Chooser("How to show the spectra", 14)
         self.mode.offer([(name, name) for name in (OVERLAY, STACK, MEANS)])
-        self.peaks = QCheckBox("Peak labels")
+        self.peaks = tick_box("Peak labels", "Write the position of the strongest bands above them.")
         self.peaks.setChecked(True)
         self.caption = Line(role="muted")
-        self.prepare = button(
-            "Prepare…", tip="Try cropping, smoothing, baselines and more, and fix them for training"
+        self.prepare = toggle_button(
+            "Prepare…", "Try cropping, smoothing, baselines and more, and fix them for training."
         )
-        self.prepare.setCheckable(True)
         self.notice, self.laser = Notice(), QLineEdit()
         self.laser.setAccessibleName("Laser wavelength (nm)")
         self.laser.setPlaceholderText("Laser (nm)")
@@ -130,7 +57,12 @@ class SpectraView(DataView):
             "Steps left on Automatic are not shown here: training chooses them. All are saved in the model.",
             "muted",
         )
-        self.steps = panel(self.form, hint, row(button("Reset", self._reset_steps), None), None)
+        self.steps = panel(
+            self.form,
+            hint,
+            row(button("Reset", self._reset_steps, tip="Leave every step to training."), None),
+            None,
+        )
         self.steps.setFixedWidth(self.fontMetrics().averageCharWidth() * 42)
         column(
             row(self.mode, self.peaks, (self.caption, 1), self.prepare),
@@ -146,6 +78,9 @@ class SpectraView(DataView):
         self.laser.returnPressed.connect(self._give_laser)
         self.band.sigRegionChangeFinished.connect(self._band_moved)
         self.map.picked.connect(self._pick)
+        for keys, by in (("Shift+Left", -1), ("Shift+Right", 1)):
+            shortcut = QShortcut(QKeySequence(keys), self.plot, partial(self._step_band, by))
+            shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
 
     def show_samples(self, dataset: Dataset, selected: Sequence[Sample]) -> None:
         self._dataset, self._selected = dataset, selected
@@ -197,7 +132,7 @@ class SpectraView(DataView):
         settings = build_settings(SpectrumSettings, self.form.values()) if self.prepare.isChecked() else None
         self.request(
             "picture",
-            lambda monitor: _picture(dataset, selected, mode, settings, with_peaks, monitor),
+            lambda monitor: make_picture(dataset, selected, mode, settings, with_peaks, monitor),
             self._draw,
             self._failed,
         )
@@ -208,7 +143,7 @@ class SpectraView(DataView):
         for plot in (self.plot, self.after):
             plot.reset()
 
-    def _draw(self, picture: _Picture) -> None:
+    def _draw(self, picture: Picture) -> None:
         self.caption.setText(picture.caption)
         self._tell_about(picture.unit)
         first = picture.before[0]
@@ -246,20 +181,15 @@ class SpectraView(DataView):
             self.plot.chart.addItem(self.band, ignoreBounds=True)
             self._band_moved()
 
-    def _draw_traces(self, plot: SpectrumPlot, traces: list[Trace], picture: _Picture, named: bool) -> None:
+    def _draw_traces(self, plot: SpectrumPlot, traces: list[Trace], picture: Picture, named: bool) -> None:
         """Coloured by class where there are several, and otherwise one by one."""
         by_class = picture.mode == MEANS or len({trace.label for trace in traces}) > 1
         listed: set[str | None] = set()
         for place, trace in enumerate(traces):
             own = picture.classes.index(trace.label) if trace.label in picture.classes else None
             if by_class or len(traces) == 1:
-                colour = (
-                    series_colour(own)
-                    if own is not None
-                    else colours().muted
-                    if len(traces) > 1
-                    else series_colour(0)
-                )
+                unlabelled = colours().muted if len(traces) > 1 else series_colour(0)
+                colour = unlabelled if own is None else series_colour(own)
                 name = "" if trace.label in listed or len(traces) == 1 else trace.label or "No label"
             else:
                 colour, name = series_colour(place), trace.name[-40:] if len(traces) <= _MOST_NAMED else ""
@@ -287,6 +217,11 @@ class SpectraView(DataView):
                 * (unit == PIXEL),
                 "caution",
             )
+
+    def _step_band(self, by: int) -> None:
+        low, high = self._band
+        if self._on_map:
+            self.band.setRegion([edge + by * (high - low) / 2 for edge in self._band])
 
     def _band_moved(self) -> None:
         low, high = self._band = tuple(map(float, self.band.getRegion()))  # pyright: ignore[reportAttributeAccessIssue, reportArgumentType]

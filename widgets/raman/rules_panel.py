@@ -9,11 +9,11 @@ from ...engine.data.table import Table
 from ...engine.raman.display import Trace
 from ...engine.raman.rules.formula import Branch, Rule, Term
 from ...engine.raman.rules.run import COUNT_TITLES, RuleScore, RulesRun, limit_text
-from ..controls import Chooser, button, column, label, paragraph, plain_tip, row, say
+from ..controls import Chooser, button, column, describe, label, paragraph, row, say
 from ..grid import Grid
 from ..plots import Plot
-from ..theme import colours, translucent
-from .spectrum_plot import SpectrumPlot, sign_colour
+from ..theme import colours, sign_colour, translucent
+from .spectrum_plot import SpectrumPlot
 
 
 class FormulaField(QPlainTextEdit):
@@ -23,12 +23,8 @@ class FormulaField(QPlainTextEdit):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("The rule's formula")
-        self.setToolTip(
-            plain_tip(
-                "I(a..b) is the mean intensity from a to b cm⁻¹. Leave out '>= number' to have it fitted."
-            )
-        )
+        tip = "I(a..b) is the mean intensity from a to b cm⁻¹. Leave out '>= number' to have it fitted."
+        describe(self, "The rule's formula", tip)
         self.setTabChangesFocus(True)
         self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 16)
 
@@ -46,9 +42,8 @@ class RuleTree(Plot):
         super().__init__()
         for side in ("left", "bottom"):
             self.chart.hideAxis(side)
-        self.chart.hideButtons()
-        self.box.setMouseEnabled(False, False)
-        self.setAccessibleName("The rule as a tree")
+        self.lock()
+        self.set_name("The rule as a tree")
         self._leaves = 0
 
     def show_rule(self, rule: Rule) -> None:
@@ -93,8 +88,10 @@ class RulesPanel(QWidget):
         self._run: RulesRun | None = None
         self.component, self.formula = Chooser("Component", 14), FormulaField()
         self.rescore = button(
-            "Rescore", self._rescore, tip="Test the rule as it is written here, and keep it as a new run"
+            "Rescore", self._rescore, tip="Test the rule as it is written here, and keep it as a new run."
         )
+        tip = "Choose a table of measured mixtures with a column for each component's amount."
+        self.check = button("Test on measured mixtures…", tip=tip)
         self.problem = paragraph(role="bad")
         self.counts = Grid("The rule's counts", bare=True)
         self.plot, self.tree = SpectrumPlot(), RuleTree()
@@ -103,7 +100,7 @@ class RulesPanel(QWidget):
         column(
             row(chooser, (self.formula, 1), self.rescore),
             self.problem,
-            (row((column((self.plot, 1), self.counts, gap=4), 1), self.tree), 1),
+            (row((column((self.plot, 1), self.counts, gap=4), 1), column((self.tree, 1), self.check)), 1),
             on=self,
         )
         self.component.currentIndexChanged.connect(self._draw)

@@ -1,7 +1,7 @@
 """A run on spectra: its rules, or the bands that a classifier chose."""
 
 import numpy as np
-from PySide6.QtWidgets import QStackedLayout
+from PySide6.QtWidgets import QFileDialog, QStackedLayout
 
 from ...engine.base.monitor import Monitor
 from ...engine.data.dataset import Dataset
@@ -37,6 +37,7 @@ class SpectrumRunView(RunView):
         self._pages.addWidget(self.rules)
         self._pages.addWidget(self._bands)
         self.rules.edit_requested.connect(self._edit)
+        self.rules.check.clicked.connect(self._check)
         self.shown.currentIndexChanged.connect(self._show_bands)
 
     def show_run(self, run: Run, dataset: Dataset | None) -> None:
@@ -44,6 +45,7 @@ class SpectrumRunView(RunView):
         self._pages.setCurrentWidget(self.rules if isinstance(run, RulesRun) else self._bands)
         if isinstance(run, RulesRun):
             self.rules.show_rules(run)
+            self.rules.check.setEnabled(dataset is not None)
         else:
             self._show_bands()
 
@@ -56,6 +58,12 @@ class SpectrumRunView(RunView):
             self.run_edited.emit,
             self.rules.refuse,
         )
+
+    def _check(self) -> None:
+        assert self._run is not None and self._dataset is not None
+        request, beside = self._run.provenance.request, str(self._dataset.sources[0].parent)
+        if path := QFileDialog.getOpenFileName(self, "Measured mixtures", beside)[0]:
+            self.training_requested.emit(request.replace(settings=request.settings | {"mixtures": path}))
 
     def _show_bands(self) -> None:
         run, dataset, prepared = self._run, self._dataset, self.shown.value()

@@ -14,8 +14,9 @@ from ...engine.results.verdict import Verdict
 from ..controls import column, paragraph, say
 from ..grid import Grid
 from ..kind_view import VerdictView
+from ..plots import signed_bands_sentence
 from ..theme import colours, series_colour
-from .spectrum_plot import SpectrumPlot, sign_colour
+from .spectrum_plot import SpectrumPlot
 
 _COLUMNS = ("Component", "Its rule says", "Amount", "Proportion", "Rule's value", "Needed")
 
@@ -111,16 +112,9 @@ class ScanView(VerdictView):
         margin = np.ptp(axis) / 500
         for first, last in display.stretches(columns.tolist()):
             weight = float(evidence[first : last + 1].sum()) / np.isin(columns, range(first, last + 1)).sum()
-            self.plot.shade(
-                axis[first] - margin,
-                axis[last] + margin,
-                sign_colour(weight),
-                int(30 + 90 * min(abs(weight) / 2, 1)),
-            )
-        say(
-            self.sentence,
-            f"Of the model's key bands, green ones speak for {verdict.verdict} and red ones against.",
-        )
+            alpha = int(30 + 90 * min(abs(weight) / 2, 1))
+            self.plot.signed_shade(axis[first] - margin, axis[last] + margin, weight, alpha)
+        say(self.sentence, signed_bands_sentence(verdict.verdict))
 
 
 def _cells(part: Component) -> tuple[str, ...]:

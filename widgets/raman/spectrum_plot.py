@@ -16,6 +16,7 @@ from ..theme import colours, series_colour
 
 INTENSITY = "Intensity (a.u.)"
 _RIBBON_POINTS = 300
+_LABEL_REACH, _LABEL_RISE = 0.02, 0.02  # shares of the width and the height
 
 
 class SpectrumPlot(Plot):
@@ -57,24 +58,27 @@ class SpectrumPlot(Plot):
             self.trace(trace, colour, trace.name)
 
     def label_peaks(self, trace: Trace, points: Iterable[int]) -> None:
+        """Each stands above all of the curve that lies under it, with a line down to its peak."""
+        span, rise = np.ptp(trace.axis), _LABEL_RISE * (np.nanmax(trace.values) - np.nanmin(trace.values))
         for at in points:
-            self.text(
-                trace.axis[at], trace.values[at], f"{trace.axis[at]:.{0 if np.ptp(trace.axis) > 150 else 1}f}"
-            )
+            x = trace.axis[at]
+            height = np.nanmax(trace.values[np.abs(trace.axis - x) <= _LABEL_REACH * span]) + rise
+            self.add(
+                pg.ErrorBarItem(
+                    x=np.array([x]),
+                    y=np.array([height]),
+                    bottom=height - trace.values[at],
+                    pen=colours().line,
+                )
+            ).setZValue(-1)
+            self.text(x, height, f"{x:.{0 if span > 150 else 1}f}", anchor=(0.5, 0.9))
         # An unseen point above the spectrum leaves room for the labels.
-        top = np.nanmax(trace.values) + 0.07 * (np.nanmax(trace.values) - np.nanmin(trace.values))
+        top = np.nanmax(trace.values) + 5 * rise
         self.points([trace.axis[0]], [top], "#00000000")
 
     def signed_bands(self, rule: Rule) -> None:
         for term in rule.terms:
-            colour = sign_colour(term.weight)
-            region = self.shade(term.low, term.high, colour, 55 if term.low < term.high else 200)
-            sign = "+" if term.weight > 0 else "−"
-            mark = pg.InfLineLabel(
-                region.lines[0], sign, position=0.97 if term.weight > 0 else 0.03, color=colour
-            )
-            mark.anchors = [(0.2, 0.5)] * 2
-            mark.setAnchor(mark.anchors[0])
+            self.signed_shade(term.low, term.high, term.weight, 55 if term.low < term.high else 200)
 
     def leaveEvent(self, ev: QEvent) -> None:
         self.cursor_line.hide()
@@ -90,7 +94,3 @@ class SpectrumPlot(Plot):
             return f"{x:.1f} {self._unit}"
         at = int(np.abs(trace.axis - x).argmin())
         return f"{trace.axis[at]:.1f} {self._unit}: {trace.values[at]:.5g}"
-
-
-def sign_colour(weight: float) -> str:
-    return colours().good if weight > 0 else colours().bad

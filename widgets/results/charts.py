@@ -1,7 +1,6 @@
 """A run's plots: ROC and calibration, the learning curve and permutation test, and learned synapses."""
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QSpinBox, QStackedWidget, QWidget
 
@@ -11,7 +10,7 @@ from ...engine.results.class_model import ClassModel
 from ...engine.results.comparison import Comparison
 from ...engine.results.run import Run
 from ...engine.store import summaries
-from ..controls import GAP, Chooser, EmptyState, button, card, column, label, paragraph, row, say
+from ..controls import GAP, Chooser, EmptyState, button, card, column, describe, label, paragraph, row, say
 from ..plots import Plot
 from ..theme import colours, series_colour, translucent
 
@@ -78,7 +77,11 @@ class Checks(QWidget):
         self.shuffles.setRange(1, 9999)
         self.shuffles.setValue(_USUAL_SHUFFLES)
         self.shuffles.setSuffix(" shuffles")
-        self.shuffles.setAccessibleName("Number of shuffles")
+        describe(
+            self.shuffles,
+            "Number of shuffles",
+            "More shuffles can show a smaller chance of luck; 19 is the fewest that reach 5%.",
+        )
         self.ask_learning = button("Draw the learning curve", lambda: self.asked.emit(True, 0))
         self.ask_luck = button("Test against luck", lambda: self.asked.emit(False, self.shuffles.value()))
         self._stacks, self._remarks = (QStackedWidget(), QStackedWidget()), (paragraph(), paragraph())
@@ -117,10 +120,7 @@ class Checks(QWidget):
         if (test := run.permutation_test) and run.figures:
             self.luck.reset()
             counts, edges = np.histogram(100 * np.array(test.shuffled), bins=50, range=(0, 100))
-            brush = translucent(colours().muted, 170)
-            self.luck.add(
-                pg.BarGraphItem(x0=edges[:-1], width=1.8, height=counts, brush=brush, pen=pg.mkPen(None))
-            )
+            self.luck.bars(translucent(colours().muted, 170), x0=edges[:-1], width=1.8, height=counts)
             own = 100 * run.figures.balanced_accuracy.value
             self.luck.line([own, own], [0, counts.max() * 1.1], colours().accent, "This run", 2)
 

@@ -12,6 +12,7 @@ from ...engine.results.run import Run
 from ...engine.store import summaries
 from ..controls import GAP, Line, card, column, empty, label, panel, paragraph, plain_tip, row, scrolled
 from ..grid import Grid
+from ..wording import READING_MENU, in_window_words
 from .confusion import Confusion
 
 _TILES = 4
@@ -104,10 +105,16 @@ def _about(run: Run) -> list[Finding]:
     """How it was tested, what to note and what was left out, in the shape of findings."""
     about = [Finding(key="validation", title="How it was tested", text=run.validation)]
     if run.notes:
-        about.append(Finding(key="notes", title="Notes", text="\n".join(run.notes)))
+        about.append(
+            Finding(
+                key="notes",
+                title="Notes",
+                text="\n".join(in_window_words(note, READING_MENU) for note in run.notes),
+            )
+        )
     left_out: Sequence[LeftOut] = (*run.excluded, *run.provenance.unreadable)
     if left_out:
-        rows = tuple((each.name, each.reason) for each in left_out)
+        rows = tuple((each.name, in_window_words(each.reason)) for each in left_out)
         text = f"{len(rows):,} could not be used."
         about.append(
             Finding(key="left_out", title="Left out", text=text, columns=("Name", "Reason"), rows=rows)

@@ -43,7 +43,7 @@ class HeatMapPlot(Plot):
             own = np.flatnonzero(heat_map.codes == code)
             if own.size:
                 edges = {"x0": [own[0]], "x1": [own[-1] + 1], "y0": [height - 0.5 + band / 4], "height": band}
-                self.add(pg.BarGraphItem(**edges, brush=series_colour(code), pen=pg.mkPen(None)))
+                self.bars(series_colour(code), **edges)
                 if own[0]:
                     self.line([own[0]] * 2, [-0.5, height - 0.5], colours().surface, width=2)
                 middle, half = own.mean() + 0.5, (len(shortened(name)) + 1) * width / _LETTERS_ACROSS / 2

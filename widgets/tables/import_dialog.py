@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import shiboken6
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import (
-    QComboBox,
     QFileDialog,
     QFormLayout,
     QWidget,
@@ -19,9 +18,10 @@ from ...engine.tables.matrix import Matrix
 from ...engine.tables.roles import BY_USER
 from ...engine.tables.settings import TableSettings
 from ...engine.workflow.loading import load
-from ..controls import button, column, paragraph, row, set_role
+from ..controls import Chooser, button, column, paragraph, row, set_role
 from ..dialogs import Dialog
 from ..kind_view import Work
+from ..wording import in_window_words
 from .preview import Preview, shown_columns
 
 _SETTINGS = {info.key: info for info in describe_settings(TableSettings)}
@@ -54,7 +54,7 @@ class ImportDialog(Dialog):
         self.preview.setMinimumSize(560, 360)
         body = row(self._form, (column(self.summary, (self.preview, 1), self.notes), 1), gap=18)
         super().__init__(parent, "How the table was understood", (body, _ALL_SPARE_ROOM))
-        self.resize(1060, 580)
+        self.usual_size = QSize(1060, 580)
 
         self.fields = {key: self._add_field(key, title) for key, title in _FIELDS.items()}
         tip = "A sheet with a column of sample names and one of labels, or a CLS file."
@@ -86,7 +86,7 @@ class ImportDialog(Dialog):
         grouping = f" Grouped by {dataset.grouping}." if dataset.grouping else ""
         size = f"{len(dataset.samples):,} samples with {len(matrix.features):,} features ({reading.format})."
         self._set_state(f"{size} {classes}{grouping}", usable=True)
-        self.notes.setText(" ".join(dataset.notes[:4]))
+        self.notes.setText(in_window_words(" ".join(dataset.notes[:4])))
         self.preview.show_dataset(dataset)
         found = {
             "samples_in": reading.samples_in,
@@ -103,7 +103,7 @@ class ImportDialog(Dialog):
 
     def _show_problem(self, message: str) -> None:
         if shiboken6.isValid(self):
-            self._set_state(message, usable=False)
+            self._set_state(in_window_words(message), usable=False)
             set_role(self.summary, "bad")
             self.notes.clear()
 
@@ -114,15 +114,10 @@ class ImportDialog(Dialog):
         self.ok.setEnabled(usable)
         self.labels_button.setText("Remove the file of &labels" if self.options.labels else _OTHER_FILE)
 
-    def _add_field(self, key: str, title: str) -> QComboBox:
-        box = QComboBox()
-        box.setMinimumContentsLength(22)
-        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        box.setAccessibleName(title.replace("&", ""))
-        box.setToolTip(
-            _SETTINGS[key].help if key in _SETTINGS else ReadOptions.model_fields[key].description or ""
-        )
-        box.currentIndexChanged.connect(lambda: self._change(key, box.currentData()))
+    def _add_field(self, key: str, title: str) -> Chooser:
+        tip = _SETTINGS[key].help if key in _SETTINGS else ReadOptions.model_fields[key].description
+        box = Chooser(title.replace("&", ""), 22, tip or "")
+        box.on_choice(lambda value: self._change(key, value))
         self._form.addRow(title, box)
         return box
 
@@ -136,12 +131,9 @@ class ImportDialog(Dialog):
         for key, box in self.fields.items():
             given = self.options.settings.get(key) if key in _SETTINGS else getattr(self.options, key)
             choices = offered[key] if key in offered else _SETTINGS[key].choices
-            with QSignalBlocker(box):
-                box.clear()
-                box.addItem(f"Automatic ({found[key]})" if key in found and not given else "Automatic", None)
-                for choice in dict.fromkeys([*choices, *([str(given)] if given else [])]):
-                    box.addItem(str(choice), choice)
-                box.setCurrentIndex(max(box.findData(given), 0))
+            automatic = f"Automatic ({found[key]})" if key in found and not given else "Automatic"
+            own = dict.fromkeys([*choices, *([str(given)] if given else [])])
+            box.offer([(automatic, None), *((choice, choice) for choice in own)], given)
 
     def _change(self, key: str, value: Value) -> None:
         if key in ("samples_in", "sheet", "separator"):

@@ -35,6 +35,7 @@ class Preview(QTableWidget):
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
+        self.setCornerButtonEnabled(False)
         self.horizontalHeader().setMaximumSectionSize(200)
         self.verticalHeader().setMaximumWidth(200)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().lineSpacing() + 8)

@@ -1,7 +1,6 @@
 """A run's chosen features: their values by class, and how steadily each was chosen."""
 
 import numpy as np
-import pyqtgraph as pg
 
 from ...engine.data.dataset import Dataset
 from ...engine.results.run import Run
@@ -9,7 +8,7 @@ from ...engine.tables.chosen import chosen_map, chosen_table
 from ...engine.tables.overview import HeatMap
 from ..controls import button, column, paragraph, row
 from ..kind_view import RunView
-from ..plots import Plot
+from ..plots import fixed_plot
 from ..theme import colours
 from .heat_map import HeatMapPlot
 
@@ -22,11 +21,12 @@ class TableRunView(RunView):
         self._run: Run | None = None
         self.caption = paragraph()
         self.export_button = button("Export the &list…", self._export, tip="Save all the chosen features.")
-        self.heat_map, self.steadiness = HeatMapPlot(), Plot("Chosen in this share of folds (%)")
+        self.heat_map, self.steadiness = (
+            HeatMapPlot(),
+            fixed_plot("How often each feature was chosen", "Chosen in this share of folds (%)"),
+        )
         self.steadiness.chart.hideAxis("left")
-        self.steadiness.chart.hideButtons()
         self.steadiness.box.invertY(True)
-        self.steadiness.box.setMouseEnabled(False, False)
         plots = row((self.heat_map, 3), (self.steadiness, 1))
         column(row((self.caption, 1), self.export_button), (plots, 1), on=self)
 
@@ -51,8 +51,7 @@ class TableRunView(RunView):
         self.heat_map.show_map(heat_map)
         if self._run is not None and self._run.frequency is not None:
             shares = 100 * self._run.frequency[list(self._run.selected[: len(heat_map.features)])]
-            bars = {"x0": 0, "width": shares, "y": np.arange(len(shares)), "height": 0.7}
-            self.steadiness.add(pg.BarGraphItem(**bars, brush=colours().accent, pen=pg.mkPen(None)))
+            self.steadiness.bars(colours().accent, x0=0, width=shares, y=np.arange(len(shares)), height=0.7)
             self.steadiness.box.setRange(xRange=(-4, 108), yRange=self.heat_map.box.viewRange()[1], padding=0)
 
     def _export(self) -> None:

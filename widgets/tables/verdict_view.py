@@ -1,7 +1,6 @@
 """One sample's most important features against what is typical of each class."""
 
 import numpy as np
-import pyqtgraph as pg
 
 from ...engine.data.dataset import Sample
 from ...engine.results.class_model import ClassModel
@@ -11,7 +10,7 @@ from ...engine.tables.chosen import profile_scale
 from ..controls import column, paragraph, row
 from ..kind_view import VerdictView
 from ..plots import Plot
-from ..theme import colours, series_colour
+from ..theme import colours, series_colour, sign_colour
 from .heat_map import shortened
 
 _MOST_FEATURES = 12
@@ -26,8 +25,7 @@ class TableVerdictView(VerdictView):
         self.evidence.chart.hideAxis("left")
         for plot in (self.values, self.evidence):
             plot.box.invertY(True)
-            plot.box.setMouseEnabled(False, False)
-            plot.chart.hideButtons()
+            plot.lock()
         column(self.caption, (row((self.values, 5), (self.evidence, 2)), 1), on=self)
 
     def show_verdict(self, verdict: Verdict, sample: Sample, model: Model) -> None:
@@ -45,11 +43,9 @@ class TableVerdictView(VerdictView):
         text = f"The model's {count} most important features: this sample against each class's mean ± 1 SD."
         if verdict.evidence is not None:
             weights = verdict.evidence[:count]
-            theme = colours()
-            brushes = [theme.good if weight > 0 else theme.bad for weight in weights]
-            bars = {"x0": np.minimum(weights, 0), "width": np.abs(weights), "y": rows, "height": 0.6}
-            self.evidence.add(pg.BarGraphItem(**bars, brushes=brushes, pen=pg.mkPen(None)))
-            self.evidence.line([0, 0], [-0.5, count - 0.5], theme.muted)
+            brushes = [sign_colour(weight) for weight in weights]
+            self.evidence.bars(brushes, x0=np.minimum(weights, 0), width=np.abs(weights), y=rows, height=0.6)
+            self.evidence.line([0, 0], [-0.5, count - 0.5], colours().muted)
             self.evidence.set_titles("← against the verdict · for it →", "")
             reach = 1.1 * max(float(np.abs(weights).max()), 1)
             self.evidence.box.setRange(xRange=(-reach, reach), yRange=(-0.7, count - 0.3), padding=0)
@@ -68,8 +64,7 @@ class TableVerdictView(VerdictView):
                 "y": rows - 0.35 + thickness * (code + 0.5),
                 "height": 0.85 * thickness,
             }
-            item = pg.BarGraphItem(**bars, brush=series_colour(code, 200), pen=pg.mkPen(None))
-            self.values.add(item, shortened(name))
+            self.values.bars(series_colour(code, 200), shortened(name), **bars)
         own = np.clip((verdict.values[:count] - middle) / unit, -_FARTHEST, _FARTHEST)
         self.values.points(own, rows, colours().ink, "this sample", size=13, symbol="d")
         names = model.extractor.features().names

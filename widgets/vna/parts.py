@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 
 from ...engine.vna.display import MAGNITUDE, SUMMARY_POINTS
 from ...engine.vna.model import SweepModel
@@ -28,19 +27,6 @@ def name_rows(plot: Plot, names: Sequence[str]) -> None:
     step = -(-len(names) // _MOST_TICKS)
     plot.chart.getAxis("left").setTicks([[(at + 0.5, names[at]) for at in range(0, len(names), step)], []])
     plot.box.invertY(True)
-
-
-def clicked_row(plot: Plot, event: Any) -> int:
-    return int(np.floor(plot.box.mapSceneToView(event.scenePos()).y()))
-
-
-def row_outline(plot: Plot) -> Any:
-    """Two lines to set round the chosen row."""
-    outline = pg.LinearRegionItem(
-        orientation="horizontal", brush=pg.mkBrush(None), pen=colours().muted, movable=False
-    )
-    plot.chart.addItem(outline, ignoreBounds=True)
-    return outline
 
 
 def draw_classes(plot: Plot, model: SweepModel, pair: int) -> None:

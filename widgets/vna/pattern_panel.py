@@ -1,10 +1,10 @@
 """Typing a file-name pattern, with a preview of what it finds in each name."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
 from ...engine.vna.naming import PatternPreview
-from ..controls import column, paragraph, row
+from ..controls import button, column, paragraph, row
 from ..grid import Grid
 
 _GUIDE = (
@@ -21,7 +21,8 @@ class PatternPanel(QWidget):
         super().__init__()
         self.edit = QLineEdit()
         self.edit.setPlaceholderText("{scan}_{pair}")
-        self.apply_button = QPushButton("Apply")
+        self.edit.setAccessibleName("File-name pattern")
+        self.apply_button = button("Apply", tip="Read the files again with this pattern.")
         self.summary = paragraph()
         self.table = Grid("What the pattern finds in each file name")
         title = QLabel("File-name &pattern")

@@ -1,20 +1,16 @@
 """The frequency bands and antenna pairs that a run chose, drawn on the sweep."""
 
-from typing import Any
-
 import numpy as np
-import pyqtgraph as pg
 
 from ...engine.data.dataset import Dataset
 from ...engine.results.run import Run
 from ...engine.vna.display import MAGNITUDE, band_weights, stretches
 from ...engine.vna.features import SweepExtractor
 from ...engine.vna.model import SweepModel
-from ..controls import Chooser, column, paragraph, row
 from ..kind_view import RunView
-from ..plots import Plot
 from ..theme import colours, translucent
-from .parts import clicked_row, draw_classes, name_rows, offer, row_outline
+from .pair_plots import PairChart, lay_out
+from .parts import draw_classes
 
 _SHADES = 3
 _NAMED_PAIRS = 5
@@ -25,14 +21,10 @@ class SweepRunView(RunView):
         super().__init__()
         self._model: SweepModel | None = None
         self._weights = np.zeros((1, 1))
-        self._outline: Any = None
-        self.sentence = paragraph()
-        self.pair = Chooser("Antenna pair", 9)
-        self.plot = Plot(MAGNITUDE.x_title, MAGNITUDE.y_title)
-        self.map = Plot(MAGNITUDE.x_title, "Antenna pair")
-        column(row((self.sentence, 1), self.pair), (row((self.plot, 3), (self.map, 2)), 1), on=self)
-        self.pair.currentIndexChanged.connect(self._draw_sweep)
-        self.map.chart.scene().sigMouseClicked.connect(self._map_clicked)
+        self.map = PairChart(MAGNITUDE.x_title)
+        self.pair = self.map.chooser
+        self.sentence, self.plot = lay_out(self, self.map)
+        self.map.pair_chosen.connect(self._draw_sweep)
 
     def show_run(self, run: Run, dataset: Dataset | None) -> None:
         assert isinstance(run.model, SweepModel)
@@ -43,8 +35,9 @@ class SweepRunView(RunView):
         stability = np.ones(len(chosen)) if run.frequency is None else run.frequency[chosen]
         self._weights = band_weights(extractor, chosen, np.ceil(stability * _SHADES).clip(1) / _SHADES)
         pairs = list(dict.fromkeys(extractor.places(chosen)[0].tolist()))
-        items = [(f"Pair {pair}", at) for at, pair in enumerate(extractor.pairs)]
-        offer(self.pair, items, pairs[0] if pairs else 0)
+        self.map.start(
+            extractor.pairs, pairs[0] if pairs else 0, len(self._weights) > 1 and bool(self._weights.any())
+        )
         self.sentence.setText(self._describe(run, extractor, pairs))
         self._draw_map(extractor)
         self._draw_sweep()
@@ -67,13 +60,8 @@ class SweepRunView(RunView):
         for start, stop, level in stretches(edges, self._weights[pair % len(self._weights), :-1]):
             self.plot.shade(start, stop, colours().muted, int(20 + 50 * level))
         self.plot.box.setXRange(edges[0], edges[-1], padding=0.01)
-        if self._outline is not None:
-            self._outline.setRegion((pair, pair + 1))
 
     def _draw_map(self, extractor: SweepExtractor) -> None:
-        self.map.reset()
-        self._outline = None
-        self.map.setVisible(len(self._weights) > 1 and bool(self._weights.any()))
         if self.map.isHidden():
             return
         edges = extractor.band_edges()
@@ -82,20 +70,8 @@ class SweepRunView(RunView):
         for level in np.unique(self._weights[self._weights > 0]):
             pairs, bands = np.nonzero(self._weights == level)
             brush = translucent(colours().accent, int(255 * level))
-            self.map.add(
-                pg.BarGraphItem(
-                    x0=starts[bands], x1=stops[bands], y0=pairs, height=0.9, brush=brush, pen=pg.mkPen(None)
-                )
-            )
+            self.map.bars(brush, x0=starts[bands], x1=stops[bands], y0=pairs, height=0.9)
         ticks = [(tick, f"{tick:.3g}") for tick in np.linspace(edges[0], edges[-1], 5)]
         has_time = "time" in extractor.measures
         self.map.chart.getAxis("bottom").setTicks([ticks + [(in_time.mean(), "time")] * has_time, []])
-        name_rows(self.map, extractor.pairs)
-        self.map.box.setRange(
-            xRange=(edges[0], stops[-1 if has_time else -2]), yRange=(0, len(extractor.pairs))
-        )
-        self._outline = row_outline(self.map)
-
-    def _map_clicked(self, event: Any) -> None:
-        if 0 <= (pair := clicked_row(self.map, event)) < self.pair.count():
-            self.pair.setCurrentIndex(pair)
+        self.map.box.setXRange(edges[0], stops[-1 if has_time else -2])

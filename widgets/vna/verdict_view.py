@@ -1,10 +1,8 @@
 """A verdict's evidence: what each antenna pair says, and where on its sweep."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 
 from ...engine.base.errors import CannotJudgeError
 from ...engine.base.monitor import Monitor
@@ -15,11 +13,11 @@ from ...engine.results.verdict import Verdict
 from ...engine.vna.display import MAGNITUDE, band_weights, stretches
 from ...engine.vna.model import ScanVerdict, SweepModel
 from ...engine.vna.responses import GIGA
-from ..controls import Chooser, column, paragraph, row
 from ..kind_view import VerdictView
-from ..plots import Plot
-from ..theme import colours
-from .parts import clicked_row, draw_classes, name_rows, offer, row_outline
+from ..plots import signed_bands_sentence
+from ..theme import colours, sign_colour
+from .pair_plots import PairChart, lay_out
+from .parts import draw_classes
 
 
 @dataclass(frozen=True)
@@ -35,14 +33,10 @@ class SweepVerdictView(VerdictView):
     def __init__(self) -> None:
         super().__init__()
         self._shown: _Shown | None = None
-        self._outline: Any = None
-        self.sentence = paragraph()
-        self.pair = Chooser("Antenna pair", 9)
-        self.plot = Plot(MAGNITUDE.x_title, MAGNITUDE.y_title)
-        self.bars = Plot("Share of the evidence (%)", "Antenna pair")
-        column(row((self.sentence, 1), self.pair), (row((self.plot, 3), (self.bars, 2)), 1), on=self)
-        self.pair.currentIndexChanged.connect(self._draw_sweep)
-        self.bars.chart.scene().sigMouseClicked.connect(self._bar_clicked)
+        self.bars = PairChart("Share of the evidence (%)")
+        self.pair = self.bars.chooser
+        self.sentence, self.plot = lay_out(self, self.bars)
+        self.bars.pair_chosen.connect(self._draw_sweep)
 
     def show_verdict(self, verdict: Verdict, sample: Sample, model: Model) -> None:
         assert isinstance(model, SweepModel)
@@ -62,28 +56,11 @@ class SweepVerdictView(VerdictView):
     def _show(self, shown: _Shown) -> None:
         self._shown, verdict = shown, shown.verdict
         evidence = np.array(list(verdict.pair_evidence.values()) if isinstance(verdict, ScanVerdict) else [])
-        items = [(f"Pair {pair}", at) for at, pair in enumerate(shown.pairs)]
-        offer(self.pair, items, int(evidence.argmax()) if len(evidence) else 0)
-        self._draw_bars(evidence, shown.pairs)
+        self.bars.start(shown.pairs, int(evidence.argmax()) if len(evidence) else 0, len(evidence) > 0)
+        if len(evidence):
+            brushes, rows = [sign_colour(share) for share in evidence], np.arange(len(evidence)) + 0.5
+            self.bars.bars(brushes, x0=0, width=100 * evidence, y=rows, height=0.7)
         self._draw_sweep()
-
-    def _draw_bars(self, evidence: np.ndarray, pairs: list[str]) -> None:
-        self.bars.reset()
-        self._outline = None
-        self.bars.setVisible(len(evidence) > 0)
-        if not len(evidence):
-            return
-        for side, colour in ((evidence > 0, colours().good), (evidence < 0, colours().bad)):
-            if side.any():
-                rows = np.flatnonzero(side) + 0.5
-                self.bars.add(
-                    pg.BarGraphItem(
-                        x0=0, width=100 * evidence[side], y=rows, height=0.7, brush=colour, pen=pg.mkPen(None)
-                    )
-                )
-        name_rows(self.bars, pairs)
-        self.bars.box.setYRange(0, len(pairs), padding=0.01)
-        self._outline = row_outline(self.bars)
 
     def _draw_sweep(self) -> None:
         if self._shown is None:
@@ -96,19 +73,13 @@ class SweepVerdictView(VerdictView):
             self.plot.reset()
             self.plot.set_titles(MAGNITUDE.x_title, MAGNITUDE.y_title)
         self.plot.line(*shown.curves[pair], colours().ink, "This sweep")
-        if self._outline is not None:
-            self._outline.setRegion((pair, pair + 1))
         bands = []
         if shown.verdict.evidence is not None:
             table = band_weights(extractor, shown.model.profile.columns, shown.verdict.evidence)
             bands = stretches(extractor.band_edges(), np.sign(table[pair % len(table), :-1]))
         for start, stop, side in bands:
-            self.plot.shade(start, stop, colours().good if side > 0 else colours().bad, 45)
+            self.plot.signed_shade(start, stop, side, 45)
         self.sentence.setText(_explain(shown.verdict, shown.model, bool(bands)))
-
-    def _bar_clicked(self, event: Any) -> None:
-        if 0 <= (pair := clicked_row(self.bars, event)) < self.pair.count():
-            self.pair.setCurrentIndex(pair)
 
 
 def _explain(verdict: Verdict, model: SweepModel, has_bands: bool) -> str:
@@ -121,7 +92,5 @@ def _explain(verdict: Verdict, model: SweepModel, has_bands: bool) -> str:
             f"{agreeing} of {len(verdict.pair_evidence)} antenna pairs speak for {verdict.verdict}."
         )
     if has_bands:
-        sentences.append(
-            f"Of the model's key bands, green ones speak for {verdict.verdict} and red ones against."
-        )
+        sentences.append(signed_bands_sentence(verdict.verdict))
     return " ".join([*sentences, "Ribbons are class means ± SD."])

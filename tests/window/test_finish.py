@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from swarmscope import engine
+from swarmscope.app.pages.result_tabs import FeaturesTab
+from swarmscope.app.window import Window
+from swarmscope.engine.raman.simulator import AXIS, measure, random_mixtures
+from swarmscope.widgets.plots import Plot
+from swarmscope.widgets.wording import in_window_words
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("It is taken as S21 (trace_name).", "It is taken as S21 (“Unnamed parameter”). See the menu."),
+        ("If so, set scans to never.", "If so, set “Join scans” to never. See the menu."),
+        ("Set train_on=recordings.", "Set “Train on” to recordings. See the menu."),
+        ("band_low is too high.", "“From” is too high. See Train ▸ Advanced."),
+        ("The scans in my_trace_name and trace_name.csv.", "The scans in my_trace_name and trace_name.csv."),
+    ],
+)
+def test_messages_name_a_setting_by_its_title(text, shown):
+    assert in_window_words(text, "the menu") == shown
+
+
+def test_a_plot_is_zoomed_and_moved_from_the_keyboard(qtbot):
+    plot = Plot()
+    qtbot.addWidget(plot)
+    plot.box.setXRange(0, 30, padding=0)
+    qtbot.keyClicks(plot, "+")
+    qtbot.keyClick(plot, Qt.Key.Key_Right)
+    assert plot.box.viewRange()[0] == pytest.approx([7, 27])
+    qtbot.keyClick(plot, Qt.Key.Key_Home)
+    assert plot.box.viewRange()[0] == pytest.approx([0, 30])
+
+
+def test_a_click_before_the_workbench_has_loaded_is_carried_out(user, qtbot, table):
+    user.leave()
+    user.will_pick(table)
+    window = Window()
+    qtbot.addWidget(window)
+    window.show()
+    assert "workbench" not in vars(window)
+    qtbot.mouseClick(window.start_page.open_files, Qt.MouseButton.LeftButton)
+    user.until(lambda: window.current == "data")
+    assert len(window.workbench.session.dataset.samples) == 24
+
+
+def test_rules_are_made_edited_and_tested_on_measured_mixtures(user, tmp_path):
+    folder = engine.simulate("raman", tmp_path / "raman", mixtures=1)
+    user.drop(folder)
+    user.use("rules", population=60, generations=3)
+    user.click("Mixture rules")
+    first = user.session.shown
+    panel = user.bench.results_page.open_tab(FeaturesTab).host.view.rules
+    panel.formula.setPlainText("I(856) - I(900)")
+    user.click(panel.rescore)
+    assert user.session.shown.title == f"{first.title}, edit 1"
+
+    rng = np.random.default_rng(0)
+    amounts, mixtures = random_mixtures(12, rng), tmp_path / "mixtures.csv"
+    header = ",".join([*first.record.classes, *map(str, AXIS)])
+    np.savetxt(
+        mixtures, np.hstack([amounts, measure(amounts, 1, rng)]), "%.4f", ",", header=header, comments=""
+    )
+    user.will_pick(mixtures)
+    user.click("Test on measured mixtures")
+    score = user.session.shown_run.scores[0]
+    assert user.window.current == "results" and sum(score.measured.cells) == 12
+    assert user.session.shown_run.model.rules[0].by_hand
+
+
+def test_a_file_is_judged_again_when_it_is_read_another_way(user, recordings, tmp_path):
+    user.bench.sources.open([recordings], engine.ReadOptions(rate=128))
+    user.settle()
+    user.train()
+    np.savetxt(tmp_path / "millivolts.txt", np.loadtxt(tmp_path / "new" / "seizure.txt") / 1000, "%.5f")
+    user.go("classify")
+    user.drop(tmp_path / "millivolts.txt")
+    assert user.bench.classify_page.verdict.text() == "Cannot judge"
+    user.click("Read it another way")
+    user.dialog.common.set_values({"unit": "mV"})
+    user.click(user.dialog.ok)
+    assert user.bench.classify_page.verdict.text() == "seizure"
