@@ -1,8 +1,9 @@
 """Every step from files to a report, on simulated data of the usual size and of ten times that.
 
 Run `python benchmarks/scaling.py`, or with `--only TEXT` for the rows whose name holds TEXT. Times are CPU
-seconds on one thread, without imports and compiling; training has two outer folds. Memory is the peak of the whole process during the step
-(Linux only). The last column is the longest stretch in which a step that takes a monitor could not be cancelled.
+seconds on one thread, without imports and compiling; training has two outer folds. Memory is the peak of the
+whole process during the step (Linux only). The last column is the longest stretch, at the larger size, in
+which a step that takes a monitor could not be cancelled.
 """
 
 import argparse

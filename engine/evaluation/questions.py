@@ -24,20 +24,24 @@ def learning_curve(
     """Growing, nested subsets of each fold's training groups. `full` is the run's own tuned and untuned accuracy."""
     place = _place_in_class(problem)
     whole = fold_trials(folds)
-    trials = [
-        Trial(_first_share(problem, trial.train, place, share), trial.test, with_untuned=True)
+    subsets = [
+        [Trial(_first_share(problem, one.train, place, share), one.test, with_untuned=True) for one in whole]
         for share in _SHARES
-        for trial in whole
     ]
+    # With few groups, several shares come to the same size, which is trained only once.
+    by_size = {_mean_size(own): own for own in subsets if _mean_size(own) < _mean_size(whole)}
+    trials = [trial for own in by_size.values() for trial in own]
     outcomes = run_trials(problem, trials, monitor, "Measuring the learning curve")
-    points = {}
+    points = []
     for start in range(0, len(trials), len(whole)):
         own = outcomes[start : start + len(whole)]
-        size = round(np.mean([outcome.trial.train.sum() for outcome in own]))
-        points[size] = tuple(figures_of(problem, own, untuned).accuracy.value for untuned in (False, True))
-    points[round(np.mean([trial.train.sum() for trial in whole]))] = full
-    tuned, untuned = zip(*points.values(), strict=True)
-    return LearningCurve(sizes=tuple(points), tuned=tuned, untuned=untuned)
+        points.append([figures_of(problem, own, untuned).accuracy.value for untuned in (False, True)])
+    tuned, untuned = zip(*points, full, strict=True)
+    return LearningCurve(sizes=(*by_size, _mean_size(whole)), tuned=tuned, untuned=untuned)
+
+
+def _mean_size(trials: Sequence[Trial]) -> int:
+    return round(np.mean([trial.train.sum() for trial in trials]))
 
 
 def _place_in_class(problem: Problem) -> np.ndarray:

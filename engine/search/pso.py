@@ -11,10 +11,15 @@ _TOP_SPEED = 0.2  # of the range, per iteration
 
 
 class Pso(Optimiser):
-    """Searches the reals alone: every bit stays set."""
+    """Searches the reals alone: every bit stays set.
 
-    def __init__(self, space: Space, rng: np.random.Generator, agents: int = 20) -> None:
+    With `steps`, particles still move freely but are scored at the nearest of that many steps along each real.
+    A swarm that has gathered then asks for the same few candidates, which are not scored again.
+    """
+
+    def __init__(self, space: Space, rng: np.random.Generator, agents: int = 20, steps: int = 0) -> None:
         super().__init__(space, rng, agents)
+        self._steps = steps
         self._places = rng.random((agents, space.reals))
         self._velocity = rng.uniform(-_TOP_SPEED, _TOP_SPEED, self._places.shape)
         self._best_places = self._places.copy()
@@ -23,7 +28,8 @@ class Pso(Optimiser):
     def ask(self, progress: float) -> Candidates:
         if np.isfinite(self._best_fitness).any():
             self._move(progress)
-        return Candidates(np.ones((self.agents, self.space.bits), bool), self._places)
+        reals = np.rint(self._places * self._steps) / self._steps if self._steps else self._places
+        return Candidates(np.ones((self.agents, self.space.bits), bool), reals)
 
     def tell(self, fitness: np.ndarray) -> None:
         better = fitness > self._best_fitness

@@ -1,4 +1,5 @@
 import threading
+from functools import partial
 
 import numpy as np
 import pytest
@@ -70,6 +71,13 @@ def test_beats_random_search_at_an_equal_budget(optimiser, shape):
 
 def test_pso_finds_the_optimum_more_closely_than_random_search():
     assert mean_score(Pso, (0, 2), 600) > max(-1e-4, 0.1 * mean_score(RandomSearch, (0, 2), 600))
+
+
+def test_a_gathered_swarm_on_steps_scores_little_again():
+    problem = Target(0, 2)
+    found, _ = search(partial(Pso, steps=100), problem, iterations=60)
+    assert found.best.reals[0] == pytest.approx([0.3, 0.8])
+    assert len(problem.scored) < 0.6 * found.evaluations
 
 
 def test_pso_escapes_the_local_optima_of_rastrigin():

@@ -9,6 +9,7 @@ from ...search.bpso import Bpso
 from ...search.ga import Genetic
 from ...search.grid import Grid
 from ...search.multiswarm import FuzzyMultiSwarm
+from ...search.optimiser import BITS_PER_REAL
 from ...search.pso import Pso
 from ...search.random_search import RandomSearch
 from ...search.runner import Limits
@@ -65,7 +66,8 @@ class PsoClassifier(SearchClassifier):
     settings_type = SwarmSettings
 
     def _search(self, search: Search, settings: SwarmSettings) -> Best:
-        return search.run(search.problem(search.everything, select=False, tune=True), Pso, Plan.of(settings))
+        problem = search.problem(search.everything, select=False, tune=True)
+        return search.run(problem, partial(Pso, steps=2**BITS_PER_REAL - 1), Plan.of(settings))
 
 
 class TpmClassifier(SearchClassifier):
