@@ -151,7 +151,7 @@ def _build() -> tuple[argparse.ArgumentParser, Sequence[str]]:
         "--method", metavar="NAME", default="auto", help="'swarmscope settings' lists them (default auto)"
     )
     train.add_argument("--model", metavar="OUT", type=Path, help="save the model")
-    train.add_argument("--csv", **table | {"help": "write each sample's held-out answer"})
+    train.add_argument("--csv", metavar="OUT", type=Path, help="write each sample's held-out answer")
     compare = command(
         "compare", "run methods on the same folds and budget", (*_LEARNING, "--report"), "SOURCE"
     )

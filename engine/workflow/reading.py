@@ -51,8 +51,11 @@ def detect_kind(paths: Sequence[Path]) -> Kind:
     for alike in commonest:
         probed = alike[:: -(-len(alike) // _FILES_TO_RECOGNISE)]
         for path in probed:
-            for kind in totals:
-                totals[kind] += confidence(kind, path) * len(alike) / len(probed)
+            scores = {kind: confidence(kind, path) for kind in totals}
+            # A file in one kind's own format says nothing for the others.
+            sure = {kind: score for kind, score in scores.items() if score >= 1}
+            for kind, score in (sure or scores).items():
+                totals[kind] += score * len(alike) / len(probed)
     best = max(totals, key=lambda kind: totals[kind])
     # With no clue, the table reader gives the most useful account of what is wrong.
     return best if totals[best] else list(totals)[-1]

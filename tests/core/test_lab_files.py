@@ -226,3 +226,12 @@ def test_names_in_a_zip_that_does_not_state_its_encoding(tmp_path, encoding, cla
         path.write_bytes(path.read_bytes().replace(f"{stand_in}/".encode(), f"{name}/".encode(encoding)))
     data = engine.load(path, rate=100)
     assert (list(data.label_counts()), data.unreadable) == (classes, ())
+
+
+def test_an_instruments_file_outweighs_a_table_beside_it(tmp_path):
+    rows = "".join(f"{at},{at / 100},0.2\n" for at in range(1, 9))
+    (tmp_path / "sweep.csv").write_text(
+        "!CSV A.01.01\nBEGIN CH1_DATA\nFreq(GHz),S21(REAL),S21(IMAG)\n" + rows + "END\n"
+    )
+    table(tmp_path / "weights.csv", sample=[f"s{row}" for row in range(ROWS)], label=LABELS)
+    assert engine.load(tmp_path).kind == "vna"
