@@ -11,6 +11,7 @@ from .data.dataset import Sample as Sample
 from .eeg.alpha import AlphaSettings as AlphaSettings
 from .eeg.alpha import alpha_report as alpha_report
 from .eeg.alpha.kohonen import KohonenClassifier as KohonenClassifier
+from .eeg.events.table import events_table as events_table
 from .learners.auto.classifier import AutoClassifier as AutoClassifier
 from .learners.plain import SvmClassifier as SvmClassifier
 from .learners.svm.scorer import SvmScorer as SvmScorer

@@ -40,6 +40,15 @@ def export(options: Namespace) -> bool:
     return True
 
 
+def events(options: Namespace) -> bool:
+    options.kind = "eeg"
+    dataset, _ = _load(options)
+    if len(dataset.samples) > 1:
+        raise InputError(f"There are {len(dataset.samples):,} recordings. Name one at a time.")
+    _write(engine.events_table(dataset.samples[0].events), options)
+    return not dataset.unreadable
+
+
 def features(options: Namespace) -> bool:
     dataset, request = _load(options)
     with progress("Measuring features") as monitor:
@@ -55,13 +64,15 @@ def train(options: Namespace) -> bool:
         run = engine.train(dataset, request, jobs=options.jobs, monitor=monitor)
     say_notes(note for note in run.notes if note not in dataset.notes)
     say_left_out("Left out", run.excluded)
-    show_json(summaries.run_json(run)) if options.json else printing.show_run(run)
-    if options.model:
-        engine.save_model(run.model, options.model)
-    if options.csv:
-        engine.write_table(summaries.held_out_table(run), options.csv)
-    if options.report:
-        engine.write_report(run, options.report)
+    try:  # files first, since a closed pipe ends the command
+        if options.model:
+            engine.save_model(run.model, options.model)
+        if options.csv:
+            engine.write_table(summaries.held_out_table(run), options.csv)
+        if options.report:
+            engine.write_report(run, options.report)
+    finally:
+        show_json(summaries.run_json(run)) if options.json else printing.show_run(run)
     return not dataset.unreadable
 
 
@@ -71,11 +82,13 @@ def compare(options: Namespace) -> bool:
         result = engine.compare(
             dataset, options.methods, request, repeats=options.repeats, jobs=options.jobs, monitor=monitor
         )
-    show_json(summaries.comparison_json(result)) if options.json else printing.show_comparison(result)
-    if options.csv:
-        engine.write_table(summaries.comparison_table(result), options.csv)
-    if options.report:
-        engine.write_report(result, options.report)
+    try:
+        if options.csv:
+            engine.write_table(summaries.comparison_table(result), options.csv)
+        if options.report:
+            engine.write_report(result, options.report)
+    finally:
+        show_json(summaries.comparison_json(result)) if options.json else printing.show_comparison(result)
     return not dataset.unreadable
 
 
@@ -92,10 +105,13 @@ def classify(options: Namespace) -> bool:
         options, (path for sample in judged.dataset.samples for path in sample.files), ("csv", "report")
     )
     say_notes(judged.batch.notes)
-    show_json([verdict.as_dict() for verdict in judged.verdicts]) if options.json else printing.show_verdicts(
-        judged.verdicts
-    )
-    _save_verdicts(judged.batch, options)
+    try:
+        _save_verdicts(judged.batch, options)
+    finally:
+        if options.json:
+            show_json([verdict.as_dict() for verdict in judged.verdicts])
+        else:
+            printing.show_verdicts(judged.verdicts)
     if len(judged.dataset.unreadable) == len(judged.verdicts):
         raise judged.dataset.question or InputError("No file could be read.")
     return not judged.dataset.unreadable

@@ -139,6 +139,8 @@ def _build() -> tuple[argparse.ArgumentParser, Sequence[str]]:
     command("export", "write one file's numbers, unprocessed", _READING, "PATH").add_argument(
         "--csv", required=True, **table
     )
+    events = command("events", "write one recording's events as BIDS has them", _READING, "PATH")
+    events.add_argument("--csv", required=True, **table)
     features = command("features", "write the features that training starts from", _LEARNING, "SOURCE")
     features.add_argument("--csv", required=True, **table)
     features.add_argument(

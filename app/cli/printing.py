@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...engine.base.settings import Settings, describe_settings
-from ...engine.base.words import counted
 from ...engine.data.labels import listed
 from ...engine.data.table import Table
 from ...engine.results.comparison import Comparison
@@ -25,8 +24,7 @@ def show_run(run: Run) -> None:
             show_table(table)
     show()
     if run.selected:
-        total = counted(len(run.features.names), "feature")
-        show(f"Chosen, {len(run.selected):,} of {total}: {listed(run.selected_names, _MOST_FEATURES)}")
+        show(f"{run.features_sentence.removesuffix('.')}: {listed(run.selected_names, _MOST_FEATURES)}")
     if run.parameters:
         show(f"Final model: {summaries.parameters_text(run)}")
     for finding in summaries.all_findings(run):

@@ -110,7 +110,8 @@ def _with_training_answers(options: ReadOptions, model: Model) -> tuple[ReadOpti
         if getattr(options, name) is None
     }
     notes = [
-        f"Files that do not state their {name} are taken to have {value}{_UNITS.get(name, '')}, as in training."
+        f"Files that do not state their {name} are taken to have "
+        f"{str(value).removesuffix('.0')}{_UNITS.get(name, '')}, as in training."
         for name, value in assumed.items()
     ]
     return options.replace(

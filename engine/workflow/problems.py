@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
+from ..data.columns import BATCH_NAMES, GROUP_NAMES, find_column
 from ..data.dataset import Dataset, LeftOut
 from ..data.groups import number_groups
 from ..data.labels import class_of_label, holds_classes, listed, positive_class
@@ -100,6 +101,7 @@ def _other_labels(dataset: Dataset) -> str:
         for name, cell in sample.columns.items():
             columns.setdefault(name, []).append(cell)
     names = [name for name, cells in columns.items() if holds_classes(cells)]
+    names = [name for name in names if not find_column([name], (*GROUP_NAMES, *BATCH_NAMES))]
     return f" These could be the label column: {listed(names, 6)}." if names else ""
 
 

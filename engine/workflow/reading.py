@@ -4,21 +4,23 @@ import logging
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from ..base.errors import CancelledError, InputError
 from ..base.monitor import Monitor
-from ..base.threads import map_threads
+from ..base.threads import cancellable, map_threads
 from ..data.columns import fold_text
 from ..data.dataset import ReadOptions, Sample
 from ..data.text import read_head, workbook_head
 from ..kind import Kind, all_kinds
-from .sources import Found
+from .sources import Found, stamp
 
 KindCheck = Callable[[Kind, Path], None]
 
 _FILES_TO_RECOGNISE = 16
 _TELLING = 0.55
+_LARGE_BYTES = 5_000_000
 
 _log = logging.getLogger(__name__)
 
@@ -89,7 +91,8 @@ def read_bundles(
             _refuse_unopenable(files[0])
             if check_kind:
                 check_kind(kind, files[0])
-            samples = kind.read(files, options)
+            work = partial(kind.read, files, options)
+            samples = cancellable(work, monitor) if stamp(files[0])[0] > _LARGE_BYTES else work()
             if not samples:
                 raise InputError("It holds no data.")
         except CancelledError:

@@ -130,3 +130,13 @@ def test_watching_classifies_a_file_that_appears(tmp_path):
         verdict = json.loads(process.stdout.readline())
         process.send_signal(signal.SIGINT)
     assert (verdict["verdict"], process.returncode) == ("seizure", 0)
+
+
+def test_events_are_written_as_bids_has_them(run, tmp_path):
+    write_trace(tmp_path / "a.txt", 10, 0, seconds=4)
+    marks, out = tmp_path / "marks.csv", tmp_path / "out.tsv"
+    marks.write_text("onset,duration,label\n1.5,2,seizure\n")
+    run("events", tmp_path / "a.txt", "--rate", 100, "--events", marks, "--csv", out)
+    header, (onset, duration, label) = map(str.split, out.read_text("utf-8-sig").splitlines())
+    assert header == ["onset", "duration", "trial_type"]
+    assert (float(onset), float(duration), label) == (1.5, 2, "seizure")
