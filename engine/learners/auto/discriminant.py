@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..predictors.committee import LinearPredictor
-from ..svm.final import standardisation
+from ..svm.final import standardise
 
 _LEAST_VARIANCE = 0.05  # of a standardised column within its classes, so that a lucky one cannot dominate
 
@@ -26,9 +26,7 @@ def fit_discriminants(
     Scores are scaled so that a class's mean leads another class by about 1, as on an SVM's margin.
     """
     X = X[:, columns]
-    centre, scale = standardisation(X)
-    X -= centre  # in place on the copy above, to spare memory
-    X /= scale
+    centre, scale = standardise(X)
     counts = np.bincount(y, minlength=classes)
     present = counts > 0
     means = (y == np.arange(classes)[:, None]) @ X / np.maximum(counts, 1)[:, None]

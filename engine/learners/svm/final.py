@@ -22,13 +22,22 @@ _RBF_REACH, _LINEAR_REACH = 1001, 100
 
 def standardisation(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's mean and standard deviation. One that is constant up to rounding gets the scale 1."""
-    centre, scale = X.mean(axis=0), X.std(axis=0)
-    return centre, np.where(scale > 1e-12 * np.abs(centre), scale, 1.0)
+    return standardise(np.array(X, np.float64))
 
 
 def standardised(X: np.ndarray) -> np.ndarray:
-    centre, scale = standardisation(X)
-    return (X - centre) / scale
+    standardise(X := np.array(X, np.float64))
+    return X
+
+
+def standardise(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In place, since fresh memory costs more than the sums. It returns the `standardisation` that X had."""
+    centre = X.mean(axis=0)
+    X -= centre
+    scale = np.sqrt(np.einsum("ij,ij->j", X, X) / len(X))
+    scale = np.where(scale > 1e-12 * np.abs(centre), scale, 1.0)
+    X /= scale
+    return centre, scale
 
 
 def fit_notes(task: Task) -> tuple[str, ...]:
@@ -52,9 +61,7 @@ def fit_svm(
     rows = subsample(task.y, task.groups, FIT_ROWS, task.rng)
     rows = rows[np.argsort(task.y[rows], kind="stable")]
     X, y = task.X[np.ix_(rows, columns)], task.y[rows]
-    centre, scale = standardisation(X)
-    X -= centre
-    X /= scale
+    centre, scale = standardise(X)
     task.monitor.check()
     gentle = C * len(columns) <= _LINEAR_REACH if gamma is None else C <= _RBF_REACH
     solve = _by_scorer if gentle else _by_libsvm

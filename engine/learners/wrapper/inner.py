@@ -9,7 +9,7 @@ from ...base.threads import map_threads
 from ...data.folds import Split, grouped_splits
 from ...search.space import Candidates
 from ..base import Task
-from ..svm.final import standardised
+from ..svm.final import standardise
 from .ranking import f_statistic, information_gain, strongest, varying
 from .settings import SelectionSettings, WrapperSettings
 from .wrapped import Wrapped
@@ -55,7 +55,7 @@ def on_rows(task: Task, rows: np.ndarray) -> Task:
 
 def on_columns(task: Task, columns: np.ndarray) -> Task:
     """With only those columns, standardised."""
-    X = standardised(task.X.take(columns, axis=1))
+    standardise(X := task.X.take(columns, axis=1))
     task.monitor.check()
     return replace(task, X=X)
 
