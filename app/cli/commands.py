@@ -43,7 +43,7 @@ def export(options: Namespace) -> bool:
 def events(options: Namespace) -> bool:
     options.kind = "eeg"
     dataset, _ = _load(options)
-    if len(dataset.samples) > 1:
+    if len(dataset.samples) != 1:
         raise InputError(f"There are {len(dataset.samples):,} recordings. Name one at a time.")
     _write(engine.events_table(dataset.samples[0].events), options)
     return not dataset.unreadable
