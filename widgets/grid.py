@@ -175,6 +175,7 @@ class Grid(QTableView):
         else:
             spare = room - sum(widths)  # a long column is cut only as far as the others need it to be
             widths = [min(width, max(width + spare, room * 2 // 5)) for width in widths]
-            widths[self._stretch] = max(room - sum(widths) + widths[self._stretch], room // 4)
+            own = widths[self._stretch]
+            widths[self._stretch] = max(room - sum(widths) + own, min(own, room // 4))
         for place, width in enumerate(widths):
             self.setColumnWidth(place, width)

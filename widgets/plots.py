@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtGui import QColor, QKeyEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
-from .theme import colours, series_colour, sign_colour, translucent
+from .theme import DENSE_SCREEN, colours, series_colour, sign_colour, translucent
 
 pg.setConfigOptions(imageAxisOrder="row-major")
 
@@ -19,6 +19,16 @@ _SMOOTH_POINTS = 3000
 _ZOOM_STEP, _PAN_SHARE = 1.5, 0.1
 _ZOOM_KEYS = {"+": 1, "=": 1, "-": -1}
 _PAN_KEYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+
+
+class _Curve(pg.PlotCurveItem):
+    """On a dense screen it is drawn twice, a device pixel apart: a wider pen would paint ten times slower."""
+
+    def paint(self, p: Any, opt: Any, widget: Any) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
+        super().paint(p, opt, widget)
+        if (ratio := p.device().devicePixelRatioF()) >= DENSE_SCREEN:
+            p.setTransform(p.transform() * QTransform.fromTranslate(0.7 / ratio, 0.7 / ratio))
+            super().paint(p, opt, widget)
 
 
 class Plot(pg.PlotWidget):
@@ -79,16 +89,15 @@ class Plot(pg.PlotWidget):
         pen = pg.mkPen(colour, width=width, style=style)
         x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
         return self.add(
-            pg.PlotCurveItem(x, y, pen=pen, connect="finite", antialias=len(x) <= _SMOOTH_POINTS), name
+            _Curve(x, y, pen=pen, connect="finite", antialias=len(x) <= _SMOOTH_POINTS),
+            name,
         )
 
     def lines(self, x: np.ndarray, rows: np.ndarray, colour: str | QColor, name: str = "") -> Any:
         """Many curves on one axis, as a single item."""
         joined = np.ones(rows.shape, dtype=bool)
         joined[:, -1] = False
-        item = pg.PlotCurveItem(
-            np.tile(x, len(rows)), rows.ravel(), pen=pg.mkPen(colour), connect=joined.ravel()
-        )
+        item = _Curve(np.tile(x, len(rows)), rows.ravel(), pen=pg.mkPen(colour), connect=joined.ravel())
         return self.add(item, name)
 
     def points(

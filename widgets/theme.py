@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 
+DENSE_SCREEN = 1.75  # device pixels to one of the layout, from which a line of one pixel looks faint
+
 # Okabe and Ito's palette without its yellow and black, which vanish on one background or the other,
 # then three of Paul Tol's.
 _SERIES = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999933", "#882255", "#7F7F7F")

@@ -1,9 +1,10 @@
-"""The engine names a setting by its key, as the command line does. The window names it by its title."""
+"""The engine names settings and methods as the command line does. The window names them by their titles."""
 
 import re
 from functools import cache
 
 from ..engine.kind import all_kinds
+from ..engine.workflow.planning import methods
 from .settings_form import described
 
 READING_MENU = "Data ▸ How to read the files"
@@ -22,6 +23,8 @@ def in_window_words(text: str, reading_menu: str = "") -> str:
         return f"“{title}”" + " to " * bool(found["equals"])
 
     text = mention.sub(retitle, text)
+    for method in methods():
+        text = text.replace(f"method '{method.name}'", f"method “{method.title}”")
     return f"{text} See {' and '.join(places)}." if places and reading_menu else text
 
 

@@ -71,7 +71,9 @@ class ClassifyPage(Page):
         models = [(entry.title, entry) for entry in reversed(self.session.runs)]
         self.model.offer([*models, *((each.path.name, each) for each in state.files)], state.source)
         self.model.setEnabled(model is not None)
-        self.about.setText(model.card.headline if model else "Open a model to classify more files.")
+        self.about.setText(
+            in_window_words(model.card.headline) if model else "Open a model to classify more files."
+        )
         self._drop.text.setText(f"This model takes {model.expects()}." if model else "")
         lists = [
             (f"{entry.title}, {counted(len(entry.record.verdicts), 'verdict')}", entry)
@@ -186,6 +188,7 @@ class ClassifyPage(Page):
     def _show_verdict(self) -> None:
         if (verdict := self._chosen()) is None:
             return
+        self.grid.scrollTo(self.grid.currentIndex())  # now that the text under the list has its height
         self.verdict.setText(verdict.verdict or CANNOT_JUDGE.capitalize())
         set_role(self.verdict, "display" if len(self.verdict.text()) <= _LONGEST_LARGE_VERDICT else "title")
         self.probability.setText(_odds(verdict) and f"{_odds(verdict)} probable")
@@ -194,7 +197,7 @@ class ClassifyPage(Page):
         remarks = summaries.remarks(verdict) if brief or not evidence else verdict.reason or ""
         say(self.remarks, in_window_words(remarks))
         self.read_otherwise.setVisible(verdict.verdict is None)
-        self.warnings.tell(" ".join(verdict.warnings), "caution")
+        self.warnings.tell(in_window_words(" ".join(verdict.warnings)), "caution")
         self._evidence.setCurrentWidget(self.host if evidence else self._gone)
         if evidence:
             sample, model = evidence

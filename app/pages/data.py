@@ -172,7 +172,9 @@ class DataPage(Page):
             self._jobs_kind = kind
             empty(self._other_jobs)
             for method in (each for each in kind_named(kind).methods if each.learner is None):
-                self._other_jobs.addWidget(self.bench.train_page.method_button(method))
+                start = self.bench.train_page.method_button(method)
+                self._other_jobs.addWidget(start)
+                self.setTabOrder(self.train, start)
 
     def _draw_notice(self, dataset: Dataset) -> None:
         sources, question = self.bench.sources, dataset.question

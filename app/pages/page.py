@@ -55,7 +55,8 @@ class Page(QWidget):
         splitter.addWidget(left)
         splitter.addWidget(right)
         splitter.setStretchFactor(int(left_width < _USUAL_WIDTH / 2), 1)  # the wider pane takes spare room
-        splitter.setSizes([left_width, _USUAL_WIDTH - left_width])
+        scale = min(self.bench.window.width() / _USUAL_WIDTH, 1)
+        splitter.setSizes([round(scale * width) for width in (left_width, _USUAL_WIDTH - left_width)])
         splitter.restoreState(preferences.get(f"split/{name}", b""))
         splitter.setHandleWidth(GAP)
         splitter.setChildrenCollapsible(False)

@@ -11,6 +11,7 @@ from ...engine.workflow.provenance import command_line
 from ...engine.workflow.training import SIMULATED
 from ...widgets.controls import Chooser, EmptyState, Notice, button, column, paragraph, row, say
 from ...widgets.dialogs import ChoiceDialog
+from ...widgets.wording import in_window_words
 from ..session.store import Entry
 from .page import Page
 from .result_tabs import TABS, Tab
@@ -106,11 +107,10 @@ class ResultsPage(Page):
         for warning in warnings:
             rest = rest.replace(f" {warning}", "")
         self.headline.setText(headline[:end])
-        say(self.caveats, rest.strip())
+        say(self.caveats, in_window_words(rest.strip()))
         marked = headline.startswith(SIMULATED)
-        self.warnings.tell(
-            " ".join(each for each in warnings if not (marked and "simulated" in each)), "caution"
-        )
+        shown = (each for each in warnings if not (marked and "simulated" in each))
+        self.warnings.tell(in_window_words(" ".join(shown)), "caution")
 
     def _draw_notice(self, entry: Entry) -> None:
         if entry.unsaved:

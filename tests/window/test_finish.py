@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QPushButton
 
 from swarmscope import engine
 from swarmscope.app.pages.result_tabs import FeaturesTab
@@ -16,6 +17,7 @@ from swarmscope.widgets.wording import in_window_words
         ("It is taken as S21 (trace_name).", "It is taken as S21 (“Unnamed parameter”). See the menu."),
         ("If so, set scans to never.", "If so, set “Join scans” to never. See the menu."),
         ("Set train_on=recordings.", "Set “Train on” to recordings. See the menu."),
+        ("Choose the method 'rules'.", "Choose the method “Mixture rules”."),
         ("band_low is too high.", "“From” is too high. See Train ▸ Advanced."),
         ("The scans in my_trace_name and trace_name.csv.", "The scans in my_trace_name and trace_name.csv."),
     ],
@@ -83,3 +85,21 @@ def test_a_file_is_judged_again_when_it_is_read_another_way(user, recordings, tm
     user.dialog.common.set_values({"unit": "mV"})
     user.click(user.dialog.ok)
     assert user.bench.classify_page.verdict.text() == "seizure"
+
+
+def test_tab_reaches_every_control_beside_the_traces(user, recordings, tmp_path):
+    user.bench.sources.open([recordings], engine.ReadOptions(rate=128))
+    user.settle()
+    user.train()
+    user.bench.classifying.classify([tmp_path / "new"])
+    for step in ("data", "classify"):
+        user.go(step)
+        page, reached = user.window.pages[step], set()
+        for _ in range(60):
+            user.window.focusNextChild()
+            reached.add(user.window.focusWidget())
+        controls = [*page.findChildren(QComboBox), *page.findChildren(QPushButton)]
+        assert page.host.view.browser.controls.notch in controls
+        assert not [
+            c.accessibleName() for c in controls if c.isVisible() and c.isEnabled() and c not in reached
+        ]

@@ -37,16 +37,18 @@ def table(request, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("write", "rate", "noun", "ids", "verdict"),
+    ("write", "rate", "title", "noun", "ids", "verdict"),
     [
-        (eeg, "128", "recordings", "person", "seizure"),
-        (raman, None, "spectra", "specimen", "spiked"),
-        (vna, None, "scans", "specimen", "wet"),
-        (table, None, "samples", "", "a"),
+        (eeg, "128", "24 recordings", "recordings", "person", "seizure"),
+        (raman, None, "24 spectra", "spectra", "specimen", "spiked"),
+        (vna, None, "24 scans", "sweeps", "specimen", "wet"),
+        (table, None, "24 samples", "samples", "", "a"),
     ],
     ids=["eeg", "raman", "vna", "table"],
 )
-def test_from_a_folder_to_a_verdict_in_six_clicks(user, request, tmp_path, write, rate, noun, ids, verdict):
+def test_from_a_folder_to_a_verdict_in_six_clicks(
+    user, request, tmp_path, write, rate, title, noun, ids, verdict
+):
     folder, new_file = write(request, tmp_path)
     user.will_pick(folder)
     user.click("Open a folder")
@@ -54,7 +56,7 @@ def test_from_a_folder_to_a_verdict_in_six_clicks(user, request, tmp_path, write
         assert user.dialog.accessibleName() == "What is the sampling rate?"
         user.answer(rate)
     assert user.window.current == "data" and user.dialog is None
-    assert user.bench.data_page.title.text() == f"24 {noun}"
+    assert user.bench.data_page.title.text() == title
 
     user.click("Train")
     assert user.window.current == "results"

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QGridLayout, QScrollBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QScrollBar, QVBoxLayout, QWidget
 
 from ...engine.base.monitor import Monitor
 from ...engine.data.dataset import Sample
@@ -357,6 +358,9 @@ class Browser(QWidget):
         top = row(self.controls, None, self.ruler, gap=4)
         top.setAlignment(self.ruler, Qt.AlignmentFlag.AlignBottom)
         column(top, (middle, 1), row(self.back, self.overview, self.forward, gap=4), gap=4, on=self)
+        # Tab passes over whatever comes before the focus proxy.
+        for pair in pairwise((self.canvas, *self.controls.findChildren(QComboBox), self.ruler)):
+            self.setTabOrder(*pair)
 
     def _connect(self) -> None:
         controls, canvas = self.controls, self.canvas

@@ -67,4 +67,4 @@ class EvidencePanel(QWidget):
             self.caption.setText("This feature describes the whole trace, not one band.")
         else:
             names = ", ".join(trace.name for trace in traces)
-            self.caption.setText(f"Drawn in colour: the {band[0]:.3g}–{band[1]:.3g} Hz part of {names}.")
+            self.caption.setText(f"Over the grey trace: the {band[0]:.3g}–{band[1]:.3g} Hz part of {names}.")

@@ -68,9 +68,10 @@ class Selection:
 
 
 def event_marks(events: Sequence[Event]) -> list[Mark]:
+    """Seizures come first, so that marking something else does not change their colour."""
+    labels = sorted({event.label for event in events}, key=lambda label: (label != "seizure", label))
     colours = {
-        label: series_colour(_EVENT_COLOURS[place % len(_EVENT_COLOURS)])
-        for place, label in enumerate(sorted({event.label for event in events}))
+        label: series_colour(_EVENT_COLOURS[at % len(_EVENT_COLOURS)]) for at, label in enumerate(labels)
     }
     return [Mark(event.onset, event.duration, event.label, colours[event.label]) for event in events]
 

@@ -9,10 +9,9 @@ from PySide6.QtGui import QBrush, QColor, QFont, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from ...engine.eeg.display.filters import true_runs
-from ..theme import colours, translucent
+from ..theme import DENSE_SCREEN, colours, translucent
 
 _MOST_FINE_INK = 500_000  # device pixels
-_DENSE_SCREEN = 1.75
 
 
 def small_font(widget: QWidget) -> QFont:
@@ -50,7 +49,7 @@ def draw_curves(painter: QPainter, curves: Sequence[tuple[np.ndarray, np.ndarray
         for first, last in true_runs(np.isfinite(y)):
             outline = arrayToQPolygonF(x[first:last], y[first:last])
             painter.drawPolyline(outline)
-            if fine and ratio >= _DENSE_SCREEN:
+            if fine and ratio >= DENSE_SCREEN:
                 painter.drawPolyline(outline.translated(0.5 / ratio, 0.8 / ratio))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 

@@ -125,7 +125,9 @@ def _caption(run: Run, by_band: Sequence[int], by_electrode: dict[str, int]) -> 
     leading = min(len(run.selected), _COUNTED)
     parts = [run.features_sentence]
     if broad := leading - sum(by_band):
-        parts.append(f"Of the leading {leading}, {broad} belong to no single band.")
+        parts.append(
+            f"Of the leading {leading}, {broad} {'belongs' if broad == 1 else 'belong'} to no single band."
+        )
     if len(by_electrode) <= 1:
         parts.append("There is no head map, since the model has no set of named electrodes.")
     else:

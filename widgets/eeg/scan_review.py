@@ -155,7 +155,7 @@ class ScanReview(QWidget):
 def _state(item: Item) -> str:
     if item.accepted is not None:
         return "accepted" if item.accepted else "rejected"
-    return "look" if item.probability is None else f"{probability_text(item.probability)}?"
+    return "to review" if item.probability is None else f"{probability_text(item.probability)}?"
 
 
 def _title(item: Item) -> str:

@@ -12,7 +12,7 @@ from ...engine.raman.contents import AXIS_TITLES
 from ...engine.raman.display import Trace
 from ...engine.raman.rules.formula import Rule
 from ..plots import Plot
-from ..theme import colours, series_colour
+from ..theme import colours, series_colour, translucent
 
 INTENSITY = "Intensity (a.u.)"
 _RIBBON_POINTS = 300
@@ -68,7 +68,7 @@ class SpectrumPlot(Plot):
                     x=np.array([x]),
                     y=np.array([height]),
                     bottom=height - trace.values[at],
-                    pen=colours().line,
+                    pen=translucent(colours().muted, 130),
                 )
             ).setZValue(-1)
             self.text(x, height, f"{x:.{0 if span > 150 else 1}f}", anchor=(0.5, 0.9))

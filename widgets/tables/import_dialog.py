@@ -133,7 +133,7 @@ class ImportDialog(Dialog):
             choices = offered[key] if key in offered else _SETTINGS[key].choices
             automatic = f"Automatic ({found[key]})" if key in found and not given else "Automatic"
             own = dict.fromkeys([*choices, *([str(given)] if given else [])])
-            box.offer([(automatic, None), *((choice, choice) for choice in own)], given)
+            box.offer([(automatic, None), *((str(choice), choice) for choice in own)], given)
 
     def _change(self, key: str, value: Value) -> None:
         if key in ("samples_in", "sheet", "separator"):
