@@ -196,8 +196,8 @@ def _cut_columns(body: Lines, places: Sequence[int]) -> list[list[str]]:
     columns = []
     for place in places:
         if 2 * place < width:
-            cells = (row.split(body.separator, place + 1)[place] for row in body.rows)
+            cells = [row.split(body.separator, place + 1)[place] for row in body.rows]
         else:
-            cells = (row.rsplit(body.separator, width - place)[1] for row in body.rows)
-        columns.append([body.reveal(cell).strip() for cell in cells])
+            cells = [row.rsplit(body.separator, width - place)[1] for row in body.rows]
+        columns.append(list(map(str.strip, body.reveal("\n".join(cells)).split("\n"))))
     return columns

@@ -73,9 +73,10 @@ def split_lines(source: str | Iterable[str], first_line: int, separator: str | N
         text, separator = text[declared.end() :], separator or declared[1]
     if not text.isascii():
         text = _FIXED_SPACE.sub(" ", _THOUSANDS_SPACE.sub("", text))
-    if len(text) > MAX_LINES and text.count("\n") > MAX_LINES:
+    rows = text.split("\n", MAX_LINES // 100)  # most files end before this, and need no counting
+    if len(rows) + rows[-1].count("\n") > MAX_LINES + 1:
         raise InputError(f"It has more than {MAX_LINES:,} lines, which is the limit. Split it.")
-    rows = text.split("\n")
+    rows += rows.pop().split("\n")
     if len(text) > MAX_LINE_LENGTH and max(map(len, rows)) > MAX_LINE_LENGTH:
         raise InputError(f"It has a line of more than {MAX_LINE_LENGTH:,} characters, which is the limit.")
     if not text or text.isspace():

@@ -31,12 +31,10 @@ def scan(text: np.ndarray, separator: int, decimal: int, skipped: np.ndarray, ma
                     mantissa = mantissa * 10 + (text[at] - _ZERO)
                     digits += 1
                     at += one
-                zeros = int(digits == 1 and mantissa == 0)
                 if text[at] == decimal:
                     at += one
                     while _ZERO <= text[at] <= _ZERO + 9:
                         mantissa = mantissa * 10 + (text[at] - _ZERO)
-                        zeros += mantissa == 0 and zeros == digits
                         digits += 1
                         exponent -= 1
                         at += one
@@ -52,7 +50,10 @@ def scan(text: np.ndarray, separator: int, decimal: int, skipped: np.ndarray, ma
                         if at == first:
                             return False
                         exponent += sign * power
-                    if digits - zeros > _MOST_DIGITS or abs(exponent) >= len(_POWERS):
+                    while digits > _MOST_DIGITS and text[start] in (_ZERO, decimal, _MINUS, _PLUS):
+                        digits -= text[start] == _ZERO  # leading zeros take no room
+                        start += one
+                    if digits > _MOST_DIGITS or abs(exponent) >= len(_POWERS):
                         return False
                     if exponent > 0 and mantissa >= 2**53:
                         return False
