@@ -27,7 +27,7 @@ def saved(tmp_path):
 @pytest.mark.parametrize("asked", [{"method": name} for name in GENERAL_METHODS] + WRAPPED, ids=str)
 def test_a_saved_model_gives_the_same_probabilities(tmp_path, asked):
     path = separable_csv(tmp_path / "t.csv", names="abc", each=8)
-    budget = {} if asked["method"] == "svm" else {"budget": 20}
+    budget = {} if asked["method"] in ("svm", "synapse-net") else {"budget": 20}
     model = engine.train(engine.load(path), outer_folds=2, **asked, **budget).model
     engine.save_model(model, tmp_path / "m")
     before = probabilities(model, path)

@@ -70,8 +70,8 @@ def test_spreadsheets_hold_no_formulas(tmp_path):
             ["Норма", ""],
         ]
     engine.write_table(table, tmp_path / "t.xlsx")
-    assert CalamineWorkbook.from_path(tmp_path / "t.xlsx", load_merged_cells=False).get_sheet_by_index(
-        0
+    assert CalamineWorkbook.from_path(tmp_path / "t.xlsx").get_sheet_by_name(
+        "Sheet1", load_merged_cells=False
     ).to_python()[1] == [
         "=1+1",
         1.5,
