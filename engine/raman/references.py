@@ -107,7 +107,7 @@ def library_warnings(references: References) -> tuple[str, ...]:
     """What in these pure spectra will mislead a fit."""
     from scipy.optimize import nnls
 
-    (spectra, bands), warnings = _bands(references), []
+    bands, warnings = _bands(references)[1], []
     for at, name in enumerate(references.names):
         own = nnls(np.delete(bands, at, axis=0).T, bands[at], maxiter=1000)[1]
         if own < _LEAST_OWN * np.linalg.norm(bands[at]):
@@ -115,15 +115,20 @@ def library_warnings(references: References) -> tuple[str, ...]:
                 f"The spectrum of {name} is a repeat or a mixture of the others, so the amounts are unreliable. "
                 "Give repeats one name, and leave mixtures out."
             )
-    # Water's bands are broad, so only a stiff background is taken away here.
-    place = np.linspace(-1, 1, len(references.axis))
-    shapes = spectra - np.polyfit(place, spectra.T, 5).T @ np.vander(place, 6).T
-    if references.solvent is None and np.corrcoef(shapes).min() > _ALIKE:
+    if may_lack_solvent(references):
         warnings.append(
             "The pure spectra have most of their bands in common. If these are a solvent's, "
             "add its spectrum too, or it will be taken for the components."
         )
     return tuple(warnings)
+
+
+def may_lack_solvent(references: References) -> bool:
+    """Whether all the spectra share bands that are no one component's."""
+    # Water's bands are broad, so only a stiff background is taken away here.
+    spectra, place = _bands(references)[0], np.linspace(-1, 1, len(references.axis))
+    shapes = spectra - np.polyfit(place, spectra.T, 5).T @ np.vander(place, 6).T
+    return references.solvent is None and bool(np.corrcoef(shapes).min() > _ALIKE)
 
 
 def _bands(references: References) -> tuple[np.ndarray, np.ndarray]:

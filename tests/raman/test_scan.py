@@ -148,3 +148,12 @@ def test_amino_acids_under_fluorescence(real_data):
     names = ["Glucosamine", "Alanine", "Asparagine", "Aspartic Acid", "Glutamic Acid", "Histidine"]
     truth = np.array([[float(sample.columns[name]) for name in names] for sample in judged.samples])
     assert np.sqrt(np.mean((column(judged.verdicts, "proportion") - truth) ** 2)) <= 0.07
+
+
+def test_references_without_their_solvent_cannot_judge_what_holds_more_of_it(spectra, judge):
+    pure = np.eye(5)[:2] + 4 * np.eye(5)[4]
+    rng = np.random.default_rng(0)
+    model = train(spectra(measure(pure, 1, rng), ["a", "b"]), method="rules", generations=5, jobs=1).model
+    like_them, dilute = judge(model, measure(np.array([pure.mean(axis=0), [0.1, 0, 0, 0, 2.2]]), 1, rng))
+    assert like_them.verdict == "a + b"
+    assert dilute.verdict is None and "solvent" in dilute.reason

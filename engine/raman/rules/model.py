@@ -19,7 +19,7 @@ from ...data.spectrum import SHIFT
 from ...results.model import Model
 from ...results.verdict import Verdict
 from ..preparation import Preparation, SpectrumRows
-from ..references import References
+from ..references import References, may_lack_solvent
 from ..unmixing import Unmixed, Unmixer
 from .formula import Rule
 from .settings import Gain, ScanSettings
@@ -29,6 +29,7 @@ NOTHING = "none of them"
 _BATCH = 250
 _LEAST_EVIDENCE = 4.0  # beyond the root of the number of components, which noise alone reaches
 _LEAST_EXPLAINED = 0.25
+_LEAST_EXPLAINED_WITHOUT_SOLVENT = 0.99  # what is left over is mostly read as components
 _VAGUEST_GAIN = 0.25
 _SAME_GAIN = 0.04
 _PLAUSIBLE_TOTAL = (0.25, 3.0)
@@ -40,6 +41,10 @@ _LIFT_SIGMAS = 2.0
 
 NO_MATCH = "It matches no mixture of the model's components: it is a blank, or another substance."
 NO_SOLVENT = "Its solvent's signal is too unclear to tell the exposure from, so the amounts would be guesses."
+SOLVENT_LEFT_OVER = (
+    "The pure spectra seem to share a solvent, and no mixture of them fits this one. "
+    "Add the solvent's own spectrum to them, and train again."
+)
 
 
 class Component(Stored, tag="mixture-component"):
@@ -113,6 +118,10 @@ class RuleModel(Model, tag="rule-model"):
         known = self.references
         return Unmixer(known.axis, self.prepared_references, known.noise, known.solvent)
 
+    @cached_property
+    def _may_lack_solvent(self) -> bool:
+        return may_lack_solvent(self.references)
+
     def scan(self, X: np.ndarray, exposures: Sequence[float | None] = (), gain: Gain = "auto") -> Scan:
         """`X` holds spectra on the model's axis."""
         known, prepared = self.references, self.preparation.apply(X)
@@ -141,6 +150,11 @@ class RuleModel(Model, tag="rule-model"):
         strengths = total if known.solvent is None else gains
         faint = found.evidence < _LEAST_EVIDENCE + len(self.classes) ** 0.5
         unlike = faint | (found.explained < _LEAST_EXPLAINED)
+        diluted = self._may_lack_solvent & (found.explained < _LEAST_EXPLAINED_WITHOUT_SOLVENT)
+        reasons: list[str | None] = [None] * len(X)
+        for row in np.flatnonzero(unlike | diluted | vague):
+            doubt = SOLVENT_LEFT_OVER if diluted[row] else self._why_vague(total[row])
+            reasons[row] = NO_MATCH if unlike[row] else doubt
         return Scan(
             unmixed=found,
             spectra=prepared
@@ -150,10 +164,7 @@ class RuleModel(Model, tag="rule-model"):
             strengths=strengths,
             gains=gains,
             amounts=np.maximum(found.coefficients, 0) / gains[:, None],
-            reasons=[
-                NO_MATCH if no_match else self._why_vague(strength) if unclear else None
-                for no_match, unclear, strength in zip(unlike, vague, total, strict=True)
-            ],
+            reasons=reasons,
             rescaled=rescaled,
         )
 
