@@ -47,15 +47,21 @@ ID_ENDING = re.compile(r"(?i:[\W_]id)$|[a-z]I[Dd]$")
 
 _ENDINGS = ("", "s", "id", "name", "no", "nr", "num", "number", "code")
 _WHOLE_DECIMAL = re.compile(r"([-+]?\d+)[.,]0")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)} | {0x3000: ord(" ")}
+
+
+def narrowed(text: str) -> str:
+    """Without the full-width forms that East Asian keyboards type. NFKC would also change µV and cm⁻¹."""
+    return text if text.isascii() else text.translate(_FULL_WIDTH)
 
 
 def fold_text(text: str) -> str:
-    """The form in which names that differ only in case, spacing or Unicode composition are equal."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    """The form in which names that differ only in case, spacing, width or Unicode composition are equal."""
+    return " ".join(unicodedata.normalize("NFC", narrowed(text)).casefold().split())
 
 
 def fold_value(cell: str) -> str:
-    """The same for labels and ids, which may also be typed full-width, or saved as 1 or as 1.0."""
+    """The same for labels and ids, which may also be saved as 1 or as 1.0."""
     text = fold_text(unicodedata.normalize("NFKC", cell))
     return whole[1] if (whole := _WHOLE_DECIMAL.fullmatch(text)) else text
 

@@ -51,6 +51,12 @@ def shared_depth(folders: Sequence[tuple[str, ...]]) -> int:
     return next((depth for depth, names in enumerate(levels) if len(set(names)) > 1), len(levels))
 
 
+def could_name_class(name: str) -> bool:
+    """Whether a file's name is no subject, date, or division such as "train"."""
+    parts = re.split(r"[\W_]+", name)
+    return all(map(_names_a_class, (name, *parts))) and not _is_numbered(name)
+
+
 def _names_a_class(folder: str) -> bool:
     return subject_id(folder) is None and not DIVISION.fullmatch(fold_text(folder))
 

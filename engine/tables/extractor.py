@@ -8,8 +8,8 @@ from ..base.errors import CannotJudgeError, InputError
 from ..data.dataset import Sample
 from ..data.labels import listed
 from ..data.rows import Extractor, Features
-from ..data.text import is_missing, parse_number
-from .matrix import Matrix, TableRows
+from ..data.text import parse_number
+from .matrix import Matrix, TableRows, flag_value
 
 _ALWAYS_TOLERATED = 0.5  # the share of a sample's values that may be missing
 _MOST_COMPARED_CLASSES = 100
@@ -53,7 +53,7 @@ class TableExtractor(Extractor, tag="table-extractor"):
 
 
 def _number(name: str, cell: str) -> float:
-    number = np.nan if is_missing(cell) else parse_number(cell)
+    number = parse_number(cell) if (flag := flag_value(cell)) is None else flag
     if number is None:
         raise CannotJudgeError(f"Its {name} is {cell[:40]!r}, which is not a number.")
     return number

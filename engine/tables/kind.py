@@ -13,8 +13,9 @@ from ..kind import Kind, Plan, Prepared, Simulator
 from ..results.class_model import ClassModel
 from ..results.run import Run
 from .extractor import common_extractor
+from .guessing import with_guessed_labels
 from .matrix import TableRows
-from .reading import read_samples, with_guessed_labels
+from .reading import read_samples
 from .recognition import pair_with_cls, table_likeness
 from .settings import TableSettings
 from .simulate import GeneSettings, NoiseSettings, planted_finding, planted_genes, write_genes, write_noise

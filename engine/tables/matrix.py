@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..base.errors import InputError
 from ..data.columns import fold_text
+from ..data.text import is_missing
 
 MAX_ROWS = 1_000_000
 MAX_VALUES = 150_000_000
+_FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,7 @@ class RawTable:
     notes: Sequence[str] = ()
     choices: Mapping[str, str] = field(default_factory=dict)  # the separator, sheet and the like, as read
     sheets: Sequence[str] = ()  # all that the file has
+    text_is_annotation: bool = True  # the format keeps it apart from the measurements
 
 
 def raw_table(
@@ -90,6 +93,14 @@ class Matrix:
             self._found[id(features)] = features, np.array(places, dtype=np.intp)
         return self._found[id(features)][1]
 
+    def without(self, feature: str) -> "Matrix":
+        if feature not in self.features:
+            return self
+        values = np.delete(self.values, self.features.index(feature), axis=1)
+        values.flags.writeable = False
+        features = tuple(name for name in self.features if name != feature)
+        return replace(self, features=features, values=values, _found={})
+
     @cached_property
     def _places(self) -> dict[str, int]:
         folded = [fold_text(name) for name in self.features]
@@ -115,6 +126,11 @@ class TableRows:
 def refuse_oversize(rows: int, columns: int) -> None:
     if rows * columns > MAX_VALUES:
         raise InputError(f"It has {rows:,} x {columns:,} values; the limit is {MAX_VALUES:,} in all.")
+
+
+def flag_value(cell: str) -> float | None:
+    """1 for TRUE or yes, 0 for FALSE or no, NaN for a missing value, and None for anything else."""
+    return np.nan if is_missing(cell) else _FLAGS.get(fold_text(cell))
 
 
 def number_text(value: float) -> str:

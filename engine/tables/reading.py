@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +9,7 @@ import numpy as np
 from ..base.errors import InputError
 from ..base.settings import build_settings
 from ..data.columns import fold_text
-from ..data.dataset import Dataset, ReadOptions, Sample
-from ..data.labels import uniform_labels
+from ..data.dataset import ReadOptions, Sample
 from ..data.text import read_head
 from .formats.arff import read_arff
 from .formats.delimited import read_delimited
@@ -58,22 +56,6 @@ def read_samples(files: Sequence[Path], options: ReadOptions) -> list[Sample]:
             )
         )
     return samples
-
-
-def with_guessed_labels(dataset: Dataset) -> Dataset:
-    """Where nothing else gave classes, take the column that looks like them."""
-    readings = [sample.content.matrix.reading for sample in dataset.samples]
-    if len(dataset.label_counts()) > 1 or not all(
-        each.label_guessed and each.label_column for each in readings
-    ):
-        return dataset
-    pairs = list(zip(dataset.samples, readings, strict=True))
-    labels = uniform_labels(sample.columns[reading.label_column] for sample, reading in pairs)
-    samples = tuple(
-        replace(sample, label=label) for sample, label in zip(dataset.samples, labels, strict=True)
-    )
-    note = f"The classes were taken from {readings[0].label_column!r}, since nothing is named like a label."
-    return replace(dataset, samples=samples, notes=(note, *dataset.notes))
 
 
 def find_cls(files: Sequence[Path], options: ReadOptions) -> Path | None:

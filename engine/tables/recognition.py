@@ -15,6 +15,7 @@ _OWN_SUFFIXES = (".gct", ".cls", ".arff", ".soft")
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".counts", ".xls", "")
 _ARFF = re.compile(r"^\s*@relation\s", re.IGNORECASE | re.MULTILINE)
 _AXIS = re.compile(r"time|sec(ond)?s?\b|t\b|wave|raman|shift|freq(uency)?_?(\w?hz)?\b", re.IGNORECASE)
+_PERCENT_HEADER = re.compile(r'^"?(% *([^,;\t|"\n]+?)) *"?[,;\t|]\S', re.MULTILINE)
 _WIDE = 30  # columns
 
 
@@ -30,6 +31,12 @@ def is_arff(head: str) -> bool:
     return _ARFF.search(head) is not None
 
 
+def percent_name(path: Path, first_name: str) -> str:
+    """The text reader takes the sign of a first column such as "% fat" for a comment mark. This restores it."""
+    found = _PERCENT_HEADER.findall(workbook_head(path) or read_head(path))
+    return next((whole for whole, bare in found if bare == first_name), first_name)
+
+
 def table_likeness(path: Path) -> float:
     suffix = suffix_of(path)
     if suffix in _OWN_SUFFIXES:
@@ -42,7 +49,9 @@ def table_likeness(path: Path) -> float:
     if is_gct(head) or is_geo(head) or is_arff(head):
         return 1.0
     lines = [
-        line for line in head.split("\n") if line.strip(" \t,;") and not line.startswith(("#", "!", "%"))
+        line
+        for line in head.split("\n")
+        if line.strip(" \t,;") and (not line.startswith(("#", "!", "%")) or _PERCENT_HEADER.match(line))
     ]
     rows = [
         [cell.strip(' "') for cell in re.split(r"[,;\t|]" if re.search(r"[,;\t|]", line) else " +", line)]

@@ -21,7 +21,7 @@ from ..data.columns import (
 from ..data.dataset import ReadOptions
 from ..data.labels import holds_classes, listed
 from ..data.text import parse_number
-from .matrix import MAX_ROWS, Matrix, RawTable, Reading, unique_names
+from .matrix import MAX_ROWS, Matrix, RawTable, Reading, flag_value, unique_names
 from .settings import TableSettings
 
 TEXT, IDENTIFIER, RUNNING, DATE, BY_USER = "text", "an identifier", "a running number", "a date", "as asked"
@@ -29,6 +29,7 @@ TEXT, IDENTIFIER, RUNNING, DATE, BY_USER = "text", "an identifier", "a running n
 # These mean the classes only where no column is plainly named so and their values repeat.
 _LIKELY_LABELS = ("diseasestate", "disease", "phenotype", "subtype", "type", "status", "y", "group", "tissue")
 _LIKELY_LABELS += ("species", "material", "treatment", "genotype", "state", "result", "dx")
+CLASS_LIKE_NAMES = (*LABEL_NAMES, *_LIKELY_LABELS)
 _SURE_ROLES = (*LABEL_NAMES, *GROUP_NAMES, *FILE_NAMES, *BATCH_NAMES, "sample", "group")
 # These are identifiers only if they hold whole numbers: NO may be nitric oxide, and "fold" a fold change.
 _COUNTERS = (*SAMPLE_NAMES, "index", "idx", "row", "no", "nr", "number", "record", "case", "replicate", "rep")
@@ -51,7 +52,10 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
     suspects = [name for name in names if _MAY_HAVE_ROLE.match(name) and name not in _GENES_NAMED_LIKE_ROLES]
     suspects = [name for name in suspects if name not in kept]
 
-    aside = dict.fromkeys(text, TEXT)
+    flags = (
+        set() if raw.text_is_annotation else {name for name in text if _holds_flags(raw.cells(place[name]))}
+    )
+    aside = dict.fromkeys((name for name in text if name not in flags), TEXT)
     for name in suspects + [name for name in names if _ID_NAME.search(name) and name not in kept]:
         counter = find_column([name], _COUNTERS) or _ID_NAME.search(name)
         if find_column([name], _SURE_ROLES) or (counter and _is_whole(raw.cells(place[name]))):
@@ -88,14 +92,16 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
     sample = _sample_column(names, cells, settings, label, group)
     if sample and sample not in cells:
         cells[sample] = raw.cells(place[sample])
-    features = [name for name in names if name not in cells]
-    values = raw.numbers([place[name] for name in features])
+    # A guess may yield to folders or file names, so a yes/no column stays a feature until it is taken.
+    in_waiting = label if guessed and label in flags and label not in aside else None
+    features = [name for name in names if name not in cells or name == in_waiting]
+    values = _feature_values(raw, place, features, flags)
     running = [features[at] for at in _running_numbers(values) if features[at] not in kept]
     if running:
         aside |= dict.fromkeys(running, RUNNING)
         cells |= {name: raw.cells(place[name]) for name in running}
-        features = [name for name in features if name not in cells]
-        values = raw.numbers([place[name] for name in features])
+        features = [name for name in features if name not in running]
+        values = _feature_values(raw, place, features, flags)
     if not features:
         raise InputError(f"It has no columns of measurements, only {listed(names)}.")
     if len(values) > MAX_ROWS:
@@ -129,9 +135,24 @@ def likely_label(columns: Mapping[str, Sequence[str]], any_will_do: bool) -> str
     """Among columns with a few repeated values: one named like classes, or the only one, or else any."""
     few = [name for name, cells in columns.items() if holds_classes(cells)]
     few = [name for name in few if not find_column([name], (*GROUP_NAMES, *BATCH_NAMES, *SAMPLE_NAMES))]
-    if named := find_column(few, (*LABEL_NAMES, *_LIKELY_LABELS)):
+    if named := find_column(few, CLASS_LIKE_NAMES):
         return named
     return few[0] if len(few) == 1 or (few and any_will_do) else None
+
+
+def _holds_flags(cells: Sequence[str]) -> bool:
+    return all(flag_value(cell) is not None for cell in set(cells))
+
+
+def _feature_values(
+    raw: RawTable, place: Mapping[str, int], features: Sequence[str], flags: set[str]
+) -> np.ndarray:
+    numbers = raw.numbers([place[name] for name in features if name not in flags])
+    coded = [at for at, name in enumerate(features) if name in flags]
+    if not coded:
+        return numbers
+    codes = np.array([list(map(flag_value, raw.cells(place[features[at]]))) for at in coded])
+    return np.insert(numbers, np.subtract(coded, range(len(coded))), codes.T, axis=1)
 
 
 def _is_whole(cells: Sequence[str]) -> bool:

@@ -235,3 +235,74 @@ def test_an_instruments_file_outweighs_a_table_beside_it(tmp_path):
     )
     table(tmp_path / "weights.csv", sample=[f"s{row}" for row in range(ROWS)], label=LABELS)
     assert engine.load(tmp_path).kind == "vna"
+
+
+def feature_values(dataset):
+    table = engine.features(dataset)[0]
+    return dict(zip(table.columns, map(list, zip(*table.rows, strict=True)), strict=True))
+
+
+@pytest.mark.parametrize("words", [("FALSE", "TRUE"), ("no", "Yes")])
+def test_yes_and_no_are_features_unless_they_are_the_classes(tmp_path, words):
+    codes = [row % 3 % 2 for row in range(ROWS)]
+    cells = [words[code] for code in codes]
+    dataset = engine.load(
+        table(tmp_path / "t.csv", smokes=cells, label=LABELS, w=NOISE[2], drinks=cells[::-1])
+    )
+    found = feature_values(dataset)
+    assert feature_names(dataset) == ["smokes", "w", "drinks", "u", "v"]
+    assert (found["smokes"], found["w"], found["drinks"]) == (codes, NOISE[2], codes[::-1])
+    for name in ("label", "ill"):
+        alone = engine.load(table(tmp_path / f"{name}.csv", **{name: cells}), kind="table")
+        assert set(alone.label_counts()) == set(words)
+        assert alone.samples[0].content.matrix.features == ("u", "v")
+
+
+def test_a_new_table_whose_only_text_is_yes_and_no_is_judged_by_it(tmp_path):
+    cells = ["no"] * 11 + ["yes"] * 13
+    model = engine.train(
+        engine.load(table(tmp_path / "t.csv", label=LABELS, smokes=cells)), method="svm"
+    ).model
+    judged = engine.classify(model, table(tmp_path / "new.csv", smokes=cells))
+    assert [each.verdict for each in judged.verdicts] == ["a"] * 11 + ["b"] * 13
+
+
+@pytest.mark.parametrize(
+    ("names", "are_classes"),
+    [("healthy ill", True), ("class1 class2", True), ("plate1 plate2", False), ("x_train x_test", False)],
+)
+def test_one_table_for_each_class(tmp_path, names, are_classes):
+    for name in names.split():
+        table(tmp_path / f"{name}.csv", w=NOISE[2])
+    counts = engine.load(tmp_path).label_counts()
+    assert counts == (dict.fromkeys(names.split(), ROWS) if are_classes else {})
+
+
+def test_file_names_come_before_a_lone_column_of_yes_and_no(tmp_path):
+    for name in ("healthy", "ill"):
+        table(tmp_path / f"{name}.csv", smokes=["yes", "no"] * 12)
+    dataset = engine.load(tmp_path)
+    assert (list(dataset.label_counts()), feature_names(dataset)) == (
+        ["healthy", "ill"],
+        ["smokes", "u", "v"],
+    )
+
+
+@pytest.mark.parametrize("name", ["% fat", "%fat"])
+def test_a_first_column_keeps_its_percent_sign(tmp_path, name):
+    dataset = engine.load(table(tmp_path / "t.csv", **{name: NOISE[2], "fat": NOISE[3]}, label=LABELS))
+    assert feature_names(dataset) == [name, "fat", "u", "v"]
+
+
+def test_a_table_may_be_named_like_a_list_of_frequencies(tmp_path):
+    path = table(tmp_path / "freq.csv", diagnosis=LABELS)
+    assert feature_names(engine.load(path)) == feature_names(engine.load(tmp_path)) == ["u", "v"]
+
+
+def test_full_width_digits_in_a_heading_are_a_raman_shift(tmp_path):
+    shifts = [*range(400, 600, 2)]
+    headings = [str(shift).translate({ord("0") + n: 0xFF10 + n for n in range(10)}) for shift in shifts]
+    values = np.random.default_rng(0).normal(100, size=(6, len(shifts))).round(2).tolist()
+    for header in (headings, [*shifts[:7], headings[7], *shifts[8:]]):
+        path = write(tmp_path / "t.csv", [["label", *header], *(["ab"[n % 2], *values[n]] for n in range(6))])
+        assert engine.load(path).samples[0].content.axis.tolist() == shifts

@@ -46,7 +46,6 @@ Sheets of text, such as labels and events
     sheet.numbers(i)                    A column as floats, with either decimal mark.
 """
 
-from ..columns import column_key as plain_name
 from .grid import Grid, parse_grid, read_grid
 from .numbers import is_missing, parse_number
 from .sheet import Sheet, parse_sheet, read_sheet
@@ -64,7 +63,6 @@ __all__ = [
     "parse_grid",
     "parse_number",
     "parse_sheet",
-    "plain_name",
     "read_grid",
     "read_head",
     "read_sheet",

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...base.errors import InputError
+from ..columns import narrowed
 from .lines import SPACES, Lines, is_comment, is_marked_name, is_summary, spread, without_trailing_blanks
 from .numbers import is_missing, looks_numeric
 
@@ -168,7 +169,7 @@ def find_layout(lines: Lines, header: bool | None) -> Layout:
     elif not headers:
         _refuse_narrow_header(profile, start)
     width = max([profile.width, *(len(without_trailing_blanks(cells)) for cells in headers.values())])
-    rows = [(cells + [""] * width)[:width] for _, cells in sorted(headers.items())]
+    rows = [[*map(narrowed, cells), *[""] * width][:width] for _, cells in sorted(headers.items())]
     return Layout(min(headers, default=start), start, stop, rows, width, profile.numeric, profile.wordy)
 
 

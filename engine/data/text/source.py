@@ -9,6 +9,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from ...base.errors import InputError
+from ..columns import narrowed
 
 MAX_TEXT_BYTES = 1_000_000_000
 HEAD_BYTES = 8192
@@ -36,7 +37,7 @@ def read_head(path: Path | str) -> str:
     if len(data) == HEAD_BYTES:
         # The cut must not fall inside a character. In UTF-16 and the others, a byte below "0" ends one.
         data = data[: next((end for end in range(len(data), 0, -2) if data[end - 1] < 48), len(data))]
-    return _as_text(data) or ""
+    return narrowed(_as_text(data) or "")
 
 
 def unify_line_ends(text: str) -> str:

@@ -12,8 +12,9 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.words import counted
+from ...data.columns import column_key
 from ...data.dataset import Event
-from ...data.text import Sheet, is_missing, plain_name, read_head, read_sheet, read_text
+from ...data.text import Sheet, is_missing, read_head, read_sheet, read_text
 from ..readers.base import MOST_EVENTS
 from ..readers.edf import read_edf_events
 from ..readers.timing import DAY, clock_seconds
@@ -143,10 +144,10 @@ def _recording_key(name: str) -> str:
 
 def _seconds(sheet: Sheet, names: Sequence[str]) -> tuple[list[float] | None, bool]:
     """A column's times, and whether they were written as on a clock."""
-    columns = [plain_name(re.sub(r"[()\[\]]", "", column)) for column in sheet.columns]
+    columns = list(map(column_key, sheet.columns))
     for name in names:
         for unit, scale in _SECONDS_PER.items():
-            if (key := plain_name(name + unit)) in columns:
+            if (key := column_key(name + unit)) in columns:
                 cells = sheet.column(at := columns.index(key))
                 is_clock = bool(cells) and all(map(_CLOCK.fullmatch, cells))
                 clock = clock_seconds(np.array(cells)) if is_clock else None

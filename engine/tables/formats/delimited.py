@@ -14,6 +14,7 @@ from ...data.labels import holds_classes, listed
 from ...data.text import Grid, parse_number, read_grid, sheet_names
 from ..matrix import RawTable, numbered_features, raw_table, unique_names
 from ..orientation import FEATURE_HEADING, find_orientation
+from ..recognition import percent_name
 from ..settings import DECIMAL_MARKS, SEPARATORS, TableSettings
 
 # Numbers that describe a gene, beside those that measure it.
@@ -49,6 +50,8 @@ def read_delimited(path: Path, options: ReadOptions, settings: TableSettings) ->
         table = _samples_in_columns(format, grid)
     else:
         table = _samples_in_rows(format, grid)
+        table = replace(table, names=[percent_name(path, table.names[0]), *table.names[1:]])
+    table = replace(table, text_is_annotation=False)
     notes = list(table.notes)
     if grid.trailer:
         notes.append(f"What stands below the table was passed over, from {grid.trailer[0][:40]!r} on.")

@@ -13,6 +13,7 @@ from ...data.dataset import ReadOptions, Sample
 from ...data.text import holds_workbook, parse_grid, read_grid, read_head, read_text
 from ..naming import NamePattern, scan_in_name
 from ..settings import ReadSettings
+from .anritsu import ANRITSU_HEADER
 from .citi import is_citi, read_citi
 from .exports import COMPLEX_CELL, FREQUENCY_FILES, PAIR_FILES, blocks, read_table, titles_of
 from .headers import frequency_unit, is_frequency, parse_title
@@ -23,9 +24,11 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
 _CITI_SUFFIXES = (".cti", ".citi", ".cit")
 _SIDE_FILES = (*FREQUENCY_FILES, *PAIR_FILES, "antenna_locations")
 _VENDOR_HEADER = re.compile(
-    r'^"?(?:! ?CSV A\.0|! ?FILETYPE CSV|BEGIN CH\d+_DATA|freq\[\w*Hz\]"?[;,\t]|Frequency\W+Formatted Data)',
+    r'^"?(?:! ?CSV A\.0|! ?FILETYPE CSV|BEGIN CH\d+_DATA|freq\[\w*Hz\]"?[;,\t])'
+    r"|Frequency\W+Formatted Data|Formatted Data\W+Frequency",
     re.IGNORECASE | re.MULTILINE,
 )
+_THREE_CELLS = re.compile(r"^[^,;\t\n]*(?:[,;\t]+[^,;\t\n]+){2}", re.MULTILINE)
 _RADIO = 1e5  # Hz; EEG and Raman axes stay far below
 
 
@@ -36,7 +39,7 @@ def recognise(path: Path) -> float:
     if _is_side_file(path):
         return 0.7 if _side_files(path.parent) and path.stem.lower() != "channels" else 0.0
     head = _workbook_head(path) if holds_workbook(path) else read_head(path)
-    if is_citi(head) or has_option_line(head) or _VENDOR_HEADER.search(head):
+    if is_citi(head) or has_option_line(head) or _VENDOR_HEADER.search(head) or ANRITSU_HEADER.search(head):
         return 1.0
     if suffix == ".ts":
         return float("[version]" in head.lower() or head.startswith("!"))
@@ -90,7 +93,10 @@ def _read(path: Path, side_files: Sequence[Path], unit: str | None, settings: Re
 
 
 def _is_side_file(path: Path) -> bool:
-    return path.stem.lower() in _SIDE_FILES and path.suffix.lower() in _TABLE_SUFFIXES
+    if path.stem.lower() not in _SIDE_FILES or path.suffix.lower() not in _TABLE_SUFFIXES:
+        return False
+    # A list of frequencies is one row or one column; a table may just happen to have its name.
+    return path.stem.lower() not in FREQUENCY_FILES or len(_THREE_CELLS.findall(read_head(path))) < 3
 
 
 def _side_files(folder: Path) -> tuple[Path, ...]:

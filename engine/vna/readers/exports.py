@@ -10,6 +10,7 @@ from ...base.errors import InputError, NeedsAnswerError
 from ...data.text import Grid, parse_grid, parse_number, parse_sheet, read_grid, read_text
 from ..naming import pair_name
 from ..settings import ReadSettings
+from .anritsu import ANRITSU_HEADER, anritsu_titles
 from .headers import Title, frequency_unit, in_degrees, is_frequency, parse_title, settle_format
 from .traces import HERTZ, Reading, combine
 
@@ -46,6 +47,8 @@ def blocks(text: str) -> Iterator[tuple[Grid, list[str]]]:
 
 def titles_of(grid: Grid) -> list[str]:
     """Each column's name, with the unit from a row of its own."""
+    if ANRITSU_HEADER.match(",".join(grid.names[:2])):
+        return anritsu_titles(grid.names, grid.preamble)
     return [" ".join(cells).strip() for cells in zip(*grid.headers, strict=True)] or grid.names
 
 
@@ -76,7 +79,8 @@ def read_table(
         repeats = grid.numbers(axes)
         if not np.array_equal(repeats, repeats[:, [0] * len(axes)], equal_nan=True):
             raise InputError("Its traces have different frequencies. Save each in a file of its own.")
-        frequency = _in_hertz(repeats[:, 0], " ".join(titles[axes[0] : axes[0] + 2]), unit)
+        title = " ".join(titles[axes[0] : axes[0] + 2])
+        frequency = _in_hertz(repeats[:, 0], title, unit or ("Hz" if _is_ena(titles) else None))
     first_row = grid.row(0)
     is_complex = any(map(COMPLEX_CELL.search, first_row))
     remarks = {column for column in grid.text_columns if not COMPLEX_CELL.search(first_row[column])}
@@ -111,6 +115,11 @@ def read_table(
     reading.add(frequency, [trace for trace in traces if trace[:2] not in known], grid.lines.tolist())
 
 
+def _is_ena(titles: list[str]) -> bool:
+    """That instrument states no unit, and always means Hz."""
+    return any("formatted data" in title.lower() for title in titles)
+
+
 def _fieldfox_titles(stated: dict[str, str], width: int) -> list[str]:
     names = re.split(r"[,;\t]", stated.get("DATA", ""))
     if len(names) != width:
@@ -131,7 +140,7 @@ def _in_hertz(values: np.ndarray, title: str, answer: str | None) -> np.ndarray:
         unit = answer.strip().lower()
         if unit not in HERTZ:
             raise InputError(f"unit cannot be {answer!r} for a sweep: it should be Hz, kHz, MHz or GHz.")
-    if unit is None and "formatted data" not in title.lower() and not (values >= _SURELY_HERTZ).any():
+    if unit is None and not (values >= _SURELY_HERTZ).any():
         raise NeedsAnswerError(
             "unit", "The file does not say whether its frequencies are in Hz, kHz, MHz or GHz."
         )
