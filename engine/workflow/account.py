@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.words import counted, plural
-from ..data.labels import listed
 from ..evaluation.questions import Across
 from ..kind import Kind
 from ..results.figures import Figures, Finding
@@ -39,7 +38,7 @@ def give_account(
         ]
         unit = f"group (by {grouping})" if grouping else noun
         cause = (
-            f"all of {listed(lone, 4)} comes from one {unit}"
+            f"there is only one {unit} for {' and for '.join(lone[:4])}"
             if lone
             else "no split leaves every class on both sides"
         )
