@@ -114,6 +114,12 @@ def listed(names: Sequence[str], most: int = 12) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "") or "none"
 
 
+def natural_order(name: str) -> list[tuple[int, str]]:
+    """A sort key that puts 2 before 10."""
+    parts = re.split(r"(\d{1,18})", name.casefold())
+    return [(int(part) if part.isdecimal() else -1, part) for part in parts]
+
+
 def path_key(text: str) -> str:
     """The form in which a sheet's path, typed on any system, is compared."""
     return "/".join(part for part in fold_value(text).replace("\\", "/").split("/") if part not in ("", "."))

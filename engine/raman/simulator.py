@@ -6,8 +6,8 @@ import numpy as np
 
 from ..base.monitor import Monitor
 from ..base.settings import Settings, setting
+from ..data.simulated import SIMULATED_MARK
 from ..kind import Simulator
-from .readers.header import SIMULATED_MARK
 
 AXIS = np.arange(400.0, 1801.0, 2.0)
 # Each band's centre and width in cm⁻¹, and its height.

@@ -7,12 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.errors import InputError
 from ..data.columns import fold_text
 from ..data.text import is_missing
 
 MAX_ROWS = 1_000_000
-MAX_VALUES = 150_000_000
 _FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
@@ -121,11 +119,6 @@ class TableRows:
         values = self.matrix.values.take(self.rows, axis=0).take(columns, axis=1)
         values[np.isinf(values)] = np.nan
         return values
-
-
-def refuse_oversize(rows: int, columns: int) -> None:
-    if rows * columns > MAX_VALUES:
-        raise InputError(f"It has {rows:,} x {columns:,} values; the limit is {MAX_VALUES:,} in all.")
 
 
 def flag_value(cell: str) -> float | None:

@@ -10,6 +10,7 @@ from ..base.errors import InputError
 from ..base.settings import build_settings
 from ..data.columns import fold_text
 from ..data.dataset import ReadOptions, Sample
+from ..data.simulated import is_simulated
 from ..data.text import read_head
 from .formats.arff import read_arff
 from .formats.delimited import read_delimited
@@ -20,7 +21,6 @@ from .matrix import Matrix, RawTable, TableRows
 from .recognition import is_arff, stem_of, suffix_of
 from .roles import assign_roles
 from .settings import TableSettings
-from .simulate import is_simulated
 
 
 def read_matrix(files: Sequence[Path], options: ReadOptions) -> Matrix:
@@ -39,7 +39,7 @@ def read_samples(files: Sequence[Path], options: ReadOptions) -> list[Sample]:
         raise InputError("All its values are missing.")
     classes = find_cls(files, options)
     samples = []
-    simulated = is_simulated(matrix.comments)
+    simulated = is_simulated("\n".join(matrix.comments))
     for name, origin, rows in _gathered(matrix):
         columns = {heading: cells[rows[0]] for heading, cells in matrix.text.items()}
         samples.append(

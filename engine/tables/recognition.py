@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from ..data.columns import GROUP_NAMES, LABEL_NAMES, SAMPLE_NAMES, find_column
-from ..data.text import is_workbook, parse_number, read_head, workbook_head
+from ..data.text import is_workbook, parse_number, rough_cells, table_head
 from .formats.gct import is_gct
 from .formats.geo import is_geo
 from .orientation import moulds
@@ -33,7 +33,7 @@ def is_arff(head: str) -> bool:
 
 def percent_name(path: Path, first_name: str) -> str:
     """The text reader takes the sign of a first column such as "% fat" for a comment mark. This restores it."""
-    found = _PERCENT_HEADER.findall(workbook_head(path) or read_head(path))
+    found = _PERCENT_HEADER.findall(table_head(path))
     return next((whole for whole, bare in found if bare == first_name), first_name)
 
 
@@ -43,7 +43,7 @@ def table_likeness(path: Path) -> float:
         return 1.0
     if suffix == ".mat":
         return 0.5
-    head = workbook_head(path) or (read_head(path) if suffix in _TEXT_SUFFIXES else "")
+    head = table_head(path) if suffix in _TEXT_SUFFIXES or is_workbook(path) else ""
     if not head:
         return 0.4 if is_workbook(path) else 0.0
     if is_gct(head) or is_geo(head) or is_arff(head):
@@ -53,11 +53,7 @@ def table_likeness(path: Path) -> float:
         for line in head.split("\n")
         if line.strip(" \t,;") and (not line.startswith(("#", "!", "%")) or _PERCENT_HEADER.match(line))
     ]
-    rows = [
-        [cell.strip(' "') for cell in re.split(r"[,;\t|]" if re.search(r"[,;\t|]", line) else " +", line)]
-        for line in lines[:12]
-    ]
-    rows = [[cell for cell in row if cell][:200] for row in rows]
+    rows = [[cell for cell in rough_cells(line) if cell][:200] for line in lines[:12]]
     widest = max(map(len, rows), default=0)
     header = next((row for row in rows if 2 * len(row) > widest), [])
     words = [cell for cell in header if parse_number(cell) is None]

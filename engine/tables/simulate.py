@@ -9,9 +9,9 @@ from pydantic import model_validator
 
 from ..base.monitor import Monitor
 from ..base.settings import Settings, setting
+from ..data.simulated import SIMULATED_MARK, is_simulated
 from ..results.figures import Finding
 
-_MARK = "# Simulated by Swarmscope"
 _PLANTED = "# Planted genes: "
 _NEW_SAMPLES = 6
 _MODULES = 20  # sets of genes that rise and fall together, whatever the class
@@ -57,14 +57,10 @@ def write_noise(folder: Path, settings: NoiseSettings, seed: int, monitor: Monit
     _write(folder, "noise", values, [("heads", "tails")[row % 2] for row in range(len(values))], [], monitor)
 
 
-def is_simulated(comments: Sequence[str]) -> bool:
-    return any(line.startswith(_MARK) for line in comments)
-
-
 def planted_genes(comments: Sequence[str]) -> list[str] | None:
     """None for a table that was not simulated."""
     listing = next((line for line in comments if line.startswith(_PLANTED)), None)
-    if listing is None or not is_simulated(comments):
+    if listing is None or not is_simulated("\n".join(comments)):
         return None
     return [name for name in listing.removeprefix(_PLANTED).split() if name != "none"]
 
@@ -112,12 +108,12 @@ def _write(
     known = len(values) - _NEW_SAMPLES
     (folder / "new").mkdir(parents=True, exist_ok=True)
     with (folder / f"simulated_{stem}.csv").open("w", encoding="utf-8") as file:
-        file.write(f"{_MARK}\n{_PLANTED}{' '.join(genes[at] for at in planted) or 'none'}\n")
+        file.write(f"# {SIMULATED_MARK}\n{_PLANTED}{' '.join(genes[at] for at in planted) or 'none'}\n")
         file.write(f"sample,label,{','.join(genes)}\n")
         for row in range(known):
             monitor.progress(row / known, "Writing the table")
             file.write(f"sample{row + 1:03},{labels[row]},{numbers % tuple(values[row])}\n")
     with (folder / "new" / f"simulated_new_{stem}.csv").open("w", encoding="utf-8") as file:
-        file.write(f"{_MARK}\nsample,{','.join(genes)}\n")
+        file.write(f"# {SIMULATED_MARK}\nsample,{','.join(genes)}\n")
         for row in range(known, len(values)):
             file.write(f"new{row - known + 1} ({labels[row]}),{numbers % tuple(values[row])}\n")

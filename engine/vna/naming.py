@@ -50,13 +50,6 @@ def scan_in_name(stem: str) -> str:
     return (split_pair(stem) or ("",))[0]
 
 
-def natural_order(name: str) -> list[tuple[int, str]]:
-    """A sort key that puts 2 before 10."""
-    return [
-        (int(number or -1), word) for number, word in re.findall(r"([0-9]{1,18})|([^0-9]+)", name.lower())
-    ]
-
-
 def _numbered(match: re.Match[str]) -> str:
     numbers = [number.lstrip("0") or "0" for number in match.groups() if number]
     return "-".join(reversed(numbers) if match[0].lower().startswith("rx") else numbers)

@@ -7,10 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ..base.words import counted
 from ..data.columns import GROUP_NAMES, find_column
 from ..data.dataset import Sample
+from ..data.labels import natural_order
 from ..data.sweep import Scan
-from .naming import natural_order, pair_name, scan_in_name, split_pair, split_scan
+from .naming import pair_name, scan_in_name, split_pair, split_scan
 
 _PAIR_COLUMNS = ("pair", "antennapair", "antennas")
 _SCAN_FOLDER = re.compile(r"scan[-_ ]?\d+", re.IGNORECASE)
@@ -55,7 +57,7 @@ def join_scans(samples: Sequence[Sample], mode: str) -> tuple[list[Sample], list
         if scans:
             files = sum(map(len, scans.values()))
             notes.append(
-                f"{files} files were joined into {len(scans)} scan{'s' * (len(scans) > 1)} by {source}."
+                f"{files} files were joined into {counted(len(scans), 'scan')} by {source}."
                 + " If they are separate measurements, set scans to never." * (mode == "auto")
             )
         waiting = [sample for sample in waiting if sample not in joined]

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
+from ..data.simulated import SIMULATED_MARK
 from ..data.sweep import decibels
 from .phantom import ANTENNAS, HALF_AXES, LAYERS, PAIRS, THICKNESSES, Head, scattering
-from .readers.touchstone import SIMULATED_MARK
 from .settings import PhantomSettings
 
 FREQUENCY = np.linspace(1e9, 3e9, 401)
@@ -94,5 +94,5 @@ def _touchstone(values: np.ndarray, head: Head) -> str:
     if head.clot_centre is not None:
         x, y = head.clot_centre * 1e3
         clot = f"Clot of radius {head.clot_radius * 1e3:g} mm at x = {x:.1f} mm, y = {y:.1f} mm"
-    header = f"{SIMULATED_MARK}: a head phantom, not a measurement\n! {clot}\n# Hz S DB R 50\n"
+    header = f"! {SIMULATED_MARK}: a head phantom, not a measurement\n! {clot}\n# Hz S DB R 50\n"
     return header + (_ROW * len(table)) % tuple(table.ravel().tolist())

@@ -11,12 +11,13 @@ from ..base.monitor import Monitor, Step
 from ..base.settings import build_settings, refuse_unknown
 from ..data.dataset import Dataset
 from ..data.labels import listed
+from ..data.simulated import SIMULATED
 from ..kind import kind_named
 from ..results.comparison import Comparison, Contender
 from ..results.run import FINAL_CURVE, Request, Run
 from .planning import make_plan, make_request, method_named, setting_groups
 from .problems import pose
-from .training import SIMULATED, train
+from .training import train
 
 DEFAULT_BUDGET = 400
 DEFAULT_REPEATS = 3

@@ -12,7 +12,7 @@ from ..base.monitor import Monitor
 from ..base.threads import cancellable, map_threads
 from ..data.columns import fold_text
 from ..data.dataset import ReadOptions, Sample
-from ..data.text import read_head, workbook_head
+from ..data.text import table_head
 from ..kind import Kind, all_kinds
 from .sources import Found, stamp
 
@@ -72,7 +72,7 @@ def refuse_other_kind(kind: Kind, path: Path, columns: Sequence[str] = ()) -> No
 
 
 def _names_some(path: Path, columns: Sequence[str]) -> bool:
-    head = (workbook_head(path) or read_head(path)) if columns else ""
+    head = table_head(path) if columns else ""
     cells = {fold_text(cell.strip(' "')) for cell in re.split(r"[,;\t\n]", head)}
     return sum(fold_text(name) in cells for name in columns) >= min(len(columns), 3) > 0
 

@@ -6,7 +6,7 @@ from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..base.settings import Value, build_settings, refuse_unknown
 from ..kind import Simulator, all_kinds
-from .sources import NEW_FOLDER, SIMULATED_MARK
+from .sources import NEW_FOLDER, SIMULATED_FILE
 
 
 def simulators() -> dict[str, Simulator]:
@@ -29,7 +29,7 @@ def simulate(
             f"{folder} is not an empty folder. Choose a new one, so that nothing is overwritten."
         )
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / SIMULATED_MARK).write_text(
+    (folder / SIMULATED_FILE).write_text(
         f"Everything in this folder is simulated; none of it was measured.\n{simulator.summary}\n"
         f"Simulator {name}, seed {seed}, settings {checked.model_dump_json()}\n"
         f"The subfolder '{NEW_FOLDER}' holds files to classify, and is passed over in training.\n",

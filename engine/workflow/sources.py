@@ -14,13 +14,14 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
+from ..data.labels import natural_order
 from ..data.text.source import decode
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 MOST_FILES = 200_000
 MOST_UNPACKED_BYTES = 20 * 2**30
-SIMULATED_MARK = "SIMULATED.txt"
+SIMULATED_FILE = "SIMULATED.txt"
 NEW_FOLDER = "new"
 
 # Recordings pack to a twentieth at best; only a file made to fill a disk packs this well.
@@ -74,7 +75,7 @@ def list_files(source: Path, monitor: Monitor) -> list[Found]:
     if not source.exists():
         raise InputError("There is no such file or folder.")
     if not is_collection(source):
-        marked = any((folder / SIMULATED_MARK).is_file() for folder in list(source.absolute().parents)[:3])
+        marked = any((folder / SIMULATED_FILE).is_file() for folder in list(source.absolute().parents)[:3])
         return [Found(source, (source.name,), source, marked)]
     found = []
     root = source if source.is_dir() else _unpack(source, monitor)
@@ -100,12 +101,12 @@ def _walk(
     if (real := folder.resolve()) in seen:
         return
     try:
-        entries = sorted(os.scandir(folder), key=lambda entry: _natural(entry.name))
+        entries = sorted(os.scandir(folder), key=lambda entry: natural_order(entry.name))
     except OSError:
         yield Found(folder, parts or (folder.name,), shown)  # reading it then gives the reason
         return
     names = {entry.name for entry in entries}
-    marked = SIMULATED_MARK in names
+    marked = SIMULATED_FILE in names
     for entry in entries:
         name, path = entry.name.casefold(), folder / entry.name
         below = (shown / entry.name, simulated or marked, seen | {real})
@@ -119,12 +120,6 @@ def _walk(
             yield from _walk(_unpack(path, monitor), (*parts, path.stem), *below, False, monitor)
         elif not _NOT_DATA.fullmatch(name) and (entry.is_file() or entry.is_symlink()):
             yield Found(path, (*parts, entry.name), *below[:2])
-
-
-def _natural(name: str) -> list[tuple[int, str]]:
-    return [
-        (int(part), part) if part.isdecimal() else (-1, part) for part in re.split(r"(\d+)", name.casefold())
-    ]
 
 
 def _unpack(archive: Path, monitor: Monitor) -> Path:

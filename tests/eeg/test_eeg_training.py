@@ -144,7 +144,10 @@ def test_reviewed_candidates_train_again(run):
     sample = sample_of(brain(20_000, seed=3, seizures=[(100, 30), (9001, 30)]))
     short = replace(sample, content=sample.content.cropped(0, 200))
     (accepted,) = judge(run.model, short)[0].candidates
-    events = (accepted.as_event(True), accepted.replace(onset=9001).as_event(False))
+    events = (
+        Event(onset=accepted.onset, duration=accepted.duration, label=accepted.label),
+        Event(onset=9001, duration=accepted.duration, label="rejected"),
+    )
     pieces = pieces_of(replace(sample, events=events)).dataset.samples
     assert {piece.label for piece in pieces if 102 < start_of(piece) < 124} == {"seizure"}
     assert [piece.label for piece in pieces if 9001 <= start_of(piece) < 9029] == ["background"] * 7

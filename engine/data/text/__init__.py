@@ -8,6 +8,8 @@ Text
     is_workbook(path) -> bool     Whether it is named like an Excel or OpenDocument file.
     holds_workbook(path) -> bool  Whether it is one, by its first bytes.
     workbook_head(path) -> str    The first rows of a small workbook, as tab-separated text.
+    table_head(path) -> str       The head of either a workbook or a text file.
+    rough_cells(line)             A line of a head, cut at any separator.
     parse_number(text) -> float | None
                                   One value with either decimal mark; None if it is no number (or is NA).
                                   A lone mark is a decimal mark unless `decimal=` names the other.
@@ -47,6 +49,7 @@ Sheets of text, such as labels and events
 """
 
 from .grid import Grid, parse_grid, read_grid
+from .head import rough_cells, table_head
 from .numbers import is_missing, parse_number
 from .sheet import Sheet, parse_sheet, read_sheet
 from .source import MAX_TEXT_BYTES, read_head, read_text
@@ -67,6 +70,8 @@ __all__ = [
     "read_head",
     "read_sheet",
     "read_text",
+    "rough_cells",
     "sheet_names",
+    "table_head",
     "workbook_head",
 ]

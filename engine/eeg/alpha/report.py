@@ -9,6 +9,7 @@ from ...base.words import counted
 from ...data.dataset import Sample
 from ...data.labels import listed
 from ...data.recording import Recording
+from ...data.simulated import SIMULATED
 from ..display.filters import Filters
 from ..display.spectra import periodograms
 from ..electrodes import POSITIONS, is_ear
@@ -85,7 +86,7 @@ class AlphaReport:
         """Where the matrix comes from, and what it lacks."""
         matrix = self.matrix
         rows, columns = matrix.bits.shape
-        notes = ["Simulated data."] * self.simulated
+        notes = [SIMULATED] * self.simulated
         notes.append(
             f"The background is {matrix.background.source}: {columns} clean seconds between "
             f"{matrix.times[0]:.0f} and {matrix.times[-1] + 1:.0f} s, with "

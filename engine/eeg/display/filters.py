@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..runs import true_runs
+
 _NOTCH_WIDTH = 2.0  # Hz, between the half-power points
 _SETTLING_CONSTANTS = 6
 _SETTLING_SECONDS = 1.0
@@ -82,11 +84,6 @@ class Filters:
         spectrum *= self.response(np.fft.rfftfreq(size, 1 / rate), rate).astype(np.complex64)
         filtered = np.fft.irfft(spectrum, size)[:, :count]
         return filtered if self.low else filtered + offset
-
-
-def true_runs(flags: np.ndarray) -> np.ndarray:
-    """(first, one past the last) of each run of True."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
 def _quick_size(least: int) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import ReadOptions
 from ...data.labels import listed
+from ...data.limits import refuse_oversize
 from ...data.matlab import read_variables, refuse_damaged
 from ..electrodes import electrode_name
 from .base import Reading, array_reading, given_rate, microvolts_per
@@ -91,8 +92,7 @@ def _load(path: Path) -> dict[str, Any]:
         mapped = np.load(path, mmap_mode="r", allow_pickle=False)
     except (ValueError, EOFError):
         raise InputError("It is damaged, cut short, or not an array of numbers.") from None
-    if mapped.size > _MOST_VALUES:
-        raise InputError(f"It holds more than {_MOST_VALUES:,} values, which is the limit.")
+    refuse_oversize(*mapped.shape, most=_MOST_VALUES)
     return {"data": np.array(mapped)}
 
 

@@ -12,6 +12,7 @@ from ...base.errors import InputError, NeedsAnswerError
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import ArraySignals, Channel, Recording, Role
 from ..electrodes import channel_roles, electrode_name
+from ..runs import true_runs
 
 MICROVOLTS = "µV"
 MOST_CHANNELS = 4096
@@ -128,7 +129,7 @@ def array_reading(
             notes = (VOLTS_NOTE,)
     values = np.ascontiguousarray(values * np.array(scales)[:, None])
     missing = np.logical_and.reduce(np.isnan(values[eeg] if eeg else values))
-    gaps = tuple((first / rate, last / rate) for first, last in runs_of(missing).tolist())
+    gaps = tuple((first / rate, last / rate) for first, last in true_runs(missing).tolist())
     return Reading(
         Recording(channels, values.shape[1] / rate, ArraySignals(values, rate), gaps=gaps), notes=notes
     )
@@ -136,11 +137,6 @@ def array_reading(
 
 def missing_companion(name: str, role: str = "data file") -> InputError:
     return InputError(f"Its {role} {name} is missing. Keep the files of a recording together in one folder.")
-
-
-def runs_of(flags: np.ndarray) -> np.ndarray:
-    """Each unbroken run of true flags, as its first index and the index after its last."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
 def hashed_origin(*fields: str) -> str | None:

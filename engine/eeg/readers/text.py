@@ -13,7 +13,7 @@ from ...base.errors import InputError
 from ...data.columns import label_column
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import Recording
-from ...data.text import Grid, parse_number, read_grid, read_head
+from ...data.text import Grid, parse_number, read_grid, read_head, rough_cells
 from ..electrodes import electrode_name, stated_role
 from .base import MOST_EVENTS, Reading, array_reading, given_rate, microvolts_per, trigger_events
 from .timing import Timing, is_ramp, is_time_name, read_timing
@@ -38,7 +38,7 @@ def recognise_text(path: Path) -> float:
     if _VENDOR.search(head[:2000]):
         return 1.0
     lines = [line.strip() for line in head.split("\n", _PROBED_LINES)[:_PROBED_LINES] if line.strip()]
-    headers = list(takewhile(lambda row: not _is_numbers(row), map(_cells, lines)))
+    headers = list(takewhile(lambda row: not _is_numbers(row), map(rough_cells, lines)))
     body = lines[len(headers) :]
     if not body:
         return 0.0
@@ -56,12 +56,6 @@ def recognise_text(path: Path) -> float:
     if len(body) > 10 and all(_ONE_NUMBER.fullmatch(line) for line in body[:-1]):
         return 0.6 if "\n-" in head or " -" in head else 0.45  # spectra seldom go below zero
     return 0.0 if headers else 0.25
-
-
-def _cells(line: str) -> list[str]:
-    return [
-        cell.strip(" \"'") for cell in re.split(r"[,;\t]" if re.search(r"[,;\t]", line) else r"\s+", line)
-    ]
 
 
 def _is_numbers(row: Sequence[str]) -> bool:

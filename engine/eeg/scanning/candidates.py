@@ -12,7 +12,7 @@ from ...results.class_model import UNFAMILIAR
 from ..description import describe_length
 from ..events.meaning import Span, labelled_spans, merged
 from ..features.quality import Quality, complaint
-from ..readers.base import runs_of
+from ..runs import true_runs
 from .rules import ScanRules
 from .scanner import Trace
 from .score import EventScore
@@ -138,7 +138,7 @@ def _answer(
 
 
 def _spans(trace: Trace, flags: np.ndarray, gap: float) -> list[Span]:
-    return merged(map(tuple, trace.edges[runs_of(flags)].tolist()), gap)
+    return merged(map(tuple, trace.edges[true_runs(flags)].tolist()), gap)
 
 
 def _stretches(trace: Trace, reasons: dict[str, np.ndarray], gap: float = 0.0) -> tuple[Stretch, ...]:

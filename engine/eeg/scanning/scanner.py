@@ -13,7 +13,7 @@ from ...results.class_model import ClassModel
 from ..features.extractor import EegExtractor
 from ..features.montage import Lead
 from ..features.quality import Quality
-from ..readers.base import runs_of
+from ..runs import true_runs
 from .rules import ScanRules
 
 _VALUES_AT_ONCE = 2_000_000  # under a tenth of a second of work, so that cancelling is quick
@@ -104,6 +104,6 @@ def _clipped(faults: np.ndarray) -> np.ndarray:
     found = np.zeros(faults.shape[1], bool)
     for channel in np.hstack(list(faults)).T:
         clipped = channel == Quality.CLIPPED
-        for first, last in runs_of(clipped | (channel == Quality.FLAT)):
+        for first, last in true_runs(clipped | (channel == Quality.FLAT)):
             found[first:last] |= clipped[first:last].any()
     return found

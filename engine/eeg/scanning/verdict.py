@@ -6,10 +6,8 @@ import numpy as np
 
 from ...base.stored import Stored
 from ...base.words import counted
-from ...data.dataset import Event
 from ...results.verdict import Verdict
 from ..description import describe_length
-from ..events.meaning import REJECTED
 from .score import EventScore
 
 NEEDS_REVIEW = "needs review"
@@ -24,10 +22,6 @@ class Candidate(Stored, tag="eeg-candidate"):
     label: str
     probability: float  # at its peak
     channel: str = ""  # the likeliest, when each channel was scanned on its own
-
-    def as_event(self, accepted: bool) -> Event:
-        """Added to its recording, an accepted candidate trains as its class and a rejected one as background."""
-        return Event(onset=self.onset, duration=self.duration, label=self.label if accepted else REJECTED)
 
 
 class Stretch(Stored, tag="eeg-stretch"):

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.dataset import ReadOptions, Sample
+from ...data.limits import refuse_oversize
 from ...data.spectrum import NANOMETRE, PIXEL, SHIFT, Spectrum
 
 MIN_POINTS = 8
@@ -60,10 +61,7 @@ def is_monotonic(axis: np.ndarray) -> bool:
 
 
 def check_size(spectra: int, points: int) -> None:
-    if spectra * points > MAX_VALUES:
-        raise InputError(
-            f"It claims {spectra:,} spectra of {points:,} points; the limit is {MAX_VALUES:,} values."
-        )
+    refuse_oversize(spectra, points, most=MAX_VALUES)
 
 
 def to_samples(path: Path, blocks: Sequence[Block], options: ReadOptions) -> list[Sample]:

@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...data.simulated import is_simulated
 from ...data.spectrum import NANOMETRE, SHIFT
 from ...data.text import parse_number
 from .block import unit_in
-
-SIMULATED_MARK = "Simulated by Swarmscope"
 
 _VENDORS = {
     "Wasatch ENLIGHTEN": r"^\W*enlighten version",
@@ -68,7 +67,7 @@ def read_header(lines: Sequence[str], separator: str) -> Header:
         laser=float(laser[1]) if laser else None,
         exposures=_exposures(text, vendor),
         points=int(points[1]) if points else None,
-        simulated=SIMULATED_MARK.casefold() in text.casefold(),
+        simulated=is_simulated(text),
     )
 
 

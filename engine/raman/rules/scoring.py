@@ -9,6 +9,7 @@ from ...base.monitor import Monitor
 from ...base.threads import single_blas_thread
 from ...data.columns import fold_text
 from ...data.labels import listed
+from ...data.simulated import SIMULATED
 from .formula import Rule, parse_rule
 from .mixtures import Mixtures, grid_amounts, measure_as_if, random_amounts
 from .model import RuleModel
@@ -165,7 +166,7 @@ def edit_rule(run: RulesRun, component: str, formula: str, monitor: Monitor | No
         "rules": "; ".join(f"{each.component}: {each.formula()}" for each in model.rules if each.by_hand)
     }
     origin = run.provenance
-    headline = "Simulated data. " * model.card.simulated + edited.headline
+    headline = f"{SIMULATED} " * model.card.simulated + edited.headline
     return edited.replace(
         headline=headline,
         model=model.replace(card=model.card.replace(headline=headline)),

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
+from ...data.limits import refuse_oversize
 from ...data.text import Grid, parse_grid, parse_sheet, read_text
-from ..matrix import RawTable, raw_table, refuse_oversize
+from ..matrix import RawTable, raw_table
 from ..roles import likely_label
 
 _START = re.compile(r'\s*"?(\^(database|dataset|series|platform|sample)\b|!(series|sample)_)', re.IGNORECASE)

@@ -10,8 +10,9 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.columns import LABEL_NAMES, column_key, find_column
 from ...data.labels import holds_classes, listed
+from ...data.limits import MAX_VALUES, refuse_oversize
 from ...data.matlab import read_variables
-from ..matrix import MAX_VALUES, RawTable, number_text, numbered_features, raw_table, refuse_oversize
+from ..matrix import RawTable, number_text, numbered_features, raw_table
 from ..orientation import FEATURE_HEADING
 from ..roles import likely_label
 from ..settings import TableSettings

@@ -10,7 +10,7 @@ from ...base.errors import InputError
 from ...base.settings import build_settings
 from ...data.columns import label_column
 from ...data.dataset import ReadOptions, Sample
-from ...data.text import holds_workbook, parse_grid, read_grid, read_head, read_text
+from ...data.text import holds_workbook, parse_grid, read_grid, read_head, read_text, table_head
 from ..naming import NamePattern, scan_in_name
 from ..settings import ReadSettings
 from .anritsu import ANRITSU_HEADER
@@ -38,7 +38,7 @@ def recognise(path: Path) -> float:
         return 1.0
     if _is_side_file(path):
         return 0.7 if _side_files(path.parent) and path.stem.lower() != "channels" else 0.0
-    head = _workbook_head(path) if holds_workbook(path) else read_head(path)
+    head = table_head(path)
     if is_citi(head) or has_option_line(head) or _VENDOR_HEADER.search(head) or ANRITSU_HEADER.search(head):
         return 1.0
     if suffix == ".ts":
@@ -109,19 +109,6 @@ def _side_files(folder: Path) -> tuple[Path, ...]:
         if any(path.stem.lower() in FREQUENCY_FILES for path in found):
             return tuple(path for path in found if path.stem.lower() in FREQUENCY_FILES + PAIR_FILES)
     return ()
-
-
-def _workbook_head(path: Path) -> str:
-    """Opening a large workbook takes long, and those are tables of samples, not sweeps."""
-    try:
-        if path.stat().st_size > 500_000:
-            return ""
-        grid = read_grid(path)
-    except (InputError, OSError):
-        return ""
-    return "\n".join(
-        "\t".join(row) for row in [titles_of(grid), *map(grid.row, range(min(grid.shape[0], 9)))]
-    )
 
 
 def _recognise_table(head: str) -> float:

@@ -16,12 +16,12 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
+from ...data.simulated import is_simulated
 from ...data.sweep import parameter_name
 from ...data.text import is_missing, parse_number
 from .traces import HERTZ, MAX_PORTS, Reading, combine
 
 SUFFIX = re.compile(r"\.(?:[syzgh](\d{1,5})p|snp|ts)", re.IGNORECASE)
-SIMULATED_MARK = "! Simulated by Swarmscope"
 
 _OPTION_WORD = re.compile(r"[kmgt]?hz|[syzgh]|db|ma|ri|r|ohms?|r?[\d.,]+(?:e[-+]?\d+)?")
 _KEYWORD = re.compile(r"\[([a-z -]+)\]\s*(.*)")
@@ -50,7 +50,7 @@ def read_touchstone(text: str, path: Path) -> Reading:
     lines = list(map(str.strip, text.split("\n")))
     lines[:marked] = header = [line.partition("!")[0].rstrip() for line in lines[:marked]]
     keywords = {match[1]: match[2] for line in header if (match := _KEYWORD.match(line.lower()))}
-    reading = Reading(f"Touchstone {1 + ('version' in keywords)}", simulated=text.startswith(SIMULATED_MARK))
+    reading = Reading(f"Touchstone {1 + ('version' in keywords)}", simulated=is_simulated(text[:200]))
     if not any(lines):
         raise InputError("It holds no sweep.")
     options = _find_options(header)

@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 
 from ...base.errors import InputError
+from ...data.labels import listed
 from ...data.sweep import Scan, Sweep, ports_of
 
 HERTZ = {"hz": 1.0, "khz": 1e3, "mhz": 1e6, "ghz": 1e9, "thz": 1e12}
@@ -60,8 +61,7 @@ class Reading:
         measured = _without_copies([sweep for sweep in self.sweeps if not _is_filler(sweep)]) or self.sweeps
         kept = set(measured)
         if dropped := [sweep.name for sweep in self.sweeps if sweep not in kept]:
-            shown = ", ".join(dropped[:6]) + (f" and {len(dropped) - 6} more" if dropped[6:] else "")
-            self.notes.append(f"Left out as not measured, being constants or copies: {shown}.")
+            self.notes.append(f"Left out as not measured, being constants or copies: {listed(dropped, 6)}.")
         return Scan(_with_pairs(measured), self.format, self.ports, self.impedance)
 
     def _ascending(self, frequency: np.ndarray) -> np.ndarray | slice:

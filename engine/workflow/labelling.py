@@ -1,0 +1,153 @@
+"""Giving loaded samples their labels, from sheets, columns and folders."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.words import counted
+from ..data.columns import column_key, find_column, label_column
+from ..data.dataset import ReadOptions, Sample
+from ..data.labels import LabelSheet, folder_labels, listed, uniform_labels
+from .listing import Listing
+from .reading import Reading
+from .sources import Found, is_collection
+
+
+def apply_file_lists(
+    bundles: list[tuple[Found, ...]], listings: Sequence[Listing], sheets: Sequence[LabelSheet | None]
+) -> tuple[list[tuple[Found, ...]], dict[Path, dict[str, str]], list[Reading]]:
+    """Keep the bundles that a sheet lists; also their cells by main file, and the listed files that are missing."""
+    cells: dict[Path, dict[str, str]] = {}
+    governed: set[Path] = set()
+    missing = []
+    for sheet in dict.fromkeys(sheet for sheet in sheets if sheet and sheet.lists_files):
+        own = [listing for listing, used in zip(listings, sheets, strict=True) if used is sheet]
+        files = [found for listing in own for found in listing.files]
+        rows, unmatched = sheet.match([_sheet_path(found, sheet) for found in files], "file")
+        if not any(rows) and len(files) == 1 < len(unmatched):
+            sheet.lists_files = False  # a table's samples are often named after their raw files
+            continue
+        if not any(rows):
+            raise InputError(
+                f"None of the files listed in {sheet.path.name} was found: {listed(unmatched, 3)}."
+                + " If these letters look wrong, save it as UTF-8." * (not "".join(unmatched[:3]).isascii())
+            )
+        governed.update(found.path for found in files)
+        cells.update((found.path, row) for found, row in zip(files, rows, strict=True) if row)
+        if any(is_collection(listing.source) for listing in own):
+            error = InputError(f"It is listed in {sheet.path.name}, but there is no such file.")
+            missing += [Reading(Found(Path(name), (name,), Path(name)), error=error) for name in unmatched]
+    kept, kept_cells = [], {}
+    for bundle in bundles:
+        row = next((cells[found.path] for found in bundle if found.path in cells), None)
+        if row or bundle[0].path not in governed:
+            kept.append(bundle)
+            kept_cells[bundle[0].path] = row or {}
+    return kept, kept_cells, missing
+
+
+def _sheet_path(found: Found, sheet: LabelSheet) -> str:
+    path, folder = found.path.absolute(), sheet.path.absolute().parent
+    return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else "/".join(found.parts)
+
+
+def apply_sample_lists(
+    samples: list[Sample], listings: Sequence[Listing], sheets: Sequence[LabelSheet | None]
+) -> tuple[list[Sample], list[str]]:
+    """Give the samples their cells from the sheets that list no files; also notes on how that went."""
+    notes: list[str] = []
+    for sheet in dict.fromkeys(sheet for sheet in sheets if sheet and not sheet.lists_files and samples):
+        files = {
+            f.path for each, own in zip(listings, sheets, strict=True) if own is sheet for f in each.files
+        }
+        samples, note = (
+            _apply_in_order(samples, sheet) if sheet.only_labels else _apply_by_name(samples, sheet, files)
+        )
+        notes += note
+    return samples, notes
+
+
+def _apply_in_order(samples: list[Sample], sheet: LabelSheet) -> tuple[list[Sample], list[str]]:
+    """Only the samples of one table have an order that the user can see."""
+    if len({sample.path for sample in samples}) > 1:
+        raise InputError(f"{sheet.path.name} needs a column of file or sample names and a column of labels.")
+    if len(sheet.rows) != len(samples):
+        raise InputError(
+            f"{sheet.path.name} has {counted(len(sheet.rows), 'label')} for {counted(len(samples), 'sample')}. "
+            "Give each sample one, or add a column of sample names."
+        )
+    pairs = zip(samples, sheet.rows, strict=True)
+    note = f"{sheet.path.name} names no samples, so its labels were taken in order."
+    return [replace(sample, columns={**sample.columns, **row}) for sample, row in pairs], [note]
+
+
+def _apply_by_name(
+    samples: list[Sample], sheet: LabelSheet, files: set[Path]
+) -> tuple[list[Sample], list[str]]:
+    """By the samples' own column of the same name as the sheet's first, if they have one, or else by name."""
+    own = find_column(samples[0].columns, [column_key(sheet.key)])
+    names = [sample.columns.get(own, "") if own else sample.name.rpartition(": ")[2] for sample in samples]
+    rows, unmatched = sheet.match(names, "sample")
+    if not any(rows):
+        raise InputError(
+            f"No name in the column '{sheet.key}' of {sheet.path.name} ({listed(unmatched, 3)}) "
+            f"is a sample's name ({listed(names, 3)})."
+        )
+    notes = (
+        [f"{sheet.path.name} lists samples that are not in the data: {listed(unmatched, 5)}."]
+        if unmatched
+        else []
+    )
+    # Beside the sheet's labels, a folder's name would be a class of the samples that the sheet forgot.
+    blank = {sheet.label: ""} if sheet.label else {}
+    completed = []
+    for sample, row in zip(samples, rows, strict=True):
+        forgotten = not sample.label and sample.files[0] in files
+        cells = {**(blank if forgotten else {}), **sample.columns, **(row or {})}
+        completed.append(replace(sample, columns=cells))
+    return completed, notes
+
+
+def labelling_column(
+    samples: Sequence[Sample], sheets: Sequence[LabelSheet | None], options: ReadOptions
+) -> str | None:
+    in_sheet = next((sheet.label for sheet in sheets if sheet and sheet.label), None)
+    columns = list(dict.fromkeys(column for sample in samples for column in sample.columns))
+    return in_sheet or (label_column(columns, options.label) if samples else None)
+
+
+def label_samples(
+    samples: Sequence[Sample],
+    column: str | None,
+    readings: Sequence[Reading],
+    listings: Sequence[Listing],
+    chosen: bool,
+) -> list[Sample]:
+    """A chosen column comes first, then the format's own label, a column named like one, and the folder."""
+    folder_of = _folder_labels(listings, {reading.found.path for reading in readings if reading.samples})
+    mains = [reading.found.path for reading in readings for _ in reading.samples]
+    labels = []
+    for sample, main in zip(samples, mains, strict=True):
+        if column is not None and column in sample.columns and (chosen or sample.label is None):
+            labels.append(sample.columns[column])
+        else:
+            labels.append(sample.label or folder_of.get(main))
+    pairs = zip(samples, uniform_labels(labels), strict=True)
+    return [sample if sample.label == label else replace(sample, label=label) for sample, label in pairs]
+
+
+def _folder_labels(listings: Sequence[Listing], readable: set[Path]) -> dict[Path, str | None]:
+    labels: dict[Path, str | None] = {}
+    loose = [listing.files[0] for listing in listings if not is_collection(listing.source)]
+    if len({found.path.absolute().parent for found in loose}) > 1:
+        labels.update((found.path, found.path.absolute().parent.name) for found in loose)
+    for listing in listings:
+        files = [found for found in listing.files if found.path in readable]
+        if files and is_collection(listing.source):
+            own = folder_labels([found.parts[:-1] for found in files])
+            labels.update(
+                (found.path, label and label.removesuffix(".zip"))
+                for found, label in zip(files, own, strict=True)
+            )
+    return labels

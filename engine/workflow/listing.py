@@ -1,0 +1,60 @@
+"""The files and the label sheet of each source, named so that several sources do not clash."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.monitor import Monitor
+from ..data.dataset import ReadOptions
+from ..data.labels import shared_depth
+from .reading import Reading
+from .sources import Found, is_collection, list_files
+
+
+@dataclass(frozen=True)
+class Listing:
+    source: Path
+    files: list[Found]
+    sheet: Found | None
+
+
+def list_sources(
+    sources: Sequence[Path], options: ReadOptions, monitor: Monitor
+) -> tuple[list[Listing], list[Reading]]:
+    side_files = {Path(path).resolve() for path in (options.labels, options.events) if path}
+    side_names = {path.name for path in side_files}
+    prefixes = _distinct_endings([source.absolute().parts for source in sources])
+    listings, failures = [], []
+    for source, prefix in zip(sources, prefixes, strict=True):
+        try:
+            files = list_files(source, monitor)
+            sheet = None
+            if is_collection(source):
+                depth = shared_depth([found.parts[:-1] for found in files])
+                sheets = (found for found in files if found.is_label_sheet and len(found.parts) == depth + 1)
+                sheet = None if options.labels else next(sheets, None)
+                files = [
+                    found
+                    for found in files
+                    if not found.is_label_sheet
+                    and not (found.path.name in side_names and found.path.resolve() in side_files)
+                ]
+                if not files:
+                    raise InputError("It holds no data files.")
+        except InputError as error:
+            failures.append(Reading(Found(source, (str(source),), source), error=error))
+            continue
+        if len(sources) > 1:
+            files = [
+                replace(found, parts=prefix + found.parts[not is_collection(source) :]) for found in files
+            ]
+        listings.append(Listing(source, files, sheet))
+    return listings, failures
+
+
+def _distinct_endings(paths: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """The same, smallest number of last parts that tells all paths apart."""
+    longest = max(map(len, paths))
+    count = next((n for n in range(1, longest) if len({path[-n:] for path in paths}) == len(paths)), longest)
+    return [path[-count:] for path in paths]
