@@ -15,7 +15,7 @@ _OWN_SUFFIXES = (".gct", ".cls", ".arff", ".soft")
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".counts", ".xls", "")
 _ARFF = re.compile(r"^\s*@relation\s", re.IGNORECASE | re.MULTILINE)
 _AXIS = re.compile(r"time|sec(ond)?s?\b|t\b|wave|raman|shift|freq(uency)?_?(\w?hz)?\b", re.IGNORECASE)
-_PERCENT_HEADER = re.compile(r'^"?(% *([^,;\t|"\n]+?)) *"?[,;\t|]\S', re.MULTILINE)
+_PERCENT_HEADER = re.compile(r"%[^,;\t|]+[,;\t|]\S")  # "% fat,protein" is no comment
 _WIDE = 30  # columns
 
 
@@ -29,12 +29,6 @@ def stem_of(path: Path) -> str:
 
 def is_arff(head: str) -> bool:
     return _ARFF.search(head) is not None
-
-
-def percent_name(path: Path, first_name: str) -> str:
-    """The text reader takes the sign of a first column such as "% fat" for a comment mark. This restores it."""
-    found = _PERCENT_HEADER.findall(table_head(path))
-    return next((whole for whole, bare in found if bare == first_name), first_name)
 
 
 def table_likeness(path: Path) -> float:

@@ -294,6 +294,11 @@ def test_a_first_column_keeps_its_percent_sign(tmp_path, name):
     assert feature_names(dataset) == [name, "fat", "u", "v"]
 
 
+def test_a_percent_sign_may_head_both_the_names_and_the_units(tmp_path):
+    rows = [["% fat", "label", "weight"], ["%", "", "kg"], *zip(NOISE[0], LABELS, NOISE[1], strict=True)]
+    assert feature_names(engine.load(write(tmp_path / "t.csv", rows))) == ["% fat", "weight"]
+
+
 def test_a_table_may_be_named_like_a_list_of_frequencies(tmp_path):
     path = table(tmp_path / "freq.csv", diagnosis=LABELS)
     assert feature_names(engine.load(path)) == feature_names(engine.load(tmp_path)) == ["u", "v"]

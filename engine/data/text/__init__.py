@@ -36,7 +36,7 @@ Tables of numbers
     grid.headers        All header rows (names, units), each as wide as the grid; empty if there are none.
     grid.preamble, grid.trailer     The lines above the headers and below the body, without empty ones.
     grid.lines          Each row's line number in the file.
-    grid.shape, grid.separator, grid.decimal, grid.sheet
+    grid.shape, grid.separator, grid.decimal, grid.sheet, grid.corner
 
 Sheets of text, such as labels and events
     read_sheet(path, expect=("file", "label")) -> Sheet     `expect` helps to find the header under titles.

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
-from ..columns import find_name
+from ..columns import find_name, narrowed
 from .body import (
     body_decimal,
     even_rows,
@@ -40,6 +40,7 @@ class Grid:
     text_rows: dict[int, list[str]] = field(default_factory=dict)  # by line
     _first_words: dict[int, int] = field(default_factory=dict, repr=False)  # column: row
     sheet: str | None = None  # of a workbook
+    corner: str = ""  # the table's first cell as written, with any comment mark
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -140,13 +141,15 @@ def parse_grid(
         layout = find_layout(lines, header)
     around = lines.prose(0, layout.top), layout.headers, lines.prose(layout.stop, None), lines.separator
 
+    corner = narrowed(lines.cells(lines.rows[layout.top])[0])
+
     span = slice(layout.start, layout.stop)
     body = Lines(lines.rows[span], lines.numbers[span], lines.separator)
     large = is_large(len(body.rows), layout.width)
     if not large and not layout.wordy and decimal != "," and lines.separator != ";":
         matrix = plain_matrix(body.rows, body)
         if matrix is not None and matrix.shape[1] == layout.width:
-            return Grid(*around, ".", body, matrix, range(layout.width))
+            return Grid(*around, ".", body, matrix, range(layout.width), corner=corner)
 
     matrix, unread, word_rows = None, set(layout.wordy), {}
     decimal = decimal or body_decimal(body, layout.wordy)
@@ -175,7 +178,7 @@ def parse_grid(
     words = {column_at[place]: row for place, row in first_words.items()}
     word_rows = {line: [cells[place] for place in places] for line, cells in word_rows.items()}
     text = tuple(column_at[place] for place in text_columns)
-    return Grid(*around, decimal, body, matrix, places, text, word_rows, words)
+    return Grid(*around, decimal, body, matrix, places, text, word_rows, words, corner=corner)
 
 
 def _used_places(body: Lines, matrix: np.ndarray, headers: list[list[str]]) -> list[int]:

@@ -198,7 +198,11 @@ def _header_rows(profile: _Profile, start: int) -> dict[int, list[str]]:
     above = range(start)[::-1][:_METADATA_ROWS]
     filled = [index for index in above if lines.rows[index].strip(" \t#-=" + lines.separator)]  # nor rules
     plain = [index for index in filled if not is_comment(lines.rows[index])]
-    for nearest in plain[:1] + filled[:1]:
+    # Under "% fat,weight", the row of units "%,kg" starts like a comment too.
+    under_percent = (
+        bool(filled) and lines.cells(lines.rows[filled[0]])[0] == "%" and lines.separator != SPACES
+    )
+    for nearest in plain[:1] + filled[under_percent:][:1] + filled[:1]:
         if (cells := profile.header(nearest)) is not None:
             break
     else:

@@ -14,7 +14,6 @@ from ...data.labels import holds_classes, listed
 from ...data.text import Grid, parse_number, read_grid, sheet_names
 from ..matrix import RawTable, numbered_features, raw_table, unique_names
 from ..orientation import FEATURE_HEADING, find_orientation
-from ..recognition import percent_name
 from ..settings import DECIMAL_MARKS, SEPARATORS, TableSettings
 
 # Numbers that describe a gene, beside those that measure it.
@@ -50,7 +49,6 @@ def read_delimited(path: Path, options: ReadOptions, settings: TableSettings) ->
         table = _samples_in_columns(format, grid)
     else:
         table = _samples_in_rows(format, grid)
-        table = replace(table, names=[percent_name(path, table.names[0]), *table.names[1:]])
     table = replace(table, text_is_annotation=False)
     notes = list(table.notes)
     if grid.trailer:
@@ -114,6 +112,8 @@ def _samples_in_rows(format: str, grid: Grid) -> RawTable:
     for cells in grid.headers:
         if cells is not names:
             notes.append(f"This row was read as a second header, not a sample: {listed(cells, 4)}.")
+    if names[0] and grid.corner.lstrip("% ") == names[0]:  # the sign of "% fat" passed for a comment mark
+        names = [grid.corner, *names[1:]]
     return RawTable(format, "rows", names, grid.text_columns, grid.column, grid.numbers, notes=notes)
 
 

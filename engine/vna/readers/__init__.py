@@ -10,7 +10,16 @@ from ...base.errors import InputError
 from ...base.settings import build_settings
 from ...data.columns import label_column
 from ...data.dataset import ReadOptions, Sample
-from ...data.text import holds_workbook, parse_grid, read_grid, read_head, read_text, table_head
+from ...data.text import (
+    holds_workbook,
+    parse_grid,
+    parse_number,
+    read_grid,
+    read_head,
+    read_text,
+    rough_cells,
+    table_head,
+)
 from ..naming import NamePattern, scan_in_name
 from ..settings import ReadSettings
 from .anritsu import ANRITSU_HEADER
@@ -28,7 +37,6 @@ _VENDOR_HEADER = re.compile(
     r"|Frequency\W+Formatted Data|Formatted Data\W+Frequency",
     re.IGNORECASE | re.MULTILINE,
 )
-_THREE_CELLS = re.compile(r"^[^,;\t\n]*(?:[,;\t]+[^,;\t\n]+){2}", re.MULTILINE)
 _RADIO = 1e5  # Hz; EEG and Raman axes stay far below
 
 
@@ -39,7 +47,9 @@ def recognise(path: Path) -> float:
     if _is_side_file(path):
         return 0.7 if _side_files(path.parent) and path.stem.lower() != "channels" else 0.0
     head = table_head(path)
-    if is_citi(head) or has_option_line(head) or _VENDOR_HEADER.search(head) or ANRITSU_HEADER.search(head):
+    if is_citi(head) or has_option_line(head) or _VENDOR_HEADER.search(head):
+        return 1.0
+    if "PNT" in head.upper() and ANRITSU_HEADER.search(head):
         return 1.0
     if suffix == ".ts":
         return float("[version]" in head.lower() or head.startswith("!"))
@@ -96,7 +106,14 @@ def _is_side_file(path: Path) -> bool:
     if path.stem.lower() not in _SIDE_FILES or path.suffix.lower() not in _TABLE_SUFFIXES:
         return False
     # A list of frequencies is one row or one column; a table may just happen to have its name.
-    return path.stem.lower() not in FREQUENCY_FILES or len(_THREE_CELLS.findall(read_head(path))) < 3
+    return path.stem.lower() not in FREQUENCY_FILES or not _holds_table(path)
+
+
+def _holds_table(path: Path) -> bool:
+    rows = (
+        rough_cells(line) for line in read_head(path).split("\n") if parse_number(line.strip('"')) is None
+    )
+    return sum(len(cells) - cells.count("") > 2 and any(map(parse_number, cells)) for cells in rows) > 2
 
 
 def _side_files(folder: Path) -> tuple[Path, ...]:

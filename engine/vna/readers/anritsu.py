@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from ...base.errors import InputError
+from ...data.labels import natural_order
 from .headers import find_parameter
 
-ANRITSU_HEADER = re.compile(r'^"?PNT\W+FREQ\d+\.[KMG]?HZ', re.IGNORECASE | re.MULTILINE)
+ANRITSU_HEADER = re.compile(r"\bFREQ\d+\.[KMG]?HZ\b", re.IGNORECASE)
 
 _COLUMN = re.compile(r"([a-z_]+)(\d+)(?:\.(\w+))?", re.IGNORECASE)  # FREQ1.GHZ, LOGMAG1, PHASE1.DEG
 _NAMES = re.compile(r"!\s*PARAMETER\W*(.*)", re.IGNORECASE)
@@ -15,7 +16,7 @@ _NAMES = re.compile(r"!\s*PARAMETER\W*(.*)", re.IGNORECASE)
 def anritsu_titles(names: Sequence[str], preamble: Sequence[str]) -> list[str]:
     """Titles such as "S21 LOGMAG". Traces over time, or of a receiver ratio, get one that is passed over."""
     columns = [_COLUMN.fullmatch(name) for name in names]
-    traces = list(dict.fromkeys(column[2] for column in columns if column))
+    traces = sorted({column[2] for column in columns if column}, key=natural_order)
     stated = next((match[1] for line in preamble if (match := _NAMES.match(line))), "")
     parameters = re.findall(r"[^\s,;]+", stated)
     if len(parameters) != len(traces) > 1:

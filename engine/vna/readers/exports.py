@@ -47,7 +47,7 @@ def blocks(text: str) -> Iterator[tuple[Grid, list[str]]]:
 
 def titles_of(grid: Grid) -> list[str]:
     """Each column's name, with the unit from a row of its own."""
-    if ANRITSU_HEADER.match(",".join(grid.names[:2])):
+    if grid.find("PNT") is not None and any(map(ANRITSU_HEADER.match, grid.names)):
         return anritsu_titles(grid.names, grid.preamble)
     return [" ".join(cells).strip() for cells in zip(*grid.headers, strict=True)] or grid.names
 
