@@ -1,23 +1,21 @@
-"""The final fit: an SVM on standardised columns, kept as plain arrays."""
+"""The final fit: scikit-learn's SVC on standardised columns, kept as plain arrays."""
 
-from typing import Any
+import threading
+from contextlib import nullcontext
+from typing import Any, Literal
 
 import numpy as np
 from sklearn.svm import SVC
 
-from ...base.monitor import Monitor
 from ...base.threads import cancellable
 from ...data.folds import subsample
 from ..base import Task
 from ..predictors.svm import SvmPredictor, kernel_matrix, pair_sums
-from .scorer import ClassWeight, SvmScorer
 
-FIT_ROWS = 4000  # an SVM's time and memory grow with the square of its rows; this many take 64 MB
-_PROBES = 16
-_TOLERANCE = 5e-4
-# The scorer's solver is ten times faster than libsvm, but C multiplies its float32 rounding. It is used up to
-# this C, or for the linear kernel C x columns, which covers all that a search can choose.
-_RBF_REACH, _LINEAR_REACH = 1001, 100
+FIT_ROWS = 4000  # an SVM's time and memory grow with the square of its rows; this many take 128 MB
+_CACHE_MEGABYTES = 64
+_LARGE_ROWS = 2000
+_large_fits = threading.Semaphore(2)  # or memory would grow with the number of cores
 
 
 def standardisation(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -52,54 +50,35 @@ def fit_svm(
     columns: np.ndarray,
     C: float,
     gamma: float | None,
-    class_weight: ClassWeight = None,
+    class_weight: Literal["balanced"] | dict[int, float] | None = None,
 ) -> SvmPredictor:
     """Fit on the given column numbers. Gamma is absolute, on standardised columns; None is the linear kernel.
 
     Beyond `FIT_ROWS` rows it draws a subsample from `task.rng`.
     """
     rows = subsample(task.y, task.groups, FIT_ROWS, task.rng)
-    rows = rows[np.argsort(task.y[rows], kind="stable")]
-    X, y = task.X[np.ix_(rows, columns)], task.y[rows]
+    X = task.X[np.ix_(rows, columns)]
     centre, scale = standardise(X)
-    task.monitor.check()
-    gentle = C * len(columns) <= _LINEAR_REACH if gamma is None else C <= _RBF_REACH
-    solve = _by_scorer if gentle else _by_libsvm
-    support, coefficients, intercepts = solve(X, y, C, gamma, class_weight, task.monitor)
-    vectors, counts = X[support], np.bincount(y[support], minlength=task.classes)
+    # A matrix product makes the kernel many times faster than libsvm does.
+    svc: Any = SVC(C=C, kernel="precomputed", class_weight=class_weight, cache_size=_CACHE_MEGABYTES)
+
+    def fit() -> None:
+        with _large_fits if len(rows) > _LARGE_ROWS else nullcontext():
+            task.monitor.check()
+            svc.fit(kernel_matrix(X, X, gamma), task.y[rows])
+
+    cancellable(fit, task.monitor)
+    sign = -1 if task.classes == 2 else 1  # scikit-learn turns the sign round for two classes
+    vectors, coefficients = X[svc.support_], sign * svc.dual_coef_.T
     if gamma is None:
-        vectors, coefficients = pair_sums(vectors, coefficients, counts), coefficients[:0]
+        vectors, coefficients = pair_sums(vectors, coefficients, svc.n_support_), coefficients[:0]
     return SvmPredictor(
         columns=np.asarray(columns, np.int32),
         centre=centre,
         scale=scale,
         gamma=None if gamma is None else float(gamma),
         vectors=vectors.astype(np.float32),
-        counts=counts.astype(np.int32),
+        counts=svc.n_support_,
         coefficients=coefficients,
-        intercepts=intercepts,
+        intercepts=sign * svc.intercept_,
     )
-
-
-def _by_scorer(
-    X: np.ndarray, y: np.ndarray, C: float, gamma: float | None, class_weight: ClassWeight, monitor: Monitor
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """From rows sorted by class: the support vectors' row numbers, their coefficients and the intercepts."""
-    probes = np.arange(0, len(y), 1 + len(y) // _PROBES)
-    splits, kernel = [(np.arange(len(y)), probes)], "linear" if gamma is None else "rbf"
-    scorer = SvmScorer(X, y, splits, 1, class_weight, kernel=kernel, tol=_TOLERANCE, monitor=monitor)
-    coefficients, decisions = scorer.fitted(C, gamma)
-    # The solver's kernel is shifted, and so are its biases. A few rows' decision values give the true ones.
-    sums = pair_sums(kernel_matrix(X, X[probes], gamma), coefficients, np.bincount(y))
-    support = np.flatnonzero(coefficients.any(axis=1))
-    return support, coefficients[support], (decisions - sums).mean(axis=1)
-
-
-def _by_libsvm(
-    X: np.ndarray, y: np.ndarray, C: float, gamma: float | None, class_weight: ClassWeight, monitor: Monitor
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    # A matrix product makes the kernel many times faster than libsvm does.
-    svc: Any = SVC(C=C, kernel="precomputed", class_weight=class_weight, cache_size=64)
-    cancellable(lambda: svc.fit(kernel_matrix(X, X, gamma), y), monitor)
-    sign = -1 if len(svc.classes_) == 2 else 1  # scikit-learn turns the sign round for two classes
-    return svc.support_, sign * svc.dual_coef_.T, sign * svc.intercept_

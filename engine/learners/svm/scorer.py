@@ -108,7 +108,6 @@ class SvmScorer:
         self._linear = kernel == "linear"
         self._tolerance = float(_positive("tol", tol, 1)[0])
         self._monitor = monitor or Monitor()
-        self._place = np.argsort(np.argsort(codes, kind="stable"))  # of each row, once sorted by class
         self._layout = self._lay_out(X, codes, trains, class_weight)
         matrices = max(1, _MATRIX_BYTES // (4 * len(self._layout.y) ** 2))
         self._jobs = min(thread_count(jobs), matrices)
@@ -149,32 +148,12 @@ class SvmScorer:
         batches = _batches(len(masks), self._jobs, max(1, _BATCH_DECISIONS // math.prod(shape)))
         return np.concatenate(map_threads(run, batches, self._jobs, self._monitor))
 
-    def fitted(self, C: float, gamma: float | None) -> tuple[np.ndarray, np.ndarray]:
-        """The machines of a scorer with one split, on all features: their coefficients and decision values.
-
-        The first is in libsvm's layout, rows of X x the other classes, and the second pairs x `rows`.
-        """
-        layout, size = self._layout, len(self._layout.y)
-        candidate = self._checked_candidates(np.ones(len(layout.variances), bool), C, gamma)
-        space, table = new_workspace(layout, keep_distances=False)
-        coefficients = np.zeros((size, len(self.classes) - 1))
-        decisions = np.empty((len(self.pairs), 1, 1, len(self.rows)), np.float32)
-        for pair, (first, second) in enumerate(self.pairs):
-            duel = layout._replace(pairs=self.pairs[pair : pair + 1], blocks_from=layout.blocks_from[pair:])
-            cursor = np.array([0, size // LANES if pair else 0, 0], np.intp)  # the first builds the matrix
-            job = (*candidate, np.zeros(1, bool), self._tolerance, cursor)
-            while not advance(duel, space, table, *job, decisions[pair]):
-                self._monitor.check()
-            self._monitor.check()
-            for own, other in ((first, second - 1), (second, first)):
-                np.copyto(coefficients[:, other], table.beta, where=layout.y == own)
-        return coefficients[self._place], decisions[:, 0, 0]
-
     def _lay_out(
         self, X: np.ndarray, y: np.ndarray, trains: list[np.ndarray], class_weight: ClassWeight
     ) -> Layout:
         size = math.ceil(len(y) / LANES) * LANES
-        place = self._place
+        order = np.argsort(y, kind="stable")
+        place = np.argsort(order)
         centred = np.zeros((size, X.shape[1]), np.float32)
         few = np.sort(X[:: 1 + len(X) // 16], axis=0)
         centred[place] = X - few[len(few) // 2]  # or an offset would use up float32
@@ -192,7 +171,7 @@ class SvmScorer:
         return Layout(
             panels=panels.ravel(),
             variances=centred[: len(y)].var(axis=0, dtype=np.float64),
-            y=np.concatenate([np.sort(y), np.full(size - len(y), -1)]),
+            y=np.concatenate([y[order], np.full(size - len(y), -1)]),
             weights=weights,
             trained=trained,
             held=place[self.rows],
