@@ -75,12 +75,13 @@ class Workbench(QObject):
     def may_leave(self, go_on: Callable[[], object]) -> bool:
         """False if results would be lost with the project: the user is then asked, and may `go_on`."""
         unsaved = [entry for entry in self.session.entries if entry.unsaved]
-        if not unsaved or self._shut:
+        if not (unsaved or self.session.unsaved_memos) or self._shut:
             return True
 
         def abandon() -> None:
             for entry in unsaved:
                 entry.unsaved = False
+            self.session.unsaved_memos.clear()
             go_on()
 
         choices = {"Save elsewhere…": self.exports.save_project, "Lose them": abandon}

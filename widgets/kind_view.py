@@ -78,6 +78,13 @@ class VerdictView(KindView):
     Its `sample_edited` adds the sample, with the events that the user accepted, to the training data.
     """
 
+    answered = Signal(str, object)  # a key for what was asked, and all the answers to it, as plain values
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        # By that key. The window sets this to look in the project.
+        self.earlier_answers: Callable[[str], Any] = lambda _: None
+
     def show_verdict(self, verdict: Verdict, sample: Sample, model: Model) -> None:
         """Also called for "cannot judge"."""
         raise NotImplementedError

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -60,6 +61,7 @@ class ClassifyPage(Page):
         self.commands.bind(classify_options=self._ask_options, new_list=lambda: self.classifying.show(None))
         self.redraw_on(self.classifying.changed, self.session.records_changed)
         self.classifying.judged.connect(self._select)
+        self.classifying.model_opened.connect(self._show_soon.start)
         bench.window.theme_changed.connect(self._show_soon.start)
 
     def draw(self) -> None:
@@ -203,8 +205,13 @@ class ClassifyPage(Page):
             sample, model = evidence
             self.host.view_for(model.card.kind).show_verdict(verdict, sample, model)
         else:
-            earlier = "The project keeps verdicts, not the signals that they were given on."
-            self._gone.tell("No signal to show", earlier if verdict.verdict else "")
+            self._gone.tell("Reading the signal…", "")
+            self.again.setEnabled(False)
+            self.classifying.recall(verdict, self._show_soon.start, partial(self._no_signal, verdict))
+
+    def _no_signal(self, verdict: Verdict, reason: str) -> None:
+        if verdict is self._chosen():
+            self._gone.tell("No signal to show", reason)
             self.again.setEnabled(self.classifying.model is not None)
 
     def _classify_again(self) -> None:
@@ -213,6 +220,8 @@ class ClassifyPage(Page):
 
     def _connect_view(self, view: VerdictView) -> None:
         view.sample_edited.connect(self.bench.sources.add_sample)
+        view.answered.connect(self.classifying.keep_answers)
+        view.earlier_answers = self.classifying.answers
 
     def _ask_options(self) -> None:
         def answer(options: ReadOptions) -> None:

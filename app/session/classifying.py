@@ -1,9 +1,10 @@
 """The model in use, the verdicts that it gives, and the folder that it watches."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -18,12 +19,15 @@ from ...engine.workflow.classifying import Judged, classify
 from ...engine.workflow.loading import with_answers
 from ...engine.workflow.watching import FolderWatch
 from ...widgets.kind_view import views_for
+from ..faults import explain
 from ..jobs import Lane
+from .readings import Reading, read_again, reading_key, readings_of
 from .session import Question, Session
 from .store import Entry
 
 _POLL_MS = 500
 _POLLING, _WATCHED = "polling", "watched"
+_NOT_KEPT = "The project keeps verdicts, not the signals that they were given on."
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +112,42 @@ class Classifying(QObject):
         if self.shown not in self._evidence:
             return None
         model, samples = self._evidence[self.shown]
-        return (samples[_key(verdict)], model) if _key(verdict) in samples else None
+        key = _key(verdict.path, verdict.sample)
+        return (samples[key], model) if key in samples else None
+
+    def recall(self, verdict: Verdict, done: Callable[[], object], failed: Callable[[str], object]) -> None:
+        """Bring a verdict's `evidence` back by reading its file again. `failed` gets the reason, if any."""
+        entry = self.shown
+        reading = entry and self._session.memos.get(reading_key(entry.record, verdict.path))
+        if entry is None or not reading:
+            failed(_NOT_KEPT if verdict.verdict else "")
+            return
+        models = [*(run.record.model for run in self._session.runs), *(file.model for file in self.files)]
+
+        def compute(monitor: Monitor) -> tuple[Model, tuple[Sample, ...]]:
+            views_for(entry.record.card.kind)
+            return read_again(Path(verdict.path), reading, models, monitor)
+
+        def found(outcome: tuple[Model, tuple[Sample, ...]]) -> None:
+            samples = self._evidence.setdefault(entry, (outcome[0], {}))[1]
+            samples.update({_key(verdict.path, each.name): each for each in outcome[1]})
+            done() if _key(verdict.path, verdict.sample) in samples else failed(_NOT_KEPT)
+
+        self._runner.submit(
+            Lane.FILES,
+            compute,
+            found,
+            lambda error: failed(explain(error)),
+            key="recall",
+            owner=self._session,
+        )
+
+    def answers(self, key: str) -> Any:
+        """What the user has answered in a verdict's view, or None."""
+        return self._session.memos.get(f"answers/{key}")
+
+    def keep_answers(self, key: str, answers: object) -> None:
+        self._session.remember({f"answers/{key}": answers})
 
     def files_read(self) -> list[Path]:
         """The files behind the verdicts that are in memory, companions included."""
@@ -120,16 +159,18 @@ class Classifying(QObject):
         if model is None:
             return
 
-        def compute(monitor: Monitor) -> Judged:
+        def compute(monitor: Monitor) -> tuple[Judged, dict[str, Reading | None]]:
             views_for(model.card.kind)  # imported here, where it holds nothing up
-            return classify(model, paths, options, monitor=monitor)
+            judged = classify(model, paths, options, monitor=monitor)
+            return judged, readings_of(judged, model)
 
         def answer(values: dict[str, Value]) -> None:
             self.options = with_answers(self.options, {**values})
             self.classify(paths)
 
-        def done(judged: Judged) -> None:
-            self._add(judged, model)
+        def done(outcome: tuple[Judged, dict[str, Reading | None]]) -> None:
+            judged, readings = outcome
+            self._add(judged, model, readings)
             if judged.dataset.question and key is None:
                 self._session.asked.emit(Question(judged.dataset.question, answer))
 
@@ -160,27 +201,33 @@ class Classifying(QObject):
         if new := [path for path in paths if path.absolute() not in self.written]:
             self.classify(new, _WATCHED)
 
-    def _add(self, judged: Judged, model: Model) -> None:
+    def _add(self, judged: Judged, model: Model, readings: dict[str, Reading | None]) -> None:
         batch = judged.batch
         if self._growing and self._growing[1] is model and self._growing[0] in self._session.entries:
             entry = self._growing[0]
-            verdicts = {_key(each): each for each in (*entry.record.verdicts, *batch.verdicts)}
+            verdicts = {
+                _key(each.path, each.sample): each for each in (*entry.record.verdicts, *batch.verdicts)
+            }
             notes = tuple(dict.fromkeys((*entry.record.notes, *batch.notes)))
-            self._session.keep(entry, batch.replace(verdicts=tuple(verdicts.values()), notes=notes))
+            hashes = entry.record.file_hashes | batch.file_hashes
+            grown = entry.record.replace(verdicts=tuple(verdicts.values()), notes=notes, file_hashes=hashes)
+            self._session.keep(entry, grown)
         else:
             entry = self._session.add(batch)
             self._growing, self._evidence[entry] = (entry, model), (model, {})
+        self._session.remember({reading_key(entry.record, path): each for path, each in readings.items()})
         samples = self._evidence[entry][1]
         for verdict, sample in zip(judged.verdicts, judged.samples, strict=True):
-            samples.pop(_key(verdict), None)
+            key = _key(verdict.path, verdict.sample)
+            samples.pop(key, None)
             if sample is not None:
-                samples[_key(verdict)] = sample
+                samples[key] = sample
         self.shown = entry
         self.changed.emit()
         if batch.verdicts:
             self.judged.emit(batch.verdicts[0])
 
 
-def _key(verdict: Verdict) -> tuple[str, str]:
+def _key(path: str, name: str) -> tuple[str, str]:
     """A sample's name starts with more or less of its path, depending on what it was read with."""
-    return verdict.path, verdict.sample.rpartition(verdict.path.rpartition(os.sep)[2])[2].removeprefix(": ")
+    return path, name.rpartition(path.rpartition(os.sep)[2])[2].removeprefix(": ")

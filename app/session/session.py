@@ -41,6 +41,8 @@ class Session(QObject):
         self.contents = Contents()
         self.request = Request()
         self.entries: list[Entry] = []  # oldest first
+        self.memos: dict[str, Any] = {}  # the project's, with those that are still to be saved
+        self.unsaved_memos: set[str] = set()
         self.shown: Entry | None = None  # the run or comparison on the Results page
 
     @property
@@ -70,12 +72,14 @@ class Session(QObject):
         contents: Contents | None = None,
         request: Request | None = None,
         entries: Iterable[Entry] = (),
+        memos: Mapping[str, Any] | None = None,
     ) -> None:
         """Close the project, cancel all work on it, and go on with another or with none."""
         self.runner.cancel_where(lambda job: job.owner is self)
         self.release(self.store)
         self.store, self.contents = store or Store(), contents or Contents()
         self.request, self.entries = request or Request(), list(entries)
+        self.memos, self.unsaved_memos = dict(memos or {}), set()
         number_editions(self.entries)
         self.shown = next(reversed(self.results), None)
         for signal in (self.replaced, self.contents_changed, self.data_changed, self.request_changed):
@@ -122,6 +126,7 @@ class Session(QObject):
                 if entry.unsaved:
                     self.keep(entry, entry.record)
             self.set_request(self.request)
+            self.remember({})
             if done:
                 done()
 
@@ -142,6 +147,13 @@ class Session(QObject):
         self.request = request
         self.request_changed.emit()
         self.save(lambda store: store.project.set_request(request))
+
+    def remember(self, memos: Mapping[str, Any]) -> None:
+        """Any that could not be saved before are tried again with these."""
+        self.memos.update(memos)
+        due = {key: self.memos[key] for key in (*self.unsaved_memos, *memos)}
+        self.unsaved_memos.clear()
+        self.save(lambda store: store.project.remember(due), failed=lambda: self.unsaved_memos.update(due))
 
     def add(self, record: Record) -> Entry:
         entry = Entry(record)

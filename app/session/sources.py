@@ -122,7 +122,7 @@ class Sources(QObject):
             if self._opening is store:
                 self._opening = None
                 entries, contents, request = outcome
-                self._session.start_afresh(store, contents, request, entries)
+                self._session.start_afresh(store, contents, request, entries, store.project.memos)
                 self.find_and_read()
                 self.opened.emit()
 

@@ -54,8 +54,9 @@ class Project:
         places = [(role, self._locate(relative, absolute)) for role, relative, absolute in listed]
         self.sources = tuple(place for role, place in places if role == "data")
         side_files = {role: str(place) for role, place in places if role in _SIDE_FILES}
-        self.options: ReadOptions = state.get("options", ReadOptions()).replace(**side_files)
-        self.request: Request = state.get("request", Request())
+        self.options: ReadOptions = state.pop("options", ReadOptions()).replace(**side_files)
+        self.request: Request = state.pop("request", Request())
+        self.memos: dict[str, Any] = state  # see `remember`
 
     @classmethod
     def create(cls, path: str | Path | None = None) -> Self:
@@ -172,6 +173,13 @@ class Project:
         with self._database.writing() as connection:
             connection.execute("REPLACE INTO state VALUES ('request', ?)", (_text(request),))
         self.request = request
+
+    def remember(self, memos: Mapping[str, Any]) -> None:
+        """Keep small values without arrays, such as the answers to a scan, under keys like "topic/which"."""
+        rows = [(key, _text(value)) for key, value in memos.items()]
+        with self._database.writing() as connection:
+            connection.executemany("REPLACE INTO state VALUES (?, ?)", rows)
+        self.memos = {**self.memos, **memos}
 
     def note_hashes(self, hashes: Mapping[str, str]) -> list[str]:
         """Remember the source files' hashes; returns the files that have changed since the last time."""

@@ -121,6 +121,7 @@ class User:
     def leave(self):
         for entry in self.session.entries:
             entry.unsaved = False
+        self.session.unsaved_memos.clear()
         assert self.window.close()
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

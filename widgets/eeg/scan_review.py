@@ -1,10 +1,12 @@
 """Stepping through a scan's candidates, accepting or rejecting each, and training on the answers."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
+import numpy as np
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
+from ...engine.base.stored import fingerprint
 from ...engine.base.words import counted
 from ...engine.data.dataset import Sample
 from ...engine.eeg.display.clock import length_text, time_text
@@ -13,20 +15,20 @@ from ...engine.eeg.events.table import events_table
 from ...engine.eeg.scanning.verdict import ScanVerdict
 from ...engine.store.summaries import probability_text
 from ..controls import button, paragraph, row
-from ..kind_view import KindView
+from ..kind_view import VerdictView
 from ..theme import colours, series_colour
 from .browser import Browser
 from .event_list import EventList
 from .marks import Mark, Track, events_file_name
 from .parts import side_panel
 
+_TELLING_VALUES = 10  # a trace with this many different values comes from one recording only
+
 
 class ScanReview(QWidget):
-    def __init__(self, view: KindView, browser: Browser) -> None:
+    def __init__(self, view: VerdictView, browser: Browser) -> None:
         super().__init__()
         self._view, self._browser = view, browser
-        # The answers outlast a look at another verdict. Each review holds its verdict, so the id stays its own.
-        self._reviews: dict[int, Review] = {}
         self._shown: tuple[Review, Sample, Track] | None = None
         self.progress = paragraph()
         self.items = EventList("Candidate events", ("Time", "Length", "Answer"))
@@ -60,7 +62,7 @@ class ScanReview(QWidget):
         }
 
     def show_scan(self, verdict: ScanVerdict, sample: Sample) -> None:
-        review = self._reviews.get(id(verdict)) or self._reviews.setdefault(id(verdict), Review(verdict))
+        review = self._review_of(verdict)
         again = (
             self._shown is not None and self._shown[0] is review and self._browser.sample is self._shown[1]
         )
@@ -84,10 +86,18 @@ class ScanReview(QWidget):
             return
         else:
             review.answer(place, accepted)
+        self._view.answered.emit(_scan_key(review.verdict), tuple(map(asdict, review.items)))
         following = review.next_open(place)
         self._refresh(place if following is None else following)
         if following is not None:
             self._go_to(following)
+
+    def _review_of(self, verdict: ScanVerdict) -> Review:
+        same = self._shown is not None and self._shown[0].verdict is verdict
+        review = self._shown[0] if self._shown and same else Review(verdict)
+        if answers := self._view.earlier_answers(_scan_key(verdict)):
+            review.items = [Item(**each) for each in answers]
+        return review
 
     def _refresh(self, place: int | None) -> None:
         assert self._shown is not None
@@ -150,6 +160,13 @@ class ScanReview(QWidget):
         assert self._shown is not None
         review, sample, _ = self._shown
         self._view.export_requested.emit(events_table(review.accepted_events()), events_file_name(sample))
+
+
+def _scan_key(verdict: ScanVerdict) -> str:
+    """The same whenever this model scans this recording, even from another folder. Projects store it."""
+    telling = len(np.unique(verdict.trace)) >= _TELLING_VALUES
+    stretches = [(each.onset, each.duration) for each in (*verdict.candidates, *verdict.review)]
+    return fingerprint([verdict.event_class, verdict.trace, stretches, "" if telling else verdict.path])
 
 
 def _state(item: Item) -> str:
