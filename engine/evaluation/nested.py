@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # Each trial copies the rows two or three times, so fewer run at once on a large table.
 _SIDE_BY_SIDE_BYTES = 400_000_000
+_THREADS_OF_A_LARGE_TRIAL = 2
 _ROWS_AT_ONCE = 1000
 
 MakeLearner = Callable[[int, int], "Learner"]  # from a seed and a number of threads
@@ -81,6 +82,9 @@ def fold_trials(folds: np.ndarray, named: bool = False, with_untuned: bool = Fal
 def run_trials(problem: Problem, trials: Sequence[Trial], monitor: Monitor, text: str) -> list[Outcome]:
     """Trials run side by side; threads left over go to their learners."""
     threads = max(1, min(problem.jobs, len(trials), _SIDE_BY_SIDE_BYTES // problem.rows.X.nbytes))
+    jobs = -(-problem.jobs // threads)
+    if threads < min(problem.jobs, len(trials)):  # memory is short, and every thread keeps some of its own
+        jobs = min(jobs, _THREADS_OF_A_LARGE_TRIAL)
     parts = monitor.split(*(int(trial.train.sum()) for trial in trials))
     monitor.progress(0, text)
 
@@ -88,7 +92,7 @@ def run_trials(problem: Problem, trials: Sequence[Trial], monitor: Monitor, text
         trial = trials[index]
         seed = int(np.random.SeedSequence([problem.seed, index]).generate_state(1)[0])
         part = parts[index].named(trial.curve) if trial.curve else parts[index].quiet()
-        return _run_trial(problem, trial, seed, -(-problem.jobs // threads), part)
+        return _run_trial(problem, trial, seed, jobs, part)
 
     with single_blas_thread():
         return map_threads(run, range(len(trials)), threads, monitor)

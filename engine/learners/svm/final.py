@@ -13,7 +13,7 @@ from ..base import Task
 from ..predictors.svm import SvmPredictor, kernel_matrix, pair_sums
 
 FIT_ROWS = 4000  # an SVM's time and memory grow with the square of its rows; this many take 128 MB
-_CACHE_MEGABYTES = 64
+_CACHE_MEGABYTES = 32
 _LARGE_ROWS = 2000
 _large_fits = threading.Semaphore(2)  # or memory would grow with the number of cores
 
