@@ -3,13 +3,13 @@
 from ...engine.base.words import counted
 from ...engine.data.dataset import Dataset
 from ...engine.data.labels import listed
+from ...engine.data.simulated import SIMULATED
 from ...engine.eeg.scanning.verdict import ScanVerdict
 from ...engine.raman.rules.model import MixtureVerdict
 from ...engine.results.comparison import Comparison
 from ...engine.results.run import FINAL_CURVE, Run
 from ...engine.results.verdict import Verdict
 from ...engine.store.summaries import probability_text
-from ...engine.workflow.training import SIMULATED
 from .stories import Story
 
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 
+from ...engine.data.simulated import SIMULATED
 from ...engine.results.comparison import Comparison
 from ...engine.results.run import Run
 from ...engine.workflow.provenance import command_line
-from ...engine.workflow.training import SIMULATED
 from ...widgets.controls import Chooser, EmptyState, Notice, button, column, paragraph, row, say
 from ...widgets.dialogs import ChoiceDialog
 from ...widgets.wording import in_window_words

@@ -8,7 +8,7 @@ from .features.extractor import FeatureSet
 EACH_CHANNEL = "each"
 
 
-class EegReadSettings(Settings, tag="eeg-read-settings"):
+class EegReadSettings(Settings):
     variable: str | None = setting(None, "The array to read from a MATLAB file that holds several.")
     train_on: Literal["auto", "recordings", "seizures", "events"] = setting(
         "auto", "Whether to learn the recordings' labels, the marked seizures, or all marked events."
@@ -22,7 +22,7 @@ class EegReadSettings(Settings, tag="eeg-read-settings"):
     )
 
 
-class EegTrainSettings(Settings, tag="eeg-train-settings"):
+class EegTrainSettings(Settings):
     features: FeatureSet = setting(
         "standard", "What is measured: bands and shapes below 45 Hz, or one of the seizure paper's two sets."
     )

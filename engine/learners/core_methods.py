@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from .base import Learner
 
 
-class AutoSettings(Settings, tag="auto-settings"):
+class AutoSettings(Settings):
     searches: int = setting(5, "Inner folds, each of which gives the committee one search.", low=2, high=20)
     budget: int | None = setting(
         None,
@@ -20,7 +20,7 @@ class AutoSettings(Settings, tag="auto-settings"):
     balance_classes: bool = setting(True, "Give a rare class as much weight as a common one.")
 
 
-class SvmSettings(Settings, tag="svm-settings"):
+class SvmSettings(Settings):
     kernel: Literal["rbf", "linear"] = setting(
         "rbf", "Whether the boundary is curved (rbf) or flat (linear)."
     )

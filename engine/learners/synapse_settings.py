@@ -3,7 +3,7 @@
 from ..base.settings import Settings, setting
 
 
-class SynapseSettings(Settings, tag="synapse-settings"):
+class SynapseSettings(Settings):
     neurons: int = setting(16, "Neurons in each hidden layer.", low=1, high=256)
     hidden_layers: int = setting(1, "Layers between the inputs and the classes.", low=0, high=4)
     epochs: int = setting(200, "Most passes over the training rows.", low=1, high=10_000)

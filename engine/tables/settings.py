@@ -8,7 +8,7 @@ SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "spaces"
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 
-class TableSettings(Settings, tag="table-settings"):
+class TableSettings(Settings):
     samples_in: Literal["rows", "columns"] | None = setting(
         None, "Whether each row or each column of the table is a sample.", title="Samples are in"
     )

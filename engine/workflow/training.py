@@ -11,6 +11,7 @@ from ..base.monitor import Monitor, Recorder
 from ..base.words import counted
 from ..data.dataset import Dataset
 from ..data.rows import Recipe
+from ..data.simulated import SIMULATED
 from ..evaluation.nested import Outcome, Trial, figures_of, fold_trials, gather, run_trials
 from ..evaluation.questions import Across, batch_folds, learning_curve, permutation_test
 from ..kind import Kind, Plan, kind_named
@@ -22,8 +23,6 @@ from .account import give_account
 from .planning import make_plan, make_request
 from .problems import Posed, keep_classes, pose
 from .provenance import FROM_SETTING, file_hashes, labelling, outdated, versions
-
-SIMULATED = "Simulated data."
 
 
 def train(

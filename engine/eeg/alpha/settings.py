@@ -42,7 +42,7 @@ class AlphaSettings(Settings, tag="alpha-settings"):
         return self
 
 
-class KohonenSettings(AlphaSettings, tag="kohonen-settings"):
+class KohonenSettings(AlphaSettings):
     first_side: int = setting(3, "Each column's map is a square of this many units a side.", low=2, high=6)
     second_side: int | None = setting(
         None, "The side of the second map; by default it grows with the number of recordings.", low=2, high=12

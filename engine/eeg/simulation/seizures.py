@@ -35,7 +35,7 @@ _ARTEFACTS: tuple[tuple[signals.Wave, float, tuple[float, float], tuple[str, ...
 )
 
 
-class SeizureSettings(Settings, tag="eeg-seizure-settings"):
+class SeizureSettings(Settings):
     subjects: int = setting(6, "How many people there are, with one recording each.", low=1, high=500)
     minutes: float = setting(3.0, "The length of each recording.", low=1, high=4320, unit="min")
     seizures: int = setting(2, "How many seizures each recording holds.", low=0, high=500)

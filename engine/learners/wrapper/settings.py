@@ -8,7 +8,7 @@ ClassifierName = Literal["svm", "knn", "tree", "bayes", "forest"]
 _SIZE_HELP = "The share of the score that rewards fewer features."
 
 
-class WrapperSettings(Settings, tag="wrapper-settings"):
+class WrapperSettings(Settings):
     classifier: ClassifierName = setting("svm", "The classifier whose features and parameters are searched.")
     objective: Literal["margin", "accuracy"] = setting(
         "margin", "What the inner folds measure; margin also rewards answers for being clear."
@@ -26,13 +26,13 @@ class WrapperSettings(Settings, tag="wrapper-settings"):
     )
 
 
-class SwarmSettings(WrapperSettings, tag="swarm-settings"):
+class SwarmSettings(WrapperSettings):
     agents: int = setting(20, "Candidates in each iteration, or in each swarm.", low=2, high=1000)
     iterations: int = setting(20, "Most iterations of a search, or of each stage.", low=1, high=10_000)
     patience: int | None = setting(None, "Stop after this many iterations without gain.", low=1, high=10_000)
 
 
-class SelectionSettings(SwarmSettings, tag="selection-settings"):
+class SelectionSettings(SwarmSettings):
     size_weight: float = setting(0.1, _SIZE_HELP, low=0, high=0.5)
     prefilter: int = setting(200, "Most features searched; a quick test picks them.", low=1, high=10_000)
     prefilter_by: Literal["f-test", "information-gain"] = setting(
@@ -41,7 +41,7 @@ class SelectionSettings(SwarmSettings, tag="selection-settings"):
     tune: bool = setting(True, "Search the classifier's parameters, such as C and gamma, too.")
 
 
-class BgsaSettings(SelectionSettings, tag="bgsa-settings"):
+class BgsaSettings(SelectionSettings):
     size_weight: float = setting(0.2, _SIZE_HELP, low=0, high=0.5)
     gravity: float = setting(1.0, "The pull between agents at the start (G0).", low=0.01, high=100)
     stop_when_perfect: bool = setting(
@@ -49,17 +49,17 @@ class BgsaSettings(SelectionSettings, tag="bgsa-settings"):
     )
 
 
-class GaSettings(SelectionSettings, tag="ga-settings"):
+class GaSettings(SelectionSettings):
     crossover: float = setting(0.7, "The chance that a child has two parents.", low=0, high=1)
     mutation: float = setting(0.02, "The chance that a bit flips.", low=0, high=0.5)
 
 
-class AcoSettings(SelectionSettings, tag="aco-settings"):
+class AcoSettings(SelectionSettings):
     beta: float = setting(5.0, "How strongly ants prefer features that rank well.", low=0, high=20)
     evaporation: float = setting(0.1, "The share of pheromone renewed each iteration.", low=0.001, high=1)
 
 
-class TpmSettings(SelectionSettings, tag="tpm-settings"):
+class TpmSettings(SelectionSettings):
     swarms: int = setting(
         4, "Swarms at the start; a fuzzy controller then changes their number.", low=2, high=8
     )
