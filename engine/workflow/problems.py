@@ -67,7 +67,9 @@ def pose(dataset: Dataset, plan: Plan, monitor: Monitor) -> Posed:
     positive = positive_class(classes, plan.request.positive)
     if plan.run_settings.miss_cost != 1 and positive is None:
         raise InputError("With more than two classes, a cost of a miss needs a positive class to be named.")
+    monitor.check()
     groups, copies = number_groups([sample.group for sample in rows.samples], rows.X, rows.sample_of)
+    monitor.check()
     code = {name: index for index, name in enumerate(classes)}
     problem = Problem(
         rows=rows,
@@ -123,8 +125,12 @@ def _check_rows(rows: Rows, classes: tuple[str, ...], counts: Counter[str], clas
         if not counts[name]:
             sample, reason = next(pair for pair in rows.refused if class_of[pair[0].label or ""] == name)
             raise InputError(f"No sample of the class {name!r} can be used. {sample.name}: {reason}")
-    finite = np.isfinite(rows.X)
-    if not (
-        rows.X.max(axis=0, where=finite, initial=-np.inf) > rows.X.min(axis=0, where=finite, initial=np.inf)
-    ).any():
+    if not (_varies(rows.X[:100]) or _varies(rows.X)):
         raise InputError("Every feature is constant or missing, so nothing tells the classes apart.")
+
+
+def _varies(X: np.ndarray) -> bool:
+    finite = np.isfinite(X)
+    return bool(
+        (X.max(axis=0, where=finite, initial=-np.inf) > X.min(axis=0, where=finite, initial=np.inf)).any()
+    )
