@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base.stored import Stored
 from ..data.folds import subsample
+from ..learners.predictors.base import fill_gaps
 
 _MOST_ROWS = 1500
 _MOST_COLUMNS = 600
@@ -15,16 +16,24 @@ _CLIP = 12.0
 # How far beyond the training rows' own nearest-neighbour distances a row may lie.
 _MARGIN_OVER_TYPICAL = 2.0
 _MARGIN_OVER_RARE = 1.3
+# Rows of bits, counts or a few columns may well be flat; rows of this many different values may not.
+_RICH_VALUES = 30
+_FLATTEST_SHARE = 0.25
 
 
 class Familiarity(Stored, tag="familiarity"):
-    """The distance to the nearest training row, against the same distance between training groups."""
+    """The distance to the nearest training row, against the same distance between training groups.
+
+    Skewed data such as raw gene intensities lies within two standard deviations of zero, so distance alone would
+    pass a blank. A row is therefore also unfamiliar if it is far flatter than the training rows.
+    """
 
     columns: np.ndarray
     centre: np.ndarray
     scale: np.ndarray
     known: np.ndarray  # standardised training rows
     limit: float
+    least_spread: float = 0.0  # of a row's own values
 
     @classmethod
     def fit(cls, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Self:
@@ -33,7 +42,8 @@ class Familiarity(Stored, tag="familiarity"):
         centre, scale = (np.ma.filled(part, 0.0) for part in (values.mean(axis=0), values.std(axis=0)))
         columns = np.flatnonzero(scale > 1e-12 * np.abs(centre))
         columns = columns[np.linspace(0, len(columns) - 1, min(len(columns), _MOST_COLUMNS)).astype(np.intp)]
-        known = _standardise(X[rows][:, columns], centre[columns], scale[columns])
+        probed = X[rows][:, columns]
+        known = _standardise(probed, centre[columns], scale[columns])
         nearest = _nearest(known, known, barred=groups[rows][:, None] == groups[rows])
         limit = np.inf
         if len(columns) and np.isfinite(nearest).all():
@@ -43,14 +53,30 @@ class Familiarity(Stored, tag="familiarity"):
             typical, rare = np.quantile(nearest, [0.5, 0.99]) * np.sqrt(unseen)
             limit = max(_MARGIN_OVER_TYPICAL * typical, _MARGIN_OVER_RARE * rare, 1.0)
         return cls(
-            columns=columns, centre=centre[columns], scale=scale[columns], known=known, limit=float(limit)
+            columns=columns,
+            centre=centre[columns],
+            scale=scale[columns],
+            known=known,
+            limit=float(limit),
+            least_spread=_least_spread(probed, centre[columns]),
         )
 
     def strangeness(self, X: np.ndarray) -> np.ndarray:
         """For each row; above 1 is unfamiliar."""
-        rows = _standardise(X[:, self.columns], self.centre, self.scale)
+        values = X[:, self.columns]
+        rows = _standardise(values, self.centre, self.scale)
         nearest = [_nearest(rows[at : at + _CHUNK], self.known) for at in range(0, len(rows), _CHUNK)]
-        return np.concatenate(nearest or [np.empty(0)]) / self.limit
+        strangeness = np.concatenate(nearest or [np.empty(0)]) / self.limit
+        if self.least_spread:
+            strangeness[fill_gaps(values, self.centre).std(axis=1) < self.least_spread] = np.inf
+        return strangeness
+
+
+def _least_spread(X: np.ndarray, centre: np.ndarray) -> float:
+    distinct = 1 + (np.diff(np.sort(X, axis=1), axis=1) > 0).sum(axis=1)
+    if np.quantile(distinct, 0.01) < _RICH_VALUES:
+        return 0.0
+    return _FLATTEST_SHARE * float(np.quantile(fill_gaps(X, centre).std(axis=1), 0.01))
 
 
 def _standardise(X: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:

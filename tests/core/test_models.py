@@ -72,3 +72,21 @@ def test_rows_far_from_the_training_data_cannot_be_judged(saved, tmp_path):
     assert sum(verdict.verdict is None for verdict in genuine) <= 6
     far = write_csv(tmp_path / "far.csv", 50 * np.random.default_rng(0).normal(size=(5, 6)))
     assert [verdict.verdict for verdict in engine.classify(model, far).verdicts] == [None] * 5
+
+
+def test_blanks_and_noise_cannot_be_judged_by_a_model_of_skewed_intensities(tmp_path):
+    rng = np.random.default_rng(0)
+    levels = np.exp(rng.normal(5, 1.5, 200))
+    X = levels * np.exp(rng.normal(0, 0.7, (140, 200)))
+    X[1::2, :10] *= 5
+    model = engine.train(
+        engine.load(write_csv(tmp_path / "t.csv", X[:40], label=["a", "b"] * 20)), method="svm"
+    ).model
+
+    def judged(rows):
+        verdicts = engine.classify(model, write_csv(tmp_path / "new.csv", rows)).verdicts
+        return sum(verdict.verdict is not None for verdict in verdicts)
+
+    assert judged(X[40:]) >= 97
+    for rows in (np.zeros((5, 200)), np.full((5, 200), 100.0), rng.normal(size=(5, 200)), 50 * X[40:45]):
+        assert judged(rows) == 0
