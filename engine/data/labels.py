@@ -24,7 +24,7 @@ _NO_LABEL = re.compile(r"|NA|na|(?i:n/a|nan|#n/a|null)|\?")  # "Na" is sodium
 _SHORT_ID = re.compile(r"(p|s|pt|vp|id)[-_ ]?\d+")
 _NEGATIVE = re.compile(
     r"(healthy|normal|none|no|not|non|negative|neg|controls?|ctrl|hc|sham|untreated|wt|wild.?type|background"
-    r"|baseline|rest|benign|absent|false|0|-1|other)\b|non|.*(free|-|negative)$"
+    r"|baseline|rest|organi[sz]ed|benign|absent|false|0|-1|other)\b|non|.*(free|-|negative)$"
 )
 
 
