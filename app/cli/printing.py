@@ -43,7 +43,7 @@ def show_comparison(comparison: Comparison) -> None:
 
 def show_verdicts(verdicts: Sequence[Verdict], header: bool = True) -> None:
     show_table(summaries.brief_verdicts_table(verdicts), header)
-    for warning in dict.fromkeys(warning for verdict in verdicts for warning in verdict.warnings):
+    for warning in summaries.shared_warnings(verdicts):
         show(f"Warning: {warning}")
 
 

@@ -31,6 +31,10 @@ class Verdict(Stored, tag="verdict"):
         """What a subclass adds to the verdict's row in a table, by column title."""
         return {}
 
+    def brief_cells(self) -> dict[str, Any]:
+        """The same for one line of text, where fewer may do."""
+        return self.cells()
+
     def as_dict(self) -> dict[str, Any]:
         plain = {"path", "sample", "verdict", "probability", "reason", "probabilities", "warnings"}
         return self.model_dump(include=plain) | self.details()

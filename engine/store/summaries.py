@@ -125,11 +125,19 @@ def verdicts_table(verdicts: Sequence[Verdict]) -> Table:
 
 
 def brief_verdicts_table(verdicts: Sequence[Verdict]) -> Table:
-    """For reading rather than for computing with."""
-    rows = [
-        [v.sample, v.verdict or CANNOT_JUDGE, probability_text(v.probability), remarks(v)] for v in verdicts
-    ]
+    """For reading rather than for computing with. Show `shared_warnings` beside it."""
+    shared = shared_warnings(verdicts)
+    rows = []
+    for each in verdicts:
+        said = " · ".join(filter(None, (remarks(each), *(own for own in each.warnings if own not in shared))))
+        rows.append([each.sample, each.verdict or CANNOT_JUDGE, probability_text(each.probability), said])
     return Table(["Sample", "Verdict", "Probability", "Remarks"], rows)
+
+
+def shared_warnings(verdicts: Sequence[Verdict]) -> list[str]:
+    """Those that go with every verdict given, such as the model's own. The others belong beside their sample."""
+    given = [each.warnings for each in verdicts if each.verdict is not None]
+    return [warning for warning in given[0] if all(warning in own for own in given)] if given else []
 
 
 def comparison_table(comparison: Comparison) -> Table:
@@ -246,7 +254,7 @@ def probability_text(probability: float | None) -> str:
 
 def remarks(verdict: Verdict) -> str:
     """Why it cannot be judged, or else what it holds beyond its class, such as amounts."""
-    return verdict.reason or _named_values(verdict.cells(), "; ")
+    return verdict.reason or _named_values(verdict.brief_cells(), "; ")
 
 
 def _named_values(values: Mapping[str, Any], separator: str) -> str:

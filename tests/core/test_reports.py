@@ -8,6 +8,7 @@ from python_calamine import CalamineWorkbook
 
 from swarmscope import engine
 from swarmscope.engine.data.table import Table
+from swarmscope.engine.store import summaries
 
 NAMES = ("=1+1", "<b>x</b>", "Норма")
 
@@ -88,3 +89,13 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(engine.InputError, match="No space left"):
         engine.write_table(Table(["a"], rows()), tmp_path / "t.csv")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("t.csv", "old")]
+
+
+def test_a_warning_about_one_sample_stands_beside_it():
+    verdicts = [
+        engine.Verdict(path="", sample="1", verdict="a", warnings=("Of the model.", "Clipped.")),
+        engine.Verdict(path="", sample="2", verdict="b", warnings=("Of the model.",)),
+        engine.Verdict(path="", sample="3", reason="Empty."),
+    ]
+    assert summaries.shared_warnings(verdicts) == ["Of the model."]
+    assert [row[3] for row in summaries.brief_verdicts_table(verdicts).rows] == ["Clipped.", "", "Empty."]

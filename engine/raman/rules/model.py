@@ -71,6 +71,9 @@ class MixtureVerdict(Verdict, tag="mixture-verdict"):
             "something_else": self.something_else is not None,
         }
 
+    def brief_cells(self) -> dict[str, Any]:
+        return {each.name: f"{each.amount:.3f}" for each in self.components if each.present or each.disagree}
+
     def cells(self) -> dict[str, Any]:
         cells: dict[str, Any] = {}
         for each in self.components:

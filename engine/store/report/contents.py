@@ -22,6 +22,7 @@ from .parts import COLOURS, GREY, Chart, Line, Outline, Section, cell_text
 
 _MOST_FEATURES = 30
 _MOST_LISTED = 200
+_LONGEST_TALLY = 140
 
 
 def outline(subject: Run | Comparison | Batch) -> Outline:
@@ -152,9 +153,12 @@ def _turned(table: Table) -> Table:
 
 def _batch(batch: Batch) -> Outline:
     tally = Counter(verdict.verdict or CANNOT_JUDGE for verdict in batch.verdicts)
-    headline = f"{counted(len(batch.verdicts), 'sample')}: " + ", ".join(
-        f"{n:,} {name}" for name, n in tally.most_common(8)
-    )
+    counts = ", ".join(f"{count:,} {name}" for name, count in tally.most_common())
+    if len(counts) > _LONGEST_TALLY:
+        counts = (
+            f"{len(batch.verdicts) - tally[CANNOT_JUDGE]:,} judged, {tally[CANNOT_JUDGE]:,} {CANNOT_JUDGE}"
+        )
+    headline = f"{counted(len(batch.verdicts), 'sample')}: {counts}."
     card = batch.card
     model: list = [f"Method: {card.method}. {card.headline}"]
     if card.figures:
@@ -168,11 +172,8 @@ def _batch(batch: Batch) -> Outline:
         Section("Versions", [_versions(batch.versions)], small=True),
         Section("Files", [_hashes(batch.file_hashes)], small=True),
     ]
-    warnings = list(dict.fromkeys(warning for verdict in batch.verdicts for warning in verdict.warnings))
     subtitle = f"{kind_named(card.kind).title} · {_moment(batch.given)}"
-    return _outline(
-        "Verdicts", subtitle, headline + " and others" * (len(tally) > 8) + ".", warnings, sections
-    )
+    return _outline("Verdicts", subtitle, headline, summaries.shared_warnings(batch.verdicts), sections)
 
 
 def _outline(
