@@ -10,7 +10,7 @@ from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..base.stored import Stored, fingerprint
 from ..base.threads import map_threads, single_blas_thread
-from .dataset import Sample
+from .dataset import LeftOut, Sample
 
 
 class Features(Stored, tag="features"):
@@ -62,6 +62,10 @@ class Rows:
     sample_of: np.ndarray  # for each row, its place in `samples`; ascending
     samples: tuple[Sample, ...]
     refused: tuple[tuple[Sample, str], ...]  # the samples that gave no rows, with the reason
+
+    @property
+    def left_out(self) -> list[LeftOut]:
+        return [LeftOut(name=sample.name, reason=reason) for sample, reason in self.refused]
 
 
 def extract_rows(extractor: Extractor, samples: Sequence[Sample], jobs: int, monitor: Monitor) -> Rows:

@@ -1,5 +1,6 @@
 """Looking into files without training: what they hold, their numbers, their features."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,14 +10,13 @@ from ..base.monitor import Monitor
 from ..base.settings import Value
 from ..base.threads import thread_count
 from ..data.dataset import Dataset, LeftOut, ReadOptions
-from ..data.labels import class_of_label
 from ..data.rows import extract_rows
 from ..data.table import Table
 from ..kind import kind_named
 from ..results.run import Request
 from .loading import gather, load, with_answers
 from .planning import make_plan, make_request
-from .problems import keep_classes
+from .problems import prepare
 from .sources import Paths, as_paths
 
 
@@ -42,12 +42,12 @@ def inspect(
             if reading.error:
                 entries.append(entry | {"error": str(reading.error)})
                 continue
-            labels = [label for label in by_file.get(reading.found.path, []) if label]
+            labels = Counter(filter(None, by_file.get(reading.found.path, [])))
             first = reading.samples[0]
             entries.append(
                 entry
                 | {"kind": kind.name, "samples": len(reading.samples), "simulated": first.simulated}
-                | {"labels": {label: labels.count(label) for label in sorted(set(labels))}}
+                | {"labels": dict(sorted(labels.items()))}
                 | kind.describe(first)
                 | {"notes": list(dict.fromkeys(note for sample in reading.samples for note in sample.notes))}
             )
@@ -71,18 +71,12 @@ def features(
     **changes: Any,
 ) -> tuple[Table, tuple[LeftOut, ...]]:
     """The rows that training would start from, as a table that `load` reads back, and the samples left out."""
-    kind = kind_named(dataset.kind)
     plan = make_plan(dataset.kind, make_request(request, changes), jobs)
     preparing, extracting = (monitor or Monitor()).split(1, 3)
-    prepared = kind.prepare(keep_classes(dataset, plan), plan, preparing)
-    labels = sorted({*kind.labels(dataset), *prepared.dataset.label_counts()})
-    class_of = class_of_label(plan.request.classes, labels)
+    prepared, class_of = prepare(dataset, plan, preparing)
     samples = [s for s in prepared.dataset.samples if not plan.request.classes or s.label in class_of]
     rows = extract_rows(prepared.extractor, samples, plan.jobs, extracting)
-    left_out = (
-        *prepared.excluded,
-        *(LeftOut(name=sample.name, reason=reason) for sample, reason in rows.refused),
-    )
+    left_out = (*prepared.excluded, *rows.left_out)
     if not rows.samples:
         raise InputError(
             "No sample can be used." + "".join(f" {each.name}: {each.reason}" for each in left_out[:1])

@@ -43,6 +43,14 @@ def keep_classes(dataset: Dataset, plan: Plan) -> Dataset:
     )
 
 
+def prepare(dataset: Dataset, plan: Plan, monitor: Monitor) -> tuple[Prepared, dict[str, str]]:
+    """The samples in their kind's common form, and the class of each label that the request keeps."""
+    kind = kind_named(dataset.kind)
+    prepared = kind.prepare(keep_classes(dataset, plan), plan, monitor)
+    labels = sorted({*kind.labels(dataset), *prepared.dataset.label_counts()})
+    return prepared, class_of_label(plan.request.classes, labels)
+
+
 def pose(dataset: Dataset, plan: Plan, monitor: Monitor) -> Posed:
     kind = kind_named(dataset.kind)
     if not kind.labels(dataset):
@@ -51,10 +59,8 @@ def pose(dataset: Dataset, plan: Plan, monitor: Monitor) -> Posed:
             f"columns file and label, or name the column that holds the classes.{_other_labels(dataset)}"
         )
     preparing, extracting = monitor.split(1, 3)
-    prepared = kind.prepare(keep_classes(dataset, plan), plan, preparing)
+    prepared, class_of = prepare(dataset, plan, preparing)
     samples = prepared.dataset.samples
-    labels = sorted({*kind.labels(dataset), *prepared.dataset.label_counts()})
-    class_of = class_of_label(plan.request.classes, labels)
     present = {class_of[sample.label] for sample in samples if sample.label in class_of}
     _check_classes(sorted(present), len(samples), dataset)
     rows = extract_rows(
@@ -86,7 +92,7 @@ def pose(dataset: Dataset, plan: Plan, monitor: Monitor) -> Posed:
     excluded = (
         *prepared.excluded,
         *(LeftOut(name=sample.name, reason="It has no label.") for sample in samples if sample.label is None),
-        *(LeftOut(name=sample.name, reason=reason) for sample, reason in rows.refused),
+        *rows.left_out,
     )
     return Posed(problem, prepared, positive, copies, excluded)
 
