@@ -21,6 +21,7 @@ from .data.rows import Extractor
 from .data.table import Table
 from .learners.method import Method
 from .results.class_model import ClassModel
+from .results.model import Model
 from .results.run import Request, Run
 
 FOLDERS = {"eeg": "eeg", "raman": "raman", "vna": "vna", "table": "tables"}
@@ -87,6 +88,10 @@ class Kind(ABC):
         1 for its own format or vendor header, about 0.6 for a telling layout, 0.3 for bare numbers that it
         could read, 0 for no. The kind with the highest sum over a source's files reads them all.
         """
+
+    def suits(self, path: Path, model: Model) -> bool:
+        """Whether a file that looks like another kind's is nonetheless plainly made for this kind's model."""
+        return False
 
     def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
         """Which files are read together, main file first. Companions and side files are not listed alone."""

@@ -11,12 +11,13 @@ from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
 from ..kind import Kind, Plan, Prepared, Simulator
 from ..results.class_model import ClassModel
+from ..results.model import Model
 from ..results.run import Run
 from .extractor import common_extractor
 from .guessing import with_guessed_labels
 from .matrix import TableRows
 from .reading import read_samples
-from .recognition import pair_with_cls, table_likeness
+from .recognition import names_some, pair_with_cls, table_likeness
 from .settings import TableSettings
 from .simulate import GeneSettings, NoiseSettings, planted_finding, planted_genes, write_genes, write_noise
 
@@ -47,6 +48,9 @@ class TableKind(Kind):
 
     def recognise(self, path: Path) -> float:
         return table_likeness(path)
+
+    def suits(self, path: Path, model: Model) -> bool:
+        return isinstance(model, ClassModel) and names_some(path, model.extractor.features().names)
 
     def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
         return pair_with_cls(paths)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from ..data.columns import GROUP_NAMES, LABEL_NAMES, SAMPLE_NAMES, find_column
+from ..data.columns import GROUP_NAMES, LABEL_NAMES, SAMPLE_NAMES, find_column, fold_text
 from ..data.text import is_workbook, parse_number, rough_cells, table_head
 from .formats.gct import is_gct
 from .formats.geo import is_geo
@@ -81,6 +81,12 @@ def _lists_samples(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool
     )
     named = {name for name in names if parse_number(name) is None}
     return sum(a != b for a, b in pairwise(labels)) > 2 or len(set(owners)) > 1 or len(named) > 1
+
+
+def names_some(path: Path, columns: Sequence[str]) -> bool:
+    """A file that names some of `columns` is a table of them, whatever else it looks like."""
+    cells = {fold_text(cell.strip(' "')) for cell in re.split(r"[,;\t\n]", table_head(path))}
+    return sum(fold_text(name) in cells for name in columns) >= min(len(columns), 3) > 0
 
 
 def pair_with_cls(paths: Sequence[Path]) -> list[tuple[Path, ...]]:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 from ..base.monitor import Monitor
@@ -10,12 +9,11 @@ from ..base.settings import Value
 from ..base.threads import thread_count
 from ..data.dataset import Dataset, LeftOut, ReadOptions, Sample
 from ..results.batch import Batch
-from ..results.class_model import ClassModel
 from ..results.model import Model
 from ..results.verdict import Verdict
 from .loading import gather, with_answers
 from .provenance import file_hashes, versions
-from .reading import WrongKindError, refuse_other_kind
+from .reading import WrongKindError
 from .sources import Paths, as_paths
 
 _UNITS = {"rate": " Hz", "laser": " nm"}
@@ -47,12 +45,7 @@ def classify(
     sources, threads = as_paths(paths), thread_count(jobs)
     options, assumed = _with_training_answers(with_answers(options, answers), model)
     reading, judging = (monitor or Monitor()).split(1, 2)
-    columns = ()
-    if isinstance(model, ClassModel) and model.card.kind == "table":
-        columns = model.extractor.features().names
-    dataset, readings = gather(
-        sources, options, threads, reading, partial(refuse_other_kind, columns=columns)
-    )
+    dataset, readings = gather(sources, options, threads, reading, model)
     shown = {each.found.path: each.found.shown for each in readings}
     shown |= {path.parent: known.parent for path, known in shown.items()}  # a scan goes by its folder
     place = {each.found.path: index for index, each in enumerate(readings)}

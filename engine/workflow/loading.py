@@ -14,9 +14,10 @@ from ..data.dataset import Dataset, LeftOut, ReadOptions, Sample
 from ..data.groups import find_groups
 from ..data.labels import LabelSheet
 from ..kind import Kind, kind_named
+from ..results.model import Model
 from .labelling import apply_file_lists, apply_sample_lists, label_samples, labelling_column
 from .listing import Listing, list_sources
-from .reading import KindCheck, Reading, detect_kind, read_bundles
+from .reading import Reading, detect_kind, read_bundles
 from .sources import Found, Paths, as_paths, stamp
 
 _MOST_NOTES = 20
@@ -65,7 +66,7 @@ def gather(
     options: ReadOptions,
     jobs: int,
     monitor: Monitor,
-    check_kind: KindCheck | None = None,
+    model: Model | None = None,
 ) -> tuple[Dataset, list[Reading]]:
     """The data set, perhaps empty, and what became of each file in the order given."""
     if not sources:
@@ -89,7 +90,7 @@ def gather(
     unlisted = count - len(bundles)
     stamps = {path: stamp(path) for path in (*found_at, *(sheet.path for sheet in sheets if sheet))}
     reading, assembling = monitor.split(9, 1)
-    readings = read_bundles(kind, bundles, options, check_kind, jobs, reading)
+    readings = read_bundles(kind, bundles, options, model, jobs, reading)
     samples = _name_samples(readings, cells)
     notes = [f"The label sheet leaves out {counted(unlisted, 'file')}."] if unlisted else []
     samples, sheet_notes = apply_sample_lists(samples, listings, sheets)

@@ -1,8 +1,7 @@
 """Telling what kind of data files hold, and reading them so that one bad file does not stop the rest."""
 
 import logging
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,13 +9,10 @@ from pathlib import Path
 from ..base.errors import CancelledError, InputError
 from ..base.monitor import Monitor
 from ..base.threads import cancellable, map_threads
-from ..data.columns import fold_text
 from ..data.dataset import ReadOptions, Sample
-from ..data.text import table_head
 from ..kind import Kind, all_kinds
+from ..results.model import Model
 from .sources import Found, stamp
-
-KindCheck = Callable[[Kind, Path], None]
 
 _FILES_TO_RECOGNISE = 16
 _TELLING = 0.55
@@ -63,34 +59,29 @@ def detect_kind(paths: Sequence[Path]) -> Kind:
     return best if totals[best] else list(totals)[-1]
 
 
-def refuse_other_kind(kind: Kind, path: Path, columns: Sequence[str] = ()) -> None:
-    """A file that names some of `columns` is a table of them, whatever else it looks like."""
+def _refuse_other_kind(kind: Kind, path: Path, model: Model) -> None:
     if confidence(kind, path) < _TELLING:
         for other in all_kinds():
-            if other is not kind and confidence(other, path) > _TELLING and not _names_some(path, columns):
+            if other is not kind and confidence(other, path) > _TELLING and not kind.suits(path, model):
                 raise WrongKindError(f"It holds {other.title} data, not {kind.title} data.")
-
-
-def _names_some(path: Path, columns: Sequence[str]) -> bool:
-    head = table_head(path) if columns else ""
-    cells = {fold_text(cell.strip(' "')) for cell in re.split(r"[,;\t\n]", head)}
-    return sum(fold_text(name) in cells for name in columns) >= min(len(columns), 3) > 0
 
 
 def read_bundles(
     kind: Kind,
     bundles: Sequence[tuple[Found, ...]],
     options: ReadOptions,
-    check_kind: KindCheck | None,
+    model: Model | None,
     jobs: int,
     monitor: Monitor,
 ) -> list[Reading]:
+    """Files that are read for a `model` are refused if they hold another kind of data."""
+
     def read(bundle: tuple[Found, ...]) -> Reading:
         files = tuple(found.path for found in bundle)
         try:
             _refuse_unopenable(files[0])
-            if check_kind:
-                check_kind(kind, files[0])
+            if model is not None:
+                _refuse_other_kind(kind, files[0], model)
             work = partial(kind.read, files, options)
             samples = cancellable(work, monitor) if stamp(files[0])[0] > _LARGE_BYTES else work()
             if not samples:
