@@ -94,7 +94,11 @@ class JobRunner(QObject):
         self._closed = False
         self._timer = QTimer(self, interval=_TICK_MS)
         self._timer.timeout.connect(self.ticked)
-        self._woken.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        # Two hops, so that the window paints and takes input between two deliveries.
+        self._rest, self._turn = (QTimer(self, singleShot=True, interval=0) for _ in range(2))
+        self._rest.timeout.connect(self._turn.start)
+        self._turn.timeout.connect(self._deliver)
+        self._woken.connect(self._wake, Qt.ConnectionType.QueuedConnection)
 
     def submit(
         self,
@@ -122,6 +126,15 @@ class JobRunner(QObject):
                 self._pool.start(partial(self._drain, lane))
         self._announce(job)
         return job
+
+    def soon(self, action: Callable[[], object], key: Hashable = None, owner: object = None) -> None:
+        """Act on the GUI thread, in a turn of its own. Of those that wait with one `key`, only the last does."""
+        if not self._closed:
+            job = Job(Lane.VIEWS, "", action if key is None else key, owner, False)
+            self.cancel_where(lambda other: other.key == job.key)
+            self._calls[job] = _Calls(lambda _: None, lambda _: action(), None)
+            self._outcomes.append((job, None, None))
+            self._wake()
 
     def jobs(self, lane: Lane | None = None) -> list[Job]:
         """Those that wait or run and have not been cancelled, oldest first."""
@@ -182,14 +195,18 @@ class JobRunner(QObject):
         except Exception as error:
             return job, None, error
 
+    def _wake(self) -> None:
+        if not (self._rest.isActive() or self._turn.isActive()):
+            self._rest.start()
+
     def _deliver(self) -> None:
-        """One outcome for each wake-up, so that the window can paint between them."""
+        while self._outcomes and self._outcomes[0][0].cancelled.is_set():
+            del self._calls[self._outcomes.popleft()[0]]
         if not self._outcomes:
             return
         job, result, error = self._outcomes.popleft()
         calls = self._calls.pop(job)
-        if job.cancelled.is_set():
-            return
+        self._wake()
         try:
             if error is None:
                 if calls.done:

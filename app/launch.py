@@ -32,13 +32,15 @@ def launch(paths: Sequence[Path], presenting: bool = False) -> int:
 
         return present(app)
 
+    from PySide6.QtCore import QTimer
+
     from .window import Window
 
     window = Window()
     window.show()
 
     window.first_painted.connect(lambda: window.begin(paths))
-    signal.signal(signal.SIGINT, lambda *_: window.close())
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
     status = app.exec()
     window.shut_down()
     return status

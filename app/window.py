@@ -1,8 +1,7 @@
 """The frame of the window and its start page. They need only Qt, so they show before the engine is imported."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,30 +17,16 @@ from ..widgets.messages import Messages
 from ..widgets.theme import colours
 from .actions import Actions
 from .demo.cards import Cards
+from .loading import import_pages
 from .pages.start import StartPage
 from .preferences import Preferences
+from .upkeep import Upkeep
 
 if TYPE_CHECKING:
     from .workbench import Workbench
 
 _USUAL_SIZE = QSize(1440, 880)
 _THEMES = {"system": Qt.ColorScheme.Unknown, "light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
-# What the workbench imports, in steps short enough for the start page to answer between them.
-_STEPS_TO_LOAD = (
-    "numpy",
-    "pydantic.main",
-    "..engine.base.monitor",
-    "..engine.data.text",
-    "..engine.kind",
-    "pyqtgraph",
-    "..engine.store.project",
-    "..engine.eeg.kind",
-    "..engine.raman.kind",
-    "..engine.vna.kind",
-    "..engine.workflow.training",
-    ".pages.result_tabs",
-    ".workbench",
-)
 
 
 class Window(QMainWindow):
@@ -56,6 +41,7 @@ class Window(QMainWindow):
         self.current = "start"
         self._painted = self._shut = False
         self._theme = "system"
+        self._upkeep, self._loading = Upkeep(self), self._load()
         self.setWindowTitle("Swarmscope")
         QApplication.setWindowIcon(application_icon())
         self.setAcceptDrops(True)
@@ -79,24 +65,20 @@ class Window(QMainWindow):
 
     @cached_property
     def workbench(self) -> "Workbench":
-        """The session and the other pages. The first use imports the engine."""
-        from .workbench import Workbench
-
-        return Workbench(self)
+        """The session and the other pages. Used before they have loaded, it waits for them."""
+        for _ in self._loading:
+            pass
+        return self._bench
 
     def begin(self, paths: Sequence[Path]) -> None:
-        """Load the workbench, and open what the program was started with."""
-        left = [] if paths else list(_STEPS_TO_LOAD)
+        """Load the workbench a step at a time, and open what the program was started with."""
 
         def go_on() -> None:
-            if self._shut:
-                return
-            if left and "workbench" not in self.__dict__:
-                import_module(left.pop(0), __package__)
-                QTimer.singleShot(1, self, go_on)
-            else:
-                self.workbench.begin(paths)
+            if not self._shut:
+                loaded = next(self._loading, True)
+                self.workbench.begin(paths) if loaded else QTimer.singleShot(1, self, go_on)
 
+        self.start_page.show_reading(bool(paths))
         QTimer.singleShot(0, self, go_on)
 
     def add_page(self, name: str, page: QWidget) -> None:
@@ -121,9 +103,13 @@ class Window(QMainWindow):
         self._follow_theme()
 
     def shut_down(self) -> None:
+        if self._shut:
+            return
         self._shut = True
+        self._loading.close()
         if "workbench" in self.__dict__:
             self.workbench.shut_down()
+        self._upkeep.stop()
         self.preferences.flush()
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -159,6 +145,13 @@ class Window(QMainWindow):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.workbench.exports.offer_picture(self.childAt(event.pos()), event.globalPos())
+
+    def _load(self) -> Generator[None, None, None]:
+        yield from import_pages()
+        from .workbench import Workbench
+
+        self._bench = Workbench(self)
+        yield from self._bench.build()
 
     def _connect(self) -> None:
         themes = QActionGroup(self)

@@ -1,14 +1,13 @@
 """Puts the session, the job runner and the pages together in the window."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, QTimer
 
-from ..engine.kind import all_kinds
 from ..widgets.controls import no_mnemonic
 from ..widgets.dialogs import ChoiceDialog
 from .demo.tour import Tour
@@ -19,6 +18,7 @@ from .jobs import Job, JobRunner, Lane
 from .opening import Opening
 from .pages.classify import ClassifyPage
 from .pages.data import DataPage
+from .pages.page import Page
 from .pages.results import ResultsPage
 from .pages.train import TrainPage
 from .session.classifying import Classifying
@@ -26,10 +26,12 @@ from .session.session import Session
 from .session.sources import Sources
 from .session.store import Contents, Entry
 from .session.training import Training
-from .upkeep import Upkeep, compile_the_rest, installation, warm_up
+from .warming import compile_the_rest, installation, warm_up
 
 if TYPE_CHECKING:
     from .window import Window
+
+P = TypeVar("P", bound=Page)
 
 
 class Workbench(QObject):
@@ -38,10 +40,7 @@ class Workbench(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self.window = window
-        all_kinds()  # imported before there is a worker whose imports could race with these
         self.runner = JobRunner(self)
-        self._upkeep = Upkeep(self, lambda: self.runner.idle)
-        self._previous_hook, sys.excepthook = sys.excepthook, lambda _, error, __: self._unexpected(error)
         self._shut = False
         self._remembered: tuple[Path | None, str] = None, ""
         self._refresh = QTimer(self, singleShot=True, interval=0)
@@ -52,15 +51,18 @@ class Workbench(QObject):
         self.training = Training(self.session, self.sources)
         self.classifying = Classifying(self.session)
         self.opening, self.exports = Opening(self), Exports(self)
-        self.data_page, self.train_page = DataPage(self), TrainPage(self)
-        self.results_page, self.classify_page = ResultsPage(self), ClassifyPage(self)
-        pages = (self.data_page, self.train_page, self.results_page, self.classify_page)
-        for name, page in zip(("data", "train", "results", "classify"), pages, strict=True):
-            window.add_page(name, page)
+
+    def build(self) -> Iterator[None]:
+        """Make the pages, with a turn for the window after each."""
+        self.data_page = yield from self._add_page("data", DataPage)
+        self.train_page = yield from self._add_page("train", TrainPage)
+        self.results_page = yield from self._add_page("results", ResultsPage)
+        self.classify_page = yield from self._add_page("classify", ClassifyPage)
         self.tour = Tour(self)
-        bind_help(window)
+        bind_help(self.window)
         self._connect()
         self._refresh_now()
+        self._previous_hook, sys.excepthook = sys.excepthook, lambda _, error, __: self._unexpected(error)
 
     def begin(self, paths: Sequence[Path]) -> None:
         """Open what the program was started with, and get ready to train meanwhile."""
@@ -91,8 +93,6 @@ class Workbench(QObject):
 
     def shut_down(self) -> None:
         """Stop all work, finish saving, and close the project."""
-        if self._shut:
-            return
         self._shut = True
         self.sources.stop()
         self.classifying.stop_watching()
@@ -100,8 +100,14 @@ class Workbench(QObject):
         self.runner.shut_down()
         self._remember(self.session.store.contents())
         self.tour.shut_down()
-        self._upkeep.stop()
         sys.excepthook = self._previous_hook
+
+    def _add_page(self, name: str, make: Callable[["Workbench"], P]) -> Generator[None, None, P]:
+        yield
+        page = make(self)
+        yield
+        self.window.add_page(name, page)
+        return page
 
     def _compile_once(self, _: None) -> None:
         preferences, current = self.window.preferences, installation()

@@ -97,7 +97,7 @@ class Measured(Presenter):
 def time_presenter(app: QApplication, minutes: float | None) -> None:
     apply_theme(app, True)
     runner, began = JobRunner(), time.perf_counter()
-    upkeep = Upkeep(runner, lambda: runner.idle)
+    upkeep = Upkeep(runner)
     presenter = Measured(runner, 1 if minutes else QUICK_PACE)
     presenter.resize(1920, 1080)
     presenter.show()

@@ -1,24 +1,43 @@
-"""How soon the window shows, how long its event loop ever stalls, and how quickly it cancels and closes.
+"""Every feature through the window: how long it takes, and how long the event loop ever stalls.
 
-    python benchmarks/window.py
-
-It makes its own simulated data. With no display it draws off screen. A stall is the longest gap between two turns
-of a 2 ms timer. "Own work" is the GUI thread's CPU time in a gap, which other programs do not inflate.
+Run `python benchmarks/window.py`, or with `--only TEXT` for the data whose name holds TEXT. It takes the studies
+of scaling.py at both sizes, and 10,000 samples of each kind; training has two outer folds. With no display it
+draws off screen. A stall is the longest gap between two turns of a 2 ms timer, and its limit is 50 ms. "Own work"
+is the GUI thread's CPU time in a gap, which other programs do not inflate.
 """
 
+import argparse
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
+from scaling import SEED, STUDIES, Session, write_tall_table
+from study_data import print_header, print_row
 
+from swarmscope.app.pages.result_tabs import SummaryTab
+from swarmscope.app.window import Window
+from swarmscope.engine import ReadOptions, Request
+from swarmscope.widgets.grid import Grid
+
+Action = Callable[[], object]
+
+MANY, RATE, POINTS = 10_000, 173.61, 400
+CALM_TURNS = 20
+# For each kind with a file for each sample: the suffix, the first line, and the columns around a signal.
+FILES = {
+    "EEG": ("txt", "", lambda signal: [signal]),
+    "Raman": ("csv", "Raman shift (cm-1),Intensity", lambda signal: [400 + 3 * np.arange(POINTS), 500 + signal]),
+    "VNA": ("s1p", "# MHz S DB R 50", lambda signal: [100 + np.arange(POINTS), signal / 50 - 9, signal]),
+}
 START_UP = """
 import time
 from itertools import pairwise
@@ -45,12 +64,6 @@ cli.main([])
 """
 
 
-def report(what: str, wall: float, own: float | None, limit: str) -> None:
-    print(
-        f"| {what} | {1000 * wall:.0f} | {'' if own is None else f'{1000 * own:.0f}'} | {limit} |", flush=True
-    )
-
-
 def time_start_up() -> None:
     times = []
     for _ in range(3):
@@ -59,28 +72,37 @@ def time_start_up() -> None:
             [sys.executable, "-c", START_UP], capture_output=True, text=True, check=True
         ).stdout
         times.append(np.array(output.split(), dtype=float) - (began, 0, began, 0, 0, 0))
-    shown, shown_own, ready, ready_own, stall, stall_own = map(statistics.median, zip(*times, strict=True))
-    report("Start: the window is painted", shown, shown_own, "1000")
-    report("Start: the engine is imported", ready, ready_own, "")
-    report("Start: longest stall meanwhile", stall, stall_own, "")
+    shown, ready, stall, own = map(statistics.median, np.array(times).T[[0, 2, 4, 5]])
+    print_row("start-up", "the window is painted", f"{shown:.2f}", "", "")
+    print_row("", "the pages are ready", f"{ready:.2f}", f"{1000 * stall:.0f}", f"{1000 * own:.0f}")
 
 
-def write_recordings(folder: Path, count: int, length: int) -> Path:
-    rng, time_axis = np.random.default_rng(0), np.arange(length) / 173.61
+def write_files(kind: str, count: int, folder: Path) -> Path:
+    """Three classes of noisy waves."""
+    (suffix, header, columns), rng = FILES[kind], np.random.default_rng(SEED)
     for number in range(count):
-        path = folder / "abc"[number % 3] / f"{number:05}.txt"
+        path = folder / "abc"[number % 3] / f"{number:05}.{suffix}"
         path.parent.mkdir(parents=True, exist_ok=True)
-        wave = 20 * np.sin(2 * np.pi * (6 + 2 * (number % 3) + rng.normal()) * time_axis) + rng.normal(
-            0, 30, length
-        )
-        path.write_text("\n".join(map(str, wave.astype(int).tolist())))
+        hertz = 6 + 2 * (number % 3) + rng.normal()
+        signal = 40 * np.sin(2 * np.pi * hertz * np.arange(POINTS) / RATE) + rng.normal(0, 20, POINTS)
+        separator = "," if suffix == "csv" else " "
+        np.savetxt(path, np.transpose(columns(signal)), "%.5g", separator, header=header, comments="")
     return folder
+
+
+def cases() -> Iterator[tuple[str, str, Callable[[Path], Path]]]:
+    """Each name, its method, and what writes its files into a folder."""
+    for study in STUDIES:
+        for size in (study.usual, 10 * study.usual):
+            write = partial(lambda *arguments: Session(*arguments).source, study, size)
+            yield f"{study.name}, {size:,} {study.grows}", study.method, write
+    yield f"{MANY:,} table rows", "auto", lambda folder: write_tall_table(folder / "data", MANY)
+    for kind in FILES:
+        yield f"{MANY:,} {kind} files", "auto", partial(write_files, kind, MANY)
 
 
 class Driver:
     def __init__(self) -> None:
-        from swarmscope.app.window import Window
-
         self.window = Window()
         self.window.resize(1366, 700)
         self.window.show()
@@ -88,17 +110,15 @@ class Driver:
         self.bench.begin([])
         self.watch(lambda: None)
 
-    def watch(
-        self, action: Callable[[], object], until: Callable[[], object] | None = None
-    ) -> tuple[float, float]:
-        """Act, and go on until all is done. Returns the longest stall, and the most own work in one."""
+    def watch(self, action: Action, until: Action | None = None) -> np.ndarray:
+        """Act, and go on until all is done. Returns the seconds, the longest stall, and the most own work in one."""
         loop, timer = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         turns, calm = [(time.perf_counter(), time.thread_time())], [0]
 
         def turn() -> None:
             turns.append((time.perf_counter(), time.thread_time()))
             calm[0] = calm[0] + 1 if self.bench.runner.idle else 0
-            if until() if until else calm[0] > 20:
+            if until() if until else calm[0] > CALM_TURNS:
                 loop.quit()
 
         timer.timeout.connect(turn)
@@ -106,67 +126,102 @@ class Driver:
         QTimer.singleShot(0, action)
         loop.exec()
         timer.stop()
-        wall, own = np.diff(turns, axis=0).max(axis=0)
-        return wall, own
+        waited = 0 if until else CALM_TURNS * timer.interval() / 1000
+        return np.array([turns[-1][0] - turns[0][0] - waited, *np.diff(turns, axis=0).max(axis=0)])
 
-    def stall(self, what: str, action: Callable[[], object]) -> None:
-        report(f"Stall: {what}", *self.watch(action), "50")
+    def command(self, name: str) -> Action:
+        return self.window.commands[name].trigger
 
-    def start_run(self, method: str, until_fraction: float) -> None:
-        session, queue = self.bench.session, lambda: self.bench.training.queue
-        session.set_request(session.request.replace(method=method))
-        self.watch(
-            self.window.commands["train"].trigger, lambda: queue() and queue()[0].fraction >= until_fraction
-        )
+    def saving(self, name: str, path: Path) -> Action:
+        def save() -> None:
+            QFileDialog.getSaveFileName = lambda *_: (str(path), "")  # pyright: ignore[reportAttributeAccessIssue]
+            self.command(name)()
 
-    def open(self, folder: Path) -> None:
-        from swarmscope.engine import ReadOptions
+        return save
 
-        self.bench.sources.open([folder], ReadOptions(rate=173.61))
+    def open(self, source: Path) -> None:
+        plain = any(source.glob("*/*.txt"))
+        self.bench.sources.open([source], ReadOptions(rate=RATE if plain else None))
+
+    def steps(self, source: Path, method: str, out: Path) -> Iterator[tuple[str, list[Action]]]:
+        """Each is asked for once the one before it is done. Of several actions, the worst is reported."""
+        bench, command = self.bench, self.command
+        session, samples, results = bench.session, bench.data_page.samples, bench.results_page
+        yield "open and draw", [partial(self.open, source)]
+        yield "next sample", stepping(samples.grid)
+        yield "filter, select all", [
+            partial(samples.filter.setText, "1"), samples.filter.clear, samples.grid.selectAll
+        ]  # fmt: skip
+        names = [sample.name for sample in session.dataset.samples]
+        yield "label all, undo", [lambda: session.edit("Label", names, label="x"), session.undo]
+        session.set_request(Request(method=method, settings={} if method == "rules" else {"outer_folds": 2}))
+        yield f"train {method}", [command("train")]
+        tabs = [at for at in range(results.tabs.count()) if results.tabs.isTabVisible(at)]
+        for at in (*tabs[1:], tabs[0]):
+            yield f"{results.tabs.tabText(at)} tab", [partial(results.tabs.setCurrentIndex, at)]
+        if session.shown_run.held_out:
+            confusion = results.open_tab(SummaryTab).summary.confusion
+            yield "confusion cell", [partial(confusion.cell_chosen.emit, 0, 0)]
+        yield "report", [self.saving("report", out / "report.pdf")]
+        new = source / "new" if method == "rules" else source
+        yield "classify", [command("go_classify"), lambda: bench.opening.dropped([new])]
+        yield "next verdict", stepping(bench.classify_page.grid)
+        yield "export verdicts", [self.saving("export_verdicts", out / "verdicts.csv")]
+        yield "report on verdicts", [self.saving("report_verdicts", out / "verdicts.pdf")]
+        yield "save project", [self.saving("save_as", out / "study.swarm")]
+        yield "close project", [command("close_project")]
+        yield "reopen project", [lambda: bench.opening.open([out / "study.swarm"])]
+        yield "its results, verdicts", [command("go_results"), command("go_classify")]
+
+    def time_steps(self, name: str, source: Path, method: str, out: Path) -> None:
+        for step, actions in self.steps(source, method, out):
+            seconds, stall, own = np.max([self.watch(action) for action in actions], axis=0)
+            print_row(name, step, f"{seconds:.2f}", f"{1000 * stall:.0f}", f"{1000 * own:.0f}")
+            name = ""
+            if problems := [each for each in self.window.messages.notices if each.property("role") == "problem"]:
+                raise SystemExit(problems[0].text.text())
+        self.watch(self.command("close_project"))
+
+    def time_cancelling(self, folder: Path) -> None:
+        """Until every thread has stopped; the limit is 0.5 s."""
+        bench = self.bench
+        self.watch(partial(self.open, write_files("EEG", 300, folder)))
+        for method, share in (("auto", 0.02), ("auto", 0.3), ("bgsa", 0.5), ("tpm", 0.2)):
+            bench.session.set_request(Request(method=method))
+            self.watch(self.command("train"), partial(self._has_reached, share))
+            seconds, stall, own = self.watch(self.command("cancel"), lambda: bench.runner.idle)
+            figures = f"{seconds:.2f}", f"{1000 * stall:.0f}", f"{1000 * own:.0f}"
+            print_row("cancelling", f"{method} at {share:.0%}", *figures)
+
+    def _has_reached(self, share: float) -> bool:
+        return self.bench.runner.idle or any(job.fraction >= share for job in self.bench.training.queue)
 
 
-def time_runs(driver: Driver, folder: Path) -> None:
-    bench, commands = driver.bench, driver.window.commands
-    driver.watch(lambda: driver.open(write_recordings(folder, 300, 4097)))
-    for method in ("auto", "bgsa", "tpm"):
-        bench.session.set_request(bench.session.request.replace(method=method))
-        driver.stall(f"a run of {method} on 300 recordings, to its results", commands["train"].trigger)
-    slowest = 0.0
-    for method, fraction in (("auto", 0.02), ("auto", 0.3), ("bgsa", 0.5), ("tpm", 0.2)):
-        driver.start_run(method, fraction)
-        began = time.perf_counter()
-        driver.watch(commands["cancel"].trigger, lambda: bench.runner.idle)
-        slowest = max(slowest, time.perf_counter() - began)
-    report("Cancel, until every thread has stopped (slowest of 4)", slowest, None, "500")
-
-
-def time_many_samples(driver: Driver, folder: Path) -> None:
-    bench, samples = driver.bench, driver.bench.data_page.samples
-    write_recordings(folder, 10_000, 400)
-    driver.stall("opening 10,000 files", lambda: driver.open(folder))
-    names = [sample.name for sample in bench.session.dataset.samples]
-    driver.stall("filtering them", lambda: samples.filter.setText("a/"))
-    driver.stall("clearing the filter", samples.filter.clear)
-    driver.stall("selecting them all", samples.grid.selectAll)
-    driver.stall("labelling them all", lambda: bench.session.edit("Label", names, label="x"))
-    driver.stall("undoing that", bench.session.undo)
+def stepping(grid: Grid) -> list[Action]:
+    count = grid.model().rowCount()
+    return [partial(grid.selectRow, at) for at in (1 % count, 2 % count, count // 2, count - 1)]
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", metavar="TEXT", help='such as "VNA", "10,000" or "start-up"')
+    only = parser.parse_args().only.casefold()
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["SWARMSCOPE_HOME"] = scratch
-        print("| What | ms | Own work (ms) | Limit (ms) |\n|---|---|---|---|")
-        time_start_up()
+        print_header("data", "step", "seconds", "stall, ms", "own work, ms")
+        if only in "start-up":
+            time_start_up()
         app = QApplication([])
         driver = Driver()
-        time_runs(driver, Path(scratch, "few"))
-        time_many_samples(driver, Path(scratch, "many"))
-        driver.start_run("bgsa", 0.02)
-        began = time.perf_counter()
+        for name, method, write in cases():
+            if only in name.casefold():
+                with tempfile.TemporaryDirectory() as data, tempfile.TemporaryDirectory() as out:
+                    driver.time_steps(name, write(Path(data)), method, Path(out))
+        if only in "cancelling":
+            driver.time_cancelling(Path(scratch, "few"))
         driver.window.close()
-        report("Closing in the middle of a run", time.perf_counter() - began, None, "")
         app.quit()
 
 

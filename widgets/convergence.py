@@ -41,7 +41,7 @@ class Convergence(QWidget):
         self.score, self.kept, self.swarms = Plot(), Plot(), Plot()
         self.score.legend_offset = (-10, -6)
         for plot in (self.score, self.kept):
-            plot.chart.getAxis("left").setWidth(self.fontMetrics().averageCharWidth() * 10)
+            plot.axis("left").setWidth(self.fontMetrics().averageCharWidth() * 10)
         self._below = row(self.kept, self.swarms)
         self._parts = column(row((self.caption, 1), self.fit), (self.score, 3), self._below, on=self)
 

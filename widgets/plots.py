@@ -1,21 +1,22 @@
 """One themed plot, with the drawing that several kinds of data share."""
 
 import html
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QTransform
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy
 
-from .theme import DENSE_SCREEN, colours, series_colour, sign_colour, translucent
+from .theme import DENSE_SCREEN, Colours, colours, series_colour, sign_colour, translucent
 
 pg.setConfigOptions(imageAxisOrder="row-major")
 
 # Smoothing costs too much beyond this many points.
 _SMOOTH_POINTS = 3000
+_AXIS_CELLS = {"left": (0, 0), "bottom": (1, 1), "right": (0, 2)}
 _ZOOM_STEP, _PAN_SHARE = 1.5, 0.1
 _ZOOM_KEYS = {"+": 1, "=": 1, "-": -1}
 _PAN_KEYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
@@ -31,36 +32,54 @@ class _Curve(pg.PlotCurveItem):
             super().paint(p, opt, widget)
 
 
-class Plot(pg.PlotWidget):
+class Plot(pg.GraphicsView):
     """Titles and names are plain text. Keep pens 1 pixel wide on long lines: wider ones paint 7 to 20 times slower.
 
+    pyqtgraph's own PlotWidget takes three times as long to make, for menus and axes that are never shown.
     The window finds plots by this class, to offer saving them as PNG or SVG.
     """
 
     hovered = Signal(float, float)
+    clicked = Signal(float, float, bool)  # and whether it was a double click
     legend_offset: tuple[int, int] = (-10, 6)  # negative numbers count from the right and the bottom
+    _theme: Colours | None = None
 
-    def __init__(
-        self, x_title: str = "", y_title: str = "", parent: QWidget | None = None, **options: Any
-    ) -> None:
-        super().__init__(parent, enableMenu=False, **options)
-        self.chart: Any = self.getPlotItem()
-        self.box: Any = self.chart.getViewBox()
+    def __init__(self, x_title: str = "", y_title: str = "") -> None:
+        super().__init__()
+        self.box: Any = pg.ViewBox(enableMenu=False)
+        self.drawn: list[Any] = []
+        self.cells: Any = self.centralLayout
+        self._axes: dict[str, Any] = {}
         self._titles = {"bottom": x_title, "left": y_title}
         self._legend: Any = None
         self._readout: Any = None
+        self._fit_button: Any = None
         self._name = ""
         self._before_keys: dict[str, Any] | None = None  # the view that Home goes back to
-        self.chart.layout.setContentsMargins(6, 10, 12, 4)
-        for side in self._titles:
-            self.chart.getAxis(side).enableAutoSIPrefix(False)
-        self.chart.scene().sigMouseMoved.connect(self._mouse_moved)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.cells.setContentsMargins(6, 10, 12, 4)
+        self.cells.setSpacing(0)
+        self.cells.addItem(self.box, 0, 1)
+        scene: Any = self.scene()
+        scene.sigMouseMoved.connect(self._mouse_moved)
+        scene.sigMouseClicked.connect(self._mouse_clicked)
+        self.box.sigRangeChangedManually.connect(self._offer_fit)
         self._apply_theme()
+
+    def axis(self, side: str) -> Any:
+        """Left, bottom or right. The right one is there only once it has been asked for."""
+        if side not in self._axes:
+            theme = colours()
+            axis = self._axes[side] = pg.AxisItem(side, theme.line, theme.muted, linkView=self.box)
+            axis.enableAutoSIPrefix(False)
+            self.cells.addItem(axis, *_AXIS_CELLS[side])
+        return self._axes[side]
 
     def set_titles(self, x_title: str, y_title: str) -> None:
         """Axis titles, each with its unit: "Time (s)"."""
-        self._titles = {"bottom": x_title, "left": y_title}
-        self._apply_theme()
+        if tuple(self._titles.values()) != (x_title, y_title):
+            self._titles = {"bottom": x_title, "left": y_title}
+            self._write_titles()
 
     def set_name(self, name: str) -> None:
         """For screen readers and the menu of pictures, in place of the axes' titles."""
@@ -70,12 +89,12 @@ class Plot(pg.PlotWidget):
     def lock(self) -> None:
         """It can no longer be dragged or zoomed."""
         self.box.setMouseEnabled(False, False)
-        self.chart.hideButtons()
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def reset(self) -> None:
         """Remove all that was drawn and fit the view to what comes next."""
-        self.chart.clear()
+        while self.drawn:
+            self.box.removeItem(self.drawn.pop())
         self._before_keys = None
         if self._legend is not None:
             self._legend.clear()
@@ -128,8 +147,7 @@ class Plot(pg.PlotWidget):
         tint = translucent(colour, alpha)
         region = pg.LinearRegionItem((low, high), brush=pg.mkBrush(tint), pen=pg.mkPen(tint), movable=False)
         region.setZValue(-10)
-        self.chart.addItem(region, ignoreBounds=True)
-        return region
+        return self.overlay(region)
 
     def signed_shade(self, low: float, high: float, weight: float, alpha: int = 55) -> None:
         """A band with a plus at its top, or a minus at its foot."""
@@ -149,8 +167,7 @@ class Plot(pg.PlotWidget):
     ) -> Any:
         item = pg.TextItem(text, color=colour or colours().ink, anchor=anchor)
         item.setPos(x, y)
-        self.chart.addItem(item, ignoreBounds=True)
-        return item
+        return self.overlay(item)
 
     def image(
         self, values: np.ndarray, area: QRectF, levels: tuple[float, float], diverging: bool = False
@@ -161,29 +178,43 @@ class Plot(pg.PlotWidget):
         item.setRect(area)
         return self.add(item)
 
+    def set_ticks(self, side: str, ticks: Iterable[tuple[float, str]]) -> None:
+        self.axis(side).setTicks([list(ticks), []])
+
     def set_tick_names(self, side: str, names: Sequence[str], offset: float = 0) -> None:
-        self.chart.getAxis(side).setTicks([[(index + offset, name) for index, name in enumerate(names)], []])
+        self.set_ticks(side, ((index + offset, name) for index, name in enumerate(names)))
 
     def show_readout(self, describe: Callable[[float, float], str]) -> None:
         """Say in the top left corner what lies under the mouse."""
         if self._readout is None:
-            self._readout = pg.TextItem(anchor=(0, 0))
+            self._readout = pg.TextItem(color=colours().ink, anchor=(0, 0))
             self._readout.setParentItem(self.box)
             self._readout.setZValue(100)
-            self._apply_theme()
         self._describe = describe
 
     def add(self, item: Any, name: str = "") -> Any:
         """Add any item, and list it in the legend if it has a name."""
-        self.chart.addItem(item)
+        self.drawn.append(item)
+        self.box.addItem(item)
         if name:
             if self._legend is None:
                 self._legend = pg.LegendItem(offset=self.legend_offset, verSpacing=-4)
                 self._legend.setParentItem(self.box)
-                self._apply_theme()
+                self._tint_legend()
             self._legend.addItem(item, html.escape(name))
             self._legend.show()
         return item
+
+    def overlay(self, item: Any) -> Any:
+        """Add an item that the view need not make room for."""
+        self.drawn.append(item)
+        self.box.addItem(item, ignoreBounds=True)
+        return item
+
+    def remove(self, item: Any) -> None:
+        if item in self.drawn:
+            self.drawn.remove(item)
+            self.box.removeItem(item)
 
     def keyPressEvent(self, ev: QKeyEvent) -> None:
         """Plus and minus zoom along x, Left and Right move, and Home goes back."""
@@ -199,7 +230,7 @@ class Plot(pg.PlotWidget):
             ev.ignore()
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and "_titles" in self.__dict__:
+        if event.type() == QEvent.Type.PaletteChange and self._theme not in (None, colours()):
             self._apply_theme()
         super().changeEvent(event)
 
@@ -211,22 +242,41 @@ class Plot(pg.PlotWidget):
         if inside:
             self.hovered.emit(point.x(), point.y())
 
+    def _mouse_clicked(self, click: Any) -> None:
+        point = self.box.mapSceneToView(click.scenePos())
+        if not click.isAccepted():
+            self.clicked.emit(point.x(), point.y(), click.double())
+
+    def _offer_fit(self) -> None:
+        """After a zoom with the mouse, a button in the corner shows everything again."""
+        if self._fit_button is None:
+            button = self._fit_button = pg.ButtonItem(pg.icons.getGraphPixmap("auto"), 14, self.centralWidget)
+            button.setToolTip("Show everything")
+            button.setPos(2, 2)
+            button.clicked.connect(lambda: (self.box.enableAutoRange(), button.hide()))
+        self._fit_button.show()
+
     def _apply_theme(self) -> None:
-        theme = colours()
+        theme = self._theme = colours()
         self.setBackground(theme.surface)
-        for side, title in self._titles.items():
-            axis = self.chart.getAxis(side)
+        for axis in self._axes.values():
             axis.setPen(theme.line)
             axis.setTextPen(theme.muted)
-            axis.setLabel(html.escape(title), color=theme.muted)
-            axis.showLabel(bool(title))
-        titles = " against ".join(filter(None, reversed(self._titles.values())))
-        self.setAccessibleName(self._name or titles or "Plot")
+        self._write_titles()
         if self._legend is not None:
-            self._legend.setLabelTextColor(theme.ink)
-            self._legend.setBrush(translucent(theme.surface, 200))
+            self._tint_legend()
         if self._readout is not None:
             self._readout.setColor(theme.ink)
+
+    def _write_titles(self) -> None:
+        for side, title in self._titles.items():
+            self.axis(side).setLabel(html.escape(title), color=colours().muted)
+        titles = " against ".join(filter(None, reversed(self._titles.values())))
+        self.setAccessibleName(self._name or titles or "Plot")
+
+    def _tint_legend(self) -> None:
+        self._legend.setLabelTextColor(colours().ink)
+        self._legend.setBrush(translucent(colours().surface, 200))
 
 
 def fixed_plot(name: str, x_title: str = "") -> Plot:

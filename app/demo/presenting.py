@@ -19,7 +19,7 @@ def present(app: QApplication, pace: float = 1.0) -> int:
     apply_theme(app, {"dark": True, "light": False}.get(Preferences().get("theme"), dark_system))
     app.setWindowIcon(application_icon())
     runner = JobRunner()
-    upkeep = Upkeep(runner, lambda: runner.idle)
+    upkeep = Upkeep(runner)
     presenter = Presenter(runner, pace=pace)
     presenter.setGeometry(presenter.screen().geometry())  # with no window manager, nothing else would
     presenter.showFullScreen()

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -54,15 +54,13 @@ class ClassifyPage(Page):
         self.classifying = bench.classifying
         self._batch: Batch | None = None
         self._wanted: Verdict | None = None
-        self._show_soon = QTimer(self, singleShot=True, interval=0)
-        self._show_soon.timeout.connect(self._show_verdict)
         self.host = ViewHost(bench, lambda views: views.verdict, self._connect_view)
         self._build()
         self.commands.bind(classify_options=self._ask_options, new_list=lambda: self.classifying.show(None))
         self.redraw_on(self.classifying.changed, self.session.records_changed)
         self.classifying.judged.connect(self._select)
-        self.classifying.model_opened.connect(self._show_soon.start)
-        bench.window.theme_changed.connect(self._show_soon.start)
+        self.classifying.model_opened.connect(self._show_soon)
+        bench.window.theme_changed.connect(self._show_soon)
 
     def draw(self) -> None:
         state, model = self.classifying, self.classifying.model
@@ -119,7 +117,7 @@ class ClassifyPage(Page):
         )
         self.grid, self._tally = Grid("Verdicts", stretch=0), paragraph(role="muted")
         self.grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.grid.chosen.connect(self._show_soon.start)
+        self.grid.chosen.connect(self._show_soon)
         tools = row(
             commands.button("classify_files", "Add files…", "primary"),
             None,
@@ -181,11 +179,14 @@ class ClassifyPage(Page):
         if not tally.keys() <= {*codes, CANNOT_JUDGE}:  # mixtures, which are too many to list
             tally = Counter("judged" if each.verdict else CANNOT_JUDGE for each in verdicts)
         self._tally.setText(listed([f"{name}: {count:,}" for name, count in tally.most_common()], 6))
-        self._show_soon.start()
+        self._show_soon()
 
     def _chosen(self) -> Verdict | None:
         rows = self.grid.selected_rows()
         return self._batch.verdicts[rows[0]] if self._batch and rows else None
+
+    def _show_soon(self) -> None:
+        self.bench.runner.soon(self._show_verdict)
 
     def _show_verdict(self) -> None:
         if (verdict := self._chosen()) is None:
@@ -203,11 +204,11 @@ class ClassifyPage(Page):
         self._evidence.setCurrentWidget(self.host if evidence else self._gone)
         if evidence:
             sample, model = evidence
-            self.host.view_for(model.card.kind).show_verdict(verdict, sample, model)
+            self.host.draw(model.card.kind, lambda view: view.show_verdict(verdict, sample, model))
         else:
             self._gone.tell("Reading the signal…", "")
             self.again.setEnabled(False)
-            self.classifying.recall(verdict, self._show_soon.start, partial(self._no_signal, verdict))
+            self.classifying.recall(verdict, self._show_soon, partial(self._no_signal, verdict))
 
     def _no_signal(self, verdict: Verdict, reason: str) -> None:
         if verdict is self._chosen():

@@ -1,9 +1,10 @@
 """The Data step: the samples, their classes, what could not be read, and the signal in its trade's own view."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTabWidget, QWidget
 
@@ -31,8 +32,6 @@ class DataPage(Page):
     def __init__(self, bench: "Workbench") -> None:
         super().__init__(bench)
         self._dataset: Dataset | None = None
-        self._show_soon = QTimer(self, singleShot=True, interval=0)
-        self._show_soon.timeout.connect(self._show_selection)
         self.host = ViewHost(bench, lambda views: views.data, self._connect_view)
         self._build()
         self.commands.bind(
@@ -223,16 +222,18 @@ class DataPage(Page):
 
     def _selection_changed(self) -> None:
         self.bench.refresh_soon()
-        self._show_soon.start()
+        self.bench.runner.soon(self._show_selection)
 
     def _show_selection(self) -> None:
         dataset, selected = self._dataset, self.samples.selected()
         self._right.setCurrentWidget(self.host if selected else self._nothing)
         if dataset and selected:
-            view = self.host.view_for(dataset.kind)
-            view.show_samples(dataset, selected)
-            if piece := self.samples.take_piece():
-                view.show_piece(piece)
+            self.host.draw(dataset.kind, partial(self._fill, dataset, selected))
+
+    def _fill(self, dataset: Dataset, selected: Sequence[Sample], view: DataView) -> None:
+        view.show_samples(dataset, selected)
+        if piece := self.samples.take_piece():
+            view.show_piece(piece)
 
     def _connect_view(self, view: DataView) -> None:
         view.show_settings(self.session.request.settings)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from PySide6.QtCore import QEvent, Qt, QTimer, SignalInstance
+from PySide6.QtCore import QEvent, Qt, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QSplitter, QStackedWidget, QWidget
 
@@ -29,8 +29,6 @@ class Page(QWidget):
         self.faces = QStackedWidget()
         column(self.faces, margin=GAP, on=self)
         self._stale = True
-        self._timer = QTimer(self, singleShot=True, interval=0)
-        self._timer.timeout.connect(self._draw_if_stale)
         self.redraw_on(bench.window.theme_changed)
 
     def draw(self) -> None:
@@ -42,7 +40,8 @@ class Page(QWidget):
 
     def mark_stale(self) -> None:
         self._stale = True
-        self._timer.start()
+        if self.isVisible():
+            self.bench.runner.soon(self._draw_if_stale)
 
     def show_face(self, face: QWidget) -> None:
         if self.faces.indexOf(face) < 0:
@@ -84,30 +83,32 @@ class ViewHost(QScrollArea, Generic[View]):
         super().__init__()
         self._bench, self._pick, self._connect, self._kind = bench, pick, connect, ""
         self.view: View | None = None
+        holder = QWidget()
+        self._parts = column(on=holder)
+        self.setWidget(holder)
+        holder.setAutoFillBackground(False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         bench.session.replaced.connect(self.discard)
 
-    def view_for(self, kind: str) -> View:
+    def draw(self, kind: str, fill: Callable[[View], object]) -> None:
+        """Call `fill` with the kind's view. One that is not there yet is made, filled and shown a turn apart."""
+
+        def then(step: Callable[[], object]) -> None:
+            self._bench.runner.soon(step, key=self, owner=self)
+
         if self.view is None or kind != self._kind:
             self.discard()
-            self.view, self._kind = self._pick(views_for(kind))(), kind
-            self.view.work_requested.connect(self.do)
-            self.view.export_requested.connect(self._bench.exports.table)
-            self._connect(self.view)
-            self.setWidget(self.view)
-            self.view.setAutoFillBackground(False)
-            self._fit()
-        return self.view
+            then(lambda: (self._make(kind), then(lambda: self.draw(kind, fill))))
+        else:
+            fill(self.view)
+            then(self.view.show)
 
     def discard(self) -> None:
         self._bench.runner.cancel_where(lambda job: job.owner is self)
         if self.view is not None:
             self.view.blockSignals(True)
-            self.takeWidget()
-            self.view.setParent(
-                self
-            )  # so that Qt deletes it, and not Python on whichever thread drops it last
-            self.view.deleteLater()
+            self.view.hide()
+            self.view.deleteLater()  # by Qt, and not by Python on whichever thread drops it last
             self.view = None
 
     def do(self, work: Work) -> None:
@@ -119,11 +120,16 @@ class ViewHost(QScrollArea, Generic[View]):
         )
 
     def viewportEvent(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
-            self._fit()
+        # Qt's own resizing would give a view with wrapped text its preferred height, not its least.
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest) and (holder := self.widget()):
+            holder.resize(self.viewport().size().expandedTo(holder.minimumSizeHint()))
         return super().viewportEvent(event)
 
-    def _fit(self) -> None:
-        # Qt's own resizing would give a view with wrapped text its preferred height, not its least.
-        if view := self.widget():
-            view.resize(self.viewport().size().expandedTo(view.minimumSizeHint()))
+    def _make(self, kind: str) -> None:
+        view = self.view = self._pick(views_for(kind))()
+        self._kind = kind
+        view.work_requested.connect(self.do)
+        view.export_requested.connect(self._bench.exports.table)
+        self._connect(view)
+        view.hide()
+        self._parts.addWidget(view)

@@ -116,7 +116,7 @@ class FeaturesTab(Tab):
         say(self._parameters, f"Final model: {summaries.parameters_text(run)}" * bool(run.parameters))
         kind = run.model.card.kind
         usable = dataset is not None and dataset.kind == kind and dataset.samples
-        self.host.view_for(kind).show_run(run, dataset if usable else None)
+        self.host.draw(kind, lambda view: view.show_run(run, dataset if usable else None))
 
     def _connect_view(self, view: RunView) -> None:
         view.run_edited.connect(self._edited)

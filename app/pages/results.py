@@ -37,9 +37,9 @@ class ResultsPage(Page):
 
     def open_tab(self, which: type[T]) -> T:
         """Bring a tab that suits the shown result to the front."""
+        tab = self._tab(which)
         self.draw()
         self.tabs.setCurrentIndex(TABS.index(which))
-        tab = self._tab(which)
         assert isinstance(tab, which)
         return tab
 
@@ -125,16 +125,22 @@ class ResultsPage(Page):
         entry, which = self.session.shown, TABS[self.tabs.currentIndex()]
         if entry is None or not which.suits(entry.record):
             return
+        if which not in self._made:  # making it and drawing it each get a turn
+            self._tab(which)
+            self.bench.runner.soon(self._draw_tab)
+            return
         # Records hold arrays, so they are compared by identity; keeping them keeps their ids their own.
         marks = [(each.unsaved, each.outdated) for each in self.session.results]
         before, now = self._drawn.get(which), (entry.record, self.session.dataset, marks)
         if before is None or before[0] is not now[0] or before[1:] != now[1:]:
             self._drawn[which] = now
-            self._tab(which).draw(entry)
+            self._made[which].draw(entry)
+        self._made[which].show()
 
     def _tab(self, which: type[Tab]) -> Tab:
         if which not in self._made:
             self._made[which] = which(self.bench)
+            self._made[which].hide()
             self._holders[which].addWidget(self._made[which])
         return self._made[which]
 

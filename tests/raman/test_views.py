@@ -20,15 +20,15 @@ def labelled(spectra):
 
 
 def curves(plot):
-    return [item for item in plot.chart.items if isinstance(item, pg.PlotCurveItem)]
+    return [item for item in plot.drawn if isinstance(item, pg.PlotCurveItem)]
 
 
 def texts(plot):
-    return [item.toPlainText() for item in plot.chart.items if isinstance(item, pg.TextItem)]
+    return [item.toPlainText() for item in plot.drawn if isinstance(item, pg.TextItem)]
 
 
 def regions(plot):
-    return [item.getRegion() for item in plot.chart.items if isinstance(item, pg.LinearRegionItem)]
+    return [item.getRegion() for item in plot.drawn if isinstance(item, pg.LinearRegionItem)]
 
 
 def test_spectra_are_overlaid_stacked_and_averaged(show_view, labelled, spectra):

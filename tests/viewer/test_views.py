@@ -182,7 +182,7 @@ def test_spectra_and_the_alpha_report(qtbot, viewer):
     signals["O1"] += sine(9.5, 40)
     view = viewer(sample_of(signals))
     qtbot.keyClick(view.browser.canvas, Key.Key_S)
-    hertz, level = view.spectra.spectrum.chart.items[-1].getData()
+    hertz, level = view.spectra.spectrum.drawn[-1].getData()
     assert hertz[level.argmax()] == 22
     view.browser.controls.page.setCurrentText("30 s")
     drag(qtbot, view, 5, 25)

@@ -15,7 +15,7 @@ LEFT = Qt.MouseButton.LeftButton
 
 
 def items(plot, item_type):
-    return [item for item in plot.chart.items if isinstance(item, item_type)]
+    return [item for item in plot.drawn if isinstance(item, item_type)]
 
 
 def click(qtbot, button):
@@ -73,7 +73,7 @@ def test_every_form_of_a_scan_is_drawn(qtbot, show_view, phantom):
     assert view.tabs.rect().contains(view.tabs.tabRect(len(QUANTITIES) - 1))
     for quantity in QUANTITIES:
         choose_tab(qtbot, view, quantity.key)
-        assert view.plot.chart.getAxis("left").labelText == quantity.y_title
+        assert view.plot.axis("left").labelText == quantity.y_title
         assert items(view.plot, pg.PlotCurveItem | pg.ImageItem)
         assert not view.note.text()
 

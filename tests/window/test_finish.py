@@ -55,7 +55,9 @@ def test_rules_are_made_edited_and_tested_on_measured_mixtures(user, tmp_path):
     user.use("rules", population=60, generations=3)
     user.click("Mixture rules")
     first = user.session.shown
-    panel = user.bench.results_page.open_tab(FeaturesTab).host.view.rules
+    tab = user.bench.results_page.open_tab(FeaturesTab)
+    user.settle()
+    panel = tab.host.view.rules
     panel.formula.setPlainText("I(856) - I(900)")
     user.click(panel.rescore)
     assert user.session.shown.title == f"{first.title}, edit 1"

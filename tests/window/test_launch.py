@@ -7,7 +7,7 @@ import pytest
 
 from swarmscope.app.help import add_launcher
 from swarmscope.app.launch import launch
-from swarmscope.app.upkeep import installation
+from swarmscope.app.warming import installation
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="displays and launchers differ elsewhere")
 

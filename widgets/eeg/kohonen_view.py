@@ -38,14 +38,14 @@ class KohonenView(QWidget):
             ((self.first_title, self.first, chooser), (self.second_title, self.second, key))
         ):
             plot.box.invertY()
-            plot.chart.hideAxis("bottom")
+            plot.axis("bottom").hide()
             title.setAlignment(Qt.AlignmentFlag.AlignTop)
             grid.addWidget(title, 0, place)
             grid.addWidget(plot, 1, place)
             grid.addLayout(foot, 2, place)
             grid.setColumnStretch(place, 2 + place)
         grid.setRowStretch(1, 1)
-        self.second.chart.hideAxis("left")
+        self.second.axis("left").hide()
 
     def show_maps(self, maps: KohonenMaps, extractor: AlphaExtractor, classes: Sequence[str]) -> None:
         self._shown = (maps, extractor)
@@ -76,7 +76,7 @@ class KohonenView(QWidget):
         plot.bars(theme.window, width=inner, **bars)
         plot.bars(theme.muted, width=inner * units.ravel(), **bars)
         places = y.reshape(side, side, rows)[:, 0].ravel().tolist()
-        plot.chart.getAxis("left").setTicks([list(zip(places, extractor.electrodes * side, strict=True)), []])
+        plot.set_ticks("left", zip(places, extractor.electrodes * side, strict=True))
         plot.box.setRange(QRectF(0, 0, side, side), padding=0)
 
     def _show_second(self, maps: KohonenMaps, extractor: AlphaExtractor, classes: Sequence[str]) -> None:

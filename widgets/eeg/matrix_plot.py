@@ -1,7 +1,5 @@
 """The alpha bit matrix under the traces that it came from, second by second."""
 
-from typing import Any
-
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Signal
@@ -38,7 +36,7 @@ class MatrixPlot(QWidget):
         self.traces, self.bits = Plot(), Plot()
         self.traces.set_name("Traces of the clean seconds")
         self.bits.set_name("Alpha bit matrix")
-        self.traces.chart.hideAxis("bottom")
+        self.traces.axis("bottom").hide()
         self.bits.box.setXLink(self.traces.box)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -46,9 +44,8 @@ class MatrixPlot(QWidget):
         for plot, stretch in ((self.traces, 2), (self.bits, 1)):
             plot.box.invertY()
             plot.box.setMouseEnabled(True, False)
-            plot.chart.hideButtons()
-            plot.chart.getAxis("left").setWidth(_NAME_WIDTH)
-            plot.chart.scene().sigMouseClicked.connect(lambda click, plot=plot: self._clicked(plot, click))
+            plot.axis("left").setWidth(_NAME_WIDTH)
+            plot.clicked.connect(self._clicked)
             layout.addWidget(plot, stretch)
 
     def show_report(self, report: AlphaReport, recording: Recording) -> None:
@@ -78,7 +75,7 @@ class MatrixPlot(QWidget):
         self.bits.set_titles("Alpha present (filled) in each clean second; dashes mark a cut", "")
         names = [(place, time_text(time, recording.start)) for place, time in enumerate(matrix.times)]
         step = max(columns // _TIME_LABELS, 1)
-        self.bits.chart.getAxis("bottom").setTicks([names[step // 2 :: step], []])
+        self.bits.set_ticks("bottom", names[step // 2 :: step])
 
     def _rule(self, rows: int, columns: int) -> None:
         surface = colours().surface
@@ -86,7 +83,6 @@ class MatrixPlot(QWidget):
         uprights = np.repeat(np.arange(columns + 1.0), 2), np.tile([0.0, rows], columns + 1)
         self.bits.add(pg.PlotCurveItem(*uprights, connect="pairs", pen=pg.mkPen(surface)))
 
-    def _clicked(self, plot: Plot, click: Any) -> None:
-        column = int(plot.box.mapSceneToView(click.scenePos()).x())
-        if click.double() and 0 <= column < len(self._times):
-            self.time_chosen.emit(float(self._times[column]))
+    def _clicked(self, x: float, _: float, double: bool) -> None:
+        if double and 0 <= x < len(self._times):
+            self.time_chosen.emit(float(self._times[int(x)]))

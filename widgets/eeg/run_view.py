@@ -31,7 +31,7 @@ class EegRunView(RunView):
         super().__init__(parent)
         self.caption = paragraph()
         self.counts, self.ranges = fixed_plot("Features in each band"), fixed_plot("The leading features")
-        self.counts.chart.hideAxis("bottom")
+        self.counts.axis("bottom").hide()
         self.head = HeadMap("Features at each electrode")
         self._features = QWidget()
         grid = QGridLayout(self._features)
@@ -108,11 +108,7 @@ class EegRunView(RunView):
         self.ranges.set_tick_names(side, names)
         self.counts.set_tick_names(side, [above], np.mean(self.counts.box.viewRange()[1]).item())
         for plot in (self.ranges, self.counts):
-            axis = plot.chart.getAxis(side)
-            axis.show()
-            axis.setPen(colours().line)
-            axis.setTextPen(colours().muted)
-            axis.setWidth(max(map(metrics.horizontalAdvance, [*names, above])) + 16)
+            plot.axis(side).setWidth(max(map(metrics.horizontalAdvance, [*names, above])) + 16)
 
 
 def _draw_bands(plot: Plot, y_range: tuple[float, float]) -> None:

@@ -37,7 +37,7 @@ class SpectraPanel(QWidget):
         self.image, self.spectrum = fixed_plot("Spectrogram"), fixed_plot("Power spectrum")
         self.image.set_titles("", "Hz")
         self.image.setToolTip("Power through time: yellow is strong, and dark blue is 40 dB weaker.")
-        self.spectrum.chart.getAxis("bottom").setTicks([[(hz, f"{hz} Hz") for hz in range(0, 71, 20)], []])
+        self.spectrum.set_ticks("bottom", [(hz, f"{hz} Hz") for hz in range(0, 71, 20)])
         self.spectrum.show_readout(lambda hertz, level: f"{hertz:.1f} Hz, {level:.0f} dB")
         for plot in (self.image, self.spectrum):
             plot.setFixedHeight(130)
@@ -92,7 +92,7 @@ class SpectraPanel(QWidget):
         self.image.box.setRange(xRange=span, yRange=(0, area.bottom()), padding=0)
         times = ticks(*span, max((span[1] - span[0]) / 5, 1), recording.start)[0]
         names = [(time, time_text(time, recording.start)) for time in times]
-        self.image.chart.getAxis("bottom").setTicks([names, []])
+        self.image.set_ticks("bottom", names)
 
     def _show_spectrum(self, found: Spectrogram | None, recording: Recording, trace: Trace) -> None:
         self.spectrum.reset()

@@ -178,7 +178,7 @@ class SpectraView(DataView):
             self.band.blockSignals(True)
             self.band.setRegion(self._band)
             self.band.blockSignals(False)
-            self.plot.chart.addItem(self.band, ignoreBounds=True)
+            self.plot.overlay(self.band)
             self._band_moved()
 
     def _draw_traces(self, plot: SpectrumPlot, traces: list[Trace], picture: Picture, named: bool) -> None:
@@ -200,7 +200,7 @@ class SpectraView(DataView):
             if picture.mode == STACK and named:
                 title = trace.name[-40:] + (f" · {trace.label[:30]}" if by_class and trace.label else "")
                 plot.text(trace.axis[-1], len(traces) - place - 0.1, title, colour, anchor=(1, 0))
-        plot.chart.getAxis("left").setStyle(showValues=picture.mode != STACK)
+        plot.axis("left").setStyle(showValues=picture.mode != STACK)
 
     def _tell_about(self, unit: str) -> None:
         self.laser.setVisible(unit == NANOMETRE)

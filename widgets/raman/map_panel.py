@@ -1,7 +1,5 @@
 """A map's intensity in one band, as an image whose cells can be clicked."""
 
-from typing import Any
-
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Signal
@@ -25,7 +23,7 @@ class MapPanel(QWidget):
         self.plot.box.invertY(True)
         self.caption = paragraph(role="muted")
         column((self.plot, 1), self.caption, on=self)
-        self.plot.chart.scene().sigMouseClicked.connect(self._clicked)
+        self.plot.clicked.connect(self._clicked)
 
     def show_map(self, image: MapImage, band: str, marked: Sample) -> None:
         self._map = image
@@ -47,11 +45,10 @@ class MapPanel(QWidget):
             "Drag the band on the spectrum, or click a place."
         )
 
-    def _clicked(self, event: Any) -> None:
+    def _clicked(self, x: float, y: float) -> None:
         if (image := self._map) is None:
             return
-        point = self.plot.box.mapSceneToView(event.scenePos())
-        down, across = (point.y() - image.bottom) / image.height, (point.x() - image.left) / image.width
+        down, across = (y - image.bottom) / image.height, (x - image.left) / image.width
         if 0 <= down < 1 and 0 <= across < 1:
             rows, columns = image.sample_at.shape
             if (at := image.sample_at[int(down * rows), int(across * columns)]) >= 0:

@@ -41,7 +41,7 @@ class RuleTree(Plot):
     def __init__(self) -> None:
         super().__init__()
         for side in ("left", "bottom"):
-            self.chart.hideAxis(side)
+            self.axis(side).hide()
         self.lock()
         self.set_name("The rule as a tree")
         self._leaves = 0

@@ -27,7 +27,7 @@ class SpectrumPlot(Plot):
         self.cursor_line = pg.InfiniteLine()
         self.cursor_line.hide()
         self.box.addItem(self.cursor_line, ignoreBounds=True)
-        self.chart.getAxis("left").setWidth(62)
+        self.axis("left").setWidth(62)
         self.show_readout(self._describe_point)
         self.hovered.connect(self._move_cursor)
 

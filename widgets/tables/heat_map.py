@@ -29,7 +29,6 @@ class HeatMapPlot(Plot):
         self._marks = pg.ScatterPlotItem()
         self.box.invertY(True)
         self.box.setMouseEnabled(y=False)
-        self.chart.hideButtons()
         self.show_readout(self._under_mouse)
 
     def show_map(self, heat_map: HeatMap) -> None:
@@ -50,7 +49,7 @@ class HeatMapPlot(Plot):
                 if middle - half >= free_from:
                     ticks.append((middle, shortened(name)))
                     free_from = middle + half
-        self.chart.getAxis("bottom").setTicks([ticks, []])
+        self.set_ticks("bottom", ticks)
         self.set_tick_names("left", [shortened(name) for name in heat_map.features])
         self._marks = self.points([], [], colours().ink, size=9, symbol="t")
         self.box.setLimits(xMin=0, xMax=width)

@@ -25,7 +25,7 @@ class TableRunView(RunView):
             HeatMapPlot(),
             fixed_plot("How often each feature was chosen", "Chosen in this share of folds (%)"),
         )
-        self.steadiness.chart.hideAxis("left")
+        self.steadiness.axis("left").hide()
         self.steadiness.box.invertY(True)
         plots = row((self.heat_map, 3), (self.steadiness, 1))
         column(row((self.caption, 1), self.export_button), (plots, 1), on=self)

@@ -22,7 +22,7 @@ class TableVerdictView(VerdictView):
         super().__init__()
         self.caption = paragraph()
         self.values, self.evidence = Plot("Standard deviations from the middle of the classes"), Plot()
-        self.evidence.chart.hideAxis("left")
+        self.evidence.axis("left").hide()
         for plot in (self.values, self.evidence):
             plot.box.invertY(True)
             plot.lock()

@@ -90,7 +90,7 @@ class Markers(QWidget):
 
     def _draw(self) -> None:
         for item in self._items:
-            self._plot.chart.removeItem(item)
+            self._plot.remove(item)
         count = len(self.places) if self._curves else 0
         self._items = [self._item(number) for number in range(count)]
         for number, row in enumerate(zip(self._names, self.boxes, self.readings, strict=True)):
@@ -108,7 +108,7 @@ class Markers(QWidget):
                 movable=True, pen=ink, label=name, labelOpts={"color": ink, "position": 0.04}
             )
         item.sigPositionChanged.connect(self._dragged)
-        self._plot.chart.addItem(item, ignoreBounds=True)
+        self._plot.overlay(item)
         return item
 
     def _nearest(self, place: float) -> int:

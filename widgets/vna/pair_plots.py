@@ -1,9 +1,8 @@
 """One antenna pair's sweep beside a chart of all pairs, as a run and a verdict both show them."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel, QWidget
@@ -25,7 +24,7 @@ class PairChart(Plot):
         self.chooser = Chooser("Antenna pair", 9, "The antenna pair whose sweep is shown.")
         self._outline = pg.LinearRegionItem(orientation="horizontal", brush=pg.mkBrush(None), movable=False)
         self.chooser.currentIndexChanged.connect(self._chosen)
-        self.chart.scene().sigMouseClicked.connect(self._clicked)
+        self.clicked.connect(self._clicked)
 
     def start(self, pairs: Sequence[str], chosen: int, shown: bool) -> None:
         """Clear it for these pairs, without emitting `pair_chosen`."""
@@ -37,14 +36,14 @@ class PairChart(Plot):
         for line in self._outline.lines:
             line.setPen(colours().muted)
         self._outline.setRegion((chosen, chosen + 1))
-        self.chart.addItem(self._outline, ignoreBounds=True)
+        self.overlay(self._outline)
 
     def _chosen(self, pair: int) -> None:
         self._outline.setRegion((pair, pair + 1))
         self.pair_chosen.emit()
 
-    def _clicked(self, event: Any) -> None:
-        pair = int(np.floor(self.box.mapSceneToView(event.scenePos()).y()))
+    def _clicked(self, _: float, y: float) -> None:
+        pair = math.floor(y)
         if 0 <= pair < self.chooser.count():
             self.chooser.setCurrentIndex(pair)
 

@@ -25,7 +25,7 @@ def offer(box: Chooser, items: Sequence[tuple[str, Any]], current: Any) -> None:
 def name_rows(plot: Plot, names: Sequence[str]) -> None:
     """Name the rows of a map or bar chart from the top down, leaving out some if they would crowd."""
     step = -(-len(names) // _MOST_TICKS)
-    plot.chart.getAxis("left").setTicks([[(at + 0.5, names[at]) for at in range(0, len(names), step)], []])
+    plot.set_ticks("left", [(at + 0.5, names[at]) for at in range(0, len(names), step)])
     plot.box.invertY(True)
 
 

@@ -73,5 +73,5 @@ class SweepRunView(RunView):
             self.map.bars(brush, x0=starts[bands], x1=stops[bands], y0=pairs, height=0.9)
         ticks = [(tick, f"{tick:.3g}") for tick in np.linspace(edges[0], edges[-1], 5)]
         has_time = "time" in extractor.measures
-        self.map.chart.getAxis("bottom").setTicks([ticks + [(in_time.mean(), "time")] * has_time, []])
+        self.map.set_ticks("bottom", ticks + [(in_time.mean(), "time")] * has_time)
         self.map.box.setXRange(edges[0], stops[-1 if has_time else -2])

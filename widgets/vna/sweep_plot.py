@@ -78,9 +78,9 @@ class SweepPlot(Plot):
         self.box.setAspectLocked(quantity is SMITH)
         self.box.invertY(False)
         for side in ("left", "bottom"):
-            self.chart.showAxis(side, bool(picture.curves))
-        self.chart.getAxis("left").setTicks(None)
-        self.chart.showGrid(*[quantity not in (SMITH, PAIR_MAP)] * 2, alpha=0.25)
+            self.axis(side).setVisible(bool(picture.curves))
+            self.axis(side).setGrid(quantity not in (SMITH, PAIR_MAP) and 0.25)
+        self.axis("left").setTicks(None)
         self._remove_colour_bar()
         if quantity is PAIR_MAP and picture.curves:
             self._draw_map(picture.curves[0])
@@ -143,7 +143,8 @@ class SweepPlot(Plot):
         name_rows(self, [sweep.pair for sweep in curves.sweeps])
         self.box.setRange(area, padding=0)
         self._colour_bar = pg.ColorBarItem((low, high + 1e-6), 14, image.getColorMap(), interactive=False)
-        self._colour_bar.setImageItem(image, insert_in=self.chart)
+        self._colour_bar.setImageItem(image)
+        self.cells.addItem(self._colour_bar, 0, 2)
         self._colour_bar.axis.setTextPen(colours().muted)
         self._colour_bar.axis.setLabel("Magnitude (dB)", color=colours().muted)
 
@@ -157,6 +158,6 @@ class SweepPlot(Plot):
 
     def _remove_colour_bar(self) -> None:
         if self._colour_bar is not None:
-            self.chart.layout.removeItem(self._colour_bar)
+            self.cells.removeItem(self._colour_bar)
             self.scene().removeItem(self._colour_bar)
             self._colour_bar = None
