@@ -1,7 +1,25 @@
 """Turning class scores into probabilities by temperature scaling (Guo et al., 2017)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+
+
+@dataclass(frozen=True)
+class Record:
+    """Out-of-fold class scores, and the factor that calibrates them."""
+
+    scores: np.ndarray
+    sharpness: float
+    loss: float  # cross-entropy, with every class weighing the same
+
+    @classmethod
+    def of(cls, scores: np.ndarray, y: np.ndarray) -> "Record":
+        sharpness = fit_sharpness(scores, y)
+        surprise = -log_softmax(sharpness * scores, axis=1)[np.arange(len(y)), y]
+        return cls(scores, sharpness, float(np.average(surprise, weights=1 / np.bincount(y)[y])))
 
 
 def fit_sharpness(scores: np.ndarray, y: np.ndarray) -> float:

@@ -15,7 +15,6 @@ from ..data.simulated import SIMULATED
 from ..evaluation.nested import Outcome, Trial, figures_of, fold_trials, gather, run_trials
 from ..evaluation.questions import Across, batch_folds, learning_curve, permutation_test
 from ..kind import Kind, Plan, kind_named
-from ..results.class_model import ClassModel
 from ..results.figures import Finding, HeldOut
 from ..results.model import Card
 from ..results.run import FINAL_CURVE, Provenance, Request, Run
@@ -160,30 +159,19 @@ def _with_held_out(run: Run, posed: Posed, folds: np.ndarray, outcomes: list[Out
         "the training data." + " The figures count the best guess for each of them." * (unfamiliar > 0),
         values={"share": unfamiliar / len(folds)},
     )
-    assert run.figures and isinstance(run.model, ClassModel)
-    probabilities = gather(outcomes, "probabilities")
     return run.replace(
-        model=run.model if run.figures.beats_chance else _humbled(run.model, probabilities, problem.y),
         untuned=figures_of(problem, outcomes, untuned=True),
         held_out=HeldOut(
             samples=tuple(sample.name for sample in problem.rows.samples),
             truth=problem.y,
             predicted=gather(outcomes, "predicted"),
-            probabilities=probabilities,
+            probabilities=gather(outcomes, "probabilities"),
             groups=problem.groups,
             folds=folds,
         ),
         frequency=np.bincount(chosen, minlength=problem.rows.X.shape[1]) / len(outcomes),
         findings=(*run.findings, finding),
     )
-
-
-def _humbled(model: ClassModel, held_out: np.ndarray, y: np.ndarray) -> ClassModel:
-    """A search flatters its inner folds most where there is nothing to find, so take back what did not hold up."""
-    from ..learners.calibration import fit_sharpness
-
-    kept = min(1.0, fit_sharpness(np.log(np.maximum(held_out, 1e-12)), y))
-    return model.replace(classifier=model.classifier.replace(sharpness=model.classifier.sharpness * kept))
 
 
 def _ask_questions(run: Run, posed: Posed, plan: Plan, monitor: Monitor) -> Run:

@@ -75,11 +75,20 @@ def test_works_in_a_pipeline():
 
 
 @pytest.mark.parametrize("name", ["bgsa", "tpm"])
-def test_wide_noise_gets_a_high_search_score_but_no_confidence(name):
+@pytest.mark.parametrize(("columns", "flattered"), [(2000, 0.85), (150, 0.6)])
+def test_noise_gets_a_high_search_score_but_no_confidence(name, columns, flattered):
     rng = np.random.default_rng(0)
-    fitted = learner(name, budget=200).fit(rng.normal(size=(60, 2000)), np.arange(60) % 2)
-    assert fitted.learned_.search_score > 0.85
-    assert fitted.predict_proba(rng.normal(size=(200, 2000))).max(axis=1).mean() < 0.65
+    fitted = learner(name, budget=200).fit(rng.normal(size=(60, columns)), np.arange(60) % 2)
+    assert fitted.learned_.search_score > flattered
+    assert fitted.predict_proba(rng.normal(size=(200, columns))).max(axis=1).mean() < 0.65
+
+
+def test_features_that_only_work_together_earn_confidence():
+    X = np.random.default_rng(0).normal(size=(400, 10))
+    y = X[:, 3] * X[:, 6] > 0
+    fitted = learner("ga").fit(X[:200], y[:200])
+    assert fitted.score(X[200:], y[200:]) > 0.9
+    assert fitted.predict_proba(X[200:]).max(axis=1).mean() > 0.85
 
 
 def test_near_copies_of_a_group_cannot_raise_the_search_score():

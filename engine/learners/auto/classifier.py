@@ -9,6 +9,7 @@ from ...base.settings import Value
 from ...base.threads import map_threads
 from ...data.folds import Split, subsample
 from ..base import Learned, Learner, Task
+from ..calibration import Record
 from ..core_methods import AutoSettings, SvmSettings
 from ..plain import learn_svm
 from ..predictors.committee import Committee, Member, View
@@ -17,7 +18,7 @@ from ..wrapper.inner import Shortlist, inner_splits, on_rows
 from ..wrapper.svm import WrappedSvm
 from .plain_models import Recipe, fit_recipe, rank_columns, recipes_for, try_recipes
 from .searches import SEARCH_ROWS, Finding, search_fold
-from .seats import Entrant, Record, elect, leading_columns
+from .seats import Entrant, elect, leading_columns
 from .views import fit_views, viewed
 
 _TRIAL_ROWS = 1500

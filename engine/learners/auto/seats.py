@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax
 
-from ..calibration import fit_sharpness
+from ..calibration import Record
 from ..predictors.base import softmax
 from .plain_models import Recipe
 
@@ -15,21 +14,6 @@ _LEAST_SHARE = 0.01
 _SEARCHES_COUNT_AS = 3  # plain models: their record is of single searches, but they vote together
 _LISTED = 20
 _LEAST_LISTED = 0.2  # of the importance of the first feature that marks the same class
-
-
-@dataclass(frozen=True)
-class Record:
-    """Out-of-fold class scores, and the factor that calibrates them."""
-
-    scores: np.ndarray
-    sharpness: float
-    loss: float  # cross-entropy, with every class weighing the same
-
-    @classmethod
-    def of(cls, scores: np.ndarray, y: np.ndarray) -> "Record":
-        sharpness = fit_sharpness(scores, y)
-        surprise = -log_softmax(sharpness * scores, axis=1)[np.arange(len(y)), y]
-        return cls(scores, sharpness, float(np.average(surprise, weights=1 / np.bincount(y)[y])))
 
 
 @dataclass(frozen=True)

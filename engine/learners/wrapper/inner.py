@@ -1,5 +1,6 @@
 """The inner validation of a search: its rows, its folds and its shortlist of columns."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from ...base.threads import map_threads
 from ...data.folds import Split, grouped_splits
 from ...search.space import Candidates
 from ..base import Task
+from ..calibration import Record
 from ..svm.final import standardise
 from .ranking import f_statistic, information_gain, strongest, varying
 from .settings import SelectionSettings, WrapperSettings
@@ -23,7 +25,7 @@ class Shortlist:
 
     columns: np.ndarray
     merit: np.ndarray
-    cut: bool  # whether the labels ruled columns out
+    among: int  # how many columns there were to pick from
 
 
 def shortlist(X: np.ndarray, y: np.ndarray, settings: WrapperSettings, monitor: Monitor) -> Shortlist:
@@ -35,7 +37,7 @@ def shortlist(X: np.ndarray, y: np.ndarray, settings: WrapperSettings, monitor: 
     varies = varying(X)
     usable = max(int(varies.sum()), 1)
     columns = strongest(np.where(varies, merit, -1), min(usable, settings.prefilter) if selects else usable)
-    return Shortlist(columns, merit[columns], len(columns) < usable)
+    return Shortlist(columns, merit[columns], usable)
 
 
 def inner_splits(task: Task, folds: int, repeats: int = 1) -> list[Split]:
@@ -65,22 +67,29 @@ def calibration_scores(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Out-of-fold class scores of the best candidate, and their rows, on folds that the search did not see.
 
-    Columns picked out of thousands look good on any folds of the same rows, even in noise. So where the
-    shortlist was cut, each fold makes its own and takes the columns at the places of the chosen ones.
+    Columns that were picked on these rows look good on any folds of them, even in noise. So they stand against
+    as many columns that each fold ranks first by itself, and must win by the most that picking can be worth:
+    the logarithm of the number of possible picks (Rissanen's description length).
     """
     splits = inner_splits(task, settings.inner_folds)
     if not splits:
         return np.empty((0, task.classes)), np.empty(0, np.intp)
-    places = np.flatnonzero(best.masks[0])
-    if listed.cut:
-        own = (shortlist(task.X[train], task.y[train], settings, task.monitor).columns for train, _ in splits)
-        parts = [
-            (columns.take(places, mode="wrap"), [split]) for columns, split in zip(own, splits, strict=True)
-        ]
-    else:
-        parts = [(listed.columns[places], splits)]
-    chosen = Candidates(np.ones((1, len(places)), bool), best.reals)
-    scores = [
-        family(on_columns(task, columns), folds, settings).held_out_scores(chosen) for columns, folds in parts
-    ]
-    return np.vstack(scores).astype(np.float64), np.concatenate([test for _, test in splits])
+    rows = np.concatenate([test for _, test in splits])
+    columns = listed.columns[best.masks[0]]
+    all_of_them = Candidates(np.ones((1, len(columns)), bool), best.reals)
+
+    def scores_of(columns: np.ndarray, folds: list[Split]) -> np.ndarray:
+        return family(on_columns(task, columns), folds, settings).held_out_scores(all_of_them).astype(float)
+
+    def own_columns(train: np.ndarray) -> np.ndarray:
+        return np.resize(
+            shortlist(task.X[train], task.y[train], settings, task.monitor).columns, len(columns)
+        )
+
+    picked = scores_of(columns, splits)
+    if len(columns) == listed.among:
+        return picked, rows
+    ranked = np.vstack([scores_of(own_columns(split[0]), [split]) for split in splits])
+    lead = Record.of(ranked, task.y[rows]).loss - Record.of(picked, task.y[rows]).loss
+    luck = math.log(math.comb(listed.among, len(columns))) / len(np.unique(task.groups[rows]))
+    return (picked if lead > luck else ranked), rows
