@@ -1,7 +1,6 @@
 """From the paths that a user gives to the files in them."""
 
 import atexit
-import locale
 import os
 import re
 import shutil
@@ -15,7 +14,7 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..data.labels import natural_order
-from ..data.text.source import decode
+from ..data.text.encoding import CONSOLE_CODE_PAGES, decode
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -34,8 +33,6 @@ _NOT_DATA = re.compile(
 _SHEET = re.compile(r"labels(\.(csv|tsv|txt|xlsx|xlsm|xls|ods)){1,2}")
 
 _UTF8_FLAG = 0x800
-# A Mac zips names in UTF-8 without saying so, and Windows in its console's code page.
-_NAME_ENCODINGS = ["cp850", "cp866", locale.getencoding()]
 
 _unpacked: dict[tuple[Path, int, int], Path] = {}
 
@@ -152,8 +149,9 @@ def _unpack(archive: Path, monitor: Monitor) -> Path:
 
 
 def _mend_names(members: list[zipfile.ZipInfo]) -> None:
+    """A Mac zips names in UTF-8 without saying so, and Windows in its console's code page."""
     unmarked = [member for member in members if _is_unmarked(member)]
-    names = decode("\n".join(member.filename for member in unmarked).encode("cp437"), _NAME_ENCODINGS)
+    names = decode("\n".join(member.filename for member in unmarked).encode("cp437"), CONSOLE_CODE_PAGES)
     if names and names.count("\n") == len(unmarked) - 1:
         for member, name in zip(unmarked, names.split("\n"), strict=True):
             member.filename = name

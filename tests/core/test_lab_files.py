@@ -211,7 +211,13 @@ def test_a_sheets_repeated_sample_is_a_group(tmp_path):
 
 @pytest.mark.parametrize(
     ("encoding", "classes"),
-    [("utf-8", ["сухой", "湿"]), ("cp866", ["Норма", "Опухоль"]), ("cp850", ["Störung", "gesund"])],
+    [
+        ("utf-8", ["сухой", "湿"]),
+        ("cp866", ["Норма", "Опухоль"]),
+        ("cp850", ["Störung", "gesund"]),
+        ("cp852", ["złośliwy", "łagodny"]),
+        ("cp932", ["正常", "腫瘍"]),
+    ],
 )
 def test_names_in_a_zip_that_does_not_state_its_encoding(tmp_path, encoding, classes):
     trace = (traces(tmp_path, ["1.txt"]) / "1.txt").read_bytes()

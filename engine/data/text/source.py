@@ -1,22 +1,17 @@
 """From a file to its text."""
 
 import gzip
-import locale
 import zlib
-from contextlib import suppress
 from pathlib import Path
-
-from charset_normalizer import from_bytes
 
 from ...base.errors import InputError
 from ..columns import narrowed
+from .encoding import decode
 
 MAX_TEXT_BYTES = 1_000_000_000
 HEAD_BYTES = 8192
 _CHUNK_BYTES = 1 << 24
 _GZIP_MAGIC = b"\x1f\x8b"
-# Unicode, Western, Cyrillic and this machine's own. Among all code pages, "µV" is read as Korean.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", locale.getencoding()]
 
 
 def read_text(path: Path | str) -> str:
@@ -25,7 +20,7 @@ def read_text(path: Path | str) -> str:
         raise _too_large()
     text = _as_text(data)
     if text is None:
-        raise InputError("It is not a text file, or it is damaged.")
+        raise InputError("It is not a text file, or it is damaged. If it is text, save it as UTF-8.")
     return text
 
 
@@ -74,17 +69,7 @@ def _too_large() -> InputError:
     )
 
 
-def decode(data: bytes, encodings: list[str]) -> str | None:
-    """Valid UTF-8 is UTF-8: left to choose, the detector reads its rarer symbols as Cyrillic."""
-    if b"\0" not in data:
-        with suppress(UnicodeDecodeError):
-            return data.decode()
-    # Columns of numbers look like noise to the default threshold, which is meant for prose.
-    match = from_bytes(data, threshold=1.0, cp_isolation=encodings, preemptive_behaviour=False).best()
-    return None if match is None else str(match)
-
-
 def _as_text(data: bytes) -> str | None:
-    if (text := decode(data, _ENCODINGS)) is None or "\0" in text:
+    if (text := decode(data)) is None or "\0" in text:
         return None
     return unify_line_ends(text.lstrip("\ufeff").rstrip("\x1a"))
