@@ -83,11 +83,14 @@ def map_threads(
             raise
 
     others = min(jobs, len(items)) - 1
-    with ThreadPoolExecutor(max(others, 1), "swarmscope") as pool:
-        futures = [pool.submit(drain) for _ in range(others)]
+    if others < 1:
         drain()
-        for future in futures:
-            future.result()
+    else:
+        with ThreadPoolExecutor(others, "swarmscope") as pool:
+            futures = [pool.submit(drain) for _ in range(others)]
+            drain()
+            for future in futures:
+                future.result()
     if text:
         monitor.progress(1.0, text)
     return results

@@ -15,6 +15,7 @@ from ..base.settings import Settings, Value
 from ..base.threads import single_blas_thread, thread_count
 from .calibration import fit_sharpness
 from .predictors.base import Classifier, Predictor, fill_gaps, pool_rows
+from .quantiles import column_quantiles
 
 _MEDIAN_ROWS = 2000
 
@@ -76,7 +77,7 @@ class Learner(ClassifierMixin, BaseEstimator, ABC):
             raise InputError("Training needs at least two classes, but the data holds only one class.")
         groups = samples if groups is None else groups
         groups = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        fill = _medians(X)
+        fill = column_quantiles(X[:: 1 + len(X) // _MEDIAN_ROWS], [0.5])[0]
         recorder = Recorder(monitor or Monitor())
         rng = np.random.default_rng(self.random_state)
         task = Task(fill_gaps(X, fill), codes, groups, rng, thread_count(self.n_jobs), recorder)
@@ -115,12 +116,3 @@ class Learner(ClassifierMixin, BaseEstimator, ABC):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
-
-
-def _medians(X: np.ndarray) -> np.ndarray:
-    """Of each column's finite values, in a few thousand evenly spaced rows; 0 where it has none."""
-    X = X[:: 1 + len(X) // _MEDIAN_ROWS]
-    finite = np.isfinite(X)
-    if finite.all():
-        return np.median(X, axis=0)
-    return np.nanmedian(np.where(finite, X, np.where(finite.any(axis=0), np.nan, 0.0)), axis=0)

@@ -24,7 +24,7 @@ class SvmClassifier(Learner):
 
 
 def learn_svm(task: Task, settings: SvmSettings) -> Learned:
-    columns = shortlist(task.X, task.y, WrapperSettings(), task.monitor).columns  # all that vary, ranked
+    columns = shortlist(task, WrapperSettings()).columns  # all that vary, ranked
     gamma = None if settings.kernel == "linear" else settings.gamma or 1 / len(columns)
     class_weight = "balanced" if settings.balance_classes else None
     rows = subsample(task.y, task.groups, _CALIBRATION_ROWS, task.rng)

@@ -70,7 +70,7 @@ def _train(
     monitor: Monitor,
 ) -> tuple[SynapseNet, list[float]]:
     """The trained net, and its loss in each epoch."""
-    columns = np.sort(strongest(f_statistic(X, y), settings.prefilter))
+    columns = np.sort(strongest(f_statistic(X, y, np.ones((1, len(y)), bool))[0], settings.prefilter))
     X = X[:, columns]
     low, lower, median, upper, high = np.percentile(X, [1, 16, 50, 84, 99], axis=0)
     spread = np.where(upper > lower, (upper - lower) / 2, np.ptp(X, axis=0) / 2)

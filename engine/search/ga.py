@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .optimiser import BitOptimiser
+from .optimiser import BitOptimiser, spliced
 from .space import Space
 
 _TOURNAMENT = 3
@@ -31,6 +31,6 @@ class Genetic(BitOptimiser):
         ranked = self.strings[np.argsort(-self._fitness, kind="stable")]
         mothers, fathers = ranked[self.rng.integers(self.agents, size=(_TOURNAMENT, 2, self.agents)).min(0)]
         from_father = (self._uniform(*mothers.shape) < 0.5) & (self._uniform(self.agents, 1) < self.crossover)
-        children = self._mutated(np.where(from_father, fathers, mothers), self.mutation)
+        children = self._mutated(spliced(from_father, fathers, mothers), self.mutation)
         children[0] = ranked[0]
         return children

@@ -65,4 +65,9 @@ class BitOptimiser(Optimiser):
     def _mutated(self, strings: np.ndarray, rate: float) -> np.ndarray:
         """Flip about `rate` of the bits, in a way that keeps a sparse space's strings sparse."""
         redrawn = self._uniform(*strings.shape) < 2 * rate
-        return np.where(redrawn, self._random_strings(len(strings)), strings)
+        return spliced(redrawn, self._random_strings(len(strings)), strings)
+
+
+def spliced(where: np.ndarray, these: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """`np.where` for bits, which that takes ten times as long over."""
+    return others ^ (where & (these ^ others))

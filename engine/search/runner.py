@@ -64,10 +64,11 @@ def run_search(
         scores = _recall_or_score(problem, candidates, memory)
         iterations += 1
         evaluations += len(candidates)
-        sizes = candidates.masks.sum(axis=1)
-        leader = int(np.lexsort((sizes, -scores))[0])
-        if best is None or (scores[leader], -sizes[leader]) > rank:
-            best, rank = candidates[[leader]], (float(scores[leader]), -int(sizes[leader]))
+        if (top := float(scores.max())) >= rank[0] or best is None:
+            leaders = np.flatnonzero(scores == top)
+            sizes = candidates.masks[leaders].sum(axis=1)
+            if (own := (top, -int(sizes.min()))) > rank or best is None:
+                best, rank = candidates[[leaders[sizes.argmin()]]], own
         monitor.step(_step(optimiser, problem, candidates, scores, best, rank[0], evaluations))
         if rank[0] > score_at_last_gain + limits.least_gain:
             score_at_last_gain, last_gain_at = rank[0], iterations
@@ -85,8 +86,9 @@ def _recall_or_score(problem: Problem, candidates: Candidates, memory: dict[byte
     keys = problem.keys(candidates)
     new = {key: row for row, key in enumerate(keys) if key not in memory}
     if new:
-        memory.update(zip(new, problem.score(candidates[list(new.values())]).tolist(), strict=True))
-    return np.array([memory[key] for key in keys])
+        unscored = candidates if len(new) == len(keys) else candidates[np.array(list(new.values()))]
+        memory.update(zip(new, problem.score(unscored).tolist(), strict=True))
+    return np.fromiter(map(memory.__getitem__, keys), float, len(keys))
 
 
 def _step(
@@ -103,7 +105,7 @@ def _step(
     swarm_of = optimiser.swarm_of
     return Step(
         best=best_score,
-        mean=float(scores.mean()),
+        mean=float(scores.sum()) / len(scores),
         evaluations=evaluations,
         size=len(chosen),
         swarms=None if swarm_of is None else len(set(swarm_of.tolist())),

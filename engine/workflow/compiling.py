@@ -24,8 +24,8 @@ def compile_all() -> None:
     with tempfile.TemporaryDirectory(prefix="swarmscope-") as folder:
         train(load(simulate("raman", Path(folder) / "raman"), jobs=1), method="rules", generations=2, jobs=1)
     X = np.random.default_rng(0).normal(size=(20, 3))
-    settings = build_settings(GaClassifier.settings_type, {"classifier": "forest", "budget": 10})
-    GaClassifier(settings).fit(X, np.arange(20) % 2)
+    values = {"classifier": "forest", "prefilter_by": "information-gain", "budget": 10}
+    GaClassifier(build_settings(GaClassifier.settings_type, values)).fit(X, np.arange(20) % 2)
 
 
 if __name__ == "__main__":

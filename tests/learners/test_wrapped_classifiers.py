@@ -14,8 +14,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.learners.base import Task
+from swarmscope.engine.learners.quantiles import column_quantiles
 from swarmscope.engine.learners.wrapper.learner import CLASSIFIERS
-from swarmscope.engine.learners.wrapper.ranking import f_statistic, information_gain
+from swarmscope.engine.learners.wrapper.ranking import CONSTANT, f_statistic, information_gain
 from swarmscope.engine.learners.wrapper.settings import WrapperSettings
 from swarmscope.engine.search.space import Candidates
 
@@ -78,16 +79,34 @@ def test_svm_gamma_is_relative_to_the_subset():
     assert wrapped.quality(candidate)[0] == pytest.approx(expected, abs=0.005)
 
 
-def test_f_statistic_matches_and_is_finite():
-    assert f_statistic(X, Y) == pytest.approx(f_classif(X, Y)[0])
-    constant, perfect = f_statistic(np.column_stack([np.full(len(Y), 0.1), Y]), Y)
-    assert constant == 0
-    assert 1e9 < perfect < np.inf
+SUBSETS = np.array([np.ones(len(Y), bool), np.arange(len(Y)) % 5 > 0, Y > 0])
 
 
-def test_information_gain_is_that_of_a_stump():
+def test_f_statistic_matches_on_each_subset():
+    for rows, merit in zip(SUBSETS, f_statistic(X + 1e6, Y, SUBSETS), strict=True):
+        assert merit == pytest.approx(f_classif(X[rows], Y[rows])[0])
+
+
+def test_information_gain_is_that_of_a_stump_on_each_subset():
     rounded = X.round(1)
-    for column, gain in zip(rounded.T, information_gain(rounded, Y), strict=True):
-        stump = DecisionTreeClassifier(criterion="entropy", max_depth=1).fit(column[:, None], Y).tree_
-        assert gain == pytest.approx(stump.impurity * stump.n_node_samples @ [1, -1, -1] / len(Y))
-    assert information_gain(np.ones((len(Y), 1)), Y) == 0
+    for rows, merit in zip(SUBSETS, information_gain(rounded, Y, SUBSETS), strict=True):
+        for column, gain in zip(rounded[rows].T, merit, strict=True):
+            stump = (
+                DecisionTreeClassifier(criterion="entropy", max_depth=1).fit(column[:, None], Y[rows]).tree_
+            )
+            assert gain == pytest.approx(stump.impurity * stump.n_node_samples @ [1, -1, -1] / rows.sum())
+
+
+@pytest.mark.parametrize("rank", [f_statistic, information_gain])
+def test_a_column_is_constant_by_the_subset_and_a_perfect_one_is_finite(rank):
+    merit = rank(np.column_stack([np.full(len(Y), 0.1), Y == 0, Y]), Y, SUBSETS)
+    assert (merit == CONSTANT).tolist() == [[True, False, False], [True, False, False], [True, True, False]]
+    assert 0.5 < merit[:, 2].min() <= merit.max() < np.inf
+
+
+def test_column_quantiles_pass_over_gaps():
+    gappy = np.where(np.random.default_rng(0).random(X.shape) < 0.3, np.nan, X)
+    np.testing.assert_allclose(
+        column_quantiles(gappy, [0, 0.3, 1]), np.nanquantile(gappy, [0, 0.3, 1], axis=0)
+    )
+    assert column_quantiles(np.array([[np.nan, -np.inf], [np.inf, 2]]), [0.5]).tolist() == [[0, 2]]

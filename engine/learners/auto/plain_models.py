@@ -13,7 +13,7 @@ from ..base import Task
 from ..predictors.base import Predictor
 from ..svm.final import fit_svm
 from ..svm.scorer import SvmScorer
-from ..wrapper.inner import Shortlist, on_columns, on_rows, shortlist
+from ..wrapper.inner import Shortlist, on_columns, shortlist
 from ..wrapper.settings import SelectionSettings
 from .discriminant import fit_discriminants
 
@@ -56,15 +56,15 @@ def recipes_for(columns: int) -> list[Recipe]:
     ]
 
 
-def rank_columns(task: Task) -> Shortlist:
+def rank_columns(task: Task, rows: np.ndarray | slice = slice(None)) -> Shortlist:
     """The columns that vary, by falling F statistic."""
-    return shortlist(task.X, task.y, SelectionSettings(prefilter=MOST_COLUMNS), task.monitor)
+    return shortlist(task, SelectionSettings(prefilter=MOST_COLUMNS), rows)
 
 
 def try_recipes(task: Task, split: Split, recipes: list[Recipe], balance: bool) -> list[np.ndarray]:
     """Each recipe's class scores on the test rows. Only the training rows rank the columns."""
     train, test = split
-    X = on_columns(task, rank_columns(on_rows(task, train)).columns).X
+    X = on_columns(task, rank_columns(task, train).columns).X
     columns = np.arange(X.shape[1])
     scores: list[np.ndarray] = []
     for model in _SIZES:

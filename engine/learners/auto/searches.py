@@ -42,7 +42,7 @@ def search_fold(task: Task, split: Split, settings: AutoSettings) -> Finding:
     sample = on_rows(task, train[rows])
     wrapper = SelectionSettings(balance_classes=settings.balance_classes)
     budget = settings.budget // settings.searches if settings.budget else budget_for(len(rows), task.classes)
-    listed = shortlist(sample.X, sample.y, wrapper, task.monitor)
+    listed = shortlist(sample, wrapper)
     best, score = WrappedSvm.untuned(len(listed.columns)), None
     if budget and (splits := inner_splits(sample, wrapper.inner_folds)):
         svm = WrappedSvm(on_columns(sample, listed.columns), splits, wrapper)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base import Task
 from ..predictors.committee import RankView, TemperedView, View
+from ..quantiles import column_quantiles
 from ..svm.final import standardisation
 
 _RANKED_COLUMNS = 100  # with fewer, a rank says too little of a value
@@ -14,7 +15,7 @@ _BLOCK_VALUES = 2**17
 
 def fit_views(X: np.ndarray) -> list[View]:
     """The tempered view first, and for wide data the ranks."""
-    low, centre, high = np.quantile(X, [0.25, 0.5, 0.75], axis=0)
+    low, centre, high = column_quantiles(X, [0.25, 0.5, 0.75])
     deviation = standardisation(X)[1]
     # A column that is mostly one value has no quartile range to speak of.
     tempered = TemperedView(centre=centre, scale=np.maximum((high - low) / 2, deviation / 100))

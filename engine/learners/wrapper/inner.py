@@ -1,18 +1,18 @@
 """The inner validation of a search: its rows, its folds and its shortlist of columns."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...base.monitor import Monitor
 from ...base.threads import map_threads
 from ...data.folds import Split, grouped_splits
 from ...search.space import Candidates
 from ..base import Task
 from ..calibration import Record
 from ..svm.final import standardise
-from .ranking import f_statistic, information_gain, strongest, varying
+from .ranking import CONSTANT, f_statistic, information_gain, strongest
 from .settings import SelectionSettings, WrapperSettings
 from .wrapped import Wrapped
 
@@ -28,16 +28,33 @@ class Shortlist:
     among: int  # how many columns there were to pick from
 
 
-def shortlist(X: np.ndarray, y: np.ndarray, settings: WrapperSettings, monitor: Monitor) -> Shortlist:
+def shortlist(task: Task, settings: WrapperSettings, rows: np.ndarray | slice = slice(None)) -> Shortlist:
     """Constant columns are left out, and methods that select features keep only the best of the others."""
+    return shortlists(task, settings, [rows])[0]
+
+
+def shortlists(
+    task: Task, settings: WrapperSettings, subsets: Sequence[np.ndarray | slice]
+) -> list[Shortlist]:
+    """One for each subset of the rows, which costs less than making them one by one."""
+    X, members = task.X, np.zeros((len(subsets), len(task.y)), bool)
+    for member, rows in zip(members, subsets, strict=True):
+        member[rows] = True
     selects = isinstance(settings, SelectionSettings)
-    rank = information_gain if selects and settings.prefilter_by == "information-gain" else f_statistic
-    blocks = np.array_split(X, min(1 + X.size // _CELLS_AT_ONCE, X.shape[1]), axis=1)
-    merit = np.concatenate(map_threads(lambda block: rank(block, y), blocks, 1, monitor))
-    varies = varying(X)
-    usable = max(int(varies.sum()), 1)
-    columns = strongest(np.where(varies, merit, -1), min(usable, settings.prefilter) if selects else usable)
-    return Shortlist(columns, merit[columns], usable)
+    if selects and settings.prefilter_by == "information-gain":
+        blocks = np.array_split(X, min(1 + X.size // _CELLS_AT_ONCE, X.shape[1]), axis=1)
+        merits = np.hstack(
+            map_threads(lambda part: information_gain(part, task.y, members), blocks, 1, task.monitor)
+        )
+    else:
+        task.monitor.check()
+        merits = f_statistic(X, task.y, members)
+    lists = []
+    for merit in merits:
+        usable = max(int(np.count_nonzero(merit != CONSTANT)), 1)
+        columns = strongest(merit, min(usable, settings.prefilter) if selects else usable)
+        lists.append(Shortlist(columns, np.maximum(merit[columns], 0), usable))
+    return lists
 
 
 def inner_splits(task: Task, folds: int, repeats: int = 1) -> list[Split]:
@@ -81,15 +98,16 @@ def calibration_scores(
     def scores_of(columns: np.ndarray, folds: list[Split]) -> np.ndarray:
         return family(on_columns(task, columns), folds, settings).held_out_scores(all_of_them).astype(float)
 
-    def own_columns(train: np.ndarray) -> np.ndarray:
-        return np.resize(
-            shortlist(task.X[train], task.y[train], settings, task.monitor).columns, len(columns)
-        )
-
     picked = scores_of(columns, splits)
     if len(columns) == listed.among:
         return picked, rows
-    ranked = np.vstack([scores_of(own_columns(split[0]), [split]) for split in splits])
+    lists = shortlists(task, settings, [train for train, _ in splits])
+    ranked = np.vstack(
+        [
+            scores_of(np.resize(own.columns, len(columns)), [split])
+            for own, split in zip(lists, splits, strict=True)
+        ]
+    )
     lead = Record.of(ranked, task.y[rows]).loss - Record.of(picked, task.y[rows]).loss
     luck = math.log(math.comb(listed.among, len(columns))) / len(np.unique(task.groups[rows]))
     return (picked if lead > luck else ranked), rows

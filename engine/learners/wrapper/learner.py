@@ -118,7 +118,7 @@ class SearchClassifier(Learner):
         family = CLASSIFIERS[settings.classifier]
         rows = subsample(task.y, task.groups, max(settings.search_rows, 2 * task.classes), task.rng)
         sample = on_rows(task, rows)
-        listed = shortlist(sample.X, sample.y, settings, task.monitor)
+        listed = shortlist(sample, settings)
         notes = family.fit_notes(task)
         repeats = settings.inner_repeats or family.repeats(len(rows))
         if splits := inner_splits(sample, settings.inner_folds, repeats):

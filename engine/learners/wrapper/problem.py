@@ -34,6 +34,7 @@ class SelectionProblem(Problem):
         self._columns = columns
         self._base = base
         self._free = np.flatnonzero(~base.masks[0] & select)
+        self._core = columns[base.masks[0]]
         self._quality_weight = 1 - size_weight - gain_weight
         self._size_weight = size_weight
         self._worth = gain_weight * merit / (merit.sum() or 1.0) - size_weight / len(columns)
@@ -44,8 +45,10 @@ class SelectionProblem(Problem):
 
     def complete(self, candidates: Candidates) -> Candidates:
         """With a bit for every column and a real for every parameter."""
-        masks = np.repeat(self._base.masks, len(candidates), axis=0)
-        masks[:, self._free] = candidates.masks
+        masks = candidates.masks
+        if len(self._free) < len(self._columns):
+            masks = self._base.masks.repeat(len(candidates), axis=0)
+            masks[:, self._free] = candidates.masks
         reals = candidates.reals if self.space.reals else np.repeat(self._base.reals, len(candidates), axis=0)
         return Candidates(masks, reals)
 
@@ -71,7 +74,7 @@ class SelectionProblem(Problem):
         return bool(score - self._reward(self.complete(best))[0] > self._quality_weight - 1e-9)
 
     def chosen(self, mask: np.ndarray) -> np.ndarray:
-        return np.sort(np.concatenate([self._columns[self._base.masks[0]], self._columns[self._free[mask]]]))
+        return np.sort(np.concatenate([self._core, self._columns[self._free[mask]]]))
 
     def positions(self, candidates: Candidates) -> np.ndarray | None:
         if len(self._wrapped.parameters) != 2:
