@@ -192,14 +192,29 @@ class LabelSheet:
 
 
 def _headed_sheet(path: Path) -> Sheet:
-    """A bare list of names and labels gets a header."""
+    """A bare list of names and labels gets a header, and a sheet with a column for each file is turned."""
     sheet = read_sheet(path)
     if len(sheet.columns) == 1 and not find_column(sheet.columns, (*FILE_NAMES, *LABEL_NAMES)):
         if sheet.columns[0] in sheet.column(0):
             return replace(sheet, columns=["label"], rows=[sheet.columns, *sheet.rows])
         sheet = read_sheet(path, separator=" ")
-    if len(sheet.columns) < 2 or not sheet.rows or find_column(sheet.columns, (*FILE_NAMES, *SAMPLE_NAMES)):
+    if len(sheet.columns) < 2 or not sheet.rows:
         return sheet
+    side, keys = [sheet.columns[0], *sheet.column(0)], (*FILE_NAMES, *SAMPLE_NAMES)
+    on_its_side = (
+        find_column(side, keys) and find_column(side, LABEL_NAMES) and len(side) <= len(sheet.columns)
+    )
+    if on_its_side and not find_column(sheet.columns[1:], (*keys, *LABEL_NAMES)):
+        return replace(
+            sheet, columns=side, rows=list(map(list, zip(sheet.columns, *sheet.rows, strict=True)))[1:]
+        )
+    if find_column(sheet.columns, keys):
+        return sheet
+    endings = [PurePosixPath(cell).suffix.lower() for cell in sheet.rows[0]]
+    if re.search("[a-z]", endings[0]) and set(endings) <= {endings[0], ""} and endings[0] == endings[1]:
+        raise InputError(
+            "It lists files side by side. Give each file a row, under the headings file and label."
+        )
     if not sheet.columns[0] and (len(sheet.columns) == 2 or not all(map(str.isdigit, sheet.column(0)))):
         return replace(
             sheet, columns=["name", *sheet.columns[1:]]

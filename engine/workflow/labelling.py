@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from ..base.errors import InputError
@@ -12,6 +13,11 @@ from ..data.labels import LabelSheet, folder_labels, listed, uniform_labels
 from .listing import Listing
 from .reading import Reading
 from .sources import Found, is_collection
+
+_LOST_MERGES = (
+    "Each label is followed by samples without one, as when merged cells are saved as CSV. Those samples are "
+    "not used for training: fill in their labels, or use the workbook itself."
+)
 
 
 def apply_file_lists(
@@ -133,8 +139,18 @@ def label_samples(
             labels.append(sample.columns[column])
         else:
             labels.append(sample.label or folder_of.get(main))
-    pairs = zip(samples, uniform_labels(labels), strict=True)
-    return [sample if sample.label == label else replace(sample, label=label) for sample, label in pairs]
+    labels = uniform_labels(labels)
+    pairs = zip(samples, labels, strict=True)
+    labelled = [sample if sample.label == label else replace(sample, label=label) for sample, label in pairs]
+    if _lost_merges(labels):
+        labelled[0] = replace(labelled[0], notes=(_LOST_MERGES, *labelled[0].notes))
+    return labelled
+
+
+def _lost_merges(labels: Sequence[str | None]) -> bool:
+    """Whether each label is followed by samples without one."""
+    starts = [at for at, label in enumerate(labels) if label]
+    return len(starts) > 1 and starts[0] == 0 and not any(a and b for a, b in pairwise(labels))
 
 
 def _folder_labels(listings: Sequence[Listing], readable: set[Path]) -> dict[Path, str | None]:

@@ -14,6 +14,7 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..data.labels import natural_order
+from ..data.limits import most_unpacked
 from ..data.text.encoding import CONSOLE_CODE_PAGES, decode
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -23,8 +24,6 @@ MOST_UNPACKED_BYTES = 20 * 2**30
 SIMULATED_FILE = "SIMULATED.txt"
 NEW_FOLDER = "new"
 
-# Recordings pack to a twentieth at best; only a file made to fill a disk packs this well.
-_MOST_PACKING = 500
 _CLUTTER = re.compile(r"\..*|__macosx|__pycache__|thumbs\.db|desktop\.ini|icon\r|~\$.*|.*~|\$recycle\.bin")
 _NOT_DATA = re.compile(
     r"(readme|licen[cs]e|copying|changes|sha\d+sums|records|simulated)(\.\w+)?"
@@ -128,8 +127,7 @@ def _unpack(archive: Path, monitor: Monitor) -> Path:
         with zipfile.ZipFile(archive) as packed:
             members = packed.infolist()
             size = sum(member.file_size for member in members)
-            allowed = min(MOST_UNPACKED_BYTES, max(2**28, key[1] * _MOST_PACKING))
-            if len(members) > MOST_FILES or size > allowed:
+            if len(members) > MOST_FILES or size > most_unpacked(archive, MOST_UNPACKED_BYTES):
                 raise InputError(
                     f"{archive.name} would unpack to {size / 2**30:,.1f} GB in {len(members):,} files, which is "
                     "past the limit. Unpack it yourself and open the folder."

@@ -4,7 +4,6 @@ import zipfile
 
 import numpy as np
 import pytest
-import xlsxwriter
 from made_files import write_trace
 
 from swarmscope import engine
@@ -78,23 +77,6 @@ def test_names_under_any_heading_are_groups_but_subtypes_are_not(tmp_path):
 def test_missing_ids_are_noted(tmp_path):
     data = engine.load(table(tmp_path / "t.csv", patient=["", *PAIRS[1:]], label=LABELS))
     assert "empty for 1 sample" in data.notes[-1]
-
-
-def test_cells_merged_downwards_count_for_each_row(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
-        sheet = book.add_worksheet()
-        sheet.merge_range(1, 1, 1, 4, "Study 4")
-        sheet.merge_range(3, 1, 4, 1, "Patient")
-        sheet.merge_range(3, 2, 4, 2, "Class")
-        sheet.write_row(3, 3, ["u", "v"])
-        sheet.write_row(4, 3, ["mg", "mg"])
-        for row in range(ROWS):
-            sheet.write_row(5 + row, 2, [LABELS[row], NOISE[0][row], NOISE[1][row]])
-            if row % 2:
-                sheet.merge_range(4 + row, 1, 5 + row, 1, f"P{row}")
-    renamed = (tmp_path / "t.xlsx").rename(tmp_path / "t.csv")
-    data = engine.load(renamed)
-    assert (len(data.samples), group_count(data), feature_names(data)) == (24, 12, ["u", "v"])
 
 
 def test_labels_are_compared_as_people_mean_them():

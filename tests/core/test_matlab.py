@@ -1,10 +1,13 @@
+import struct
+import zlib
+
 import numpy as np
 import pytest
 from scipy.io import savemat
 from scipy.sparse import csc_array
 
 from swarmscope.engine import InputError
-from swarmscope.engine.data.matlab import read_variables
+from swarmscope.engine.data.matlab import read_variables, refuse_damaged
 
 VARIABLES = {
     "X": np.arange(6.0).reshape(2, 3),
@@ -36,3 +39,18 @@ def test_a_damaged_byte_never_crashes_the_process(tmp_path):
             except InputError:
                 refused += 1
     assert refused > 200
+
+
+def packed_cell(path, shape, claimed=0):
+    """A compressed cell array that has that shape and no cells."""
+    head = struct.pack("<4I4I2I", 6, 8, 1, 0, 5, 8, *shape, 1, 0)
+    packed = zlib.compress(struct.pack("<II", 14, claimed or len(head)) + head)
+    path.write_bytes(b"MATLAB".ljust(124) + b"\0\1IM" + struct.pack("<II", 15, len(packed)) + packed)
+    return path
+
+
+def test_huge_promises_are_refused_before_loading(tmp_path):
+    with pytest.raises(InputError, match="damaged"):
+        refuse_damaged(packed_cell(tmp_path / "a.mat", (40_000, 40_000)))
+    with pytest.raises(InputError, match=r"unpacks to 3\.0 GB"):
+        refuse_damaged(packed_cell(tmp_path / "a.mat", (1, 1), claimed=3_000_000_000))

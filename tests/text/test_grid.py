@@ -7,6 +7,7 @@ import pytest
 import xlsxwriter
 
 from swarmscope.engine.base.errors import InputError
+from swarmscope.engine.data import limits
 from swarmscope.engine.data.text import (
     lines,
     parse_grid,
@@ -263,3 +264,10 @@ def test_a_comma_and_a_space_after_whole_numbers():
         parse_grid(["30000, -35.4006", "26029970, -48.9887"], min_columns=2),
         [[3e4, -35.4006], [26029970, -48.9887]],
     )
+
+
+def test_a_gzip_file_that_packs_too_well_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "_ALWAYS_UNPACKED_BYTES", 10_000)
+    (path := tmp_path / "a.gz").write_bytes(gzip.compress(b"0\n" * 500_000))
+    with pytest.raises(InputError, match="limit for a file of its size"):
+        read_text(path)

@@ -31,6 +31,7 @@ Tables of numbers
                         Refuses if a column of numbers holds a stray word.
     grid.numbers(cols)  Only those columns, refusing any word in them. Use it if other columns may hold ids.
     grid.text_columns   The columns that mostly hold words; `grid.number_columns` are all the others.
+    grid.text_notes(cols)   A note for each text column that is passed over.
     grid.column(i), grid.row(i)     The cells as written ("007" stays "007").
     grid.names          One name a column, "" where there is none; `grid.find("time", "t")` gives an index.
     grid.headers        All header rows (names, units), each as wide as the grid; empty if there are none.

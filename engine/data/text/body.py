@@ -9,11 +9,12 @@ import numpy as np
 from ...base.errors import InputError
 from .layout import Layout
 from .lines import HIDDEN_SEPARATOR, SPACES, Lines, is_comment, is_marked_name, without_trailing_blanks
-from .numbers import MISSING, find_decimal, is_missing, looks_numeric, parse_number
+from .numbers import MISSING, find_decimal, is_dressed_number, is_missing, looks_numeric, parse_number
 
 MAX_CELLS = 150_000_000
 _LARGE_CELLS = 3_000_000
 _BLOCK_CELLS = 100_000
+_MOST_CLASSES = 12
 _MARK_BEFORE_DIGIT = re.compile(rf"[.,{HIDDEN_SEPARATOR}]\d")
 
 
@@ -157,11 +158,22 @@ def parse_column(cells: Sequence[str], decimal: str) -> tuple[np.ndarray, int | 
     counts = Counter(cells)
     filled = {cell: parse_number(cell, decimal) for cell in counts if not is_missing(cell)}
     words = [cell for cell, number in filled.items() if number is None]
-    # A number with the wrong decimal mark is a fault to report, and no sign of a text column.
-    names = sum(counts[cell] for cell in words if parse_number(cell) is None)
-    is_text = 2 * names > sum(map(counts.__getitem__, filled))
+    is_text = _is_text(counts, filled, words)
     numbers = np.full(len(cells), np.nan) if is_text else np.array(list(map(filled.get, cells)), dtype=float)
     return numbers, cells.index(words[0]) if words else None, is_text
+
+
+def _is_text(counts: Counter[str], filled: dict[str, float | None], words: list[str]) -> bool:
+    """A number with a unit or the wrong decimal mark is a fault to report, and no sign of a text column."""
+    # A few values that repeat, such as "10 Hz" and "12 Hz", are classes.
+    are_classes = len(words) <= min(_MOST_CLASSES, sum(map(counts.__getitem__, words)) // 2)
+    names = [
+        cell for cell in words if parse_number(cell) is None and (are_classes or not is_dressed_number(cell))
+    ]
+    # One word, such as "overload", may stand in for most of a column's measurements.
+    fractions = sum(bool(number and number % 1) for number in filled.values())
+    mostly_names = 2 * sum(map(counts.__getitem__, names)) > sum(map(counts.__getitem__, filled))
+    return mostly_names and fractions <= 2 * len(names)
 
 
 def _with_points(rows: list[str], separator: str) -> list[str]:

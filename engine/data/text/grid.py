@@ -21,7 +21,7 @@ from .body import (
 )
 from .layout import find_layout, is_one_decimal_column
 from .lines import SPACES, Lines, load_text, split_lines
-from .numbers import parse_number
+from .numbers import is_dressed_number, parse_number
 
 _SPLIT_WHOLE_ROWS_FROM = 8  # columns wanted
 
@@ -74,6 +74,14 @@ class Grid:
     def has_words(self, column: int) -> bool:
         return column in self._first_words
 
+    def text_notes(self, columns: Iterable[int]) -> list[str]:
+        """What to tell the user of the text columns among these, which a reader of signals passes over."""
+        return [
+            f"The column {self.names[at] or at + 1!r} holds text, and is passed over."
+            for at in columns
+            if at in self.text_columns
+        ]
+
     def find(self, *names: str) -> int | None:
         return find_name(self.names, names)
 
@@ -90,10 +98,12 @@ class Grid:
         row, column = min((self._first_words[column], column) for column in columns)
         cell = self.row(row)[column]
         where = f"column {self.names[column]!r}" if self.names[column] else f"column {column + 1}"
-        if parse_number(cell) is None:
-            problem = "is not a number. Correct it, or leave the cell empty if the value is missing."
-        else:
+        if parse_number(cell) is not None:
             problem = f"does not have the decimal mark of the other numbers ({self.decimal!r}). Use one mark."
+        elif is_dressed_number(cell):
+            problem = "is not a number alone. Keep only numbers in this column, and any unit in its header."
+        else:
+            problem = "is not a number. Correct it, or leave the cell empty if the value is missing."
         raise InputError(f"Line {self.lines[row]}, {where}: {cell[:40]!r} {problem}")
 
 

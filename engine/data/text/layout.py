@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...base.errors import InputError
-from ..columns import narrowed
+from ..columns import LABEL_NAMES, find_column, narrowed
 from .lines import SPACES, Lines, is_comment, is_marked_name, is_summary, spread, without_trailing_blanks
 from .numbers import is_missing, looks_numeric
 
@@ -15,7 +15,7 @@ _SAMPLED_ROWS = 16
 _JUDGED_COLUMNS = 24  # at each end of a wide table
 _METADATA_ROWS = 200
 _DIGITS = re.compile(r"\d+")
-_INTEGER_PAIR = re.compile(r" *[-+]?\d+(?:,(\d+(?:[eE][-+]?\d+)?))? *")
+_INTEGER_PAIR = re.compile(r" *([-−+]?\d+)(?:,(\d+(?:[eE][-+]?\d+)?))?-? *")
 
 
 @dataclass(frozen=True)
@@ -124,11 +124,9 @@ class _Profile:
         if len(cells) < self.width or (span > self.cells and (marked or self.lines.separator == SPACES)):
             return None
         corner_only = self.width == 2 and not cells[0]
-        return (
-            cells[: max(span, self.width)]
-            if len(named) >= max(min(2, self.width), self.width / 2) or corner_only
-            else None
-        )
+        some_labels = len(named) > 2 and find_column(cells[:1], LABEL_NAMES)
+        mostly_named = len(named) >= max(min(2, self.width), self.width / 2)
+        return cells[: max(span, self.width)] if mostly_named or corner_only or some_labels else None
 
     def _has_row_names(self) -> bool:
         """R's write.table puts no cell above the row names."""
@@ -265,10 +263,10 @@ def is_one_decimal_column(lines: Lines, layout: Layout, decimal: str | None) -> 
             pairs.append(pair)
         elif not (lines.is_empty(row) or is_comment(row) or is_missing(row)):
             return False
-    fractions = [pair[1] for pair in pairs]
+    fractions = [pair[2] for pair in pairs]
     if not any(fractions):
         return False
-    wholes = [pair[0].partition(",")[0].strip() for pair in pairs]
+    wholes = [pair[1].replace("−", "-") for pair in pairs]
     no_integer = (not part or (part[0] == "0" and part != "0") or not part.isdigit() for part in fractions)
     if decimal == "," or "-0" in wholes or any(no_integer):
         return True

@@ -174,7 +174,9 @@ def _find_separator(rows: Sequence[str], marks: Sequence[str], numeric: bool) ->
     unlisted = [row for row in sample if ", " not in row and " ," not in row]
     all_numbers = [row for row in unlisted if all(parse_number(cell) is not None for cell in row.split())]
     cut_by_best = [row for row in sample if best in row and any(map(looks_numeric, row.split(best)))]
-    if len(all_numbers) > len(cut_by_best) and not (best == "," and cut_by_best and " " not in joined):
+    # "12,5" may be two cells, and "(12,5)" may not.
+    maybe_pairs = best == "," and cut_by_best and "(" not in "".join(all_numbers) and " " not in joined
+    if len(all_numbers) > len(cut_by_best) and not maybe_pairs:
         return SPACES
     spaced = [row for row in all_numbers if len(row.split()) > 1]
     if 2 * len(spaced) > len(sample) and best == ",":

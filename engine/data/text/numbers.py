@@ -13,6 +13,14 @@ _PLAIN = re.compile(r"[-+]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?|inf|infinity
 _GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([.,' ])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d*))?", re.ASCII)
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 _COMPLEX = re.compile(r"\(?[-+]?[\d.,]+(?:e[-+]?\d+)? ?[-+] ?[\d.,]+(?:e[-+]?\d+)?[ij]\)?", re.IGNORECASE)
+_ACCOUNTED = re.compile(
+    r"\( ?([\d.,][^()]*)\)|([\d.,][^-]*(?:[eE]-\d+)?)-|- +([\d.,].*)"
+)  # (20), 20- and - 20
+_FORTRAN = re.compile(r"([-+]?\d*\.\d+)[dD]([-+]\d+)")
+_DRESSED = re.compile(
+    r"[<>≤≥~≈']? ?[-−+(]?[$€£¥]? ?[-−+(]?(?:\d+(?:[, ]\d{3})*(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?\)? ?"
+    r"(?:± ?[\d.,]+|\*+|[$€£°]|dB[cmi]?|[kMG]?Hz|[µμumn]V|deg|rad|nm|cm-1|counts|cts|a\.u\.)?"
+)
 _TYPOGRAPHY = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７８９．，－＋", "--   '0123456789.,-+")
 _ENOUGH_EVIDENCE = 50
 
@@ -34,9 +42,24 @@ def parse_number(text: str, decimal: str | None = None) -> float | None:
     if _PLAIN.fullmatch(text) and not (thousands and thousands in text):
         return float(text.replace(",", "."))
     grouped = _GROUPED.fullmatch(text)
-    if grouped is None or grouped[2] == decimal or (thousands and grouped[3] == thousands):
+    if grouped is None:
+        return _parse_unusual(text, decimal)
+    if grouped[2] == decimal or (thousands and grouped[3] == thousands):
         return None
     return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[4] or 0}")
+
+
+def _parse_unusual(text: str, decimal: str | None) -> float | None:
+    if negative := _ACCOUNTED.fullmatch(text):
+        size = parse_number(negative[negative.lastindex or 1], decimal)
+        return None if size is None or size < 0 else -size
+    fortran = _FORTRAN.fullmatch(text)
+    return parse_number(f"{fortran[1]}e{fortran[2]}", decimal) if fortran else None
+
+
+def is_dressed_number(text: str) -> bool:
+    """Whether a cell that is no number would be one without its bound, currency or unit: "<5", "-20 dB"."""
+    return _DRESSED.fullmatch(text) is not None
 
 
 def looks_numeric(text: str) -> bool:
@@ -52,7 +75,7 @@ def find_decimal(cells: Iterable[tuple[int, str]], separator: str) -> str:
         marks = [character for character in cell if character in votes]
         if not marks or parse_number(cell) is None:
             continue
-        if _EITHER.fullmatch(cell):
+        if _EITHER.fullmatch(cell.strip("()-−–% ")):
             doubtful.setdefault(marks[0], (line, cell))
         elif marks.count(marks[-1]) > 1:
             votes["." if marks[-1] == "," else ","] += 1

@@ -1,11 +1,13 @@
 """From a file to its text."""
 
 import gzip
+import os
 import zlib
 from pathlib import Path
 
 from ...base.errors import InputError
 from ..columns import narrowed
+from ..limits import most_unpacked
 from .encoding import decode
 
 MAX_TEXT_BYTES = 1_000_000_000
@@ -15,10 +17,7 @@ _GZIP_MAGIC = b"\x1f\x8b"
 
 
 def read_text(path: Path | str) -> str:
-    data = _read_bytes(Path(path), MAX_TEXT_BYTES + 1)
-    if len(data) > MAX_TEXT_BYTES:
-        raise _too_large()
-    text = _as_text(data)
+    text = _as_text(_read_bytes(Path(path), head=False))
     if text is None:
         raise InputError("It is not a text file, or it is damaged. If it is text, save it as UTF-8.")
     return text
@@ -26,7 +25,7 @@ def read_text(path: Path | str) -> str:
 
 def read_head(path: Path | str) -> str:
     try:
-        data = _read_bytes(Path(path), HEAD_BYTES)
+        data = _read_bytes(Path(path), head=True)
     except InputError:
         return ""
     if len(data) == HEAD_BYTES:
@@ -41,32 +40,34 @@ def unify_line_ends(text: str) -> str:
     return text.replace("\r", "") if "\n" in text else text.replace("\r", "\n")
 
 
-def _read_bytes(path: Path, most: int) -> bytes:
+def _read_bytes(path: Path, head: bool) -> bytes:
     try:
         with path.open("rb") as file:
-            if file.peek(2)[:2] != _GZIP_MAGIC:
-                size = path.stat().st_size
-                if min(size, most) > MAX_TEXT_BYTES:
-                    raise _too_large()
-                return file.read(min(size, most))
-            chunks = []
-            with gzip.open(file) as unpacked:
-                while most > 0 and (chunk := unpacked.read(min(most, _CHUNK_BYTES))):
-                    chunks.append(chunk)
-                    most -= len(chunk)
-                    if most == 0 and len(chunks) > 1:
-                        raise _too_large()
-            return b"".join(chunks)
+            if file.peek(2)[:2] == _GZIP_MAGIC:
+                with gzip.open(file) as unpacked:
+                    return unpacked.read(HEAD_BYTES) if head else _unpack(unpacked, path)
+            size = os.fstat(file.fileno()).st_size
+            if size > MAX_TEXT_BYTES and not head:
+                raise InputError(
+                    f"It holds more than {MAX_TEXT_BYTES / 1e9:g} GB of text, which is the limit. Split it."
+                )
+            return file.read(min(size, HEAD_BYTES) if head else size)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError("The gzip file is damaged or cut short. Download or copy it again.") from None
     except OSError as error:
         raise InputError(f"It cannot be opened: {error.strerror or error}.") from None
 
 
-def _too_large() -> InputError:
-    return InputError(
-        f"It holds more than {MAX_TEXT_BYTES / 1e9:g} GB of text, which is the limit. Split it."
-    )
+def _unpack(unpacked: gzip.GzipFile, path: Path) -> bytes:
+    """A gzip file does not reliably state its size, so it is unpacked until it passes the limit."""
+    most, chunks = most_unpacked(path, MAX_TEXT_BYTES), []
+    while chunk := unpacked.read(_CHUNK_BYTES):
+        if unpacked.tell() > most:
+            raise InputError(
+                f"It unpacks to more than {most / 1e9:.2g} GB, which is the limit for a file of its size."
+            )
+        chunks.append(chunk)
+    return b"".join(chunks)
 
 
 def _as_text(data: bytes) -> str | None:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ...base.errors import InputError
 from ...data.columns import GROUP_NAMES, LABEL_NAMES, SAMPLE_NAMES, column_key, find_column
 from ...data.spectrum import NANOMETRE, PIXEL, SHIFT
-from ...data.text import Grid, parse_number
+from ...data.text import Grid, is_missing, parse_number
 from .block import MIN_POINTS, Block, is_monotonic, unit_in
 from .in_rows import exposures_in, positions_in
 
@@ -48,7 +49,13 @@ def spectra_in_columns(grid: Grid) -> list[Block]:
     blocks = []
     for at, start, stop in zip(axes, [0, *axes[1:]], [*axes[1:], grid.shape[1]], strict=True):
         if chosen := _best_version([column for column in rest if start <= column < stop], titles):
-            blocks.append(_block(grid, titles, first, at, units[at], chosen))
+            block = _block(grid, titles, first, at, units[at], chosen)
+            unread = [
+                column
+                for column in grid.text_columns
+                if not _NOT_A_SPECTRUM.fullmatch(column_key(titles[column]))
+            ]
+            blocks.append(replace(block, notes=(*block.notes, *grid.text_notes(unread))))
     return blocks
 
 
@@ -65,9 +72,14 @@ def _is_version(title: str) -> bool:
 
 
 def _axis(grid: Grid, at: int, first: int) -> np.ndarray:
-    if first:
-        return np.array([parse_number(cell, grid.decimal) for cell in grid.column(at)[first:]], dtype=float)
-    return grid.numbers([at])[:, 0]
+    if not first:
+        return grid.numbers([at])[:, 0]
+    cells = grid.column(at)[first:]
+    axis = [parse_number(cell, grid.decimal) for cell in cells]
+    for line, cell, shift in zip(grid.lines[first:], cells, axis, strict=True):
+        if shift is None and not is_missing(cell):
+            raise InputError(f"Line {line}: {cell[:40]!r} is not a number. Correct it, or delete that line.")
+    return np.array(axis, dtype=float)
 
 
 def _unit_of(grid: Grid, at: int, title: str) -> str | None:

@@ -82,6 +82,10 @@ def _samples_in_columns(format: str, grid: Grid) -> RawTable:
     )
     values = grid.numbers(columns).T
     features = _feature_names(grid, described) if described else numbered_features(grid.shape[0])
+    numbered = set(values[:, 0].tolist())
+    if FEATURE_HEADING.fullmatch(column_key(features[0])) and numbered == set(range(1, len(numbered) + 1)):
+        # Under a row of classes, "gene,1,2,3" is a header and no measurement.
+        features[0] = "sample" if len(numbered) == len(values) else "replicate"
     table = raw_table(format, "columns", text, features, values)
 
     def cells(column: int) -> list[str]:
@@ -108,10 +112,17 @@ def _samples_in_rows(format: str, grid: Grid) -> RawTable:
     if not grid.headers:
         numbered = dict(zip(grid.number_columns, numbered_features(grid.shape[1]), strict=False))
         names = [numbered.get(at, "") for at in range(grid.shape[1])]
-    notes = []
-    for cells in grid.headers:
-        if cells is not names:
-            notes.append(f"This row was read as a second header, not a sample: {listed(cells, 4)}.")
+    notes = [
+        f"This row was read as a second header, not a sample: {listed(list(filter(None, cells)), 4)}."
+        for cells in grid.headers
+        if cells is not names
+    ]
+    if grid.sheet is not None and grid.headers[1:]:  # a heading merged across several columns
+        uses, whole = (
+            Counter(names),
+            (" ".join(filter(None, cells)) for cells in zip(*grid.headers, strict=True)),
+        )
+        names = [name if uses[name] == 1 else joined for name, joined in zip(names, whole, strict=True)]
     if names[0] and grid.corner.lstrip("% ") == names[0]:  # the sign of "% fat" passed for a comment mark
         names = [grid.corner, *names[1:]]
     return RawTable(format, "rows", names, grid.text_columns, grid.column, grid.numbers, notes=notes)

@@ -26,7 +26,7 @@ def read_gct(path: Path) -> RawTable:
         raise InputError("A GCT file starts with #1.2 or #1.3, and then its numbers of rows and columns.")
     features, samples = int(head[1]), int(head[2])
     leading, annotations = 1 + int(head[3] or 1), int(head[4] or 0)
-    refuse_oversize(samples, features)
+    refuse_oversize(leading + samples, annotations + features)
     first_line = head[0].count("\n") + 1
     *top, body = text[head.end() :].lstrip("\n").split("\n", 1 + annotations)
     header = parse_sheet(top, first_line=first_line, header=False)

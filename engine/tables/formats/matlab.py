@@ -30,6 +30,7 @@ def read_matlab(path: Path, settings: TableSettings) -> RawTable:
     chosen = settings.sheet or max(matrices, key=lambda name: matrices[name].size)
     if chosen not in matrices:
         raise InputError(f"There is no matrix {chosen!r}. The matrices are: {listed(list(matrices))}.")
+    refuse_oversize(*matrices[chosen].shape)  # one inside a struct has not been counted
     values = matrices[chosen].astype(float)
     vectors = {
         name.rpartition(".")[2]: _cells(value)

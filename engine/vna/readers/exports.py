@@ -81,11 +81,11 @@ def read_table(
             raise InputError("Its traces have different frequencies. Save each in a file of its own.")
         title = " ".join(titles[axes[0] : axes[0] + 2])
         frequency = _in_hertz(repeats[:, 0], title, unit or ("Hz" if _is_ena(titles) else None))
-    first_row = grid.row(0)
-    is_complex = any(map(COMPLEX_CELL.search, first_row))
-    remarks = {column for column in grid.text_columns if not COMPLEX_CELL.search(first_row[column])}
-    if remarks:
-        reading.notes.append("Columns of text are passed over.")
+    worded = {at for at in grid.text_columns if not any(map(COMPLEX_CELL.search, grid.column(at)))}
+    is_complex = len(worded) < len(grid.text_columns)
+    # A column that is headed like a trace is read as one, which names its first faulty cell.
+    remarks = {at for at in worded if not _is_meant_as_trace(titles[at], grid.column(at))}
+    reading.notes += grid.text_notes(sorted(remarks))
     columns = [column for column in range(grid.shape[1]) if column not in axes and column not in remarks]
     if axes and columns and axes[0] < columns[-1]:
         # What stands before the frequencies is a row number or the like, unless its title says otherwise.
@@ -113,6 +113,13 @@ def read_table(
     if repeated := [parameter or pair for pair, parameter, _ in traces if (pair, parameter) in known]:
         reading.notes.append(f"{repeated[0]} is in the file more than once; the first is used.")
     reading.add(frequency, [trace for trace in traces if trace[:2] not in known], grid.lines.tolist())
+
+
+def _is_meant_as_trace(title: str, cells: list[str]) -> bool:
+    """Under "Phase" or "S21 check" there may be words."""
+    _, parameter, part = parse_title(title)
+    has_digits = any(re.match(r"\W*\d", cell) for cell in cells)
+    return bool(parameter and part) or (bool(parameter or part) and has_digits)
 
 
 def _is_ena(titles: list[str]) -> bool:
