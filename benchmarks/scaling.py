@@ -9,7 +9,6 @@ which a step that takes a monitor could not be cancelled.
 import argparse
 import gc
 import multiprocessing
-import subprocess
 import sys
 import tempfile
 import threading
@@ -47,6 +46,10 @@ class Study:
     features: tuple[str, ...] = ()
     method: str = "auto"
     all_methods: bool = False
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, {self.usual:,} → {10 * self.usual:,} {self.grows}"
 
 
 STUDIES = (
@@ -94,6 +97,10 @@ class Session:
             return write_tall_table(folder, self.size)
         return engine.simulate(study.simulator, folder, seed=SEED, **study.fixed, **{study.grows: self.size})
 
+    @property
+    def files_to_classify(self) -> Path:
+        return self.source / "new" if self.study.method == "rules" else self.source
+
     @cached_property
     def data(self) -> Dataset:
         return engine.load(self.source, jobs=1)
@@ -137,8 +144,7 @@ class Session:
         return partial(pose, self.data, plan)
 
     def _classify(self) -> Callable[..., Any]:
-        files = self.source / "new" if self.study.method == "rules" else self.source
-        return partial(engine.classify, self.run.model, files, jobs=1)
+        return partial(engine.classify, self.run.model, self.files_to_classify, jobs=1)
 
     def _store(self, run: Run, monitor: Monitor) -> Model:
         with Project.create(self.folder / "study.swarm") as project:
@@ -189,31 +195,9 @@ def wanted(study: Study, step: str, only: str) -> bool:
     return only.casefold() in f"{study.name}: {step}".casefold()
 
 
-def start_up() -> None:
-    """Whole commands on one small file, each the quickest of three."""
-    print_header("command", "seconds", "heavy imports")
-    with tempfile.TemporaryDirectory() as folder:
-        table, model = write_tall_table(Path(folder) / "data", 40), Path(folder) / "model.swarmmodel"
-        engine.save_model(engine.train(engine.load(table)).model, model)
-        for arguments in (["--help"], ["inspect", table], ["classify", model, table]):
-            command = ["-c", "import sys; from swarmscope.app.cli import main; sys.exit(main())", *arguments]
-            seconds = []
-            for _ in range(3):
-                start = time.perf_counter()
-                subprocess.run([sys.executable, *command], capture_output=True, check=True)
-                seconds.append(time.perf_counter() - start)
-            log = subprocess.run(
-                [sys.executable, "-X", "importtime", *command], capture_output=True, text=True
-            )
-            heavy = [name for name in ("scipy", "sklearn", "numba", "pandas") if f" {name}\n" in log.stderr]
-            print_row(arguments[0], f"{min(seconds):.2f}", ", ".join(heavy) or "none")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--only", default="", metavar="TEXT", help='such as "VNA", "train auto" or "start-up"'
-    )
+    parser.add_argument("--only", default="", metavar="TEXT", help='such as "VNA" or "train auto"')
     only = parser.parse_args().only
     print_header("data", "step", "usual, s", "ten times, s", "growth", "peak, MB", "no cancel, s")
     for study in STUDIES:
@@ -221,15 +205,12 @@ def main() -> None:
             continue
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             usual, large = pool.submit(costs, study, only).result()
-        title = f"{study.name}, {study.usual:,} → {10 * study.usual:,} {study.grows}"
+        title = study.title
         for step, (one, ten) in zip(usual, zip(usual.values(), large.values(), strict=True), strict=True):
             times = f"{one.seconds:.3f}", f"{ten.seconds:.2f}", f"{ten.seconds / one.seconds:.1f}×"
             deaf = "" if ten.uncancellable is None else f"{ten.uncancellable:.2f}"
             print_row(title, step, *times, f"{one.megabytes:.0f} → {ten.megabytes:.0f}", deaf)
             title = ""
-    if only in "start-up":
-        print()
-        start_up()
 
 
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ def run_search(
             leaders = np.flatnonzero(scores == top)
             sizes = candidates.masks[leaders].sum(axis=1)
             if (own := (top, -int(sizes.min()))) > rank or best is None:
-                best, rank = candidates[[leaders[sizes.argmin()]]], own
+                best, rank = candidates[[int(leaders[sizes.argmin()])]], own
         monitor.step(_step(optimiser, problem, candidates, scores, best, rank[0], evaluations))
         if rank[0] > score_at_last_gain + limits.least_gain:
             score_at_last_gain, last_gain_at = rank[0], iterations
