@@ -45,6 +45,9 @@ FILE_NAMES = ("file", "path", "filepath", "recording", "folder")
 BATCH_NAMES = ("session", "batch")
 ID_ENDING = re.compile(r"(?i:[\W_]id)$|[a-z]I[Dd]$")
 
+# Text that is pasted from a web page or from Windows brings these along, and so do files that are joined.
+INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+
 _ENDINGS = ("", "s", "id", "name", "no", "nr", "num", "number", "code")
 _WHOLE_DECIMAL = re.compile(r"([-+]?\d+)[.,]0")
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)} | {0x3000: ord(" ")}
@@ -57,7 +60,9 @@ def narrowed(text: str) -> str:
 
 def fold_text(text: str) -> str:
     """The form in which names that differ only in case, spacing, width or Unicode composition are equal."""
-    return " ".join(unicodedata.normalize("NFC", narrowed(text)).casefold().split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", narrowed(INVISIBLE.sub("", text)))
+    return " ".join(text.casefold().split())
 
 
 def fold_value(cell: str) -> str:

@@ -21,6 +21,7 @@ from .groups import DIVISION, OCCASION, subject_id
 from .text import Sheet, is_missing, read_sheet
 
 _NO_LABEL = re.compile(r"|NA|na|(?i:n/a|nan|#n/a|null)|\?")  # "Na" is sodium
+_FULL_STOP = re.compile(r"(?<=[^\W\d])\.$")
 _SHORT_ID = re.compile(r"(p|s|pt|vp|id)[-_ ]?\d+")
 _NEGATIVE = re.compile(
     r"(healthy|normal|none|no|not|non|negative|neg|controls?|ctrl|hc|sham|untreated|wt|wild.?type|background"
@@ -66,13 +67,13 @@ def _is_numbered(folder: str) -> bool:
 
 
 def uniform_labels(labels: Iterable[str | None]) -> list[str | None]:
-    """Spellings that differ only in case or spaces become the first of them; blanks and NA become None."""
+    """Spellings that differ only in case, spaces or a full stop become the first of them; blanks and NA become None."""
     labels = list(labels)
     spelling: dict[str, str] = {}
     uniform: dict[str | None, str | None] = dict.fromkeys(labels)
     for label in uniform:
         if not _NO_LABEL.fullmatch(text := " ".join((label or "").split())):
-            uniform[label] = spelling.setdefault(fold_value(text), text)
+            uniform[label] = spelling.setdefault(_FULL_STOP.sub("", fold_value(text)), text)
     return [uniform[label] for label in labels]
 
 
@@ -122,7 +123,8 @@ def natural_order(name: str) -> list[tuple[int, str]]:
 
 def path_key(text: str) -> str:
     """The form in which a sheet's path, typed on any system, is compared."""
-    return "/".join(part for part in fold_value(text).replace("\\", "/").split("/") if part not in ("", "."))
+    parts = fold_value(text).strip("\"'").replace("\\", "/").split("/")
+    return "/".join(part for part in parts if part not in ("", "."))
 
 
 class LabelSheet:
@@ -134,8 +136,8 @@ class LabelSheet:
         except (InputError, OSError) as error:
             raise InputError(f"The label sheet {path.name} cannot be read: {error}") from None
         self.path = path
-        self.columns = [column for column in sheet.columns if column]
-        self.rows = [dict(zip(sheet.columns, row, strict=False)) for row in sheet.rows]
+        self.columns = list(dict.fromkeys(filter(None, sheet.columns)))
+        self.rows = [_by_column(sheet.columns, row) for row in sheet.rows]
         if not self.columns:
             raise InputError(f"{path.name} needs a column of file or sample names and a column of labels.")
         file_column = find_column(self.columns, FILE_NAMES)
@@ -148,6 +150,12 @@ class LabelSheet:
             self.label = others[0]
         if self.only_labels:
             self.label = self.key
+        self.notes = []
+        if not (label or self.label) and (unused := [each for each in others if not _is_bookkeeping(each)]):
+            self.notes.append(
+                f"No column of {path.name} is named like a label, so it gives no classes. If one of these holds "
+                f"them, choose it as the label column: {listed(unused)}."
+            )
         self._by_key: dict[str, dict[str, str]] = {}
         for row in self.rows:
             key = path_key(row.get(self.key, ""))
@@ -225,6 +233,14 @@ def _headed_sheet(path: Path) -> Sheet:
     if len(sheet.columns) > 2:
         raise InputError("It has no header row. Add one that names the columns, such as file,label,subject.")
     return replace(sheet, columns=["name", "label"], rows=[sheet.columns, *sheet.rows])
+
+
+def _by_column(columns: Sequence[str], row: Sequence[str]) -> dict[str, str]:
+    """Of two columns with one name, the first that is filled counts."""
+    cells: dict[str, str] = {}
+    for column, cell in zip(columns, row, strict=True):
+        cells[column] = cells.get(column) or cell
+    return cells
 
 
 def _is_bookkeeping(column: str) -> bool:

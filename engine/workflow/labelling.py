@@ -62,7 +62,7 @@ def apply_sample_lists(
     samples: list[Sample], listings: Sequence[Listing], sheets: Sequence[LabelSheet | None]
 ) -> tuple[list[Sample], list[str]]:
     """Give the samples their cells from the sheets that list no files; also notes on how that went."""
-    notes: list[str] = []
+    notes = [note for sheet in dict.fromkeys(sheets) if sheet for note in sheet.notes]
     for sheet in dict.fromkeys(sheet for sheet in sheets if sheet and not sheet.lists_files and samples):
         files = {
             f.path for each, own in zip(listings, sheets, strict=True) if own is sheet for f in each.files

@@ -81,6 +81,7 @@ def test_missing_ids_are_noted(tmp_path):
 
 def test_labels_are_compared_as_people_mean_them():
     assert uniform_labels(["1", "1.0", "1.5", "Na", "NA", "None"]) == ["1", "1", "1.5", "Na", None, "None"]
+    assert uniform_labels(["ill", "Ill.", "1.", "1"]) == ["ill", "ill", "1.", "1"]
     assert [positive_class(pair, None) for pair in [("+", "-"), ("ko", "wt")]] == ["+", "ko"]
 
 
@@ -299,3 +300,23 @@ def test_full_width_digits_in_a_heading_are_a_raman_shift(tmp_path):
     for header in (headings, [*shifts[:7], headings[7], *shifts[8:]]):
         path = write(tmp_path / "t.csv", [["label", *header], *(["ab"[n % 2], *values[n]] for n in range(6))])
         assert engine.load(path).samples[0].content.axis.tolist() == shifts
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'file,label\n\'a/1.txt\',ill\n"""C:\\data\\b\\2.txt""",well\n',
+        "file,label\n\u202aa/1.txt,ill\u200b\n\ufefffile,label\nb/2.txt,well\n",
+        "file,label,label\na/1.txt,ill,\nb/2.txt,well,\n",
+    ],
+)
+def test_sheets_that_were_pasted_together(tmp_path, text):
+    (traces(tmp_path, ["a/1.txt", "b/2.txt"]) / "labels.csv").write_text(text, encoding="utf-8")
+    data = engine.load(tmp_path, rate=100)
+    assert ([sample.label for sample in data.samples], data.unreadable) == (["ill", "well"], ())
+
+
+def test_a_sheet_that_gives_no_classes_says_so(tmp_path):
+    rows = [["Datei", "Befund", "Proband"], ["1.txt", "krank", "P1"], ["2.txt", "gesund", "P2"]]
+    write(traces(tmp_path, ["a/1.txt", "b/2.txt"]) / "labels.csv", rows)
+    assert engine.load(tmp_path, rate=100).notes[0].endswith("label column: Befund.")

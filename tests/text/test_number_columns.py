@@ -88,3 +88,16 @@ def test_signs_settle_no_doubt_about_a_comma():
     for text in ("a\tb\n(1,234)\t5\n", "a\tb\n−1,234\t5\n", "12,5-\n17,5\n4,2-\n", "−12,5\n17,5\n−4,2\n"):
         with pytest.raises(engine.InputError, match="could be"):
             parse_grid(text)
+
+
+@pytest.mark.parametrize(("separator", "marks"), [(",", ",."), (";", " ,")])
+def test_shifts_with_thousands_marks_head_their_columns(tmp_path, separator, marks):
+    shifts = [990.5 + 2 * at for at in range(24)]
+    headings = [f'"{shift:,}"'.translate(str.maketrans(",.", marks)) for shift in shifts]
+    rows = [["sample", *headings], *([f"s{row}", *map(str, range(row, row + 24))] for row in range(3))]
+    (path := tmp_path / "a.csv").write_text("\n".join(map(separator.join, rows)))
+    assert engine.load(path).samples[0].content.axis.tolist() == shifts
+    rows[0][5] = "oops"
+    path.write_text("\n".join(map(separator.join, rows)))
+    with pytest.raises(engine.InputError, match=r"Column 6 .* 'oops'"):
+        engine.load(path)

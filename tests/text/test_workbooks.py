@@ -160,3 +160,8 @@ def test_a_workbook_cut_or_damaged_anywhere_gives_its_numbers_or_a_message(book)
             path.write_bytes(damaged)
             with suppress(engine.InputError):
                 assert read_grid(path).values.tolist() == VALUES
+
+
+def test_lines_of_a_csv_file_in_one_column(book):
+    grid = read_grid(book([["a,b"], ["1.5,2"], ["3,4"]]))
+    assert (grid.names, grid.values.tolist()) == (["a", "b"], [[1.5, 2], [3, 4]])

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 WINDOWS_CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257")
 CONSOLE_CODE_PAGES = ("cp850", "cp852", "cp866", "cp737")
-_ELSEWHERE = ("cp874", "cp932", "gb18030", "cp949", "cp950", "utf-16", "utf-16-le", "utf-16-be")
+_ELSEWHERE = ("cp874", "cp932", "gb18030", "cp949", "cp950", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _ONLY_WORDS = bytes.maketrans(bytes(range(64)), b" " * 64)
 # µV, °C, mm² and a sign on its own belong to no language, and would pass for Chinese or Thai.
 _UNITS = re.compile(

@@ -118,11 +118,11 @@ def read_grid(
     ragged: bool = False,
     text_rows: bool = False,
 ) -> Grid:
-    text, first_line, sheet = load_text(path, sheet)
+    text, first_line, sheet, separator = load_text(path, sheet, separator)
     grid = parse_grid(
         text,
         first_line=first_line,
-        separator=separator if sheet is None else "\t",
+        separator=separator,
         decimal=decimal,
         header=header,
         min_columns=min_columns,

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
+from ..columns import INVISIBLE
 from .numbers import is_missing, looks_numeric, parse_number
 from .source import read_text, unify_line_ends
 from .workbook import holds_workbook, workbook_text
@@ -60,9 +61,15 @@ class Lines:
         return [self.reveal(row.rstrip(" \t" + self.separator)) for row in rows]
 
 
-def load_text(path: Path | str, sheet: str | None) -> tuple[str, int, str | None]:
-    """A file's text, the number of its first line and, for a workbook, the name of the sheet."""
-    return workbook_text(path, sheet) if holds_workbook(path) else (read_text(path), 1, None)
+def load_text(
+    path: Path | str, sheet: str | None, separator: str | None
+) -> tuple[str, int, str | None, str | None]:
+    """A file's text, the number of its first line, the name of a workbook's sheet, and the separator if known."""
+    if not holds_workbook(path):
+        return read_text(path), 1, None, separator
+    text, first_line, sheet = workbook_text(path, sheet)
+    # Opened where the separator is another, each line of a CSV file lands in one cell.
+    return text, first_line, sheet, "\t" if "\t" in text else separator
 
 
 def split_lines(source: str | Iterable[str], first_line: int, separator: str | None, numeric: bool) -> Lines:
@@ -72,7 +79,7 @@ def split_lines(source: str | Iterable[str], first_line: int, separator: str | N
     if declared := _SEP_LINE.match(text):
         text, separator = text[declared.end() :], separator or declared[1]
     if not text.isascii():
-        text = _FIXED_SPACE.sub(" ", _THOUSANDS_SPACE.sub("", text))
+        text = _FIXED_SPACE.sub(" ", _THOUSANDS_SPACE.sub("", INVISIBLE.sub("", text)))
     rows = text.split("\n", MAX_LINES // 100)  # most files end before this, and need no counting
     if len(rows) + rows[-1].count("\n") > MAX_LINES + 1:
         raise InputError(f"It has more than {MAX_LINES:,} lines, which is the limit. Split it.")

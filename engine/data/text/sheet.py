@@ -52,8 +52,7 @@ class Sheet:
 def read_sheet(
     path: Path | str, *, expect: Sequence[str] = (), sheet: str | None = None, separator: str | None = None
 ) -> Sheet:
-    text, first_line, sheet = load_text(path, sheet)
-    separator = separator if sheet is None else "\t"
+    text, first_line, _, separator = load_text(path, sheet, separator)
     return parse_sheet(text, expect=expect, first_line=first_line, separator=separator)
 
 

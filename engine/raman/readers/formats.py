@@ -1,5 +1,6 @@
 """Telling a file's format, and handing it to its reader."""
 
+import csv
 import re
 import struct
 from importlib import import_module
@@ -99,9 +100,10 @@ def _could_be_shifts(axis: np.ndarray) -> bool:
 
 def _headed_by_shifts(lines: list[str]) -> float:
     for line in [line for line in lines if len(line) > 40][:6]:
-        separator = next((mark for mark in "\t;|," if line.count(mark) >= MIN_POINTS), None)
-        cells = [cell.strip('" ') for cell in line.split(separator)][:-1]
-        places, axis = shift_headings(cells)
+        separator = next((mark for mark in "\t;|," if line.count(mark) >= MIN_POINTS), " ")
+        places, axis = shift_headings(
+            next(csv.reader([line], delimiter=separator, skipinitialspace=True))[:-1]
+        )
         if len(places) >= 2 * MIN_POINTS and _could_be_shifts(axis):
             # Seconds or frequencies start at a round zero.
             return 0.25 if axis[0] == 0 else 0.8

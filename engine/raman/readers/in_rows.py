@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...data.columns import SAMPLE_NAMES, column_key, find_column
+from ...base.errors import InputError
+from ...data.columns import SAMPLE_NAMES, column_key, find_column, narrowed
 from ...data.spectrum import PIXEL
 from ...data.text import Grid, parse_number
 from .block import MIN_POINTS, Block, is_counting, is_monotonic, unit_in
@@ -13,7 +14,7 @@ from .header import Header
 
 _SHIFT_HEADING = re.compile(
     r"(?:[xwi]|wn|wl|cm|(?:raman[ _]?)?shift|raman|wavenumber|wavelength|intensity)?[ _]?"
-    r"([-+]?\d[\d.,]*(?:e[-+]?\d+)?)[ _]?[(\[]?(cm.{0,4}|1/cm|nm)?[)\]]?",
+    r"([-+−]?\d(?:[\d.,]|\s\d{3})*(?:e[-+]?\d+)?)[ _]?[(\[]?(cm.{0,4}|1/cm|nm)?[)\]]?",
     re.IGNORECASE,
 )
 _EXPOSURE_NAMES = ("exposure", "exposuretime", "integrationtime", "acquisitiontime")
@@ -30,6 +31,11 @@ def spectra_in_rows(grid: Grid, header: Header) -> list[Block]:
     else:
         return []
     others = sorted(set(range(grid.shape[1])) - set(places))
+    for at in others:
+        if places[0] < at < places[-1] and at not in grid.text_columns:
+            raise InputError(
+                f"Column {at + 1} lies among the shifts, but is headed {cells[at][:40]!r}. Give its shift, or move it."
+            )
     titles = [cells[at] or grid.names[at] for at in others]
     if not any(titles) and len(others) == 2 and not set(others) & set(grid.text_columns):
         titles = ["x", "y"]  # a LabSpec map
@@ -55,7 +61,7 @@ def spectra_in_rows(grid: Grid, header: Header) -> list[Block]:
 
 def shift_headings(cells: Sequence[str], decimal: str | None = None) -> tuple[list[int], np.ndarray]:
     """The columns that are headed by a place on the axis, and those places; empty unless they are in order."""
-    found = [(at, _SHIFT_HEADING.fullmatch(cell.strip())) for at, cell in enumerate(cells)]
+    found = [(at, _SHIFT_HEADING.fullmatch(narrowed(cell).strip())) for at, cell in enumerate(cells)]
     numbers = {at: parse_number(match[1], decimal) or parse_number(match[1]) for at, match in found if match}
     places = [at for at, number in numbers.items() if number is not None]
     axis = np.array([numbers[at] for at in places], dtype=float)
