@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton
+from PySide6.QtWidgets import QMenu, QPushButton
 
 from ..widgets.controls import button, no_mnemonic
 from ..widgets.icons import set_icon
 
 if TYPE_CHECKING:
+    from .window import Window
     from .workbench import Workbench
 
 Key = QKeySequence.StandardKey
@@ -152,16 +153,15 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
 class Actions:
     """Makes the menus. Whoever carries a command out binds it; buttons for it follow its state."""
 
-    def __init__(self, window: QMainWindow, bind_all: Callable[[], object]) -> None:
-        """`bind_all` is called before a menu opens or a command is carried out."""
-        self._bind_all = bind_all
+    def __init__(self, window: "Window") -> None:
+        self._window = window
         self._handlers: dict[str, Callable[[], object]] = {}
         self.commands = {each.name: each for menu in MENUS.values() for each in menu if each}
         self._actions: dict[str, QAction] = {}
         self._submenus: dict[str, QMenu] = {}
         for title, commands in MENUS.items():
             menu = window.menuBar().addMenu(title)
-            menu.aboutToShow.connect(bind_all)
+            menu.aboutToShow.connect(lambda: window.workbench)  # which binds and enables the commands
             for command in commands:
                 menu.addSeparator() if command is None else self._add(command, menu)
 
@@ -207,7 +207,6 @@ class Actions:
             self[name].setEnabled(bool(command.when(bench)))
 
     def _carry_out(self, name: str) -> None:
-        self._bind_all()
         if self[name].isEnabled() and name in self._handlers:
             self._handlers[name]()
 
@@ -217,7 +216,7 @@ class Actions:
             action = menu.addMenu(submenu)
         else:
             action = menu.addAction(command.text)
-            action.triggered.connect(lambda: self._carry_out(command.name))
+            action.triggered.connect(lambda: self._window.once_loaded(lambda: self._carry_out(command.name)))
         if isinstance(command.keys, Key):
             action.setShortcuts(command.keys)
         else:

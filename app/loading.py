@@ -32,4 +32,6 @@ def import_pages() -> Iterator[None]:
 
 def _import() -> None:
     import_module(".workbench", __package__)
-    import_module("..engine.kind", __package__).all_kinds()  # before any worker's imports could race with these
+    import_module(
+        "..engine.kind", __package__
+    ).all_kinds()  # before any worker's imports could race with these

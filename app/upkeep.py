@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
 _COLLECT_MS = 25
-_YOUNG_OBJECTS, _OBJECTS_BETWEEN_SWEEPS = 2000, 15_000
+_YOUNG_OBJECTS, _OBJECTS_BETWEEN_SWEEPS, _TOO_MANY_TO_VISIT = 2000, 15_000, 40_000
 _SWEEP_SECONDS = 0.012
 _UNATTENDED_SECONDS = 60
 # Painting takes Python's lock hundreds of times, and each time may wait this long for a worker to yield it.
@@ -48,7 +48,12 @@ class Upkeep(QObject):
             self._attended = time.monotonic()
         if (young := gc.get_count()[0]) > _YOUNG_OBJECTS:
             self._unswept, self._attended = self._unswept + young, time.monotonic()
-            gc.collect(1) if self._unswept < _OBJECTS_BETWEEN_SWEEPS else self._sweep()
+            if young > _TOO_MANY_TO_VISIT:
+                self._freeze()
+            elif self._unswept > _OBJECTS_BETWEEN_SWEEPS:
+                self._sweep()
+            else:
+                gc.collect(1)
         elif self._frozen and time.monotonic() - self._attended > _UNATTENDED_SECONDS:
             gc.unfreeze()
             self._sweep()
@@ -58,5 +63,8 @@ class Upkeep(QObject):
         began, self._unswept = time.perf_counter(), 0
         gc.collect()
         if time.perf_counter() - began > _SWEEP_SECONDS:
-            gc.freeze()
-            self._frozen = True
+            self._freeze()
+
+    def _freeze(self) -> None:
+        gc.freeze()
+        self._unswept, self._frozen = 0, True

@@ -1,6 +1,6 @@
 """The frame of the window and its start page. They need only Qt, so they show before the engine is imported."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -45,7 +45,7 @@ class Window(QMainWindow):
         self.setWindowTitle("Swarmscope")
         QApplication.setWindowIcon(application_icon())
         self.setAcceptDrops(True)
-        self.commands = Actions(self, lambda: self.workbench)
+        self.commands = Actions(self)
         self.set_theme(self.preferences.get("theme", "system"))
         self.header, self._stack = Header(), QStackedWidget()
         self.pages: dict[str, QWidget] = {}
@@ -71,15 +71,17 @@ class Window(QMainWindow):
         return self._bench
 
     def begin(self, paths: Sequence[Path]) -> None:
-        """Load the workbench a step at a time, and open what the program was started with."""
-
-        def go_on() -> None:
-            if not self._shut:
-                loaded = next(self._loading, True)
-                self.workbench.begin(paths) if loaded else QTimer.singleShot(1, self, go_on)
-
+        """Load the workbench, and open what the program was started with."""
         self.start_page.show_reading(bool(paths))
-        QTimer.singleShot(0, self, go_on)
+        QTimer.singleShot(0, self, lambda: self._load_then(lambda: self.workbench.begin(paths)))
+
+    def once_loaded(self, action: Callable[[], object]) -> None:
+        """For what the user asks of the workbench, perhaps before it is there."""
+        if "workbench" in self.__dict__:
+            action()
+        else:
+            self.header.show_work("Getting ready…")
+            self._load_then(action)
 
     def add_page(self, name: str, page: QWidget) -> None:
         self.pages[name] = page
@@ -141,10 +143,21 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.dragEnterEvent(event)
-        self.workbench.opening.dropped(_dropped_paths(event))
+        paths = _dropped_paths(event)
+        self.once_loaded(lambda: self.workbench.opening.dropped(paths))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self.workbench.exports.offer_picture(self.childAt(event.pos()), event.globalPos())
+        if self.current != "start":
+            self.workbench.exports.offer_picture(self.childAt(event.pos()), event.globalPos())
+
+    def _load_then(self, action: Callable[[], object]) -> None:
+        if self._shut:
+            return
+        if next(self._loading, True):
+            self.workbench.refresh_soon()
+            action()
+        else:
+            QTimer.singleShot(1, self, lambda: self._load_then(action))
 
     def _load(self) -> Generator[None, None, None]:
         yield from import_pages()
@@ -165,9 +178,12 @@ class Window(QMainWindow):
             full_screen=lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen),
         )
         self.header.step_chosen.connect(lambda name: self.commands[f"go_{name}"].trigger())
-        self.start_page.project_chosen.connect(lambda path: self.workbench.opening.open([path]))
-        self.demos.chosen.connect(lambda story: self.workbench.tour.start(story))
-        self.demos.presenting_asked.connect(lambda: self.workbench.tour.present())
+        later = self.once_loaded
+        self.start_page.project_chosen.connect(
+            lambda path: later(lambda: self.workbench.opening.open([path]))
+        )
+        self.demos.chosen.connect(lambda story: later(lambda: self.workbench.tour.start(story)))
+        self.demos.presenting_asked.connect(lambda: later(lambda: self.workbench.tour.present()))
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
 
     def _follow_theme(self) -> None:

@@ -182,11 +182,8 @@ class Workbench(QObject):
             self.runner.cancel(job)
 
     def _show_opened(self) -> None:
-        if self.session.contents.sources or not self.classifying.batches:
-            self.window.go("data")
-        else:
-            self.classifying.show(self.classifying.batches[-1])
-            self.window.go("classify")
+        only_verdicts = self.classifying.batches and not self.session.contents.sources
+        self.window.go("classify" if only_verdicts else "data")
 
     def _show_finished(self, entry: Entry) -> None:
         """Go to the result, unless the user is busy with something else."""

@@ -35,7 +35,11 @@ CALM_TURNS = 20
 # For each kind with a file for each sample: the suffix, the first line, and the columns around a signal.
 FILES = {
     "EEG": ("txt", "", lambda signal: [signal]),
-    "Raman": ("csv", "Raman shift (cm-1),Intensity", lambda signal: [400 + 3 * np.arange(POINTS), 500 + signal]),
+    "Raman": (
+        "csv",
+        "Raman shift (cm-1),Intensity",
+        lambda signal: [400 + 3 * np.arange(POINTS), 500 + signal],
+    ),
     "VNA": ("s1p", "# MHz S DB R 50", lambda signal: [100 + np.arange(POINTS), signal / 50 - 9, signal]),
 }
 START_UP = """
@@ -178,7 +182,9 @@ class Driver:
             seconds, stall, own = np.max([self.watch(action) for action in actions], axis=0)
             print_row(name, step, f"{seconds:.2f}", f"{1000 * stall:.0f}", f"{1000 * own:.0f}")
             name = ""
-            if problems := [each for each in self.window.messages.notices if each.property("role") == "problem"]:
+            if problems := [
+                each for each in self.window.messages.notices if each.property("role") == "problem"
+            ]:
                 raise SystemExit(problems[0].text.text())
         self.watch(self.command("close_project"))
 

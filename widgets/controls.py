@@ -269,12 +269,16 @@ class Chooser(QComboBox):
         super().wheelEvent(event) if self.hasFocus() else event.ignore()
 
 
-def progress_bar(name: str) -> QProgressBar:
-    bar = QProgressBar()
-    bar.setRange(0, 1000)
-    bar.setTextVisible(False)
-    bar.setAccessibleName(name)
-    return bar
+class ProgressBar(QProgressBar):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setTextVisible(False)
+        self.setAccessibleName(name)
+
+    def show_share(self, share: float | None) -> None:
+        """With None it only shows that work goes on."""
+        self.setMaximum(0 if share is None else 1000)
+        self.setValue(round(1000 * (share or 0)))
 
 
 class Notice(QFrame):

@@ -7,6 +7,7 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelection,
     QItemSelectionModel,
+    QRect,
     QSignalBlocker,
     Qt,
     Signal,
@@ -26,6 +27,8 @@ _DISPLAY, _TIP, _DOT = (
 )
 _MEASURED_ROWS = 40
 _WIDEST_LETTERS = 200
+_MOST_LINES = 5
+_PADDING, _DOT_WIDTH = 18, 22
 
 
 def cell_text(value: object) -> str:
@@ -85,6 +88,8 @@ class Grid(QTableView):
         super().__init__()
         self._rows, self._stretch = _Rows(self), stretch
         self._natural: list[int] = []
+        self._wrapped: int | None = None
+        self._samples: list[str] = []
         self.setModel(self._rows)
         self.setAccessibleName(name)
         self.setProperty("role", "bare" if bare else "")
@@ -104,8 +109,16 @@ class Grid(QTableView):
         header.setSelectionModel(QItemSelectionModel(self._rows, self))
         self.selectionModel().selectionChanged.connect(lambda: self.chosen.emit())
 
-    def show_rows(self, columns: Sequence[str], count: int, cells: Cells, dots: Dots | None = None) -> None:
-        rows = self._rows
+    def show_rows(
+        self,
+        columns: Sequence[str],
+        count: int,
+        cells: Cells,
+        dots: Dots | None = None,
+        wrapped: int | None = None,
+    ) -> None:
+        """Rows grow to a few lines if the text of the column `wrapped` needs it."""
+        rows, self._wrapped = self._rows, wrapped
         with QSignalBlocker(self):
             rows.beginResetModel()
             rows.columns, rows.count, rows.cells, rows.dots = columns, count, cells, dots
@@ -114,9 +127,11 @@ class Grid(QTableView):
         metrics = self.fontMetrics()
         self._natural = [
             max(metrics.horizontalAdvance(cell_text(value)[:_WIDEST_LETTERS]) for value in values)
-            + (40 if dots and any(dots(at, place) is not None for at in measured) else 18)
+            + _PADDING
+            + _DOT_WIDTH * bool(dots and any(dots(at, place) is not None for at in measured))
             for place, values in enumerate(zip(columns, *map(cells, measured), strict=False))
         ]
+        self._samples = [] if wrapped is None else [cell_text(cells(at)[wrapped]) for at in measured]
         self._share_width()
 
     def show_table(self, table: Table, dots: Dots | None = None) -> None:
@@ -173,9 +188,26 @@ class Grid(QTableView):
             )
             widths = [width + max(room - sum(widths), 0) // len(widths) for width in widths]
         else:
-            spare = room - sum(widths)  # a long column is cut only as far as the others need it to be
-            widths = [min(width, max(width + spare, room * 2 // 5)) for width in widths]
-            own = widths[self._stretch]
-            widths[self._stretch] = max(room - sum(widths) + own, min(own, room // 4))
+            widths = _cut_to_fit(widths, room, self._stretch if self._wrapped is None else self._wrapped)
         for place, width in enumerate(widths):
             self.setColumnWidth(place, width)
+        lines, metrics = 1, self.fontMetrics()
+        if self._wrapped is not None:
+            area = QRect(0, 0, widths[self._wrapped] - _PADDING, 0)
+            heights = (
+                metrics.boundingRect(area, Qt.TextFlag.TextWordWrap, text).height() for text in self._samples
+            )
+            lines = min(max(heights, default=0) // metrics.height() or 1, _MOST_LINES)
+        self.setWordWrap(lines > 1)
+        self.verticalHeader().setDefaultSectionSize(lines * metrics.lineSpacing() + 9)
+
+
+def _cut_to_fit(natural: Sequence[int], room: int, main: int) -> list[int]:
+    """The widest columns are cut first. The main one may be half as wide again, and takes what is left."""
+    widths, shares = list(natural), {place: 3 if place == main else 2 for place in range(len(natural))}
+    for place in sorted(shares, key=lambda place: natural[place] / shares[place]):
+        widths[place] = min(natural[place], room * shares[place] // sum(shares.values()))
+        room -= widths[place]
+        del shares[place]
+    widths[main] += room
+    return widths

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
-from .controls import Line, button, label, progress_bar, row
+from .controls import Line, ProgressBar, button, label, row
 from .icons import set_icon
 
 STEPS = {"start": "home", "data": "data", "train": "train", "results": "results", "classify": "classify"}
@@ -30,7 +30,7 @@ class Header(QFrame):
             for name, icon in STEPS.items()
         }
         self.project, self.simulated = Line(role="muted"), label("Simulated data", "badge")
-        self.activity, self.bar = Line(role="muted"), progress_bar("Progress")
+        self.activity, self.bar = Line(role="muted"), ProgressBar("Progress")
         self.bar.setFixedWidth(120)
         self.cancel = button("", self.cancel_clicked.emit, "close", "flat", "Cancel this")
         self._working = QWidget()
@@ -61,4 +61,4 @@ class Header(QFrame):
         self._working.setVisible(bool(text))
         if text != self.activity.text():
             self.activity.setText(text)
-        self.bar.setValue(round(1000 * fraction))
+        self.bar.show_share(fraction or None)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from pyqtgraph.icons import getGraphPixmap
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy
@@ -41,7 +42,8 @@ class Plot(pg.GraphicsView):
 
     hovered = Signal(float, float)
     clicked = Signal(float, float, bool)  # and whether it was a double click
-    legend_offset: tuple[int, int] = (-10, 6)  # negative numbers count from the right and the bottom
+    # Negative numbers count from the right and the bottom. With None it stands beside the plot, and hides nothing.
+    legend_offset: tuple[int, int] | None = (-10, 6)
     _theme: Colours | None = None
 
     def __init__(self, x_title: str = "", y_title: str = "") -> None:
@@ -199,7 +201,12 @@ class Plot(pg.GraphicsView):
         if name:
             if self._legend is None:
                 self._legend = pg.LegendItem(offset=self.legend_offset, verSpacing=-4)
-                self._legend.setParentItem(self.box)
+                if self.legend_offset:
+                    self._legend.setParentItem(self.box)
+                else:
+                    self._legend.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+                    self._legend.size = ()  # or it would place itself
+                    self.cells.addItem(self._legend, *_AXIS_CELLS["right"])
                 self._tint_legend()
             self._legend.addItem(item, html.escape(name))
             self._legend.show()
@@ -250,7 +257,7 @@ class Plot(pg.GraphicsView):
     def _offer_fit(self) -> None:
         """After a zoom with the mouse, a button in the corner shows everything again."""
         if self._fit_button is None:
-            button = self._fit_button = pg.ButtonItem(pg.icons.getGraphPixmap("auto"), 14, self.centralWidget)
+            button = self._fit_button = pg.ButtonItem(getGraphPixmap("auto"), 14, self.centralWidget)
             button.setToolTip("Show everything")
             button.setPos(2, 2)
             button.clicked.connect(lambda: (self.box.enableAutoRange(), button.hide()))
@@ -271,6 +278,7 @@ class Plot(pg.GraphicsView):
     def _write_titles(self) -> None:
         for side, title in self._titles.items():
             self.axis(side).setLabel(html.escape(title), color=colours().muted)
+            self.axis(side).resizeEvent()  # centres the new title
         titles = " against ".join(filter(None, reversed(self._titles.values())))
         self.setAccessibleName(self._name or titles or "Plot")
 

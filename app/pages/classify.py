@@ -35,7 +35,7 @@ from ...widgets.controls import (
 from ...widgets.dialogs import ReadingDialog
 from ...widgets.grid import Grid
 from ...widgets.kind_view import VerdictView
-from ...widgets.theme import colours, series_colour
+from ...widgets.theme import series_colour
 from ...widgets.wording import CLASSIFYING_MENU, in_window_words
 from .page import Page, ViewHost
 
@@ -58,6 +58,7 @@ class ClassifyPage(Page):
         self._build()
         self.commands.bind(classify_options=self._ask_options, new_list=lambda: self.classifying.show(None))
         self.redraw_on(self.classifying.changed, self.session.records_changed)
+        self.session.replaced.connect(lambda: self._list(None))
         self.classifying.judged.connect(self._select)
         self.classifying.model_opened.connect(self._show_soon)
         bench.window.theme_changed.connect(self._show_soon)
@@ -159,7 +160,7 @@ class ClassifyPage(Page):
         self._wanted = verdict
 
     def _list(self, batch: Batch | None) -> None:
-        self._batch = batch
+        self._batch, chosen, self._wanted = batch, self._wanted, None
         verdicts: Sequence[Verdict] = batch.verdicts if batch else ()
         codes = {name: code for code, name in enumerate(batch.classes if batch else ())}
 
@@ -168,16 +169,17 @@ class ClassifyPage(Page):
 
         def dot(at: int, place: int) -> QColor | None:
             name = verdicts[at].verdict
-            if place != 1 or name is None:
-                return None
-            return series_colour(codes[name]) if name in codes else QColor(colours().muted)
+            return series_colour(codes[name]) if place == 1 and name in codes else None
 
-        self.grid.show_rows(("Sample", "Verdict", "Probability"), len(verdicts), cells, dot)
-        wanted = next((at for at, each in enumerate(verdicts) if each is self._wanted), 0)
-        self.grid.select_rows([wanted] * bool(verdicts))
         tally = Counter(each.verdict or CANNOT_JUDGE for each in verdicts)
-        if not tally.keys() <= {*codes, CANNOT_JUDGE}:  # mixtures, which are too many to list
-            tally = Counter("judged" if each.verdict else CANNOT_JUDGE for each in verdicts)
+        titles = "Sample", "Verdict", "Probability"
+        if tally.keys() <= {*codes, CANNOT_JUDGE}:
+            self.grid.show_rows(titles, len(verdicts), cells, dot)
+        else:  # mixtures, which are long, and too many to count one by one
+            self.grid.show_rows(titles, len(verdicts), cells, wrapped=1)
+            tally = Counter("Judged" if each.verdict else CANNOT_JUDGE for each in verdicts)
+        wanted = next((at for at, each in enumerate(verdicts) if each is chosen), 0)
+        self.grid.select_rows([wanted] * bool(verdicts))
         self._tally.setText(listed([f"{name}: {count:,}" for name, count in tally.most_common()], 6))
         self._show_soon()
 

@@ -52,6 +52,10 @@ class DataPage(Page):
         self.tabs.setCurrentIndex(0)
         self.samples.narrow(names, why)
 
+    def show_classes(self) -> None:
+        self.bench.window.go("data")
+        self.tabs.setCurrentWidget(self.classes)
+
     def draw(self) -> None:
         contents, dataset = self.session.contents, self.session.dataset
         if dataset is None:
@@ -188,16 +192,16 @@ class DataPage(Page):
                 lambda: sources.ask(question),
             )
         elif len(self.session.contents.labels) < 2 and len(dataset.samples) > 1:
-            text = "Training needs at least two labels. Select samples and press Label, or take them from a sheet."
-            if self.session.contents.columns:
-                self.notice.tell(text, "info", "Choose a column…", self._choose_label_column)
-            else:
-                self.notice.tell(text, "info", "Choose a sheet…", self.commands["labels_file"].trigger)
+            columns = self.session.contents.columns
+            where = "a column" if columns else "a sheet"
+            text = f"Training needs at least two labels. Select samples and press Label, or take them from {where}."
+            choose = self._choose_label_column if columns else self.commands["labels_file"].trigger
+            self.notice.tell(text, "info", f"Choose {where}…", choose)
         else:
             self.notice.tell("")
 
     def _choose_label_column(self) -> None:
-        self.tabs.setCurrentWidget(self.classes)
+        self.show_classes()
         self.classes.columns["label"].showPopup()
 
     def _draw_notes(self, dataset: Dataset) -> None:

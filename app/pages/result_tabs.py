@@ -111,7 +111,7 @@ class FeaturesTab(Tab):
     def draw(self, entry: Entry) -> None:
         run, dataset = entry.record, self.bench.session.dataset
         self._list.setVisible(bool(run.selected) and type(run) is Run)
-        self._count.setText(run.features_sentence)
+        self._count.setText(counted(len(run.selected), "leading feature"))
         self.grid.show_table(summaries.features_table(run))
         say(self._parameters, f"Final model: {summaries.parameters_text(run)}" * bool(run.parameters))
         kind = run.model.card.kind

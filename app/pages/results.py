@@ -1,5 +1,6 @@
 """The Results step: one plain sentence first, then the figures, and all that can be asked of them."""
 
+import re
 from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QSignalBlocker
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from ..workbench import Workbench
 
 T = TypeVar("T", bound=Tab)
+
+_NO_BETTER = re.compile(r"^[^.]* no better than chance[^.]*\.")
 
 
 class ResultsPage(Page):
@@ -87,7 +90,6 @@ class ResultsPage(Page):
         self._holders = {tab: column(on=holder) for tab, holder in holders.items()}
         for tab, holder in holders.items():
             self.tabs.addTab(holder, tab.title)
-        self._tab(TABS[0])  # made now, so that a finished run shows at once
         self.tabs.currentChanged.connect(self._draw_tab)
         corner = QWidget()
         row(self.chooser, on=corner).setContentsMargins(0, 0, 0, 2)
@@ -95,6 +97,7 @@ class ResultsPage(Page):
         self._loaded = QWidget()
         top = column(row((self.headline, 1), tools, gap=16), self.caveats, gap=2)
         column(top, self.warnings, self.notice, (self.tabs, 1), gap=6, on=self._loaded)
+        self.faces.addWidget(self._loaded)
 
     def _draw_headline(self, record: Run | Comparison) -> None:
         """The sentence with the result is large, and the warnings among those that follow it stand out."""
@@ -106,11 +109,16 @@ class ResultsPage(Page):
         rest = headline[end:]
         for warning in warnings:
             rest = rest.replace(f" {warning}", "")
+        if isinstance(record, Run) and record.figures and not record.figures.beats_chance:
+            rest = _NO_BETTER.sub("", rest, 1)  # a warning says it, and what follows from it
         self.headline.setText(headline[:end])
         say(self.caveats, in_window_words(rest.strip()))
         marked = headline.startswith(SIMULATED)
         shown = (each for each in warnings if not (marked and "simulated" in each))
-        self.warnings.tell(in_window_words(" ".join(shown)), "caution")
+        offer = "Choose the classes" * (type(record) is Run and record.figures is None)
+        self.warnings.tell(
+            in_window_words(" ".join(shown)), "caution", offer, self.bench.data_page.show_classes
+        )
 
     def _draw_notice(self, entry: Entry) -> None:
         if entry.unsaved:
@@ -125,9 +133,8 @@ class ResultsPage(Page):
         entry, which = self.session.shown, TABS[self.tabs.currentIndex()]
         if entry is None or not which.suits(entry.record):
             return
-        if which not in self._made:  # making it and drawing it each get a turn
-            self._tab(which)
-            self.bench.runner.soon(self._draw_tab)
+        if which not in self._made:  # making, drawing and showing it each get a turn
+            self.bench.runner.soon(lambda: (self._tab(which), self.bench.runner.soon(self._draw_tab)))
             return
         # Records hold arrays, so they are compared by identity; keeping them keeps their ids their own.
         marks = [(each.unsaved, each.outdated) for each in self.session.results]
@@ -135,7 +142,7 @@ class ResultsPage(Page):
         if before is None or before[0] is not now[0] or before[1:] != now[1:]:
             self._drawn[which] = now
             self._made[which].draw(entry)
-        self._made[which].show()
+        self.bench.runner.soon(self._made[which].show)
 
     def _tab(self, which: type[Tab]) -> Tab:
         if which not in self._made:

@@ -16,6 +16,7 @@ from ...widgets.advanced import Advanced, with_method
 from ...widgets.controls import (
     EmptyState,
     Line,
+    ProgressBar,
     button,
     card,
     column,
@@ -23,7 +24,6 @@ from ...widgets.controls import (
     label,
     panel,
     paragraph,
-    progress_bar,
     row,
     say,
     scrolled,
@@ -41,6 +41,9 @@ if TYPE_CHECKING:
 _USUAL_RIVALS = ("auto", "bgsa", "random", "svm")
 _MOST_QUEUE_ROWS = 4
 _GETTING_READY = "Getting ready…"
+_COMPILING = (
+    "After it is installed, Swarmscope first compiles its fast code. That takes a quarter of a minute, once."
+)
 _TICKS_PER_DRAWING = 3
 
 
@@ -48,7 +51,7 @@ class QueueRow(QWidget):
     def __init__(self, job: Job, cancel: Callable[[], object]) -> None:
         super().__init__()
         self._job = job
-        self.status, self.bar = Line(role="muted"), progress_bar(f"Progress of {job.title}")
+        self.status, self.bar = Line(role="muted"), ProgressBar(f"Progress of {job.title}")
         self.cancel = button("Cancel", cancel, tip=f"Cancel {job.title}")
         row(
             (column(row(Line(job.title, "heading"), None, self.status), self.bar, gap=4), 1),
@@ -59,7 +62,7 @@ class QueueRow(QWidget):
 
     def update_progress(self, first: bool) -> None:
         self.status.setText(self._job.status() or (_GETTING_READY if first else "Waiting"))
-        self.bar.setValue(round(1000 * self._job.fraction))
+        self.bar.show_share((self._job.fraction or None) if first else 0)
 
 
 class TrainPage(Page):
@@ -198,7 +201,7 @@ class TrainPage(Page):
         job = self._watched
         curves = dict(job.curves) if job and not job.cancelled.is_set() else {}
         steps = sum(map(len, curves.values()))
-        if steps == self._steps_drawn:
+        if steps and steps == self._steps_drawn:
             return
         self._steps_drawn = steps
         if job and steps:
@@ -206,8 +209,12 @@ class TrainPage(Page):
             self._live.setCurrentWidget(self.search)
             return
         self._live.setCurrentWidget(self._waiting_card)
-        if self.rows:
+        if job in self.rows and job.started is None:
+            self._waiting.tell(_GETTING_READY, _COMPILING)
+        elif self.rows:
             self._waiting.tell("Working…", "If the method searches, its progress is drawn here.")
+        elif len(self.session.contents.labels) < 2:
+            self._waiting.tell("The samples need labels", "Give them at least two different ones under Data.")
         else:
             self._waiting.tell("Ready when you are", "Press Train. The usual settings suit most data.")
 

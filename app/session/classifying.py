@@ -48,18 +48,26 @@ class Classifying(QObject):
         self._session, self._runner = session, session.runner
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
+        self._evidence: dict[Entry, tuple[Model, dict[tuple[str, str], Sample]]] = {}
         self._forget()
         session.replaced.connect(self._forget)
 
     def _forget(self) -> None:
         self.files: list[ModelFile] = []
         self.options = ReadOptions()
-        self.shown: Entry | None = None  # the batch on the page
+        self.shown = next(reversed(self.batches), None)  # the batch on the page
         self.written: set[Path] = set()  # exports, which a watched folder must not take for data
         self._chosen: Entry | ModelFile | None = None
-        self._growing: tuple[Entry, Model] | None = None
-        self._evidence: dict[Entry, tuple[Model, dict[tuple[str, str], Sample]]] = {}
+        self._start_list()
         self.stop_watching()
+
+    def _start_list(self) -> None:
+        self._session.let_go(self._samples_read())
+        self._growing: tuple[Entry, Model] | None = None
+        self._evidence = {}
+
+    def _samples_read(self) -> list[Sample]:
+        return [sample for _, own in self._evidence.values() for sample in own.values()]
 
     @property
     def source(self) -> Entry | ModelFile | None:
@@ -104,7 +112,7 @@ class Classifying(QObject):
         """None starts a new list."""
         self.shown = batch
         if batch is None:
-            self._growing, self._evidence = None, {}
+            self._start_list()
         self.changed.emit()
 
     def evidence(self, verdict: Verdict) -> tuple[Sample, Model] | None:
@@ -151,8 +159,7 @@ class Classifying(QObject):
 
     def files_read(self) -> list[Path]:
         """The files behind the verdicts that are in memory, companions included."""
-        samples = (sample for _, own in self._evidence.values() for sample in own.values())
-        return [file for sample in samples for file in sample.files]
+        return [file for sample in self._samples_read() for file in sample.files]
 
     def classify(self, paths: Sequence[Path], key: str | None = None) -> None:
         model, options = self.model, self.options

@@ -77,6 +77,8 @@ class Session(QObject):
         """Close the project, cancel all work on it, and go on with another or with none."""
         self.runner.cancel_where(lambda job: job.owner is self)
         self.release(self.store)
+        verdicts = (each for entry in self.entries for each in getattr(entry.record, "verdicts", ()))
+        self.let_go([*verdicts, *(self.dataset.samples if self.dataset else ())])
         self.store, self.contents = store or Store(), contents or Contents()
         self.request, self.entries = request or Request(), list(entries)
         self.memos, self.unsaved_memos = dict(memos or {}), set()
@@ -88,6 +90,16 @@ class Session(QObject):
 
     def release(self, store: Store) -> None:
         self.runner.submit(Lane.SAVING, lambda _: store.close(), lasting=True)
+
+    def let_go(self, parts: list[Any]) -> None:
+        """Hold these until the old project is closed, then free them one by one: all at once would be a stall."""
+
+        def free(_: object) -> None:
+            while parts:
+                parts.pop()
+
+        if parts:
+            self.runner.submit(Lane.SAVING, lambda _: None, lambda _: self.runner.submit(Lane.VIEWS, free))
 
     def save(
         self,

@@ -99,7 +99,7 @@ class SpectrumRunView(RunView):
             )
         named = ", ".join(f"{(axis[first] + axis[last]) / 2:.0f}" for first, last in bands[:_NAMED_BANDS])
         chosen = (
-            f"The shaded bands weigh most, above all {named} {SHIFT}; "
+            f"{run.features_sentence} The shaded bands weigh most, above all {named} {SHIFT}; "
             "the stronger the shade, the more folds chose them too."
             if bands
             else "The model uses the whole spectrum."

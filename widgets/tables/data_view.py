@@ -18,7 +18,6 @@ _SYMBOLS = ("o", "t1", "s", "d", "t", "p", "star")
 _MOST_POINTS = 3000
 _MOST_RINGS = 200
 _MOST_CLASSES = 12
-_LEGEND_ROOM = 0.35
 _NEAR_PIXELS = 10
 
 
@@ -34,9 +33,10 @@ class TableDataView(DataView):
         tip = "See how the table was understood, and correct it."
         self.import_button = button("&Import settings…", self._open_import, tip=tip)
         self.heat_map, self.scatter = HeatMapPlot(), Plot()
+        self.scatter.legend_offset = None
         self.scatter.show_readout(self._nearest_sample)
         self.caption = paragraph(role="muted")
-        plots = row((self.heat_map, 5), (self.scatter, 4))
+        plots = row((self.heat_map, 1), (self.scatter, 1))
         column(row((self.summary, 1), self.import_button), (plots, 1), self.caption, on=self)
 
     def show_samples(self, dataset: Dataset, selected: Sequence[Sample]) -> None:
@@ -78,8 +78,6 @@ class TableDataView(DataView):
         if len(classes) > _MOST_CLASSES:
             x, y = overview.components[overview.codes >= _MOST_CLASSES - 1][::step].T
             self.scatter.points(x, y, colours().muted, "other classes", size=5)
-        low, high = overview.components[:, 0].min(), overview.components[:, 0].max()
-        self.scatter.box.setXRange(low, high + _LEGEND_ROOM * (high - low))
         self._rings = self.scatter.add(
             pg.ScatterPlotItem(size=17, brush=None, pen=pg.mkPen(colours().ink, width=1.5))
         )

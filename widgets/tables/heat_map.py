@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 
 from ...engine.tables.overview import HeatMap
 from ..plots import Plot
@@ -12,7 +12,6 @@ from ..theme import colours, series_colour
 
 _LIMIT = 2.5  # standard deviations at the ends of the colour scale
 _LONGEST_NAME = 22
-_LETTERS_ACROSS = 45  # a class whose name would run into the last one's goes by its colour
 _MOST_MARKS = 200
 
 
@@ -29,6 +28,7 @@ class HeatMapPlot(Plot):
         self._marks = pg.ScatterPlotItem()
         self.box.invertY(True)
         self.box.setMouseEnabled(y=False)
+        self.box.sigResized.connect(self._name_classes)
         self.show_readout(self._under_mouse)
 
     def show_map(self, heat_map: HeatMap) -> None:
@@ -37,19 +37,15 @@ class HeatMapPlot(Plot):
         height, width = heat_map.scores.shape
         area = QRectF(0, -0.5, width, height)
         self.image(heat_map.scores, area, (-_LIMIT, _LIMIT), diverging=True)
-        band, ticks, free_from = height / 40, [], -np.inf
-        for code, name in enumerate(heat_map.classes):
+        band = height / 40
+        for code in range(len(heat_map.classes)):
             own = np.flatnonzero(heat_map.codes == code)
             if own.size:
                 edges = {"x0": [own[0]], "x1": [own[-1] + 1], "y0": [height - 0.5 + band / 4], "height": band}
                 self.bars(series_colour(code), **edges)
                 if own[0]:
                     self.line([own[0]] * 2, [-0.5, height - 0.5], colours().surface, width=2)
-                middle, half = own.mean() + 0.5, (len(shortened(name)) + 1) * width / _LETTERS_ACROSS / 2
-                if middle - half >= free_from:
-                    ticks.append((middle, shortened(name)))
-                    free_from = middle + half
-        self.set_ticks("bottom", ticks)
+        self._name_classes()
         self.set_tick_names("left", [shortened(name) for name in heat_map.features])
         self._marks = self.points([], [], colours().ink, size=9, symbol="t")
         self.box.setLimits(xMin=0, xMax=width)
@@ -61,6 +57,17 @@ class HeatMapPlot(Plot):
             places = [at + 0.5 for at, name in enumerate(self.shown.samples) if name in samples]
             places = places if len(places) < min(len(self.shown.samples), _MOST_MARKS) else []
             self._marks.setData(places, [-0.5 - len(self.shown.features) / 70] * len(places))
+
+    def _name_classes(self) -> None:
+        """Each name is cut to the width of its band."""
+        if self.shown is not None:
+            codes, elided = self.shown.codes, self.fontMetrics().elidedText
+            ticks = []
+            for code, name in enumerate(self.shown.classes):
+                if (own := np.flatnonzero(codes == code)).size:
+                    room = int(self.box.width() * own.size / len(codes))
+                    ticks.append((own.mean() + 0.5, elided(name, Qt.TextElideMode.ElideRight, room)))
+            self.set_ticks("bottom", ticks)
 
     def _under_mouse(self, x: float, y: float) -> str:
         row, column = round(y), int(np.floor(x))

@@ -22,6 +22,7 @@ class TableVerdictView(VerdictView):
         super().__init__()
         self.caption = paragraph()
         self.values, self.evidence = Plot("Standard deviations from the middle of the classes"), Plot()
+        self.values.legend_offset = None
         self.evidence.axis("left").hide()
         for plot in (self.values, self.evidence):
             plot.box.invertY(True)
@@ -71,7 +72,4 @@ class TableVerdictView(VerdictView):
         self.values.set_tick_names("left", [shortened(names[at]) for at in model.profile.columns[:count]])
         low = min(own.min(), ((means - spreads - middle) / unit).min()) - 0.3
         high = max(own.max(), ((means + spreads - middle) / unit).max())
-        # The legend needs the right quarter.
-        self.values.box.setRange(
-            xRange=(low, high + 0.45 * (high - low)), yRange=(-0.7, count - 0.3), padding=0
-        )
+        self.values.box.setRange(xRange=(low, high + 0.3), yRange=(-0.7, count - 0.3), padding=0)
