@@ -22,6 +22,7 @@ from .finishing import finish_run
 from .pieces import event_marks, mark_counts, prepare_pieces
 from .readers.bids import bids_bad_channels, bids_columns
 from .readers.files import bundle_recordings, read_recording, recognise_recording, recording_path
+from .readers.patient import HIDDEN_NOTE
 from .settings import EegReadSettings, EegTrainSettings
 from .simulation.seizures import SEIZURE_SIMULATOR
 from .training import prepare_recordings
@@ -66,11 +67,14 @@ class EegKind(Kind):
             columns=bids_columns(path),
             events=reading.events,
             ignored=reading.ignored + bids_bad_channels(path),
-            origin=reading.origin,
+            origin=reading.patient.origin(),
             simulated=reading.simulated,
             notes=reading.notes,
         )
-        return [with_events(sample, options.events)]
+        sample = with_events(sample, options.events)
+        events = reading.patient.hidden_in(sample.events)
+        notes = (HIDDEN_NOTE,) if events != sample.events else ()
+        return [replace(sample, events=events, notes=sample.notes + notes) if notes else sample]
 
     def assemble(self, dataset: Dataset, monitor: Monitor) -> Dataset:
         if not dataset.options.events:

@@ -15,7 +15,7 @@ from ...base.words import counted
 from ...data.columns import column_key
 from ...data.dataset import Event
 from ...data.text import Sheet, is_missing, read_head, read_sheet, read_text
-from ..readers.base import MOST_EVENTS
+from ..readers.base import refuse_many_events
 from ..readers.edf import read_edf_events
 from ..readers.timing import DAY, clock_seconds
 from .meaning import SEIZURE, is_seizure
@@ -166,8 +166,7 @@ def _read_event_sheet(sheet: Sheet, default_label: str) -> EventFile:
         raise InputError(
             f"Its column {unread[0]!r} is not understood. Name it 'duration' or 'end', in seconds."
         )
-    if len(onsets) > MOST_EVENTS:
-        raise InputError(f"It has more than {MOST_EVENTS:,} events, which is the limit.")
+    refuse_many_events(len(onsets))
     label, file = sheet.find(*_LABEL), sheet.find(*_FILE)
     found: dict[str, list[Event]] = {} if file is not None else {"": []}
     for index, (row, line, onset) in enumerate(zip(sheet.rows, sheet.lines, onsets, strict=True)):

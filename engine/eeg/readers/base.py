@@ -1,10 +1,10 @@
 """What all readers share: units, channel lists, anonymous ids, and events from a channel of codes."""
 
-import hashlib
 import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ...data.dataset import Event, ReadOptions
 from ...data.recording import ArraySignals, Channel, Recording, Role
 from ..electrodes import channel_roles, electrode_name
 from ..runs import true_runs
+from .patient import Patient
 
 MICROVOLTS = "µV"
 MOST_CHANNELS = 4096
@@ -27,9 +28,6 @@ VOLTS_NOTE = "The unit is not stated, and the values are so small that they were
 
 _TO_MICROVOLTS = {"": 1e6, "m": 1e3, "milli": 1e3, "u": 1.0, "μ": 1.0, "micro": 1.0, "n": 1e-3, "nano": 1e-3}
 _TO_MICROVOLTS |= {"м": 1e3, "мк": 1.0}
-_PLACEHOLDER = re.compile(
-    r"x*|0*|-1|noname|none|na|unknown|anon\w*|patient|subject|name|id|test|default|deidentified|removed"
-)
 # No amplifier resolves this little in µV, while as volts it is ordinary EEG.
 _STEP_OF_VOLTS = 2e-4
 
@@ -38,13 +36,14 @@ _STEP_OF_VOLTS = 2e-4
 class Reading:
     recording: Recording
     events: tuple[Event, ...] = ()
-    origin: str | None = None
+    patient: Patient = field(default_factory=Patient)
     label: str | None = None
     ignored: tuple[str, ...] = ()
     simulated: bool = False
     notes: tuple[str, ...] = ()
 
 
+@lru_cache(maxsize=256)
 def microvolts_per(unit: str) -> float | None:
     """None if it is no voltage."""
     match = re.fullmatch(r"(\w*?)\s?(?:v(?:olts?)?|\N{CYRILLIC SMALL LETTER VE})", unit.strip().casefold())
@@ -73,10 +72,9 @@ def make_channels(
     roles: Sequence[Role | None] | None = None,
 ) -> tuple[tuple[Channel, ...], list[float], tuple[str, ...]]:
     """The channels, the factor that brings each to its channel's unit, and notes. `roles` are the file's own."""
-    if len(labels) > MOST_CHANNELS:
-        raise InputError(f"It has {len(labels):,} channels; the limit is {MOST_CHANNELS:,}.")
+    refuse_many_channels(len(labels))
     channels, scales, notes = [], [], set()
-    seen: Counter[str] = Counter()
+    seen: dict[str, int] = {}
     for index, (label, role, unit) in enumerate(zip(labels, channel_roles(labels), units, strict=True)):
         role = (roles[index] if roles else None) or role
         scale = microvolts_per(unit)
@@ -92,7 +90,7 @@ def make_channels(
             else:
                 role = "other"
         name = label.strip() or f"Channel {index + 1}"
-        seen[name] += 1
+        seen[name] = seen.get(name, 0) + 1
         channels.append(
             Channel(
                 name=name if seen[name] == 1 else f"{name} ({seen[name]})",
@@ -139,12 +137,43 @@ def missing_companion(name: str, role: str = "data file") -> InputError:
     return InputError(f"Its {role} {name} is missing. Keep the files of a recording together in one folder.")
 
 
-def hashed_origin(*fields: str) -> str | None:
-    """One id for the header fields that name a person, or None if all are placeholders."""
-    keys = [re.sub(r"[\s_,.*?]|(?<=\w)[-/]", "", field.casefold()) for field in fields]
-    if all(_PLACEHOLDER.fullmatch(key) for key in keys):
-        return None
-    return hashlib.sha256("\n".join(keys).encode()).hexdigest()[:12]
+def refuse_many_channels(count: int) -> None:
+    if count < 1:
+        raise InputError("It holds no signal.")
+    if count > MOST_CHANNELS:
+        raise InputError(f"It has {count:,} channels; the limit is {MOST_CHANNELS:,}.")
+
+
+def refuse_many_events(count: int) -> None:
+    if count > MOST_EVENTS:
+        raise InputError(f"It has more than {MOST_EVENTS:,} events, which is the limit.")
+
+
+def refuse_overlong(seconds: float) -> None:
+    if not seconds > 0:
+        raise InputError("It holds no signal.")
+    if seconds > MOST_SECONDS:
+        raise InputError(
+            f"Its header says that it lasts over {MOST_SECONDS // 86400} days, which is the limit."
+        )
+
+
+def header_text(raw: bytes) -> str:
+    """Standards ask for ASCII or UTF-8; clinical systems write Latin-1."""
+    try:
+        text = raw.decode()
+    except UnicodeDecodeError:
+        text = raw.replace(b"\x83\xca", b"\xb5").decode("latin-1")  # the first is µ in Shift JIS
+    return text.replace("\0", " ").strip()
+
+
+def ini_sections(text: str) -> Mapping[str, list[tuple[str, str]]]:
+    """The keys and values under each [name], in lower case. configparser refuses the prose that vendors add."""
+    parts, sections = re.split(r"^\[([\w ]+)\]\s*$", text, flags=re.MULTILINE), defaultdict(list)
+    for name, body in zip(parts[1::2], parts[2::2], strict=True):
+        cut = (line.partition("=") for line in body.split("\n") if not line.startswith(";"))
+        sections[name.casefold()] += [(key.strip(), value.strip()) for key, equals, value in cut if equals]
+    return sections
 
 
 def trigger_events(codes: np.ndarray, rate: float) -> tuple[Event, ...]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,28 +14,28 @@ from ..electrodes import electrode_name, stated_role
 from . import with_mne
 from .arrays import read_arrays, recognise_arrays
 from .base import Reading, array_reading, missing_companion
+from .bci2000 import BCI2000_MARKS, read_bci2000
+from .brainvision import read_brainvision
 from .edf import is_edf, read_edf
 from .folder import beside
+from .gdf import read_gdf
+from .nihon_kohden import NIHON_KOHDEN_MARKS, read_nihon_kohden
 from .persyst import read_persyst
 from .text import read_text_recording, recognise_text
 
-_EDF_SUFFIXES = (".edf", ".bdf")
+Reader = Callable[[Path, ReadOptions], Reading]
+
 _ARRAY_SUFFIXES = (".mat", ".npy")
+_READERS: dict[str, Reader] = {
+    **dict.fromkeys((".edf", ".bdf"), read_edf),
+    **dict.fromkeys((".vhdr", ".ahdr"), read_brainvision),
+    **dict.fromkeys(_ARRAY_SUFFIXES, read_arrays),
+    **dict.fromkeys(with_mne.SUFFIXES, with_mne.read_with_mne),
+    ".gdf": read_gdf,
+    ".lay": read_persyst,
+}
 _TEXT_SUFFIXES = ("", ".txt", ".csv", ".tsv", ".asc", ".dat")
-_NIHON_KOHDEN_SIDES = (
-    ".21e",
-    ".pnt",
-    ".log",
-    ".cmt",
-    ".cn2",
-    ".cn3",
-    ".evt",
-    ".bft",
-    ".eg2",
-    ".egf",
-    ".vf2",
-    ".trd",
-)
+_NIHON_KOHDEN_SIDES = ".21e .pnt .log .cmt .cn2 .cn3 .evt .bft .eg2 .egf .vf2 .trd"
 # Each companion's possible main files.
 _MAIN_SUFFIXES = {
     ".eeg": (".vhdr", ".ahdr"),
@@ -44,26 +44,25 @@ _MAIN_SUFFIXES = {
     ".fdt": (".set",),
     ".dat": (".vhdr", ".lay"),
     ".head": (".data",),
-    **dict.fromkeys(_NIHON_KOHDEN_SIDES, (".eeg",)),
+    **dict.fromkeys(_NIHON_KOHDEN_SIDES.split(), (".eeg",)),
 }
-_NEVER_ALONE = (".vmrk", ".amrk", ".fdt", ".21e", ".pnt")
+_NEVER_ALONE = (".eeg", ".vmrk", ".amrk", ".fdt", ".21e", ".pnt")
+_EGI_MARKS = (b"\0\0\0\2", b"\0\0\0\4", b"\0\0\0\6")
 # What BIDS, PhysioNet and Curry keep beside recordings.
 _PAPERWORK = re.compile(
     r"(participants|.*_(channels|electrodes|scans|sessions))\.tsv|.*\.edf\.(seizures|event)|records-.*|"
     r"subject[-_]info(\.csv)?|annotators|.*\.cdt\.\w+",
     re.IGNORECASE,
 )
-_NIHON_KOHDEN_MARKS = (b"EEG-", b"QI-", b"DAE-")
 
 
 def recognise_recording(path: Path) -> float:
-    name, suffix = path.name.casefold(), path.suffix.casefold()
-    if name.endswith((*_EDF_SUFFIXES, *with_mne.SUFFIXES, *_NEVER_ALONE, ".lay")) or main_file(path) != path:
-        return 1.0
+    suffix = path.suffix.casefold()
     if suffix in _ARRAY_SUFFIXES:
         return recognise_arrays(path)
-    head = _head(path)
-    return 1.0 if is_edf(head) or _has_mne_header(path, head) else recognise_text(path)
+    if suffix in _NEVER_ALONE or main_file(path) != path or _reader(path, _head(path)):
+        return 1.0
+    return recognise_text(path)
 
 
 def _head(path: Path) -> bytes:
@@ -71,14 +70,18 @@ def _head(path: Path) -> bytes:
         return file.read(256)
 
 
-def _has_mne_header(path: Path, head: bytes) -> bool:
-    """BCI2000, EGI's simple binary and Nicolet, whose endings say little."""
-    suffix = path.suffix.casefold()
-    return (
-        (suffix == ".dat" and head.startswith((b"BCI2000V", b"HeaderLen")))
-        or (suffix == ".raw" and head[:3] == bytes(3) and head[3:4] in (b"\2", b"\4", b"\6"))
-        or (suffix == ".data" and beside(path, f"{path.stem}.head") is not None)
-    )
+def _reader(path: Path, head: bytes) -> Reader | None:
+    """By the ending, or by the first bytes where the ending says little. None for text."""
+    suffix = ".fif.gz" if path.name.casefold().endswith(".fif.gz") else path.suffix.casefold()
+    if is_edf(head):
+        return read_edf
+    if suffix == ".eeg" and head.startswith(NIHON_KOHDEN_MARKS):
+        return read_nihon_kohden
+    if suffix == ".dat" and head.startswith(BCI2000_MARKS):
+        return read_bci2000
+    is_egi = path.parent.suffix.casefold() == ".mff" or (suffix == ".raw" and head[:4] in _EGI_MARKS)
+    is_nicolet = suffix == ".data" and beside(path, f"{path.stem}.head")
+    return with_mne.read_with_mne if is_egi or is_nicolet else _READERS.get(suffix)
 
 
 def main_file(path: Path) -> Path:
@@ -130,20 +133,11 @@ def read_recording(files: Sequence[Path], options: ReadOptions) -> Reading:
     suffix, head = path.suffix.casefold(), _head(path)
     if _are_channel_files(files):
         return _read_channel_files(files, options)
-    if suffix in _EDF_SUFFIXES or is_edf(head):
-        return read_edf(path, options)
-    if suffix == ".lay":
-        return read_persyst(path, options)
-    if suffix in _ARRAY_SUFFIXES:
-        return read_arrays(path, options)
-    if path.parent.suffix.casefold() == ".mff":
-        return with_mne.read_with_mne(path.parent, options)
-    is_orphan = suffix in _NEVER_ALONE or (suffix == ".eeg" and not head.startswith(_NIHON_KOHDEN_MARKS))
-    if is_orphan:
+    if read := _reader(path, head):
+        return read(path, options)
+    if suffix in _NEVER_ALONE:
         main = _MAIN_SUFFIXES[suffix][0]
         raise missing_companion(path.stem + main, "data file" if main == ".eeg" else "header file")
-    if path.name.casefold().endswith(with_mne.SUFFIXES) or _has_mne_header(path, head):
-        return with_mne.read_with_mne(path, options)
     if suffix == ".dat" and b"\0\0" in head:
         raise missing_companion(f"{path.stem}.lay or {path.stem}.vhdr", "header file")
     return read_text_recording(path, options)

@@ -1,39 +1,35 @@
 """Persyst's .lay and .dat. They are read here because mne refuses files whose dates were blanked."""
 
 import re
-from datetime import datetime
 from pathlib import Path
+
+import numpy as np
 
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import Recording
 from ...data.text import parse_number, read_text
-from .base import MOST_CHANNELS, PAUSES_NOTE, Reading, hashed_origin, make_channels, missing_companion
+from .base import MOST_CHANNELS, PAUSES_NOTE, Reading, ini_sections, make_channels, missing_companion
+from .dates import parsed_time
 from .folder import beside
+from .patient import Patient
 from .records import RecordLayout, RecordSignals
 
-_WIDTH_OF_TYPE = {0: 2, 7: 4}
-_DATE_FORMS = ("%Y.%m.%d", "%m/%d/%Y", "%d-%m-%Y")
+_TYPES = {0: "<i2", 7: "<i4"}
+_TIME_FORMS = [f"{date} %H:%M:%S" for date in ("%Y.%m.%d", "%m/%d/%Y", "%d-%m-%Y")]
+_COMMENT = re.compile(r"^ *([-+\d.eE]+) *,([^,\n]*),(?:[^,\n]*,){2}(.*)", re.MULTILINE)
 
 
 def read_persyst(path: Path, options: ReadOptions) -> Reading:
-    parts = re.split(r"^\[(\w+)\]\s*$", read_text(path), flags=re.MULTILINE)
-    sections = {
-        name.casefold(): body.strip().splitlines()
-        for name, body in zip(parts[1::2], parts[2::2], strict=True)
-    }
-
-    def pairs(section: str) -> list[tuple[str, str]]:
-        cut = (line.partition("=") for line in sections.get(section, []))
-        return [(key.strip(), value.strip()) for key, equals, value in cut if equals]
-
+    text = read_text(path)
+    sections = ini_sections(text)
     info, patient = (
-        {key.casefold(): value for key, value in pairs(name)} for name in ("fileinfo", "patient")
+        {key.casefold(): value for key, value in sections[name]} for name in ("fileinfo", "patient")
     )
     info = {"datatype": "0", "headerlength": "0"} | info
     keys = ("samplingrate", "calibration", "waveformcount", "datatype", "headerlength")
     rate, gain, count, data_type, skip = (parse_number(info.get(key, "")) for key in keys)
-    places = [(name, int(place) - 1) for name, place in pairs("channelmap") if place.isdecimal()]
+    places = [(name, int(place) - 1) for name, place in sections["channelmap"] if place.isdecimal()]
     if not (
         rate
         and 0 < rate < 1e6
@@ -46,46 +42,34 @@ def read_persyst(path: Path, options: ReadOptions) -> Reading:
         raise InputError("Its [FileInfo] lacks a sound sampling rate, calibration or number of channels.")
     if sorted(place for _, place in places) != list(range(int(count))):
         raise InputError(f"Its [ChannelMap] does not list each of its {count:g} channels once.")
-    if data_type not in _WIDTH_OF_TYPE or info.get("filetype", "interleaved").casefold() != "interleaved":
+    if data_type not in _TYPES or info.get("filetype", "interleaved").casefold() != "interleaved":
         raise InputError("It only points to a recording in another format. Open that recording instead.")
     data = beside(path, info.get("file", ""), f"{path.stem}.dat")
     if data is None:
         raise missing_companion(f"{path.stem}.dat")
-    width, count = _WIDTH_OF_TYPE[int(data_type)], int(count)
-    samples = (data.stat().st_size - int(skip)) // (width * count)
-    if samples < 2:
-        raise InputError(f"It holds no signal: {data.name} is empty.")
-    layout = RecordLayout(
-        data, int(skip), width, [1] * count, list(range(0, width * count + 1, width)), samples
-    )
+    count = int(count)
+    layout = RecordLayout(data, int(skip), [_TYPES[int(data_type)]] * count, [1] * count)
     channels, _, _ = make_channels([name for name, _ in places], [rate] * count, ["uV"] * count, options)
-    signals = RecordSignals(
-        layout, [at for _, at in places], [gain] * count, [0.0] * count, 1 / rate, [(0.0, 0, samples)]
-    )
-    lags = [(parse_number(time) or 0) - (parse_number(at) or 0) / rate for at, time in pairs("sampletimes")]
+    signals = RecordSignals(layout, [at for _, at in places], np.full(count, gain), np.zeros(count), 1 / rate)
+    lags = [
+        (parse_number(time) or 0) - (parse_number(at) or 0) / rate for at, time in sections["sampletimes"]
+    ]
+    start = parsed_time(f"{patient.get('testdate')} {patient.get('testtime')}", *_TIME_FORMS)
     return Reading(
-        Recording(channels, samples / rate, signals, _start_time(patient)),
-        _comments(sections.get("comments", [])),
-        origin=hashed_origin(patient.get("id", ""), patient.get("fullname", ""), patient.get("last", "")),
-        notes=(PAUSES_NOTE,) if lags and max(lags) - min(lags) > 2 else (),
+        Recording(channels, layout.records / rate, signals, start),
+        _comments(re.split(r"(?i)\[comments\]", text)[-1]),
+        Patient(
+            [patient.get(key, "") for key in ("id", "fullname", "last")],
+            [patient.get(key, "") for key in ("first", "middle", "medicalrecordn")],
+            patient.get("birthdate", ""),
+        ),
+        notes=(*layout.length_notes(), *[PAUSES_NOTE] * (np.ptp(lags or [0]) > 2).item()),
     )
 
 
-def _comments(lines: list[str]) -> tuple[Event, ...]:
-    rows = (line.split(",", 4) for line in lines if line.count(",") >= 4)
+def _comments(text: str) -> tuple[Event, ...]:
     return tuple(
-        Event(onset=onset, duration=parse_number(row[1]) or 0.0, label=row[4].strip())
-        for row in rows
-        if (onset := parse_number(row[0])) is not None
+        Event(onset=onset, duration=parse_number(duration) or 0.0, label=label.strip())
+        for time, duration, label in _COMMENT.findall(text)
+        if (onset := parse_number(time)) is not None
     )
-
-
-def _start_time(patient: dict[str, str]) -> datetime | None:
-    for form in _DATE_FORMS:
-        try:
-            return datetime.strptime(
-                f"{patient.get('testdate')} {patient.get('testtime')}", f"{form} %H:%M:%S"
-            )
-        except ValueError:
-            continue
-    return None
