@@ -6,7 +6,7 @@ from ..data.folds import subsample
 from .base import Learned, Learner, Task
 from .core_methods import SvmSettings
 from .svm.final import fit_notes, fit_svm
-from .svm.scorer import SvmScorer
+from .svm.scorer import ROUGH_TOLERANCE, SvmScorer
 from .wrapper.inner import inner_splits, on_columns, on_rows, shortlist
 from .wrapper.settings import WrapperSettings
 
@@ -38,6 +38,7 @@ def learn_svm(task: Task, settings: SvmSettings) -> Learned:
             splits,
             class_weight=class_weight,
             kernel=settings.kernel,
+            tol=ROUGH_TOLERANCE,
             monitor=task.monitor,
         )
         scores = scorer.held_out(np.ones(len(columns), bool), settings.C, gamma).class_scores[0]

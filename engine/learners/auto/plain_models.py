@@ -12,7 +12,7 @@ from ...data.folds import Split
 from ..base import Task
 from ..predictors.base import Predictor
 from ..svm.final import fit_svm
-from ..svm.scorer import SvmScorer
+from ..svm.scorer import ROUGH_TOLERANCE, SvmScorer
 from ..wrapper.inner import Shortlist, on_columns, shortlist
 from ..wrapper.settings import SelectionSettings
 from .discriminant import fit_discriminants
@@ -80,7 +80,14 @@ def try_recipes(task: Task, split: Split, recipes: list[Recipe], balance: bool) 
         else:
             widest, weighting = alike[-1].size, "balanced" if balance else None
             scorer = SvmScorer(
-                X[:, :widest], task.y, [split], 1, weighting, kernel=model, monitor=task.monitor
+                X[:, :widest],
+                task.y,
+                [split],
+                1,
+                weighting,
+                kernel=model,
+                tol=ROUGH_TOLERANCE,
+                monitor=task.monitor,
             )
             masks = [columns[:widest] < recipe.size for recipe in alike]
             C, gamma = [recipe.strength for recipe in alike], [recipe.gamma for recipe in alike]

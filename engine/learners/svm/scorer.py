@@ -18,6 +18,9 @@ from .batch import Layout, advance, new_workspace, vote
 from .simd import LANES, aligned_zeros
 
 MOST_ROWS = 16_000  # the kernel matrix then takes 1 GB, and simd.rank_ratios has no bits for more
+TOLERANCE = 1e-3  # as in SVC
+# For smooth scores, which it moves by about 0.0001 while it saves a third of the time. A count of errors could jump.
+ROUGH_TOLERANCE = 0.02
 _MATRIX_BYTES = 2**30  # for all threads together
 _BATCH_DECISIONS = 2**22
 _LARGEST_VALUE = 1e15  # its square, summed over the columns, still fits float32
@@ -91,7 +94,7 @@ class SvmScorer:
         class_weight: ClassWeight = None,
         *,
         kernel: Literal["rbf", "linear"] = "rbf",
-        tol: float = 1e-3,
+        tol: float = TOLERANCE,
         monitor: Monitor | None = None,
     ) -> None:
         X, y = _checked_data(X, y)

@@ -10,7 +10,7 @@ from ...search.space import Candidates
 from ..base import Task
 from ..predictors.base import Predictor
 from ..svm.final import fit_notes, fit_svm
-from ..svm.scorer import SvmScorer
+from ..svm.scorer import ROUGH_TOLERANCE, TOLERANCE, SvmScorer
 from .settings import WrapperSettings
 from .wrapped import Parameter, Wrapped
 
@@ -22,11 +22,13 @@ class WrappedSvm(Wrapped):
     parameters = (Parameter("C", 0.5, 1000, untuned=1), Parameter("gamma", 0.01, 10, untuned=1))
 
     def __init__(self, task: Task, splits: list[Split], settings: WrapperSettings) -> None:
+        smooth = settings.objective == "margin"
+        tol = ROUGH_TOLERANCE if smooth else TOLERANCE
         self._scorer = SvmScorer(
-            task.X, task.y, splits, task.jobs, _weighting(settings), monitor=task.monitor
+            task.X, task.y, splits, task.jobs, _weighting(settings), tol=tol, monitor=task.monitor
         )
         accuracy = "balanced_accuracy" if settings.balance_classes else "accuracy"
-        self._measure = attrgetter("margin_score" if settings.objective == "margin" else accuracy)
+        self._measure = attrgetter("margin_score" if smooth else accuracy)
 
     def quality(self, candidates: Candidates) -> np.ndarray:
         C, gamma = self.values(candidates)
