@@ -1,5 +1,7 @@
 """The command line. Nothing heavy is imported until a command needs it, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -7,6 +9,7 @@ from collections.abc import Sequence
 from .parser import parse
 
 DONE, SOME_UNREADABLE, NOTHING_DONE = 0, 1, 2
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -16,6 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         return launch(options.paths, presenting=options.command == "demo")
 
+    _collect_garbage_seldom()
     from ...engine.base.errors import NeedsAnswerError, SwarmscopeError
     from . import commands, terminal
 
@@ -38,3 +42,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     else:
         return DONE if complete else SOME_UNREADABLE
     return NOTHING_DONE
+
+
+def _collect_garbage_seldom() -> None:
+    """Imports and samples last until the command ends, and looking them over can take a third of its time."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 _NUMBER_KINDS = "biufc"
 _ALIGNMENT = 16
+_PLAIN = frozenset({str, int, bool, type(None)})
 _TYPES: dict[str, type["Stored"]] = {}
 
 
@@ -39,14 +40,16 @@ def pack(value: object) -> tuple[Any, bytes]:
     arrays = bytearray()
 
     def walk(item: object) -> Any:
+        if type(item) in _PLAIN:
+            return item
+        if isinstance(item, tuple | list):
+            return [part if type(part) in _PLAIN else walk(part) for part in item]
         if isinstance(item, np.generic):
             item = item.item()
         if isinstance(item, float) and not math.isfinite(item):
             return {"$": "float", "value": str(item)}
-        if item is None or isinstance(item, str | int | float):
+        if isinstance(item, str | int | float):
             return item
-        if isinstance(item, tuple | list):
-            return [walk(part) for part in item]
         if isinstance(item, dict):
             return {"$": "dict", "items": {key: walk(part) for key, part in item.items()}}
         if isinstance(item, np.ndarray) and item.dtype.kind in _NUMBER_KINDS:
