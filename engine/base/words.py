@@ -1,4 +1,6 @@
-"""Counts in sentences."""
+"""Counts and lists in sentences."""
+
+from collections.abc import Sequence
 
 _IRREGULAR = {"spectrum": "spectra", "person": "people", "mouse": "mice"}
 
@@ -11,3 +13,8 @@ def plural(noun: str) -> str:
 def counted(count: int, noun: str) -> str:
     """ "1 spectrum", "1,200 spectra"."""
     return f"{count:,} {noun if count == 1 else plural(noun)}"
+
+
+def joined(names: Sequence[str]) -> str:
+    """ "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

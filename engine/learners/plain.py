@@ -7,6 +7,7 @@ from .base import Learned, Learner, Task
 from .core_methods import SvmSettings
 from .svm.final import fit_notes, fit_svm
 from .svm.scorer import ROUGH_TOLERANCE, SvmScorer
+from .svm.scorer import warm_up as warm_up_scorer
 from .wrapper.inner import inner_splits, on_columns, on_rows, shortlist
 from .wrapper.settings import WrapperSettings
 
@@ -51,3 +52,9 @@ def learn_svm(task: Task, settings: SvmSettings) -> Learned:
         parameters={"C": settings.C} if gamma is None else {"C": settings.C, "gamma": gamma},
         notes=fit_notes(task),
     )
+
+
+def warm_up() -> None:
+    """Load all that most methods need, and compile it if numba's cache lacks it."""
+    warm_up_scorer()
+    SvmClassifier().fit(np.eye(4), np.arange(4) % 2)

@@ -9,8 +9,9 @@ import numpy as np
 from ..base.errors import InputError
 from ..base.monitor import Monitor, Step
 from ..base.settings import build_settings, refuse_unknown
+from ..base.threads import cancellable
+from ..base.words import joined
 from ..data.dataset import Dataset
-from ..data.labels import listed
 from ..data.simulated import SIMULATED
 from ..kind import kind_named
 from ..results.comparison import Comparison, Contender
@@ -42,8 +43,9 @@ def compare(
     if not 1 <= repeats <= 100:
         raise InputError(f"repeats cannot be {repeats}: it should be from 1 to 100.")
     requests = _requests(dataset.kind, methods, request)
+    # Libraries are loaded and features measured here, so that the first method's time does not include them.
+    cancellable(_load_libraries, monitor)
     for own in requests:
-        # Features are measured here, so that the first method's time does not include them.
         posed = pose(dataset, make_plan(dataset.kind, own, jobs), Monitor(cancel=monitor.cancel))
         if posed.problem.outer_folds(2) is None:
             raise InputError("There are too few groups to validate, so methods cannot be compared.")
@@ -79,6 +81,12 @@ def compare(
         provenance=first.provenance.replace(request=request, seconds=time.perf_counter() - clock),
         notes=dataset.notes,
     )
+
+
+def _load_libraries() -> None:
+    from ..learners.plain import warm_up
+
+    warm_up()
 
 
 def _requests(kind: str, methods: Sequence[str], request: Request) -> list[Request]:
@@ -165,5 +173,5 @@ def _verdict(leader: str, contenders: Sequence[Contender]) -> list[str]:
     sentences = [
         f"{leader} has the highest held-out balanced accuracy, {best.mean('balanced_accuracy'):.1%}."
     ]
-    sentences += [f"Its lead over {listed(close)} is within noise."] * bool(close)
-    return sentences + [f"It is clearly ahead of {listed(behind)}."] * bool(behind)
+    sentences += [f"Its lead over {joined(close)} is within noise."] * bool(close)
+    return sentences + [f"It is clearly ahead of {joined(behind)}."] * bool(behind)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base.settings import build_settings
 from ..eeg.features import extractor
-from ..learners.svm import scorer
+from ..learners import plain
 from ..learners.wrapper.estimators import GaClassifier
 from .loading import load
 from .simulating import simulate
@@ -19,7 +19,7 @@ from .training import train
 
 def compile_all() -> None:
     """Each loop is run the way that real work runs it, so that it is compiled for the right types."""
-    scorer.warm_up()
+    plain.warm_up()
     extractor.warm_up()
     with tempfile.TemporaryDirectory(prefix="swarmscope-") as folder:
         train(load(simulate("raman", Path(folder) / "raman"), jobs=1), method="rules", generations=2, jobs=1)

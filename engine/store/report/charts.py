@@ -31,6 +31,7 @@ def draw(chart: Chart) -> Drawing:
         axis.visibleGrid, axis.gridStrokeColor, axis.rangeRound = True, _GRID, "both"
         if chart.unit_square:
             axis.valueMin, axis.valueMax, axis.valueStep = 0, 1, 0.2
+    plot.yValueAxis.labels.dx = -7
     upright: Any = Group(_title(0, 0, chart.y_title))
     upright.translate(9, plot.y + plot.height / 2)
     upright.rotate(90)

@@ -23,6 +23,7 @@ from .parts import COLOURS, GREY, Chart, Line, Outline, Section, cell_text
 _MOST_FEATURES = 30
 _MOST_LISTED = 200
 _LONGEST_TALLY = 140
+_FEWEST_IN_A_POINT = 2.5  # samples; one or two put a point of the calibration chart at 0 or 1 by luck
 
 
 def outline(subject: Run | Comparison | Batch) -> Outline:
@@ -39,6 +40,7 @@ def _run(run: Run) -> Outline:
     merged = "; ".join(f"{name} = {', '.join(labels)}" for name, labels in origin.request.classes.items())
     method = f"Method: {card.method}. The model expects {run.model.expects()}."
     final = f"Final model: {summaries.parameters_text(run)}." * bool(run.parameters)
+    charts = {"learning_curve": _growth(run)}
     sections = [
         Section(
             "Data",
@@ -48,7 +50,7 @@ def _run(run: Run) -> Outline:
         Section("Method and validation", [method, final, run.validation]),
         Section("Held-out results", _results(run)),
         *(
-            Section(each.title, [each.text, _cut(Table(each.columns, each.rows))])
+            Section(each.title, [each.text, _cut(Table(each.columns, each.rows)), charts.get(each.key, [])])
             for each in summaries.all_findings(run)
         ),
         Section("Search", _search(run)),
@@ -78,8 +80,9 @@ def _results(run: Run) -> list:
             )
             for code in shown
         ]
-        stated, observed, _ = reliability(held.truth, held.probabilities)
-        calibration = [Line(stated, observed, COLOURS[0], marked=True)]
+        stated, observed, share = reliability(held.truth, held.probabilities)
+        telling = share >= min(share.max(), _FEWEST_IN_A_POINT / len(held.truth))
+        calibration = [Line(stated[telling], observed[telling], COLOURS[0], marked=True)]
         parts.append(
             [
                 Chart("ROC curve", "1 - specificity", "Sensitivity", curves, unit_square=True),
@@ -89,27 +92,24 @@ def _results(run: Run) -> list:
     return parts
 
 
+def _growth(run: Run) -> list[Chart]:
+    if not (grown := run.learning_curve):
+        return []
+    tuned = Line(grown.sizes, grown.tuned, COLOURS[0], "This method", marked=True)
+    untuned = Line(grown.sizes, grown.untuned, COLOURS[1], "Untuned SVM", marked=True)
+    return [Chart("Learning curve", "Training size", "Held-out accuracy", [tuned, untuned])]
+
+
 def _search(run: Run) -> list:
-    charts = []
-    if curves := [curve for curve in run.curves if curve.steps]:
-        folds = [
-            _progress(curve, GREY, "Validation folds") for curve in curves if curve.name.startswith("Fold")
-        ]
-        rest = [curve for curve in curves if not curve.name.startswith("Fold")]
-        finals = [
-            _progress(c, _colour(i), c.name.removeprefix(f"{FINAL_CURVE} · ")) for i, c in enumerate(rest)
-        ]
-        charts.append(
-            Chart("Convergence", "Iteration", curves[0].steps[0].measure.capitalize(), folds + finals)
-        )
-    if grown := run.learning_curve:
-        tuned = Line(grown.sizes, grown.tuned, COLOURS[0], "This method", marked=True)
-        untuned = Line(grown.sizes, grown.untuned, COLOURS[1], "Untuned SVM", marked=True)
-        charts.append(Chart("Learning curve", "Training size", "Held-out accuracy", [tuned, untuned]))
-    caution = (
-        "The convergence curves are measured on the data that the search worked on. They are not an accuracy."
-    )
-    return [charts, caution * bool(curves)]
+    if not (curves := [curve for curve in run.curves if curve.steps]):
+        return []
+    folds = [_progress(curve, GREY, "Validation folds") for curve in curves if curve.name.startswith("Fold")]
+    rest = [curve for curve in curves if not curve.name.startswith("Fold")]
+    finals = [_progress(c, _colour(i), c.name.removeprefix(f"{FINAL_CURVE} · ")) for i, c in enumerate(rest)]
+    return [
+        [Chart("Convergence", "Iteration", curves[0].steps[0].measure.capitalize(), folds + finals)],
+        "The convergence curves are measured on the data that the search worked on. They are not an accuracy.",
+    ]
 
 
 def _features(run: Run) -> list:
