@@ -8,7 +8,7 @@ pandas is told the separator, decimal mark and header, and ends with a float mat
 import argparse
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +36,11 @@ def write_table(path: Path, rows: int, columns: int, separator: str = ",", gaps:
 
 def cases(folder: Path, large: bool) -> Iterator[Case]:
     signals = [folder / f"{number}.txt" for number in range(500)]
-    for path, signal in zip(signals, np.random.default_rng(0).integers(-300, 300, (500, 4097)), strict=True):
-        path.write_text("\n".join(map(str, signal.tolist())) + "\n", newline="\r\n")
-    yield "500 files of 4097 numbers", signals, {"header": None}
+    for name, scale in (("whole numbers", 1), ("decimals", 100)):
+        values = np.random.default_rng(0).integers(-300 * scale, 300 * scale, (500, 4097)) / scale
+        for path, signal in zip(signals, values.tolist(), strict=True):
+            path.write_text("".join(f"{value:g}\n" for value in signal), newline="\r\n")
+        yield f"500 files of 4,097 {name}", signals, {"header": None}
     table, tall = folder / "table.csv", 50_000 if large else 10_000
     yield "72 x 7,129", write_table(table, 72, 7129), {}
     yield "100 x 50,000", write_table(table, 100, 50_000), {}
@@ -56,15 +58,17 @@ def with_pandas(path: Path, options: dict[str, Any]) -> np.ndarray:
     return pd.read_csv(path, **options).select_dtypes("number").to_numpy(float)
 
 
-def timed(read: Callable[[Path, dict[str, Any]], np.ndarray], case: Case) -> tuple[float, np.ndarray]:
-    """The least CPU time of two tries, and the last file's numbers."""
-    seconds, values = [], np.empty(0)
-    for _ in range(2):
+def timed(case: Case) -> tuple[float, float]:
+    """The least CPU time of five turns each, for pandas and for Swarmscope, once they are seen to agree."""
+    _, paths, options = case
+    np.testing.assert_allclose(with_swarmscope(paths[0], options), with_pandas(paths[0], options), rtol=1e-12)
+    seconds = {with_pandas: [], with_swarmscope: []}
+    for read in [*seconds] * 5:
         start = time.process_time()
-        for path in case[1]:
-            values = read(path, case[2])
-        seconds.append(time.process_time() - start)
-    return min(seconds), values
+        for path in paths:
+            read(path, options)
+        seconds[read].append(time.process_time() - start)
+    return min(seconds[with_pandas]), min(seconds[with_swarmscope])
 
 
 def main() -> None:
@@ -73,8 +77,7 @@ def main() -> None:
     print("| table | pandas (s) | Swarmscope (s) | speed-up |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for case in cases(Path(folder), parser.parse_args().large):
-            (theirs, expected), (ours, values) = timed(with_pandas, case), timed(with_swarmscope, case)
-            np.testing.assert_allclose(values, expected, rtol=1e-12)
+            theirs, ours = timed(case)
             print(f"| {case[0]} | {theirs:.3f} | {ours:.3f} | {theirs / ours:.1f}x |", flush=True)
 
 

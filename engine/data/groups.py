@@ -81,7 +81,7 @@ def _mirrors(groups: Sequence[str | None], samples: Sequence[Sample]) -> bool:
 
 
 def _ids_in_names(names: Sequence[str]) -> list[str | None] | None:
-    named = [subject_id(name) for name in names]
+    named = [subject_id(name) for name in names] if subject_id("/".join(names)) else []
     if sum(own is not None for own in named) * 2 >= len(names) and any(named):
         return named
     lettered: list[str | None] = []

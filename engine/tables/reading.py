@@ -1,7 +1,7 @@
 """From a file to samples: choosing its reader, and gathering the rows of each sample."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -38,8 +38,10 @@ def read_samples(files: Sequence[Path], options: ReadOptions) -> list[Sample]:
     if np.isnan(matrix.values).all():
         raise InputError("All its values are missing.")
     classes = find_cls(files, options)
-    samples = []
+    rests_on = (files[0], classes) if classes else (files[0],)
     simulated = is_simulated("\n".join(matrix.comments))
+    label = "" if reading.label_guessed else reading.label_column or ""
+    samples = []
     for name, origin, rows in _gathered(matrix):
         columns = {heading: cells[rows[0]] for heading, cells in matrix.text.items()}
         samples.append(
@@ -47,9 +49,9 @@ def read_samples(files: Sequence[Path], options: ReadOptions) -> list[Sample]:
                 path=files[0],
                 content=TableRows(matrix, rows),
                 name=name,
-                label=None if reading.label_guessed else columns.get(reading.label_column or "") or None,
+                label=columns.get(label) or None,
                 columns=columns,
-                files=(files[0], classes) if classes else (files[0],),
+                files=rests_on,
                 origin=origin,
                 simulated=simulated,
                 notes=matrix.notes,
@@ -80,7 +82,7 @@ def _read_format(path: Path, options: ReadOptions, settings: TableSettings) -> R
     return read_delimited(path, options, settings)
 
 
-def _gathered(matrix: Matrix) -> list[tuple[str, str | None, list[int]]]:
+def _gathered(matrix: Matrix) -> Iterable[tuple[str, str | None, Sequence[int]]]:
     """Each sample's name, origin and rows. Rows of one name but two labels stay apart, with one origin."""
     reading, count = matrix.reading, len(matrix.values)
     blank = [""] * count
@@ -89,12 +91,17 @@ def _gathered(matrix: Matrix) -> list[tuple[str, str | None, list[int]]]:
         for column in (reading.sample_column, reading.label_column, reading.group_column)
     )
     unnamed = "row" if reading.samples_in == "rows" else "column"
+    empty = np.ravel(np.isnan(matrix.values).all(axis=1)).tolist()
+    kept = {
+        row: name or ("" if count == 1 else f"{unnamed} {row + 1}")
+        for row, name in enumerate(names)
+        if not empty[row] or name or labels[row] or groups[row]
+    }
+    if len(set(kept.values())) == len(kept):
+        return ((name, None, (row,)) for row, name in kept.items())
     rows: dict[tuple[str, str, str], list[int]] = {}
-    for row, (name, label, group) in enumerate(zip(names, labels, groups, strict=True)):
-        if not (name or label or group) and np.isnan(matrix.values[row]).all():
-            continue
-        name = name or ("" if count == 1 else f"{unnamed} {row + 1}")
-        rows.setdefault((name, group, fold_text(label)), []).append(row)
+    for row, name in kept.items():
+        rows.setdefault((name, groups[row], fold_text(labels[row])), []).append(row)
     uses, in_group = Counter(key[0] for key in rows), Counter(key[:2] for key in rows)
     gathered = []
     for (name, group, _), own in rows.items():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from swarmscope.engine.base.errors import InputError
-from swarmscope.engine.data.text import body, parse_grid, parse_sheet
+from swarmscope.engine.data.text import body, parse_grid, parse_sheet, read_grid, source
 
 
 def saved_table(rng):
@@ -98,3 +98,61 @@ def test_the_scanner_rounds_like_float(form):
 @pytest.mark.parametrize("cell", ["1e", "-", "1.2.3", "1 2", "nab", "1e400", "18446744073709551616", "1,2"])
 def test_the_scanner_gives_up_on_the_unusual(cell):
     assert body.scanned_matrix([cell], ",", 1, (), ".") is None
+
+
+def test_the_short_cut_for_bare_columns_changes_nothing():
+    rng = random.Random(0)
+    odd = [
+        "-",
+        "",
+        "1-2",
+        "--3",
+        "-0",
+        "-.5",
+        "5.",
+        ".-5",
+        "1.2.3",
+        ".",
+        "-0.07",
+        "0." + "0" * 20 + "1",
+        "123456.789012",
+        "007",
+        "1.5",
+        "1e3",
+        "e",
+        "+4",
+        "9" * 25,
+        "-" + "9" * 25,
+        "1,5",
+        "1 2",
+        "٣",
+    ]
+
+    def outcome(given):
+        try:
+            grid = parse_grid(given, first_line=3)
+            return (
+                str((grid.values + 0).tolist()),
+                grid.lines.tolist(),
+                grid.column(0),
+                grid.names,
+                grid.corner,
+            )
+        except InputError as error:
+            return str(error)
+
+    for _ in range(400):
+        cells = [rng.choice(odd) if rng.random() < 0.15 else str(rng.randrange(-99, 99)) for _ in range(6)]
+        assert outcome("\n".join(cells)) == outcome(cells)
+
+
+def test_reading_in_pieces_changes_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "_PIECES_FROM_BYTES", 0)
+    monkeypatch.setattr(source, "_PIECE_BYTES", 37)
+    rng = random.Random(0)
+    for _ in range(100):
+        text, names, values = saved_table(rng)
+        (path := tmp_path / "a.csv").write_bytes(text.encode(rng.choice(["utf-8-sig", "utf-8", "utf-16-le"])))
+        grid = read_grid(path)
+        assert (grid.names, grid.lines.tolist()) == (names, parse_grid(text).lines.tolist())
+        np.testing.assert_array_equal(grid.values[:, -values.shape[1] :], values, err_msg=text)

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import repeat
+from operator import contains
 
 import numpy as np
 
@@ -15,6 +17,7 @@ MAX_CELLS = 150_000_000
 _LARGE_CELLS = 3_000_000
 _BLOCK_CELLS = 100_000
 _MOST_CLASSES = 12
+_NO_PLAIN_WORD = re.compile(r"\n(?:[^A-Za-z]|[iI][nN][fF])")
 _MARK_BEFORE_DIGIT = re.compile(rf"[.,{HIDDEN_SEPARATOR}]\d")
 
 
@@ -116,7 +119,7 @@ def without_text_rows(body: Lines, layout: Layout) -> tuple[Lines, dict[int, lis
 def body_decimal(body: Lines, wordy: Sequence[int]) -> str:
     comma = HIDDEN_SEPARATOR if body.separator == "," else ","
     marks = _MARK_BEFORE_DIGIT if body.separator != "," else re.compile(rf"[.{comma}]\d")
-    if body.separator != ";" and not any(comma in row for row in body.rows):
+    if body.separator != ";" and not any(map(contains, body.rows, repeat(comma))):
         return "."
 
     def cells() -> Iterator[tuple[int, str]]:
@@ -155,6 +158,8 @@ def parse_body(body: Lines, width: int, wordy: Sequence[int], decimal: str) -> t
 
 def parse_column(cells: Sequence[str], decimal: str) -> tuple[np.ndarray, int | None, bool]:
     """A column's numbers, the row of its first word if it has any, and whether it is a column of text."""
+    if cells and not is_missing(cells[0]) and not _NO_PLAIN_WORD.search("\n".join(["", *cells])):
+        return np.full(len(cells), np.nan), 0, True
     counts = Counter(cells)
     filled = {cell: parse_number(cell, decimal) for cell in counts if not is_missing(cell)}
     words = [cell for cell, number in filled.items() if number is None]

@@ -35,6 +35,7 @@ def decode(data: bytes, code_pages: Sequence[str] = WINDOWS_CODE_PAGES) -> str |
         compat_names=False,
     )
     try:
-        return found["encoding"] and data.decode(found["encoding"])
+        text = data.decode(found["encoding"]) if found["encoding"] else None
     except UnicodeDecodeError:
         return None
+    return None if text is None or "\0" in text else text

@@ -1,5 +1,6 @@
 """A table of numbers, with its headers, its text columns and the lines around it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ..columns import find_name, narrowed
+from .bare import bare_column
 from .body import (
     body_decimal,
     even_rows,
@@ -143,6 +145,13 @@ def parse_grid(
     ragged: bool = False,
     text_rows: bool = False,
 ) -> Grid:
+    if (
+        isinstance(source, str)
+        and not (header or separator or decimal == ",")
+        and (column := bare_column(source)) is not None
+    ):
+        body = Lines(source.rstrip("\n"), np.arange(first_line, first_line + len(column)), SPACES)
+        return Grid([], [], [], SPACES, ".", body, column, range(1), corner=source[: source.index("\n")])
     lines = split_lines(source, first_line, separator, numeric=True)
     layout = find_layout(lines, header)
     in_doubt = separator is None and min_columns < 2 and decimal != "."
@@ -209,7 +218,9 @@ def _cut_columns(body: Lines, places: Sequence[int]) -> list[list[str]]:
     columns = []
     for place in places:
         if 2 * place < width:
-            cells = [row.split(body.separator, place + 1)[place] for row in body.rows]
+            # Splitting copies the rest of a row, which may be long.
+            cell = re.compile(f"(?:[^{(edge := re.escape(body.separator))}]*+{edge}){{{place}}}([^{edge}]*+)")
+            cells = [match[1] if match else "" for match in map(cell.match, body.rows)]
         else:
             cells = [row.rsplit(body.separator, width - place)[1] for row in body.rows]
         columns.append(list(map(str.strip, body.reveal("\n".join(cells)).split("\n"))))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from ...base.errors import InputError
 from ..columns import INVISIBLE
 from .numbers import is_missing, looks_numeric, parse_number
-from .source import read_text, unify_line_ends
+from .source import read_pieces, unify_line_ends
 from .workbook import holds_workbook, workbook_text
 
 MAX_LINES = 25_000_000
@@ -21,7 +21,7 @@ SEPARATORS = ("\t", ";", "|", ",")
 COMMENT_MARKS = ("#", "%", "!", "//")
 # Inside quotes, separators and line ends are swapped for these, so that `str.split` finds the cells.
 HIDDEN_SEPARATOR, _HIDDEN_BREAK = "\x01", "\x02"
-_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
 _FIXED_SPACE = re.compile("[\u00a0\u202f]")
 _THOUSANDS_SPACE = re.compile(r"[\u00a0\u202f](?<=\d.)(?=\d{3}(?!\d))")
@@ -30,13 +30,15 @@ _SNIFFED_LINES = 24
 _SNIFFED_CHARACTERS = 600
 
 
-@dataclass(frozen=True)
 class Lines:
-    """Lines with their quotes resolved, and each one's number in the file."""
+    """Lines with their quotes resolved, and each one's number in the file. Text is cut up when first needed."""
 
-    rows: list[str]
-    numbers: np.ndarray
-    separator: str
+    def __init__(self, rows: list[str] | str, numbers: np.ndarray, separator: str) -> None:
+        self._rows, self.numbers, self.separator = rows, numbers, separator
+
+    @cached_property
+    def rows(self) -> list[str]:
+        return self._rows.split("\n") if isinstance(self._rows, str) else self._rows
 
     @property
     def delimiter(self) -> str | None:
@@ -63,10 +65,10 @@ class Lines:
 
 def load_text(
     path: Path | str, sheet: str | None, separator: str | None
-) -> tuple[str, int, str | None, str | None]:
+) -> tuple[str | Iterable[str], int, str | None, str | None]:
     """A file's text, the number of its first line, the name of a workbook's sheet, and the separator if known."""
     if not holds_workbook(path):
-        return read_text(path), 1, None, separator
+        return read_pieces(path), 1, None, separator
     text, first_line, sheet = workbook_text(path, sheet)
     # Opened where the separator is another, each line of a CSV file lands in one cell.
     return text, first_line, sheet, "\t" if "\t" in text else separator
@@ -74,28 +76,40 @@ def load_text(
 
 def split_lines(source: str | Iterable[str], first_line: int, separator: str | None, numeric: bool) -> Lines:
     """`numeric` says that the table holds numbers, which then show the separator better than widths do."""
-    text = source if isinstance(source, str) else "\n".join(line.rstrip("\r\n") for line in source)
-    text = unify_line_ends(text)
-    if declared := _SEP_LINE.match(text):
-        text, separator = text[declared.end() :], separator or declared[1]
-    if not text.isascii():
-        text = _FIXED_SPACE.sub(" ", _THOUSANDS_SPACE.sub("", INVISIBLE.sub("", text)))
-    rows = text.split("\n", MAX_LINES // 100)  # most files end before this, and need no counting
-    if len(rows) + rows[-1].count("\n") > MAX_LINES + 1:
-        raise InputError(f"It has more than {MAX_LINES:,} lines, which is the limit. Split it.")
-    rows += rows.pop().split("\n")
-    if len(text) > MAX_LINE_LENGTH and max(map(len, rows)) > MAX_LINE_LENGTH:
-        raise InputError(f"It has a line of more than {MAX_LINE_LENGTH:,} characters, which is the limit.")
-    if not text or text.isspace():
+    rows, has_quotes = _cut_lines([source] if isinstance(source, str) else source)
+    if rows and (declared := _SEP_LINE.fullmatch(rows[0])):
+        rows[0], separator = "", separator or declared[1]
+    if not any(map(str.strip, rows)):
         raise InputError("It is empty.")
-    separator = separator or _find_separator(rows, [mark for mark in SEPARATORS if mark in text], numeric)
-    if '"' not in text:
+    separator = separator or _find_separator(rows, numeric)
+    if not has_quotes:
         return Lines(rows, np.arange(first_line, first_line + len(rows)), separator)
+    text = "\n".join(rows)
     if separator != SPACES and text.count('"') > 8 * len(rows):
         text = "\n".join(_without_needless_quotes(row, separator) for row in rows)
     rows = _unquote(text, separator).split("\n")
     heights = np.array([1 + row.count(_HIDDEN_BREAK) for row in rows])
     return Lines(rows, first_line + np.cumsum(heights) - heights, separator)
+
+
+def _cut_lines(pieces: Iterable[str]) -> tuple[list[str], bool]:
+    """The lines of some runs of whole lines, and whether any has a quote."""
+    rows: list[str] = []
+    has_quotes = False
+    for text in map(unify_line_ends, pieces):
+        if not text.isascii():
+            text = _FIXED_SPACE.sub(" ", _THOUSANDS_SPACE.sub("", INVISIBLE.sub("", text)))
+        # Only a long piece needs counting before it is cut.
+        if len(rows) + len(text) > MAX_LINES and len(rows) + text.count("\n") > MAX_LINES:
+            raise InputError(f"It has more than {MAX_LINES:,} lines, which is the limit. Split it.")
+        cut = text.split("\n")
+        if len(text) > MAX_LINE_LENGTH and max(map(len, cut)) > MAX_LINE_LENGTH:
+            raise InputError(
+                f"It has a line of more than {MAX_LINE_LENGTH:,} characters, which is the limit."
+            )
+        rows += cut[:-1] if text.endswith("\n") else cut
+        has_quotes = has_quotes or '"' in text
+    return rows, has_quotes
 
 
 def is_comment(row: str) -> bool:
@@ -156,14 +170,10 @@ def _unquote(text: str, separator: str) -> str:
     return quoted.sub(hide, text)
 
 
-def _find_separator(rows: Sequence[str], marks: Sequence[str], numeric: bool) -> str:
-    sample = (
-        [_QUOTED.sub(_stand_in, row[:_SNIFFED_CHARACTERS]) for row in spread(rows, _SNIFFED_LINES)]
-        if marks
-        else []
-    )
+def _find_separator(rows: Sequence[str], numeric: bool) -> str:
+    sample = [_QUOTED.sub(_stand_in, row[:_SNIFFED_CHARACTERS]) for row in spread(rows, _SNIFFED_LINES)]
     joined = "".join(sample)
-    present = [mark for mark in marks if mark in joined]
+    present = [mark for mark in SEPARATORS if mark in joined]
     if not present:
         return SPACES if numeric else "\t"
 

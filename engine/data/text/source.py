@@ -3,6 +3,9 @@
 import gzip
 import os
 import zlib
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ...base.errors import InputError
@@ -13,6 +16,8 @@ from .encoding import decode
 MAX_TEXT_BYTES = 1_000_000_000
 HEAD_BYTES = 8192
 _CHUNK_BYTES = 1 << 24
+_PIECE_BYTES = 1 << 16
+_PIECES_FROM_BYTES = 1 << 22
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -21,6 +26,19 @@ def read_text(path: Path | str) -> str:
     if text is None:
         raise InputError("It is not a text file, or it is damaged. If it is text, save it as UTF-8.")
     return text
+
+
+def read_pieces(path: Path | str) -> str | Iterator[str]:
+    """The same text, but a large UTF-8 file in runs of whole lines, which give up their memory as they are used."""
+    with suppress(OSError, UnicodeDecodeError):
+        if _PIECES_FROM_BYTES < Path(path).stat().st_size <= MAX_TEXT_BYTES:
+            with Path(path).open("rb") as file:
+                pieces = deque(
+                    piece.decode() for piece in iter(lambda: file.read(_PIECE_BYTES) + file.readline(), b"")
+                )
+            if not any("\0" in piece for piece in pieces) and not pieces[-1].endswith("\x1a"):
+                return (pieces.popleft() for _ in range(len(pieces)))
+    return read_text(path)
 
 
 def read_head(path: Path | str) -> str:
@@ -37,7 +55,9 @@ def read_head(path: Path | str) -> str:
 def unify_line_ends(text: str) -> str:
     if "\r" not in text:
         return text
-    return text.replace("\r", "") if "\n" in text else text.replace("\r", "\n")
+    if "\n" not in text:
+        return text.replace("\r", "\n")
+    return text.translate({13: None}) if text.isascii() else text.replace("\r", "")  # each the quicker
 
 
 def _read_bytes(path: Path, head: bool) -> bytes:
@@ -71,6 +91,5 @@ def _unpack(unpacked: gzip.GzipFile, path: Path) -> bytes:
 
 
 def _as_text(data: bytes) -> str | None:
-    if (text := decode(data)) is None or "\0" in text:
-        return None
-    return unify_line_ends(text.lstrip("\ufeff").rstrip("\x1a"))
+    text = decode(data)
+    return text and unify_line_ends(text.lstrip("\ufeff").rstrip("\x1a"))

@@ -103,7 +103,7 @@ def _read(path: Path, side_files: Sequence[Path], unit: str | None, settings: Re
 
 
 def _is_side_file(path: Path) -> bool:
-    if path.stem.lower() not in _SIDE_FILES or path.suffix.lower() not in _TABLE_SUFFIXES:
+    if path.suffix.lower() not in _TABLE_SUFFIXES or path.stem.lower() not in _SIDE_FILES:
         return False
     # A list of frequencies is one row or one column; a table may just happen to have its name.
     return path.stem.lower() not in FREQUENCY_FILES or not _holds_table(path)

@@ -8,8 +8,10 @@ block, and accepts empty files and rows of the wrong length.
 import io
 import re
 import warnings
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from pathlib import Path
 
@@ -71,6 +73,7 @@ def read_touchstone(text: str, path: Path) -> Reading:
     return reading
 
 
+@lru_cache(maxsize=64)
 def _parse_options(line: str) -> _Options | None:
     """None for prose."""
     words = line[1:].lower().replace(";", " ").rstrip(", ").split()
@@ -101,12 +104,17 @@ def _find_options(lines: list[str]) -> _Options:
     )
 
 
-def _data_rows(lines: list[str], start: int, stop: int) -> tuple[list[str], list[int]]:
-    numbers = [at + 1 for at in range(start, stop) if lines[at] and lines[at][0] not in "#["]
-    if not numbers:
-        raise InputError("It has a header but no rows of numbers.")
-    rows = [lines[number - 1] for number in numbers]
+def _data_rows(lines: list[str], start: int, stop: int) -> tuple[list[str], Sequence[int]]:
+    while start < stop and not lines[stop - 1]:
+        stop -= 1
+    rows, numbers = lines[start:stop], range(start + 1, stop + 1)
     text = "\n".join(rows)
+    if "#" in text or "[" in text or not all(rows):
+        numbers = [number for number in numbers if lines[number - 1][:1] not in "#["]
+        rows = [lines[number - 1] for number in numbers]
+        text = "\n".join(rows)
+    if not rows:
+        raise InputError("It has a header but no rows of numbers.")
     if "," not in text and ";" not in text:
         return rows, numbers
     text = text.replace(";", " ")
@@ -114,7 +122,7 @@ def _data_rows(lines: list[str], start: int, stop: int) -> tuple[list[str], list
     return text.replace(",", "." if decimal_comma else " ").split("\n"), numbers
 
 
-def _parse_rows(rows: list[str], numbers: list[int]) -> tuple[np.ndarray, np.ndarray]:
+def _parse_rows(rows: list[str], numbers: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
     """All values in a run, and how many each row gave."""
     if not any(map(str.strip, rows)):
         raise InputError("It has a header but no rows of numbers.")
@@ -151,7 +159,7 @@ def _read_version_1(
     option_line = next(at for at, line in enumerate(lines) if line[:1] == "#")
     rows, numbers = _data_rows(lines, max(first, option_line), len(lines))
     values, counts = _parse_rows(rows, numbers)
-    numbers, counts = np.array(numbers)[counts > 0], counts[counts > 0]
+    numbers, counts = np.fromiter(numbers, np.intp, len(counts))[counts > 0], counts[counts > 0]
     # A point starts with its frequency, so only its first row has an odd count.
     starts = np.flatnonzero((counts % 2 == 1) | (np.arange(len(counts)) == 0))
     sizes = np.add.reduceat(counts, starts)
@@ -185,7 +193,9 @@ def _read_version_1(
 
 def _starts_with_number(line: str) -> bool:
     """Below the option line, only a row of column titles may come before the numbers."""
-    return line[:1] in _NUMBER_STARTS or sum(parse_number(cell) is not None for cell in line.split()) > 1
+    return line[:1] in _NUMBER_STARTS or (
+        line[:1] != "#" and sum(parse_number(cell) is not None for cell in line.split()) > 1
+    )
 
 
 def _checked_ports(ports: int) -> int:

@@ -87,7 +87,11 @@ def combine(notation: str, first: np.ndarray, second: np.ndarray | None) -> np.n
         if notation == "ri" and second is not None:
             return first + 1j * second
         magnitude = 10 ** (first / 20) if notation == "db" else first
-        return magnitude if second is None else magnitude * np.exp(1j * np.radians(second))
+        if second is None:
+            return magnitude
+        angle, values = np.radians(second), np.empty(magnitude.shape, complex)
+        values.real, values.imag = magnitude * np.cos(angle), magnitude * np.sin(angle)
+        return values
 
 
 def _is_filler(sweep: Sweep) -> bool:
