@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from ..widgets.controls import button, no_mnemonic
+from ..widgets.controls import button
 from ..widgets.icons import set_icon
+from ..widgets.labels import no_mnemonic
 
 if TYPE_CHECKING:
     from .window import Window

@@ -22,7 +22,7 @@ from ..widgets.dialogs import ChoiceDialog
 from ..widgets.pictures import picture_around, picture_bytes, pictures_in
 from .jobs import Lane
 from .opening import MODEL_FILES, PROJECT_FILES
-from .pages.result_tabs import runs_table
+from .session.runs_table import runs_table
 from .session.store import Record
 
 if TYPE_CHECKING:

@@ -13,10 +13,11 @@ from ..engine.base.errors import InputError
 from ..engine.data.table import Table
 from ..engine.store.files import replacing
 from ..engine.store.summaries import DISCLAIMER
-from ..widgets.controls import Part, paragraph
 from ..widgets.dialogs import Dialog
 from ..widgets.grid import Grid
 from ..widgets.icons import ICONS
+from ..widgets.labels import paragraph
+from ..widgets.layout import Part
 
 if TYPE_CHECKING:
     from .window import Window

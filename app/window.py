@@ -10,9 +10,9 @@ from PySide6.QtGui import QActionGroup, QCloseEvent, QContextMenuEvent, QDropEve
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from ..widgets.appearance import apply_theme
-from ..widgets.controls import column, panel
 from ..widgets.header import STEPS, Header
 from ..widgets.icons import application_icon
+from ..widgets.layout import column, panel
 from ..widgets.messages import Messages
 from ..widgets.theme import colours
 from .actions import Actions

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, QTimer
 
-from ..widgets.controls import no_mnemonic
 from ..widgets.dialogs import ChoiceDialog
+from ..widgets.labels import no_mnemonic
 from .demo.tour import Tour
 from .exports import Exports
 from .faults import explain

@@ -7,7 +7,9 @@ from ..engine.base.settings import Value
 from ..engine.kind import kind_named
 from ..engine.results.run import Request
 from ..engine.workflow.planning import method_named, methods, setting_groups
-from .controls import Chooser, add_field, button, column, empty, label, paragraph, row
+from .controls import Chooser, add_field, button
+from .labels import label, paragraph
+from .layout import column, empty, row
 from .settings_form import SettingsForm
 
 

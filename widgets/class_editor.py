@@ -15,9 +15,11 @@ from PySide6.QtWidgets import (
 from ..engine.data.dataset import ReadOptions
 from ..engine.data.labels import positive_class, uniform_labels
 from ..engine.results.run import Request
-from .controls import Chooser, add_field, button, column, paragraph, plain_tip, row
+from .controls import Chooser, add_field, button
 from .dialogs import NameDialog
 from .grid import dot
+from .labels import paragraph, plain_tip
+from .layout import column, row
 from .theme import series_colour
 
 Classes = dict[str, tuple[str, ...]]

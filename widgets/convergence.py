@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from ..engine.base.monitor import Step
 from ..engine.results.run import FINAL_CURVE
-from .controls import Chooser, column, paragraph, row
+from .controls import Chooser
+from .labels import paragraph
+from .layout import column, row
 from .plots import Plot
 from .theme import colours, series_colour, translucent
 

@@ -18,20 +18,9 @@ from ..engine.base.settings import Value
 from ..engine.data.dataset import ReadOptions
 from ..engine.kind import all_kinds, kind_named
 from ..engine.learners.method import Method
-from .controls import (
-    Chooser,
-    Part,
-    add_field,
-    button,
-    column,
-    empty,
-    label,
-    name_box,
-    paragraph,
-    plain_tip,
-    row,
-    say,
-)
+from .controls import Chooser, add_field, button, name_box
+from .labels import label, paragraph, plain_tip, say
+from .layout import Part, column, empty, row
 from .settings_form import SettingsForm, described
 from .wording import in_window_words
 

@@ -16,7 +16,7 @@ from PySide6.QtGui import QColor, QIcon, QKeyEvent, QKeySequence, QPainter, QPix
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
 
 from ..engine.data.table import Table
-from .controls import plain_tip
+from .labels import plain_tip
 
 Cells = Callable[[int], Sequence[object]]  # a row's number -> its values
 Dots = Callable[[int, int], QColor | None]  # a row and a column -> the colour of the dot before the text

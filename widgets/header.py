@@ -3,8 +3,10 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
-from .controls import Line, ProgressBar, button, label, row
+from .controls import ProgressBar, button
 from .icons import set_icon
+from .labels import Line, label
+from .layout import row
 
 STEPS = {"start": "home", "data": "data", "train": "train", "results": "results", "classify": "classify"}
 _TIPS = {

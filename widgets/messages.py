@@ -6,7 +6,9 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QWidget
 
-from .controls import Notice, button, column
+from .controls import button
+from .layout import column
+from .notices import Notice
 
 _MOST_SHOWN = 3
 _WIDTH, _MARGIN = 720, 14

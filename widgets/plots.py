@@ -1,7 +1,7 @@
 """One themed plot, with the drawing that several kinds of data share."""
 
 import html
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,14 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy
 
-from .theme import DENSE_SCREEN, Colours, colours, series_colour, sign_colour, translucent
+from .theme import DENSE_SCREEN, Colours, colours, sign_colour, translucent
 
 pg.setConfigOptions(imageAxisOrder="row-major")
 
 # Smoothing costs too much beyond this many points.
 _SMOOTH_POINTS = 3000
+_RIBBON_POINTS = 300
+_LONGEST_NAME = 36
 _AXIS_CELLS = {"left": (0, 0), "bottom": (1, 1), "right": (0, 2)}
 _ZOOM_STEP, _PAN_SHARE = 1.5, 0.1
 _ZOOM_KEYS = {"+": 1, "=": 1, "-": -1}
@@ -133,16 +135,18 @@ class Plot(pg.GraphicsView):
         fill = {"brushes" if isinstance(colour, list) else "brush": colour}
         return self.add(pg.BarGraphItem(**edges, **fill, pen=pg.mkPen(None)), name)
 
-    def ribbon(self, x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str | QColor) -> Any:
-        outline = np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])
-        brush = pg.mkBrush(translucent(colour, 50))
-        return self.add(pg.PlotCurveItem(*outline, pen=None, brush=brush, fillLevel="enclosed"))
-
-    def class_means(self, x: np.ndarray, summaries: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> None:
-        """Each class's mean and standard deviation."""
-        for index, (name, (mean, spread)) in enumerate(summaries.items()):
-            self.ribbon(x, mean - spread, mean + spread, series_colour(index))
-            self.line(x, mean, series_colour(index), name)
+    def ribbon(
+        self, x: np.ndarray, mean: np.ndarray, spread: np.ndarray, colour: str | QColor, name: str = ""
+    ) -> None:
+        """A line with a band on both sides. A filled outline paints slowly, so the band is the coarser."""
+        starts = np.arange(0, len(x), max(len(x) // _RIBBON_POINTS, 1))
+        coarse = np.add.reduceat([x, mean - spread, mean + spread], starts, axis=1) / np.diff(
+            starts, append=len(x)
+        )
+        across, low, high = coarse[:, np.isfinite(coarse).all(axis=0)]
+        outline = np.concatenate([across, across[::-1]]), np.concatenate([low, high[::-1]])
+        self.add(pg.PlotCurveItem(*outline, pen=None, brush=translucent(colour, 50), fillLevel="enclosed"))
+        self.line(x, mean, colour, name)
 
     def shade(self, low: float, high: float, colour: str | QColor, alpha: int = 60) -> Any:
         """A band across the whole height, visible however narrow."""
@@ -150,6 +154,10 @@ class Plot(pg.GraphicsView):
         region = pg.LinearRegionItem((low, high), brush=pg.mkBrush(tint), pen=pg.mkPen(tint), movable=False)
         region.setZValue(-10)
         return self.overlay(region)
+
+    def chosen_shade(self, low: float, high: float, stability: float) -> None:
+        """A band that a model uses: the stronger, the larger the share of folds that chose it too."""
+        self.shade(low, high, colours().muted, int(25 + 65 * stability))
 
     def signed_shade(self, low: float, high: float, weight: float, alpha: int = 55) -> None:
         """A band with a plus at its top, or a minus at its foot."""
@@ -183,8 +191,10 @@ class Plot(pg.GraphicsView):
     def set_ticks(self, side: str, ticks: Iterable[tuple[float, str]]) -> None:
         self.axis(side).setTicks([list(ticks), []])
 
-    def set_tick_names(self, side: str, names: Sequence[str], offset: float = 0) -> None:
-        self.set_ticks(side, ((index + offset, name) for index, name in enumerate(names)))
+    def set_tick_names(self, side: str, names: Sequence[str], offset: float = 0, most: int = 1000) -> None:
+        """One for each whole number. Of more than `most`, some are left out."""
+        named = range(0, len(names), -(-len(names) // most) or 1)
+        self.set_ticks(side, ((at + offset, names[at]) for at in named))
 
     def show_readout(self, describe: Callable[[float, float], str]) -> None:
         """Say in the top left corner what lies under the mouse."""
@@ -208,7 +218,7 @@ class Plot(pg.GraphicsView):
                     self._legend.size = ()  # or it would place itself
                     self.cells.addItem(self._legend, *_AXIS_CELLS["right"])
                 self._tint_legend()
-            self._legend.addItem(item, html.escape(name))
+            self._legend.addItem(item, html.escape(shortened(name)))
             self._legend.show()
         return item
 
@@ -251,7 +261,7 @@ class Plot(pg.GraphicsView):
 
     def _mouse_clicked(self, click: Any) -> None:
         point = self.box.mapSceneToView(click.scenePos())
-        if not click.isAccepted():
+        if self._fit_button is None or not self._fit_button.sceneBoundingRect().contains(click.scenePos()):
             self.clicked.emit(point.x(), point.y(), click.double())
 
     def _offer_fit(self) -> None:
@@ -285,6 +295,11 @@ class Plot(pg.GraphicsView):
     def _tint_legend(self) -> None:
         self._legend.setLabelTextColor(colours().ink)
         self._legend.setBrush(translucent(colours().surface, 200))
+
+
+def shortened(name: str, letters: int = _LONGEST_NAME) -> str:
+    """Cut in the middle, since names of files differ at the end and others at the start."""
+    return name if len(name) <= letters else f"{name[: letters // 2]}…{name[1 - letters // 2 :]}"
 
 
 def fixed_plot(name: str, x_title: str = "") -> Plot:

@@ -7,8 +7,11 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ..engine.data.dataset import Sample
-from .controls import Chooser, Notice, column, label, row
+from .controls import Chooser
 from .grid import Grid
+from .labels import label
+from .layout import column, row
+from .notices import Notice
 from .theme import series_colour
 
 _FIELDS = ("name", "label", "group")

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from ..engine.base.errors import InputError
 from ..engine.base.settings import SettingInfo, Settings, Value, build_settings, describe_settings
-from .controls import Chooser, add_field, paragraph, say, set_role
+from .controls import Chooser, add_field
+from .labels import paragraph, say, set_role
 
 _AUTOMATIC = "Automatic"
 

@@ -4,7 +4,9 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
-from ...widgets.controls import button, column, label, row
+from ...widgets.controls import button
+from ...widgets.labels import label
+from ...widgets.layout import column, row
 from ...widgets.theme import blend, colours
 from .sketches import HEIGHT, SKETCHES, WIDTH
 from .stories import STORIES, Story

@@ -13,8 +13,10 @@ from ...engine.store.project import PROJECT_SUFFIX
 from ...engine.workflow.planning import method_named
 from ...engine.workflow.sources import NEW_FOLDER
 from ...engine.workflow.training import train
-from ...widgets.controls import GAP, Notice, button
+from ...widgets.controls import button
 from ...widgets.dialogs import ChoiceDialog
+from ...widgets.layout import GAP
+from ...widgets.notices import Notice
 from ..jobs import Lane
 from ..pages.result_tabs import ReplayTab
 from ..session.store import Store

@@ -17,24 +17,13 @@ from ...engine.data.labels import listed
 from ...engine.results.batch import Batch
 from ...engine.results.verdict import CANNOT_JUDGE, Verdict
 from ...engine.store import summaries
-from ...widgets.controls import (
-    Chooser,
-    EmptyState,
-    Line,
-    Notice,
-    button,
-    card,
-    column,
-    label,
-    panel,
-    paragraph,
-    row,
-    say,
-    set_role,
-)
+from ...widgets.controls import Chooser, button
 from ...widgets.dialogs import ReadingDialog
 from ...widgets.grid import Grid
 from ...widgets.kind_view import VerdictView
+from ...widgets.labels import Line, label, paragraph, say, set_role
+from ...widgets.layout import card, column, panel, row
+from ...widgets.notices import EmptyState, Notice
 from ...widgets.theme import series_colour
 from ...widgets.wording import CLASSIFYING_MENU, in_window_words
 from .page import Page, ViewHost

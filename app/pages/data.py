@@ -14,9 +14,12 @@ from ...engine.data.dataset import Dataset, Sample
 from ...engine.data.labels import listed
 from ...engine.kind import kind_named
 from ...widgets.class_editor import ClassEditor, Classes
-from ...widgets.controls import EmptyState, Line, Notice, button, column, empty, panel, row
+from ...widgets.controls import button
 from ...widgets.dialogs import NameDialog
 from ...widgets.kind_view import DataView
+from ...widgets.labels import Line
+from ...widgets.layout import column, empty, panel, row
+from ...widgets.notices import EmptyState, Notice
 from ...widgets.sample_list import SampleList
 from ...widgets.wording import in_window_words
 from .page import Page, ViewHost

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from PySide6.QtCore import QEvent, Qt, SignalInstance
+from PySide6.QtCore import QEvent, Qt, QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QSplitter, QStackedWidget, QWidget
 
-from ...widgets.controls import GAP, column
 from ...widgets.kind_view import KindView, KindViews, Work, views_for
+from ...widgets.layout import GAP, column
 from ..faults import explain
 from ..jobs import Lane
 
@@ -109,6 +109,9 @@ class ViewHost(QScrollArea, Generic[View]):
             self.view.blockSignals(True)
             self.view.hide()
             self.view.deleteLater()  # by Qt, and not by Python on whichever thread drops it last
+            # It is in cycles with its parts, and would hold the data until a full sweep.
+            forget = vars(self.view).clear
+            self.view.destroyed.connect(lambda: QTimer.singleShot(0, lambda: forget()))
             self.view = None
 
     def do(self, work: Work) -> None:

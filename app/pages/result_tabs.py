@@ -6,18 +6,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from ...engine.base.words import counted
-from ...engine.data.table import Table
 from ...engine.results.comparison import Comparison
 from ...engine.results.run import Request, Run
 from ...engine.store import summaries
-from ...widgets.controls import card, column, paragraph, say
 from ...widgets.convergence import Convergence
 from ...widgets.grid import Grid
 from ...widgets.kind_view import RunView
+from ...widgets.labels import paragraph, say
+from ...widgets.layout import card, column
 from ...widgets.replay.film import films_of
 from ...widgets.replay.player import Replay
 from ...widgets.results.charts import Checks, MethodScores, Probabilities, Synapses, synapse_net
 from ...widgets.results.summary import Summary
+from ..session.runs_table import runs_table
 from ..session.store import Entry
 from .page import ViewHost
 
@@ -243,38 +244,6 @@ class AllRunsTab(Tab):
     def _choose(self) -> None:
         if rows := self.grid.selected_rows():
             self.bench.session.show(self._entries[rows[0]])
-
-
-def runs_table(entries: list[Entry]) -> Table:
-    rows = []
-    for entry in entries:
-        run: Run = entry.record
-        figures, origin = run.figures, run.provenance
-        settings = [f"{key}={value}" for key, value in origin.request.settings.items()]
-        rows.append(
-            [
-                entry.title,
-                str(figures.accuracy) if figures else "",
-                f"{figures.balanced_accuracy.value:.1%}" if figures else "",
-                f"{run.untuned.accuracy.value:.1%}" if run.untuned else "",
-                run.feature_count,
-                f"{origin.seconds:.1f} s",
-                ", ".join(run.classes),
-                ", ".join([f"seed {origin.request.seed}", *settings]),
-                "not saved" if entry.unsaved else "changed since" if entry.outdated else "",
-            ]
-        )
-    columns = [
-        "Run",
-        "Accuracy (95% interval)",
-        "Balanced",
-        "Untuned SVM",
-        "Features",
-        "Time",
-        "Classes",
-        "Settings",
-    ]
-    return Table([*columns, "Data"], rows)
 
 
 TABS: list[type[Tab]] = [

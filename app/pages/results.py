@@ -10,8 +10,11 @@ from ...engine.data.simulated import SIMULATED
 from ...engine.results.comparison import Comparison
 from ...engine.results.run import Run
 from ...engine.workflow.provenance import command_line
-from ...widgets.controls import Chooser, EmptyState, Notice, button, column, paragraph, row, say
+from ...widgets.controls import Chooser, button
 from ...widgets.dialogs import ChoiceDialog
+from ...widgets.labels import paragraph, say
+from ...widgets.layout import column, row
+from ...widgets.notices import EmptyState, Notice
 from ...widgets.wording import in_window_words
 from ..session.store import Entry
 from .page import Page

@@ -6,8 +6,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel, QListWidget, QListWidgetItem, QWidget
 
-from ...widgets.controls import EmptyState, card, column, label, paragraph, plain_tip, row, scrolled
 from ...widgets.icons import application_icon
+from ...widgets.labels import label, paragraph, plain_tip
+from ...widgets.layout import card, column, row, scrolled
+from ...widgets.notices import EmptyState
 from ..actions import Actions
 from ..preferences import Preferences
 

@@ -13,23 +13,12 @@ from ...engine.learners.method import Method
 from ...engine.workflow.comparing import DEFAULT_REPEATS
 from ...engine.workflow.planning import method_named, methods
 from ...widgets.advanced import Advanced, with_method
-from ...widgets.controls import (
-    EmptyState,
-    Line,
-    ProgressBar,
-    button,
-    card,
-    column,
-    empty,
-    label,
-    panel,
-    paragraph,
-    row,
-    say,
-    scrolled,
-)
+from ...widgets.controls import ProgressBar, button
 from ...widgets.dialogs import CompareDialog
 from ...widgets.icons import set_icon
+from ...widgets.labels import Line, label, paragraph, say
+from ...widgets.layout import card, column, empty, panel, row, scrolled
+from ...widgets.notices import EmptyState
 from ...widgets.replay.live import LiveSearch
 from ..jobs import Job
 from ..session.training import COMPARING

@@ -101,6 +101,7 @@ def test_a_failure_is_shown_and_the_keys_stay_harmless(open_presenter, qtbot):
 def test_the_start_page_presents_and_gets_the_window_back(window, qtbot, monkeypatch, performed):
     monkeypatch.setattr(presenting, "perform", lambda story, _: performed[story])
     qtbot.mouseClick(window.demos.present, Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(lambda: window.findChild(Presenter) is not None)
     presenter = window.findChild(Presenter)
     qtbot.waitUntil(lambda: bool(presenter.slides))
     assert presenter.isFullScreen()

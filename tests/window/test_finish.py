@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QPushButton
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QPushButton
 
 from swarmscope import engine
 from swarmscope.app.pages.result_tabs import FeaturesTab
 from swarmscope.app.window import Window
 from swarmscope.engine.raman.simulator import AXIS, measure, random_mixtures
+from swarmscope.widgets.grid import Grid
 from swarmscope.widgets.plots import Plot
 from swarmscope.widgets.wording import in_window_words
 
@@ -37,6 +39,53 @@ def test_a_plot_is_zoomed_and_moved_from_the_keyboard(qtbot):
     assert plot.box.viewRange()[0] == pytest.approx([0, 30])
 
 
+def test_a_plot_zoomed_with_the_wheel_offers_to_show_everything_again(qtbot):
+    plot, clicks = Plot(), []
+    qtbot.addWidget(plot)
+    plot.line([0, 100], [0, 1], "red")
+    plot.clicked.connect(lambda *click: clicks.append(click))
+    plot.show()
+    qtbot.waitUntil(lambda: plot.box.viewRect().width() > 100)
+    middle, keys = QPointF(plot.rect().center()), Qt.KeyboardModifier.NoModifier
+    turn = QPoint(), QPoint(0, 600), Qt.MouseButton.NoButton, keys, Qt.ScrollPhase.NoScrollPhase, False
+    QApplication.sendEvent(plot.viewport(), QWheelEvent(middle, middle, *turn))
+    assert plot.box.viewRect().width() < 50
+    qtbot.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(8, 8))
+    qtbot.waitUntil(lambda: plot.box.viewRect().width() > 100)
+    assert not clicks
+
+
+def test_no_better_than_chance_is_said_once(user, table):
+    user.drop(table)
+    user.session.edit("Label", [each.name for each in user.session.dataset.samples[:12]], label="x")
+    user.session.edit("Label", [each.name for each in user.session.dataset.samples[12:]], label="y")
+    assert not user.train(outer_folds=3).figures.beats_chance
+    shown = [each.text() for each in user.bench.results_page.findChildren(QLabel) if each.isVisible()]
+    assert " ".join(shown).count("no better than chance") == 1
+
+
+def test_a_run_that_cannot_be_validated_leads_to_the_classes(user, table):
+    user.drop(table)
+    user.session.edit("Label", [user.session.dataset.samples[0].name], label="lone")
+    assert user.train().figures is None
+    user.click("Choose the classes")
+    assert user.bench.data_page.classes.isVisible()
+
+
+def test_long_cells_wrap_or_share_the_width_without_scrolling(qtbot):
+    grid, mixture = Grid("Verdicts", stretch=0), " + ".join(f"component {name}" for name in "ABCDE")
+    qtbot.addWidget(grid)
+    grid.resize(400, 300)
+    grid.show()
+    for wrapped in (None, 1):
+        grid.show_rows(
+            ("Sample", "Verdict", "Odds"), 50, lambda _: ("name " * 20, mixture, "9%"), wrapped=wrapped
+        )
+        qtbot.waitUntil(lambda: grid.horizontalHeader().length() == grid.viewport().width())
+    cell = grid.visualRect(grid.model().index(0, 1))
+    assert cell.contains(grid.fontMetrics().boundingRect(cell, Qt.TextFlag.TextWordWrap, mixture))
+
+
 def test_a_click_before_the_workbench_has_loaded_is_carried_out(user, qtbot, table):
     user.leave()
     user.will_pick(table)
@@ -45,6 +94,7 @@ def test_a_click_before_the_workbench_has_loaded_is_carried_out(user, qtbot, tab
     window.show()
     assert "workbench" not in vars(window)
     qtbot.mouseClick(window.start_page.open_files, Qt.MouseButton.LeftButton)
+    assert window.header.activity.text() == "Getting ready…"
     user.until(lambda: window.current == "data")
     assert len(window.workbench.session.dataset.samples) == 24
 

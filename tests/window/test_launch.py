@@ -1,11 +1,15 @@
 import configparser
+import gc
 import os
 import subprocess
 import sys
+import weakref
 
 import pytest
+from PySide6.QtWidgets import QLabel
 
 from swarmscope.app.help import add_launcher
+from swarmscope.app.jobs import Lane
 from swarmscope.app.launch import launch
 from swarmscope.app.warming import installation
 
@@ -63,6 +67,45 @@ raise SystemExit(launch.launch([]))
     result = run_python(code)
     assert (result.returncode, result.stdout.strip()) == (0, "[]")
     assert "Traceback" not in result.stderr
+
+
+def test_importing_the_pages_makes_no_qt_object_on_the_other_thread():
+    code = """
+import gc
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication
+from swarmscope.app.loading import import_pages
+
+app = QApplication([])
+gc.disable()
+list(import_pages())
+print([each for each in gc.get_objects() if issubclass(type(each), QObject) and each.thread() != app.thread()])
+"""
+    assert run_python(code).stdout.strip() == "[]"
+
+
+def test_a_closed_project_is_freed_without_a_full_sweep(user, table):
+    user.drop(table)
+    user.train()
+    user.click_tab(user.bench.results_page.tabs, "Features")
+    user.go("classify")
+    user.drop(table)
+    dataset = weakref.ref(user.session.dataset)
+    gc.freeze()
+    user.command("close_project")
+    user.until(lambda: dataset() is None)
+
+
+def test_a_run_that_waits_for_compiling_says_so(user, table):
+    user.drop(table)
+    warming = user.bench.runner.submit(Lane.TRAINING, lambda monitor: monitor.cancel.wait())
+    user.use("svm")
+    user.command("train", settle=False)
+    labels = user.bench.train_page.findChildren(QLabel)
+    user.until(lambda: any("compiles" in each.text() and each.isVisible() for each in labels))
+    user.bench.runner.cancel(warming)
+    user.settle()
+    assert user.session.shown_run
 
 
 @linux_only

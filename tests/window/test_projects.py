@@ -23,8 +23,6 @@ def test_an_unnamed_project_reopens_from_the_start_page(new_user, table):
     assert second.session.request.settings == {"outer_folds": 3}
     assert second.session.shown_run.headline == headline and second.session.shown.outdated is None
     second.go("classify")
-    second.bench.classify_page.lists.setCurrentIndex(1)
-    second.settle()
     assert second.bench.classify_page.verdict.text() == "a"
 
 

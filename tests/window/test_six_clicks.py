@@ -41,7 +41,7 @@ def table(request, tmp_path):
     [
         (eeg, "128", "24 recordings", "recordings", "person", "seizure"),
         (raman, None, "24 spectra", "spectra", "specimen", "spiked"),
-        (vna, None, "24 scans", "sweeps", "specimen", "wet"),
+        (vna, None, "24 measurements", "sweeps", "specimen", "wet"),
         (table, None, "24 samples", "samples", "", "a"),
     ],
     ids=["eeg", "raman", "vna", "table"],

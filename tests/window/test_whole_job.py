@@ -62,6 +62,7 @@ def test_checks_are_added_to_the_run_and_saved(user, table):
     user.drop(table)
     user.train()
     checks = user.bench.results_page.open_tab(ChecksTab).checks
+    user.settle()
     checks.shuffles.setValue(2)
     user.click(checks.ask_learning)
     user.click(checks.ask_luck)

@@ -11,8 +11,10 @@ from ...engine.base.settings import build_settings
 from ...engine.data.dataset import Sample
 from ...engine.eeg.alpha import AlphaSettings, alpha_report
 from ...engine.eeg.alpha.matrix import FEWEST_SECONDS
-from ..controls import Chooser, button, column, describe, label, row
+from ..controls import Chooser, button
 from ..kind_view import KindView
+from ..labels import describe, label
+from ..layout import column, row
 from .alpha_report import AlphaReportView
 from .marks import Selection
 

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QLabel, QStackedLayout, QWidget
 
 from ...engine.data.recording import Recording
 from ...engine.eeg.alpha import AlphaReport
-from ..controls import column, panel, paragraph, row
+from ..labels import paragraph
+from ..layout import column, panel, row
 from ..theme import colours
 from .head_map import HeadMap
 from .matrix_plot import MatrixPlot

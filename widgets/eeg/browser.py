@@ -1,7 +1,7 @@
-"""Reading a recording page by page: the controls, the traces and the overview, with the keys that move them."""
+"""Reading a recording page by page: the controls, the traces and the overview."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -12,19 +12,20 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QScrollBar, QVBoxLayout, Q
 from ...engine.base.monitor import Monitor
 from ...engine.data.dataset import Sample
 from ...engine.data.recording import Recording
-from ...engine.eeg.display.clock import length_text, time_text
 from ...engine.eeg.display.filters import Filters
 from ...engine.eeg.display.montages import Trace, montages_for, usual_montage
 from ...engine.eeg.display.overview import activity
-from ...engine.eeg.display.page import Line, Page, fitting_sensitivity, measure, read_page
-from ..controls import column, row
+from ...engine.eeg.display.page import Line, Page, fitting_sensitivity, read_page
 from ..kind_view import KindView
+from ..layout import column, row
 from .canvas import TraceCanvas
 from .controls import LONGEST_PAGE, USUAL_PAGE, WHOLE, DisplayControls, choose
+from .keys import key_table
 from .marks import Mark, Selection, Track
 from .overview import OverviewStrip
 from .page_picture import PagePicture
 from .parts import tool_button
+from .readout import about_point, about_selection
 from .ruler import RulerDialog, pixels_per_mm
 
 _SHORT_RECORDING = 30.0  # seconds; with few traces it is first shown whole
@@ -63,7 +64,7 @@ class Browser(QWidget):
         self.scroll_bar.setAccessibleName("Channels shown")
         self.scroll_bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scroll_bar.hide()
-        self.keys = self._key_table()
+        self.keys = key_table(self)
         self._lay_out()
         self._connect()
         self.setFocusProxy(self.canvas)
@@ -127,7 +128,7 @@ class Browser(QWidget):
     def select(self, selection: Selection | None) -> None:
         self.canvas.selection = selection
         self.canvas.update()
-        self._describe(None, 0.0)
+        self._describe()
         self.selection_changed.emit()
 
     def choose_trace(self, name: str) -> None:
@@ -138,7 +139,7 @@ class Browser(QWidget):
         place, bar = names.index(name), self.scroll_bar
         bar.setValue(min(max(bar.value(), place - bar.pageStep() + 1), place))
         self.canvas.update()
-        self._describe(None, 0.0)
+        self._describe()
         self.trace_changed.emit()
 
     def show_band(self, band: tuple[float, float] | None, names: Collection[str] = ()) -> None:
@@ -234,7 +235,7 @@ class Browser(QWidget):
         self.overview.show_page(page.start, page.length)
         self.back.setEnabled(bool(page.start > 0))
         self.forward.setEnabled(bool(page.start + page.length < self.recording.duration))
-        self._describe(None, 0.0)
+        self._describe()
         self.page_shown.emit()
 
     def _show_failure(self, message: str) -> None:
@@ -254,38 +255,14 @@ class Browser(QWidget):
             self._overlay,
         )
 
-    def _describe(self, line: Line | None, time: float) -> None:
+    def _describe(self, line: Line | None = None, time: float = 0.0) -> None:
         """The selection if there is one, else what lies under the mouse."""
-        parts: list[str] = []
-        page, chosen = self.page, self.selection
-        if page and chosen:
-            parts = [length_text(chosen.stop - chosen.start)]
-            line = next((line for line in page.lines if line.trace.name == self.canvas.current_name), None)
-            if line and page.start <= chosen.start and chosen.stop <= page.start + page.length + 1e-6:
-                found = measure(line, chosen.start, chosen.stop)
-                parts.insert(0, line.trace.name)
-                if found.peak_to_peak is not None:
-                    parts.append(f"{found.peak_to_peak:.4g} {line.unit} peak to peak")
-                if found.frequency is not None:
-                    parts.append(f"{found.frequency:.1f} Hz")
-            else:
-                parts.append(f"from {time_text(chosen.start, self.recording.start, 1)}")
-        elif page and line:
-            parts = [line.trace.name, time_text(time, self.recording.start, 3)]
-            parts += [
-                f"{value:.4g} {line.unit}" for value in line.between(time, time) if math.isfinite(value)
-            ]
+        parts = []
+        if self.page and self.selection:
+            parts = about_selection(self.page, self.selection, self.canvas.current_name, self.recording)
+        elif self.page and line:
+            parts = about_point(line, time, self.recording)
         self.readout_changed.emit("  ·  ".join(parts))
-
-    def _extend_selection(self, by: int) -> None:
-        chosen = self.selection or Selection(self.start, self.start)
-        stop = min(max(chosen.stop + by * self.length / 20, chosen.start), self.recording.duration)
-        self.select(Selection(chosen.start, stop) if stop > chosen.start else None)
-        if not self.start <= stop <= self.start + self.length:
-            self.go_to(stop - self.length / 2)
-
-    def _step_trace(self, by: int) -> None:
-        self.choose_trace(self.traces[(self.traces.index(self.current_trace) + by) % len(self.traces)].name)
 
     def _calibrate(self) -> None:
         dialog = RulerDialog(self)
@@ -311,32 +288,6 @@ class Browser(QWidget):
 
     def showEvent(self, event: object) -> None:
         self._measure_screen()
-
-    def _key_table(self) -> dict[str, Callable[[], None]]:
-        controls = self.controls
-        montage, sensitivity, notch = controls.montage, controls.sensitivity, controls.notch
-        return {
-            "PgDown": lambda: self.turn(1),
-            "PgUp": lambda: self.turn(-1),
-            "Space": lambda: self.turn(1),
-            "Right": lambda: self.go_to(self.start + 1),
-            "Left": lambda: self.go_to(self.start - 1),
-            "Home": lambda: self.go_to(0),
-            "End": lambda: self.go_to(self.recording.duration),
-            "Up": lambda: choose(sensitivity, sensitivity.currentIndex() - 1),
-            "Down": lambda: choose(sensitivity, sensitivity.currentIndex() + 1),
-            "F": self.fit,
-            "+": lambda: controls.step_page(-1, self.length),
-            "=": lambda: controls.step_page(-1, self.length),
-            "-": lambda: controls.step_page(1, self.length),
-            "M": lambda: choose(montage, (montage.currentIndex() + 1) % montage.count()),
-            "N": lambda: choose(notch, (notch.currentIndex() + 1) % notch.count()),
-            "Shift+Right": lambda: self._extend_selection(1),
-            "Shift+Left": lambda: self._extend_selection(-1),
-            "Shift+Down": lambda: self._step_trace(1),
-            "Shift+Up": lambda: self._step_trace(-1),
-            "Esc": lambda: self.select(None),
-        }
 
     def _lay_out(self) -> None:
         self.back = tool_button("Previous page", "Previous page (Page Up)", lambda: self.turn(-1))

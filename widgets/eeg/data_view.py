@@ -12,8 +12,10 @@ from ...engine.data.dataset import Dataset, Event, Sample
 from ...engine.eeg.display.clock import length_text, time_text
 from ...engine.eeg.display.montages import Trace
 from ...engine.eeg.events.table import events_table
-from ..controls import Line, button, name_box, no_mnemonic, panel, row
+from ..controls import button, name_box
 from ..kind_view import DataView
+from ..labels import Line, no_mnemonic
+from ..layout import panel, row
 from .alpha_panel import AlphaPanel
 from .browser import Browser
 from .event_list import EventList

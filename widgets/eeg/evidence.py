@@ -8,7 +8,7 @@ from ...engine.data.rows import Features
 from ...engine.eeg.display.bands import feature_band
 from ...engine.results.class_model import ClassModel
 from ...engine.results.verdict import Verdict
-from ..controls import paragraph
+from ..labels import paragraph
 from ..theme import sign_colour
 from .browser import Browser
 from .event_list import EventList

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QSlider, QWidget
 
 from ...engine.eeg.alpha.maps import KohonenMaps
 from ...engine.eeg.alpha.model import AlphaExtractor
-from ..controls import paragraph, row
+from ..labels import paragraph
+from ..layout import row
 from ..plots import fixed_plot
 from ..theme import colours, series_colour
 from .matrix_plot import bit_image

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from ..controls import Part, column
+from ..layout import Part, column
 
 _SIDE_PANEL_LETTERS = 33
 

@@ -6,8 +6,9 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QWidget
 
 from ...engine.base.home import home_folder
-from ..controls import label, paragraph, row
 from ..dialogs import Dialog
+from ..labels import label, paragraph
+from ..layout import row
 from ..theme import colours
 
 BAR_PIXELS = 400

@@ -13,8 +13,8 @@ from ...engine.eeg.alpha.model import AlphaExtractor
 from ...engine.eeg.display.bands import BANDS, EDGES, band_places, count_by_band, count_by_electrode
 from ...engine.results.class_model import ClassModel
 from ...engine.results.run import Run
-from ..controls import paragraph
 from ..kind_view import RunView
+from ..labels import paragraph
 from ..plots import Plot, fixed_plot
 from ..theme import colours, series_colour
 from .head_map import HeadMap

@@ -14,8 +14,10 @@ from ...engine.eeg.display.review import Item, Review
 from ...engine.eeg.events.table import events_table
 from ...engine.eeg.scanning.verdict import ScanVerdict
 from ...engine.store.summaries import probability_text
-from ..controls import button, paragraph, row
+from ..controls import button
 from ..kind_view import VerdictView
+from ..labels import paragraph
+from ..layout import row
 from ..theme import colours, series_colour
 from .browser import Browser
 from .event_list import EventList

@@ -11,8 +11,10 @@ from ...engine.data.recording import Recording
 from ...engine.eeg.display.clock import ticks, time_text
 from ...engine.eeg.display.montages import Trace
 from ...engine.eeg.display.spectra import Spectrogram, spectrogram
-from ..controls import Chooser, Line, column, row
+from ..controls import Chooser
 from ..kind_view import KindView
+from ..labels import Line
+from ..layout import column, row
 from ..plots import fixed_plot
 from ..theme import colours
 from .browser import Browser

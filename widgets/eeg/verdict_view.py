@@ -13,8 +13,9 @@ from ...engine.eeg.scanning.verdict import ScanVerdict
 from ...engine.results.class_model import ClassModel
 from ...engine.results.model import Model
 from ...engine.results.verdict import Verdict
-from ..controls import Line, panel
 from ..kind_view import VerdictView
+from ..labels import Line
+from ..layout import panel
 from .alpha_report import AlphaReportView
 from .browser import Browser
 from .evidence import EvidencePanel

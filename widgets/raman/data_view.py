@@ -16,8 +16,12 @@ from ...engine.data.spectrum import NANOMETRE, PIXEL, SHIFT
 from ...engine.raman import display
 from ...engine.raman.display import MapImage, Trace
 from ...engine.raman.preparation import SpectrumSettings
-from ..controls import Chooser, Line, Notice, button, column, panel, paragraph, row, tick_box, toggle_button
+from ..controls import Chooser, button, tick_box, toggle_button
 from ..kind_view import DataView
+from ..labels import Line, paragraph
+from ..layout import column, panel, row
+from ..notices import Notice
+from ..plots import shortened
 from ..settings_form import SettingsForm
 from ..theme import colours, series_colour, translucent
 from .map_panel import MapPanel
@@ -192,13 +196,13 @@ class SpectraView(DataView):
                 colour = unlabelled if own is None else series_colour(own)
                 name = "" if trace.label in listed or len(traces) == 1 else trace.label or "No label"
             else:
-                colour, name = series_colour(place), trace.name[-40:] if len(traces) <= _MOST_NAMED else ""
+                colour, name = series_colour(place), trace.name if len(traces) <= _MOST_NAMED else ""
             listed.add(trace.label)
             plot.trace(trace, colour, name if named and picture.mode != STACK else "")
             if trace.background is not None:
                 plot.line(trace.axis, trace.background, colours().ink, dashed=True)
             if picture.mode == STACK and named:
-                title = trace.name[-40:] + (f" · {trace.label[:30]}" if by_class and trace.label else "")
+                title = " · ".join(shortened(each) for each in (trace.name, by_class and trace.label) if each)
                 plot.text(trace.axis[-1], len(traces) - place - 0.1, title, colour, anchor=(1, 0))
         plot.axis("left").setStyle(showValues=picture.mode != STACK)
 

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from ...engine.data.dataset import Sample
 from ...engine.raman.display import MapImage
-from ..controls import column, paragraph
+from ..labels import paragraph
+from ..layout import column
 from ..plots import Plot
 from ..theme import colours
 

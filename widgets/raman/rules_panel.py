@@ -9,8 +9,10 @@ from ...engine.data.table import Table
 from ...engine.raman.display import Trace
 from ...engine.raman.rules.formula import Branch, Rule, Term
 from ...engine.raman.rules.run import COUNT_TITLES, RuleScore, RulesRun, limit_text
-from ..controls import Chooser, button, column, describe, label, paragraph, row, say
+from ..controls import Chooser, button
 from ..grid import Grid
+from ..labels import describe, label, paragraph, say
+from ..layout import column, row
 from ..plots import Plot
 from ..theme import colours, sign_colour, translucent
 from .spectrum_plot import SpectrumPlot

@@ -14,9 +14,11 @@ from ...engine.raman.rules.run import RulesRun
 from ...engine.raman.rules.scoring import edit_rule
 from ...engine.results.class_model import ClassModel
 from ...engine.results.run import Run
-from ..controls import Chooser, panel, paragraph, row
+from ..controls import Chooser
 from ..kind_view import RunView
-from ..theme import colours, series_colour
+from ..labels import paragraph
+from ..layout import panel, row
+from ..theme import series_colour
 from .rules_panel import RulesPanel
 from .spectrum_plot import INTENSITY, SpectrumPlot
 
@@ -94,9 +96,7 @@ class SpectrumRunView(RunView):
         bands = display.stretches(run.selected)[:_MOST_BANDS] if len(run.selected) < len(axis) else []
         for first, last in bands:
             stability = 1.0 if run.frequency is None else float(np.max(run.frequency[first : last + 1]))
-            self.plot.shade(
-                features.low[first], features.high[last], colours().muted, int(40 + 90 * stability)
-            )
+            self.plot.chosen_shade(features.low[first], features.high[last], stability)
         named = ", ".join(f"{(axis[first] + axis[last]) / 2:.0f}" for first, last in bands[:_NAMED_BANDS])
         chosen = (
             f"{run.features_sentence} The shaded bands weigh most, above all {named} {SHIFT}; "

@@ -11,9 +11,10 @@ from ...engine.raman.rules.model import Component, MixtureVerdict, RuleModel
 from ...engine.results.class_model import ClassModel
 from ...engine.results.model import Model
 from ...engine.results.verdict import Verdict
-from ..controls import column, paragraph, say
 from ..grid import Grid
 from ..kind_view import VerdictView
+from ..labels import paragraph, say
+from ..layout import column
 from ..plots import signed_bands_sentence
 from ..theme import colours, series_colour
 from .spectrum_plot import SpectrumPlot

@@ -15,7 +15,6 @@ from ..plots import Plot
 from ..theme import colours, series_colour, translucent
 
 INTENSITY = "Intensity (a.u.)"
-_RIBBON_POINTS = 300
 _LABEL_REACH, _LABEL_RISE = 0.02, 0.02  # shares of the width and the height
 
 
@@ -41,16 +40,10 @@ class SpectrumPlot(Plot):
     def trace(self, trace: Trace, colour: str | QColor, name: str = "") -> None:
         """The cursor reads the first one."""
         self._followed = self._followed or trace
-        if trace.spread is not None:
-            # A filled outline paints slowly, so it is coarser than the line.
-            starts = np.arange(0, len(trace.axis), max(len(trace.axis) // _RIBBON_POINTS, 1))
-            sizes = np.diff(starts, append=len(trace.axis))
-            x, middle, spread = (
-                np.add.reduceat(part, starts) / sizes for part in (trace.axis, trace.values, trace.spread)
-            )
-            known = np.isfinite(middle)
-            self.ribbon(x[known], (middle - spread)[known], (middle + spread)[known], colour)
-        self.line(trace.axis, trace.values, colour, name)
+        if trace.spread is None:
+            self.line(trace.axis, trace.values, colour, name)
+        else:
+            self.ribbon(trace.axis, trace.values, trace.spread, colour, name)
 
     def means(self, traces: Sequence[Trace], classes: Sequence[str]) -> None:
         for trace in traces:

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QTabWidget
 
 from ...engine.data.dataset import Dataset
-from ..controls import card
 from ..convergence import Convergence
+from ..layout import card
 from .film import Curves, Spectra, live_films, spectra_in
 from .player import Replay
 

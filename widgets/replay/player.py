@@ -8,8 +8,10 @@ from PySide6.QtCore import QElapsedTimer, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from ..controls import Chooser, button, column, label, row
+from ..controls import Chooser, button
 from ..icons import set_icon
+from ..labels import label
+from ..layout import column, row
 from ..theme import colours
 from .easel import Scene
 from .film import Film

@@ -10,7 +10,10 @@ from ...engine.results.class_model import ClassModel
 from ...engine.results.comparison import Comparison
 from ...engine.results.run import Run
 from ...engine.store import summaries
-from ..controls import GAP, Chooser, EmptyState, button, card, column, describe, label, paragraph, row, say
+from ..controls import Chooser, button
+from ..labels import describe, label, paragraph, say
+from ..layout import GAP, card, column, row
+from ..notices import EmptyState
 from ..plots import Plot
 from ..theme import colours, series_colour, translucent
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
 
-from ..controls import plain_tip
+from ..labels import plain_tip
 from ..theme import blend, colours
 
 _STRETCHED_CLASSES = 10

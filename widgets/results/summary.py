@@ -10,8 +10,9 @@ from ...engine.data.table import Table
 from ...engine.results.figures import Estimate, Finding
 from ...engine.results.run import Run
 from ...engine.store import summaries
-from ..controls import GAP, Line, card, column, empty, label, panel, paragraph, plain_tip, row, scrolled
 from ..grid import Grid
+from ..labels import Line, label, paragraph, plain_tip
+from ..layout import GAP, card, column, empty, panel, row, scrolled
 from ..wording import READING_MENU, in_window_words
 from .confusion import Confusion
 

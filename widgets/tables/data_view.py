@@ -7,11 +7,13 @@ import pyqtgraph as pg
 
 from ...engine.data.dataset import Dataset, Sample
 from ...engine.tables.overview import Overview, make_overview
-from ..controls import button, column, paragraph, row
+from ..controls import button
 from ..kind_view import DataView
-from ..plots import Plot
+from ..labels import paragraph
+from ..layout import column, row
+from ..plots import Plot, shortened
 from ..theme import colours, series_colour
-from .heat_map import HeatMapPlot, shortened
+from .heat_map import LONGEST_NAME, HeatMapPlot
 from .import_dialog import ImportDialog
 
 _SYMBOLS = ("o", "t1", "s", "d", "t", "p", "star")
@@ -74,7 +76,9 @@ class TableDataView(DataView):
         ):
             x, y = overview.components[overview.codes == code][::step].T
             colour, symbol = series_colour(code, 210), _SYMBOLS[code % len(_SYMBOLS)]
-            self.scatter.points(x, y, colour, shortened(name), size=9 if step == 1 else 5, symbol=symbol)
+            self.scatter.points(
+                x, y, colour, shortened(name, LONGEST_NAME), size=9 if step == 1 else 5, symbol=symbol
+            )
         if len(classes) > _MOST_CLASSES:
             x, y = overview.components[overview.codes >= _MOST_CLASSES - 1][::step].T
             self.scatter.points(x, y, colours().muted, "other classes", size=5)

@@ -7,16 +7,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 
 from ...engine.tables.overview import HeatMap
-from ..plots import Plot
+from ..plots import Plot, shortened
 from ..theme import colours, series_colour
 
 _LIMIT = 2.5  # standard deviations at the ends of the colour scale
-_LONGEST_NAME = 22
+LONGEST_NAME = 22
 _MOST_MARKS = 200
-
-
-def shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
 class HeatMapPlot(Plot):
@@ -46,7 +42,7 @@ class HeatMapPlot(Plot):
                 if own[0]:
                     self.line([own[0]] * 2, [-0.5, height - 0.5], colours().surface, width=2)
         self._name_classes()
-        self.set_tick_names("left", [shortened(name) for name in heat_map.features])
+        self.set_tick_names("left", [shortened(name, LONGEST_NAME) for name in heat_map.features])
         self._marks = self.points([], [], colours().ink, size=9, symbol="t")
         self.box.setLimits(xMin=0, xMax=width)
         self.box.setRange(xRange=(0, width), yRange=(-0.5 - 1.2 * band, height - 0.5 + 1.4 * band), padding=0)

@@ -18,9 +18,11 @@ from ...engine.tables.matrix import Matrix
 from ...engine.tables.roles import BY_USER
 from ...engine.tables.settings import TableSettings
 from ...engine.workflow.loading import load
-from ..controls import Chooser, button, column, paragraph, row, set_role
+from ..controls import Chooser, button
 from ..dialogs import Dialog
 from ..kind_view import Work
+from ..labels import paragraph, set_role
+from ..layout import column, row
 from ..wording import in_window_words
 from .preview import Preview, shown_columns
 

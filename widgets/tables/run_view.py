@@ -6,8 +6,10 @@ from ...engine.data.dataset import Dataset
 from ...engine.results.run import Run
 from ...engine.tables.chosen import chosen_map, chosen_table
 from ...engine.tables.overview import HeatMap
-from ..controls import button, column, paragraph, row
+from ..controls import button
 from ..kind_view import RunView
+from ..labels import paragraph
+from ..layout import column, row
 from ..plots import fixed_plot
 from ..theme import colours
 from .heat_map import HeatMapPlot

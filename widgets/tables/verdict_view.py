@@ -7,11 +7,11 @@ from ...engine.results.class_model import ClassModel
 from ...engine.results.model import Model
 from ...engine.results.verdict import Verdict
 from ...engine.tables.chosen import profile_scale
-from ..controls import column, paragraph, row
 from ..kind_view import VerdictView
-from ..plots import Plot
+from ..labels import paragraph
+from ..layout import column, row
+from ..plots import Plot, shortened
 from ..theme import colours, series_colour, sign_colour
-from .heat_map import shortened
 
 _MOST_FEATURES = 12
 _FARTHEST = 6  # standard deviations
@@ -65,7 +65,7 @@ class TableVerdictView(VerdictView):
                 "y": rows - 0.35 + thickness * (code + 0.5),
                 "height": 0.85 * thickness,
             }
-            self.values.bars(series_colour(code, 200), shortened(name), **bars)
+            self.values.bars(series_colour(code, 200), name, **bars)
         own = np.clip((verdict.values[:count] - middle) / unit, -_FARTHEST, _FARTHEST)
         self.values.points(own, rows, colours().ink, "this sample", size=13, symbol="d")
         names = model.extractor.features().names

@@ -19,10 +19,11 @@ from ...engine.vna.display import (
 )
 from ...engine.vna.naming import preview_pattern
 from ...engine.vna.readers import sweep_files
-from ..controls import Chooser, button, column, paragraph, row, say, tick_box, toggle_button
+from ..controls import Chooser, button, tick_box, toggle_button
 from ..kind_view import DataView
+from ..labels import paragraph, say
+from ..layout import column, row
 from .markers import MOST_MARKERS, Markers
-from .parts import offer
 from .pattern_panel import PatternPanel
 from .sweep_plot import Picture, SweepPlot, make_picture
 
@@ -98,7 +99,7 @@ class SweepDataView(DataView):
         if changed:
             self._find_reference()
         scan: Scan = selected[0].content
-        offer(self.parameter, _parameter_choices(scan), self.parameter.value())
+        self.parameter.offer_or_hide(_parameter_choices(scan), self.parameter.value())
         if not scan.pairs and self.tabs.currentIndex() == _MAP_TAB:
             with QSignalBlocker(self.tabs):
                 self.tabs.setCurrentIndex(0)
@@ -147,7 +148,7 @@ class SweepDataView(DataView):
         dataset, selected = self._dataset, self._selected
         quantity, parameter = QUANTITIES[self.tabs.currentIndex()], self.parameter.value()
         pairs = [(sweep.pair, sweep.pair) for sweep in selected[0].content.choose(parameter) if sweep.pair]
-        offer(self.pair, [("All pairs", None), *pairs], self.pair.value())
+        self.pair.offer_or_hide([("All pairs", None), *pairs], self.pair.value())
         self.pair.setEnabled(quantity is not PAIR_MAP)
         self.means.setEnabled(quantity not in (SMITH, PAIR_MAP))
         with_means = self.means.isEnabled() and self.means.isChecked()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QLabel, QWidget
 
 from ...engine.data.sweep import decibels, ports_of
 from ...engine.vna.display import MAGNITUDE, SMITH, Curves, Quantity
-from ..controls import Line
+from ..labels import Line
 from ..plots import Plot
 from ..theme import colours
 

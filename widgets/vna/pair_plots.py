@@ -8,10 +8,15 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
 from ...engine.vna.display import MAGNITUDE
-from ..controls import Chooser, column, paragraph, row
+from ...engine.vna.model import SweepModel
+from ...engine.vna.responses import GIGA
+from ..controls import Chooser
+from ..labels import paragraph
+from ..layout import column, row
 from ..plots import Plot
-from ..theme import colours
-from .parts import name_rows, offer
+from ..theme import colours, series_colour
+
+_MOST_TICKS = 26
 
 
 class PairChart(Plot):
@@ -28,7 +33,7 @@ class PairChart(Plot):
 
     def start(self, pairs: Sequence[str], chosen: int, shown: bool) -> None:
         """Clear it for these pairs, without emitting `pair_chosen`."""
-        offer(self.chooser, [(f"Pair {pair}", at) for at, pair in enumerate(pairs)], chosen)
+        self.chooser.offer_or_hide([(f"Pair {pair}", at) for at, pair in enumerate(pairs)], chosen)
         self.reset()
         self.setVisible(shown)
         name_rows(self, pairs)
@@ -46,6 +51,21 @@ class PairChart(Plot):
         pair = math.floor(y)
         if 0 <= pair < self.chooser.count():
             self.chooser.setCurrentIndex(pair)
+
+
+def name_rows(plot: Plot, pairs: Sequence[str]) -> None:
+    """From the top down."""
+    plot.set_tick_names("left", pairs, 0.5, _MOST_TICKS)
+    plot.box.invertY(True)
+
+
+def draw_classes(plot: Plot, model: SweepModel, pair: int) -> None:
+    """Start afresh with each class's mean and standard deviation on one pair."""
+    plot.reset()
+    subtracted = model.extractor.reference is not None
+    plot.set_titles(MAGNITUDE.x_title, "Less the reference (dB)" if subtracted else MAGNITUDE.y_title)
+    for code, (name, (mean, spread)) in enumerate(model.summaries(pair).items()):
+        plot.ribbon(model.extractor.frequency / GIGA, mean, spread, series_colour(code), name)
 
 
 def lay_out(view: QWidget, pairs: PairChart) -> tuple[QLabel, Plot]:

@@ -4,8 +4,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
 from ...engine.vna.naming import PatternPreview
-from ..controls import button, column, paragraph, row
+from ..controls import button
 from ..grid import Grid
+from ..labels import paragraph
+from ..layout import column, row
 
 _GUIDE = (
     "Write a file's name with {scan} and {pair}, or {tx} and {rx}, in place of those parts. {label} and "

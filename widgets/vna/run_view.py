@@ -9,8 +9,7 @@ from ...engine.vna.features import SweepExtractor
 from ...engine.vna.model import SweepModel
 from ..kind_view import RunView
 from ..theme import colours, translucent
-from .pair_plots import PairChart, lay_out
-from .parts import draw_classes
+from .pair_plots import PairChart, draw_classes, lay_out
 
 _SHADES = 3
 _NAMED_PAIRS = 5
@@ -58,7 +57,7 @@ class SweepRunView(RunView):
         pair, edges = self.pair.currentIndex(), self._model.extractor.band_edges()
         draw_classes(self.plot, self._model, pair)
         for start, stop, level in stretches(edges, self._weights[pair % len(self._weights), :-1]):
-            self.plot.shade(start, stop, colours().muted, int(20 + 50 * level))
+            self.plot.chosen_shade(start, stop, level)
         self.plot.box.setXRange(edges[0], edges[-1], padding=0.01)
 
     def _draw_map(self, extractor: SweepExtractor) -> None:

@@ -22,7 +22,8 @@ from ...engine.vna.display import (
 )
 from ..plots import Plot
 from ..theme import colours, series_colour, translucent
-from .parts import draw_smith_grid, name_rows
+from .pair_plots import name_rows
+from .smith import draw_smith_grid
 
 _NAMED_CURVES = 6
 _TIME_DEPTH = 40  # dB below the peak, within which the time domain is first shown
@@ -100,9 +101,7 @@ class SweepPlot(Plot):
             draw_smith_grid(self)
         for name, (mean, spread) in picture.summaries.items():
             assert picture.x is not None
-            colour = series_colour(picture.labels.index(name))
-            self.ribbon(picture.x, mean - spread, mean + spread, colour)
-            self.line(picture.x, mean, colour, name)
+            self.ribbon(picture.x, mean, spread, series_colour(picture.labels.index(name)), name)
         few = len(picture.curves) <= _NAMED_CURVES
         if picture.summaries and not few:
             return
@@ -111,7 +110,7 @@ class SweepPlot(Plot):
             label = curves.sample.label or ""
             by_label = series_colour(picture.labels.index(label)) if label else colours().muted
             colour = colours().ink if picture.summaries else series_colour(number) if few else by_label
-            name = curves.sample.name[-40:] if few else label
+            name = curves.sample.name if few else label
             rows = curves.rows.mean(axis=0, keepdims=True) if picture.summaries else curves.rows
             colour = translucent(colour, 255 if few and len(rows) == 1 else 130)
             self._draw_rows(curves.x, rows, colour, "" if name in listed else name)

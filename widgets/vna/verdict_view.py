@@ -16,8 +16,7 @@ from ...engine.vna.responses import GIGA
 from ..kind_view import VerdictView
 from ..plots import signed_bands_sentence
 from ..theme import colours, sign_colour
-from .pair_plots import PairChart, lay_out
-from .parts import draw_classes
+from .pair_plots import PairChart, draw_classes, lay_out
 
 
 @dataclass(frozen=True)
