@@ -1,6 +1,6 @@
 """Raman: accuracy on the public sets, rules scored per second beside gplearn, and scanning 10,000 spectra.
 
-Run `python benchmarks/raman.py`, or name any of mixtures, gplearn, scanning, browsing and classes.
+Run `python benchmarks/raman.py`, or name any of mixtures, gplearn, preparing, scanning, browsing and classes.
 Needs `pip install gplearn`.
 """
 
@@ -18,6 +18,9 @@ import numpy as np
 from study_data import DATA, print_header, print_row
 
 from swarmscope.engine import Monitor, classify, load, simulate, train
+from swarmscope.engine.base.threads import single_blas_thread
+from swarmscope.engine.data.axes import mean_step
+from swarmscope.engine.raman.preparation import Preparation
 from swarmscope.engine.raman.rules import evolution, kernels
 from swarmscope.engine.raman.rules.mixtures import grid_amounts
 from swarmscope.engine.raman.simulator import pure_spectra
@@ -130,6 +133,39 @@ def gplearn() -> None:
             trees = kernels.breed(parents, trees[::5], rng.random((len(trees), 8)), 0.1, X.shape[1], 5)
 
 
+def preparing() -> None:
+    """Baseline, smoothing and unit length. The peer fits the whole spectrum, with our widths and stopping rules."""
+    from pybaselines import Baseline
+    from scipy.signal import savgol_filter
+
+    print_header("Spectra", "Baseline", "Swarmscope per s", "pybaselines and SciPy per s", "Ratio")
+    for path in (RAMAN / "mouse-colon" / "spectra.csv", RAMAN / "sugars" / "mixtures_5s.csv"):
+        samples = load(path).samples
+        X, axis = np.array([each.content.values for each in samples], float), samples[0].content.shifts
+        fitter, step = Baseline(axis, check_finite=False, assume_sorted=True), mean_step(axis)
+        reach, window = 150 / step, 2 * round((20 / step - 1) / 2) + 1
+        peers = {
+            "none": None,
+            "arpls": lambda row: fitter.arpls(row, lam=reach**4 / 30, tol=0.05, max_iter=7),
+            "asls": lambda row: fitter.asls(row, lam=reach**4 / 300, p=0.01, max_iter=6),
+            "snip": lambda row: fitter.snip(row, int(reach / 2), pad_kwargs={"mode": "edge"}),
+            "polynomial": lambda row: fitter.imodpoly(row, poly_order=5, tol=0.01),
+        }
+        for name, fit in peers.items():
+
+            def theirs() -> np.ndarray:
+                rows = savgol_filter(X - [fit(row)[0] for row in X] if fit else X, window, 2, mode="nearest")
+                return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+            ours = Preparation(step=step, baseline=name, smoothing=20.0, normalise="length")
+            with single_blas_thread():
+                own, peer = np.min(
+                    [(timed(lambda: ours.apply(X))[1], timed(theirs)[1]) for _ in range(5)], axis=0
+                )
+            rates = (f"{len(X) / seconds:,.0f}" for seconds in (own, peer))
+            print_row(f"{len(X)} of {len(axis):,} points", name, *rates, f"{peer / own:.1f}x")
+
+
 def many_spectra(folder: str) -> Path:
     """The measured sugar mixtures, over and over, as a map."""
     header, *lines = (RAMAN / "sugars" / "mixtures_5s.csv").read_text().splitlines()
@@ -193,7 +229,7 @@ def classes() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (mixtures, gplearn, scanning, browsing, classes)}
+    parts = {part.__name__: part for part in (mixtures, gplearn, preparing, scanning, browsing, classes)}
     for name in sys.argv[1:] or parts:
         parts[name]()
         print()

@@ -105,6 +105,7 @@ def refused_shares(run: Run, dataset: Dataset) -> list[str]:
         noise,
         lambda sweep: np.full_like(sweep.values, sweep.values[0]),
         lambda sweep: 50 * sweep.values,
+        lambda sweep: sweep.values / (30 if sweep.pair in ("", "1-5") else 1),
     ):
         samples = tuple(spoiled(sample, fault) for sample in dataset.samples)
         verdicts = run.model.judge(replace(dataset, samples=samples), 1, Monitor())
@@ -132,7 +133,7 @@ def main(seeds: int, scratch: Path) -> None:
     print_row("tuned by pso", *(f"{value:.2f}" for value in curve.tuned))
 
     print()
-    print_header("cannot judge", "white noise", "flat line", "50 times too strong")
+    print_header("cannot judge", "white noise", "flat line", "50 times too strong", "one pair 30 dB down")
     for (folder, method), run in runs.items():
         print_row(f"{folder.name}, {method}", *refused_shares(run, load(folder, jobs=1)))
 

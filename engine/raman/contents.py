@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
+from ..data.axes import side_by_side
 from ..data.dataset import Sample
 from ..data.spectrum import NANOMETRE, PIXEL, SHIFT, Spectrum
 from ..data.table import Table
@@ -35,14 +34,7 @@ def describe(spectrum: Spectrum) -> dict[str, Any]:
 
 
 def export(samples: Sequence[Sample]) -> Table:
-    """Spectra on different axes share one column of all their points, with gaps where they have none."""
-    spectra: list[Spectrum] = [sample.content for sample in samples]
-    axis = np.unique(np.concatenate(list({id(each.axis): each.axis for each in spectra}.values())))
-    cells = np.full((len(axis), len(spectra) + 1), np.nan)
-    cells[:, 0] = axis
-    for column, spectrum in enumerate(spectra, start=1):
-        cells[np.searchsorted(axis, spectrum.axis), column] = spectrum.values
+    first: Spectrum = samples[0].content
     names = [sample.name for sample in samples] if len(samples) > 1 else ["intensity"]
-    ordered = cells[::-1] if spectra[0].descending else cells
-    rows = ([None if value != value else value for value in row.tolist()] for row in ordered)
-    return Table([_AXIS_COLUMNS[spectra[0].unit], *names], rows, len(axis))
+    curves = [(sample.content.axis, sample.content.values) for sample in samples]
+    return side_by_side([_AXIS_COLUMNS[first.unit], *names], curves, first.descending)

@@ -7,10 +7,10 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
-from ..data.axes import common_axis, resample
+from ..data.axes import common_axis, mean_step, resample
 from ..data.dataset import Sample
 from ..data.spectrum import SHIFT, Spectrum
-from .preparation import Preparation, SpectrumSettings, cropped, mean_step, smooth
+from .preparation import Preparation, SpectrumSettings, cropped, smooth
 from .quality import noise_level, remove_spikes
 from .rules.model import RuleModel
 

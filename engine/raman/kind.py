@@ -10,7 +10,11 @@ from ..data.columns import find_column, label_column
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
 from ..kind import Kind, Plan, Prepared
+from ..results.class_model import ClassModel
+from ..results.run import Run
+from ..results.screening import with_screen
 from .contents import describe, export
+from .likeness import Likeness
 from .preparation import SpectrumSettings, refusing_blanks, rows_for
 from .readers.formats import read_spectra, recognise
 from .rules.known import SUBSTANCE_NAMES, component_names, suits_only_rules
@@ -58,6 +62,11 @@ class Raman(Kind):
         column = dataset.options.label or label_column(list(used[0].columns), None)
         caveat = _ONE_SUBSTANCE if column and find_column([column], SUBSTANCE_NAMES) else ""
         return Prepared(dataset, refusing_blanks(rows, used), notes=notes, caveat=caveat)
+
+    def finish(
+        self, run: Run, prepared: Prepared, fold_models: Sequence[ClassModel], plan: Plan, monitor: Monitor
+    ) -> Run:
+        return with_screen(run, prepared.dataset, fold_models, Likeness, monitor)
 
     def study(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> RulesRun | None:
         chosen = plan.method is RULES

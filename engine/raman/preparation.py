@@ -1,6 +1,5 @@
 """Preparing spectra: the steps, the recipes to choose among, and the rows that classifiers learn from."""
 
-import warnings
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, Self
@@ -9,20 +8,19 @@ import numpy as np
 
 from ..base.errors import InputError, NeedsAnswerError
 from ..base.settings import Settings, setting
-from ..data.axes import common_axis
+from ..data.axes import common_axis, mean_step
 from ..data.dataset import Sample
 from ..data.rows import Extractor, Features, Recipe
 from ..data.spectrum import NANOMETRE, SHIFT, Spectrum
+from .baselines import Baseline, background
 from .quality import BLANK, on_axis
 
-Baseline = Literal["none", "arpls", "asls", "snip", "polynomial"]
 Derivative = Literal["none", "first", "second"]
 Normalising = Literal["none", "length", "snv", "peak", "area"]
 
 _BASELINE_TITLES = {"arpls": "arPLS", "asls": "AsLS", "snip": "SNIP", "polynomial": "polynomial"}
 _NORMALISING_TITLES = {"length": "unit length", "snv": "SNV", "peak": "highest peak 1", "area": "unit area"}
 _ORDERS = {"none": 0, "first": 1, "second": 2}
-_BINS_PER_WIDTH = 10
 _FEWEST_POINTS = 16
 _PROBED, _USUAL_BLANKS = 300, 0.02
 
@@ -75,29 +73,7 @@ class Preparation(Recipe, tag="raman-preparation"):
         return _normalise(X, self.normalise)
 
     def background(self, X: np.ndarray) -> np.ndarray:
-        """A baseline is smooth, so it is found on binned spectra, at a fraction of the cost."""
-        from pybaselines import Baseline as Fitter
-
-        points = X.shape[1]
-        bins = int(np.clip(points * self.step / self.baseline_width * _BINS_PER_WIDTH, 16, None))
-        edges = np.linspace(0, points, min(bins, points) + 1).astype(np.intp)
-        binned = np.add.reduceat(X, edges[:-1], axis=1) / np.diff(edges)
-        reach = max(self.baseline_width / (self.step * points / binned.shape[1]), 2)
-        fitter = Fitter(np.arange(binned.shape[1]), check_finite=False, assume_sorted=True)
-        fit = {
-            "arpls": lambda row: fitter.arpls(row, lam=reach**4 / 30, tol=0.05, max_iter=7),
-            "asls": lambda row: fitter.asls(row, lam=reach**4 / 300, p=0.01, max_iter=6),
-            "snip": lambda row: fitter.snip(
-                row, max_half_window=int(min(reach / 2, len(row) // 3)), mode="edge"
-            ),
-            "polynomial": lambda row: fitter.imodpoly(row, poly_order=5, tol=0.01),
-        }[self.baseline]
-        with warnings.catch_warnings(action="ignore"):
-            coarse = np.array([fit(row)[0] for row in binned]).reshape(binned.shape)
-        centres = (edges[:-1] + edges[1:] - 1) / 2
-        left = np.clip(np.searchsorted(centres, np.arange(points)) - 1, 0, len(centres) - 2)
-        share = (np.arange(points) - centres[left]) / (centres[left + 1] - centres[left])
-        return coarse[:, left] * (1 - share) + coarse[:, left + 1] * share
+        return background(X, self.baseline, self.step, self.baseline_width)
 
     def describe(self) -> str:
         steps = [
@@ -107,10 +83,6 @@ class Preparation(Recipe, tag="raman-preparation"):
             _NORMALISING_TITLES.get(self.normalise),
         ]
         return ", ".join(step for step in steps if step) or "none"
-
-
-def mean_step(axis: np.ndarray) -> float:
-    return float(axis[-1] - axis[0]) / (len(axis) - 1)
 
 
 def smooth(X: np.ndarray, window: float, derivative: int = 0) -> np.ndarray:

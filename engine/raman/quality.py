@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..base.errors import CannotJudgeError
-from ..data.axes import resample
+from ..data.axes import check_cover, mean_step, resample
 from ..data.spectrum import PIXEL, SHIFT, Spectrum
 
 BLANK = "It holds only noise and background, like a blank: no band stands out."
@@ -20,6 +20,7 @@ _NEIGHBOURS = 16
 _BIN = 8
 _BLANK_DEGREE = 8
 _MOST_MISSING = 0.1
+_COARSEST_STEP = 8.0  # cm⁻¹; about the width of a narrow band
 
 
 def noise_level(X: np.ndarray) -> np.ndarray:
@@ -27,6 +28,12 @@ def noise_level(X: np.ndarray) -> np.ndarray:
     bends = np.abs(np.diff(X, 2, axis=-1))
     middle = bends.shape[-1] // 2
     return np.partition(bends, middle, axis=-1)[..., middle] / _MEDIAN_BEND
+
+
+def binned(X: np.ndarray, width: int) -> np.ndarray:
+    """The means of each `width` points of the rows."""
+    stop = X.shape[1] // width * width
+    return sum((X[:, offset:stop:width] for offset in range(1, width)), X[:, :stop:width]) / width
 
 
 def remove_spikes(values: np.ndarray, step: float) -> np.ndarray:
@@ -85,7 +92,7 @@ def is_blank(values: np.ndarray, degree: int = _BLANK_DEGREE) -> bool:
     bins = len(values) // _BIN
     if bins < _BIN:
         return False
-    trends = _polynomials(bins * _BIN)[:, : degree + 1]
+    trends = polynomials(bins * _BIN)[:, : degree + 1]
     rest = values[: bins * _BIN] - trends @ (values[: bins * _BIN] @ trends)
     means = rest.reshape(bins, _BIN).mean(axis=1)
     # In pure noise the bins differ no more than the points within them predict.
@@ -97,7 +104,8 @@ def is_blank(values: np.ndarray, degree: int = _BLANK_DEGREE) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _polynomials(points: int) -> np.ndarray:
+def polynomials(points: int) -> np.ndarray:
+    """Orthonormal columns of rising degree; fewer for few points."""
     count = min(_BLANK_DEGREE, points // 40) + 1
     return np.linalg.qr(np.vander(np.linspace(-1, 1, points), count, increasing=True))[0]
 
@@ -115,17 +123,14 @@ def on_axis(spectrum: Spectrum, axis: np.ndarray, despike: bool, needs_bands: bo
     inside = slice(max(low - 1, 0), high + 1)
     values = spectrum.values[inside].astype(np.float64)
     if len(values) < 3 or shifts[0] > axis[2] or shifts[-1] < axis[-3]:
-        resample(shifts, spectrum.values, axis, SHIFT)  # says which range is lacking
+        check_cover(shifts, axis, SHIFT, _COARSEST_STEP)
     shifts, missing = shifts[inside], np.isnan(values)
     if missing.any():
         if missing.mean() > _MOST_MISSING:
             raise CannotJudgeError(f"{missing.mean():.0%} of its intensities are missing.")
         values = np.interp(shifts, shifts[~missing], values[~missing])
     if despike:
-        values = remove_spikes(values, (shifts[-1] - shifts[0]) / (len(shifts) - 1))
+        values = remove_spikes(values, mean_step(shifts))
     if reason := defect(values, needs_bands):
         raise CannotJudgeError(reason)
-    start = int(low > 0)
-    if np.array_equal(shifts[start : start + len(axis)], axis):
-        return values[start : start + len(axis)]
-    return resample(shifts, values, axis, SHIFT)
+    return resample(shifts, values, axis, SHIFT, _COARSEST_STEP)

@@ -6,8 +6,9 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.stored import Stored
+from ..data.axes import mean_step
 from ..data.columns import fold_text
-from .preparation import mean_step, smooth
+from .preparation import smooth
 from .quality import noise_level, wide_spikes
 
 _NOISE_BLOCK = 64  # points

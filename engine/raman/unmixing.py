@@ -9,8 +9,10 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from .preparation import mean_step
-from .quality import wide_spikes
+from ..data.axes import mean_step
+from .quality import binned, wide_spikes
+
+STRAY_SIGMAS = 5.5  # a band of the residual that stands this high is no noise
 
 _FINEST_BACKGROUND = 80.0  # cm⁻¹ from a crest to a trough
 _BACKGROUND_SIZES = 10.0 ** np.arange(-3, 6.1, 0.5)
@@ -18,6 +20,7 @@ _LARGEST_SHIFT = 8.0  # cm⁻¹; calibrations differ by about 6
 _SMALLEST_SHIFT = 0.1  # points
 _SUSPECT_SIGMAS = 6.0
 _BAND_CHANGE = 0.15
+_BAND_MOVE = 4.0  # cm⁻¹
 _BIN_WIDTH = 4.0  # cm⁻¹
 
 
@@ -35,9 +38,14 @@ class Unmixed:
     misfit: np.ndarray  # the residual's size on the scale of a band, in units of the references' noise
     explained: np.ndarray  # the share of the bands' energy that the fit accounts for
     evidence: np.ndarray  # how far the fitted bands stand above the misfit, in standard deviations
-    stray_height: np.ndarray  # of the residual's tallest band, as a share of the fit's
+    excess_sigmas: np.ndarray  # of the residual's tallest band
+    stray_height: np.ndarray  # of the tallest that is no known band moved, as a share of the fit's
     stray_sigmas: np.ndarray
     stray_at: np.ndarray  # cm⁻¹
+
+    @property
+    def total(self) -> np.ndarray:
+        return np.maximum(self.coefficients.sum(axis=1), 1e-30)
 
 
 class Unmixer:
@@ -58,6 +66,9 @@ class Unmixer:
         gram += 1e-12 * np.trace(gram, axis1=1, axis2=2)[:, None, None] * np.eye(len(references))
         self._inverse, self._root = np.linalg.inv(gram), np.linalg.cholesky(gram).transpose(0, 2, 1)
         self._complexity = np.linalg.slogdet(gram)[1] - np.log(self._left[:, 1:]).sum(axis=1)
+        lags = np.linspace(-_BAND_MOVE, _BAND_MOVE, 5) / self._step
+        highest = np.max([move(references, np.full(len(references), lag)) for lag in lags], axis=0)
+        self._rises = (highest - references) / noise
         reach = int(min(np.ceil(_LARGEST_SHIFT / self._step), len(axis) // 20, 24)) + 1
         moved = (move(references, np.full(len(references), lag)) / noise for lag in range(-reach, reach + 1))
         self._lagged = np.stack(
@@ -92,7 +103,7 @@ class Unmixer:
         residual = Y - background - coefficients @ self._references
 
         width = max(round(_BIN_WIDTH / self._step), 2)
-        fitted, left = _binned(coefficients @ self._bands, width), _binned(residual, width)
+        fitted, left = binned(coefficients @ self._bands, width), binned(residual, width)
         noise = np.median(np.abs(np.diff(left, axis=1)), axis=1) / (0.6745 * 2**0.5) + 1e-9
         # A median of three bins keeps bands, and drops any cosmic ray that was too wide to remove.
         before, here, after = left[:, :-2], left[:, 1:-1], left[:, 2:]
@@ -103,7 +114,10 @@ class Unmixer:
         misfit = spread * width**0.5
         # A known band that moves a little in a mixture leaves a residual on its own flanks.
         stray = steady - _BAND_CHANGE * np.abs(fitted[:, 2:] - fitted[:, :-2])
-        tallest = stray.argmax(axis=1)
+        foreign = np.minimum(stray, steady - self._leeway(coefficients, width)[:, 1:-1])
+        # The median has flattened the band's top, which is one of its three bins.
+        around = foreign.argmax(axis=1)[:, None] + np.arange(3)
+        tallest = around[:, 0] + np.take_along_axis(left, around, axis=1).argmax(axis=1)
         return Unmixed(
             aligned=aligned,
             shift=lags * self._step,
@@ -115,10 +129,15 @@ class Unmixer:
             misfit=misfit,
             explained=fitted_energy / (fitted_energy + unexplained + 1e-30),
             evidence=np.sqrt(fitted_energy) / spread,
-            stray_height=stray.max(axis=1) / (np.ptp(fitted, axis=1) + 1e-30),
-            stray_sigmas=stray.max(axis=1) / noise,
-            stray_at=self._axis[(tallest + 1) * width + width // 2],
+            excess_sigmas=stray.max(axis=1) / noise,
+            stray_height=foreign.max(axis=1) / (np.ptp(fitted, axis=1) + 1e-30),
+            stray_sigmas=foreign.max(axis=1) / noise,
+            stray_at=self._axis[tallest * width + width // 2],
         )
+
+    def _leeway(self, coefficients: np.ndarray, width: int) -> np.ndarray:
+        """How far each bin could rise if the components' bands moved, as they do beside other molecules."""
+        return binned(np.maximum(coefficients, 0) @ self._rises, width)
 
     def _lags(self, Y: np.ndarray) -> np.ndarray:
         """The shift, in points, at which the references' bands explain most."""
@@ -190,8 +209,3 @@ def _background_basis(axis: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, 
     )
     basis, sizes, _ = np.linalg.svd(shapes * (np.median(noise) / noise)[:, None], full_matrices=False)
     return basis, sizes
-
-
-def _binned(X: np.ndarray, width: int) -> np.ndarray:
-    stop = X.shape[1] // width * width
-    return sum((X[:, offset:stop:width] for offset in range(1, width)), X[:, :stop:width]) / width

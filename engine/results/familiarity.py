@@ -5,8 +5,10 @@ from typing import Self
 import numpy as np
 
 from ..base.stored import Stored
+from ..base.words import counted
 from ..data.folds import subsample
 from ..learners.predictors.base import fill_gaps
+from .figures import Finding
 
 _MOST_ROWS = 1500
 _MOST_COLUMNS = 600
@@ -16,6 +18,7 @@ _CLIP = 12.0
 # How far beyond the training rows' own nearest-neighbour distances a row may lie.
 _MARGIN_OVER_TYPICAL = 2.0
 _MARGIN_OVER_RARE = 1.3
+_FEWEST_ROWS = 5
 # Rows of bits, counts or a few columns may well be flat; rows of this many different values may not.
 _RICH_VALUES = 30
 _FLATTEST_SHARE = 0.25
@@ -51,6 +54,8 @@ class Familiarity(Stored, tag="familiarity"):
             count = len(np.unique(groups[rows]))
             unseen = (count + 1) / max(count - 3, 1)
             typical, rare = np.quantile(nearest, [0.5, 0.99]) * np.sqrt(unseen)
+            # Among a few rows, even the farthest is not rare.
+            rare *= 1 + 2 / max(len(rows), _FEWEST_ROWS)
             limit = max(_MARGIN_OVER_TYPICAL * typical, _MARGIN_OVER_RARE * rare, 1.0)
         return cls(
             columns=columns,
@@ -70,6 +75,16 @@ class Familiarity(Stored, tag="familiarity"):
         if self.least_spread:
             strangeness[fill_gaps(values, self.centre).std(axis=1) < self.least_spread] = np.inf
         return strangeness
+
+
+def turned_away(count: int, total: int, noun: str) -> Finding:
+    return Finding(
+        key="unfamiliar",
+        title="Cannot judge",
+        text=f"{count:,} of {counted(total, 'held-out ' + noun)} would have been turned away as unlike the "
+        "training data." + " The figures count the best guess for each of them." * (count > 0),
+        values={"share": count / total},
+    )
 
 
 def _least_spread(X: np.ndarray, centre: np.ndarray) -> float:

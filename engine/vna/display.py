@@ -12,7 +12,10 @@ from ..base.monitor import Monitor
 from ..data.axes import common_axis
 from ..data.dataset import Sample
 from ..data.sweep import Scan, Sweep, decibels
+from ..results.verdict import Verdict
+from .evidence import Evidence
 from .features import SweepExtractor
+from .model import ScanVerdict, SweepModel
 from .responses import GIGA, group_delay, subtract, time_response, unwrapped_phase, values_on
 
 _MOST_POINTS = 24_000  # of all curves together, for a repaint to stay quick
@@ -146,6 +149,23 @@ def stretches(edges: np.ndarray, levels: np.ndarray) -> list[tuple[float, float,
     """(start, stop, level) of each run of neighbouring bands at one level other than zero."""
     cuts = np.flatnonzero(np.diff(levels, prepend=np.nan, append=np.nan) != 0)
     return [(float(edges[a]), float(edges[b]), float(levels[a])) for a, b in pairwise(cuts) if levels[a]]
+
+
+def verdict_bands(
+    model: SweepModel, sample: Sample, verdict: Verdict
+) -> list[list[tuple[float, float, float]]]:
+    """For each pair, the `stretches` that speak for the verdict (1) or against it (-1)."""
+    extractor = model.extractor
+    if verdict.evidence is None:
+        return []
+    if isinstance(verdict, ScanVerdict):
+        edges, table = Evidence(model, extractor.extract(sample), verdict).by_stretch()
+        # The faint ones that this hides cannot together outweigh the largest.
+        table[np.abs(table) < np.abs(table).max(axis=1, keepdims=True) / table.shape[1]] = 0
+    else:
+        edges = extractor.band_edges()
+        table = band_weights(extractor, model.profile.columns, verdict.evidence)[:, :-1]
+    return [stretches(edges, np.sign(row)) for row in table]
 
 
 def _shared_axis(sweeps: Sequence[Sweep]) -> np.ndarray:

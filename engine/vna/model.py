@@ -14,7 +14,9 @@ from ..data.rows import extract_rows
 from ..data.sweep import Scan, decibels
 from ..results.class_model import ClassModel
 from ..results.model import Card
+from ..results.screening import ScreenedModel
 from ..results.verdict import Verdict
+from .evidence import Evidence
 from .features import SweepExtractor
 
 
@@ -29,7 +31,7 @@ class ScanVerdict(Verdict, tag="scan-verdict"):
         return {"Strongest pairs": ", ".join(pair for pair in ranked[:3] if self.pair_evidence[pair] > 0)}
 
 
-class SweepModel(ClassModel, tag="sweep-model"):
+class SweepModel(ScreenedModel, tag="sweep-model"):
     extractor: SweepExtractor  # pyright: ignore[reportIncompatibleVariableOverride]
     means: np.ndarray  # classes x pairs x frequencies, in dB; only for showing
     spreads: np.ndarray
@@ -67,27 +69,8 @@ class SweepModel(ClassModel, tag="sweep-model"):
         with single_blas_thread():
             for at, X in zip(judged, np.split(rows.X, max(len(judged), 1)), strict=False):
                 monitor.check()
-                evidence = self._pair_evidence(X, len(self.extractor.pairs), verdicts[at])
-                by_pair = dict(zip(self.extractor.pairs, evidence.tolist(), strict=True))
+                evidence = Evidence(self, X, verdicts[at]).by_pair()
+                shares = evidence / (np.abs(evidence).sum() or 1.0)
+                by_pair = dict(zip(self.extractor.pairs, shares.tolist(), strict=True))
                 verdicts[at] = ScanVerdict(**dict(verdicts[at]), pair_evidence=by_pair)
         return verdicts
-
-    def _pair_evidence(self, X: np.ndarray, pairs: int, verdict: Verdict) -> np.ndarray:
-        """A pair's own margin over the runner-up or, in a row of all pairs, what is lost if it were typical."""
-        ranked = sorted(
-            self.classes, key=lambda name: (name != verdict.verdict, -verdict.probabilities[name])
-        )
-        winner, rival = map(self.classes.index, ranked[:2])
-
-        def margins(rows: np.ndarray) -> np.ndarray:
-            scores = self.classifier.scores(rows)
-            return scores[:, winner] - scores[:, rival]
-
-        if len(X) == pairs:
-            evidence = margins(X)
-        else:
-            owner = np.arange(X.shape[1]) // (X.shape[1] // pairs)
-            evidence = margins(X) - margins(
-                np.where(owner == np.arange(pairs)[:, None], self.classifier.fill, X)
-            )
-        return evidence / (np.abs(evidence).sum() or 1.0)

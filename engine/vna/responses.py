@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base.errors import CannotJudgeError
-from ..data.axes import resample, same_axis
+from ..data.axes import resample, same_axis, stretch_of
 from ..data.sweep import Sweep, decibels
 
 GIGA = 1e9
@@ -18,14 +18,16 @@ def describe_range(frequency: np.ndarray) -> str:
     return f"{low} to {high} {unit}" if len(frequency) > 1 else f"{low} {unit}"
 
 
-def values_on(sweep: Sweep, frequency: np.ndarray) -> np.ndarray:
-    """Magnitude and phase are interpolated apart, since a straight line would cut across a turning phasor."""
-    if same_axis(sweep.frequency, frequency):
-        return sweep.values
-    polar = np.array([decibels(sweep.values), unwrapped_phase(sweep.values)])
-    level, phase = resample(sweep.frequency / GIGA, polar, frequency / GIGA, "GHz")
-    magnitude = 10 ** (level / 20)
-    return magnitude * np.exp(1j * phase) if sweep.has_phase else magnitude
+def values_on(sweep: Sweep, frequency: np.ndarray, fine_enough: float = np.inf) -> np.ndarray:
+    """The sweep's delay is taken out while it is resampled, or the curve would cut across its turning phasor."""
+    own, values = sweep.frequency, sweep.values
+    if shared := stretch_of(own, frequency):
+        return values[shared]
+    turns = values[1:] * values[:-1].conj()
+    rate = np.abs(turns) @ np.angle(turns) / (np.abs(turns) @ np.diff(own) or 1.0)
+    steady = values * np.exp(-1j * rate * own) if sweep.has_phase else values
+    moved = resample(own / GIGA, steady, frequency / GIGA, "GHz", fine_enough / GIGA)
+    return moved * np.exp(1j * rate * frequency) if sweep.has_phase else np.abs(moved)
 
 
 def subtract(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
@@ -71,7 +73,9 @@ def _windowed(frequency: np.ndarray, values: np.ndarray) -> tuple[float, np.ndar
     _need_points(frequency)
     even = np.linspace(frequency[0], frequency[-1], len(frequency))
     if not same_axis(frequency, even):
-        level, phase = resample(frequency, np.array([np.abs(values), unwrapped_phase(values)]), even, "Hz")
+        # Saved models rest on these features, so this stays linear.
+        polar = np.array([np.abs(values), unwrapped_phase(values)])
+        level, phase = np.apply_along_axis(lambda row: np.interp(even, frequency, row), -1, polar)
         values = level * np.exp(1j * phase)
     window = np.kaiser(len(even), _KAISER_BETA)
     return float(even[1] - even[0]), values * (window / window.sum())

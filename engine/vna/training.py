@@ -1,7 +1,7 @@
 """Fixing the common form of the scans before training: their pairs, axis, features and reference."""
 
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ from ..base.errors import CannotJudgeError, InputError
 from ..data.axes import common_axis
 from ..data.columns import fold_text
 from ..data.dataset import Dataset, LeftOut, Sample
+from ..data.hashes import setting_hashes
 from ..data.sweep import Scan
 from ..kind import Prepared
 from . import readers
@@ -25,13 +26,21 @@ _FEWEST_BANDS = 4
 _MOST_FEATURES = 200_000
 
 
-def prepare(dataset: Dataset, settings: TrainSettings, method: str) -> Prepared:
+@dataclass(frozen=True)
+class PreparedSweeps(Prepared):
+    reference_hashes: dict[str, str] = field(default_factory=dict)  # unless it is one of the samples
+
+
+def prepare(dataset: Dataset, settings: TrainSettings, method: str) -> PreparedSweeps:
     samples, excluded, reference = list(dataset.samples), [], None
+    hashes = {}
     if settings.reference:
         reference = find_reference(dataset, settings.reference)
         used = [sample for sample in samples if sample.path.resolve() == reference.path.resolve()]
         samples = [sample for sample in samples if sample not in used]
         excluded = [LeftOut(name=sample.name, reason="It is the reference.") for sample in used]
+        if reference not in dataset.samples:
+            hashes = setting_hashes(reference.files)
     channels = _usual_channels([sample.content for sample in samples], settings.parameter)
     found = [[sample.content.find(*channel) for channel in channels] for sample in samples]
     sweeps = [sweep for own in found if all(own) for sweep in own]
@@ -72,12 +81,13 @@ def prepare(dataset: Dataset, settings: TrainSettings, method: str) -> Prepared:
         extractor = extractor.replace(reference=values if has_phase else np.abs(values))
         how = "as complex values" if has_phase else "in dB"
         notes.append(f"A reference is subtracted {how}. It is saved in the model and used for new files too.")
-    return Prepared(
+    return PreparedSweeps(
         replace(dataset, samples=tuple(samples)),
         extractor,
         noun="scan" if extractor.is_scan else "sweep",
         notes=tuple(notes),
         excluded=tuple(excluded),
+        reference_hashes=hashes,
     )
 
 
@@ -92,7 +102,9 @@ def find_reference(dataset: Dataset, name: str) -> Sample:
         raise InputError(f"reference cannot be {name!r}: there is no such scan, file or folder.")
     files = [file for file in sorted(path.iterdir()) if readers.recognise(file)] if path.is_dir() else [path]
     try:
-        read = [readers.read(bundle, dataset.options) for bundle in readers.bundle(files)]
+        read = [
+            replace(readers.read(bundle, dataset.options), files=bundle) for bundle in readers.bundle(files)
+        ]
     except InputError as error:
         raise InputError(f"The reference cannot be read. {error}") from None
     scans = join_scans(read, "always")[0]

@@ -1,21 +1,21 @@
 """What a run rests on, so that it can be repeated and a later change noticed."""
 
-import hashlib
 import os
 import platform
 import shlex
 import subprocess
-from functools import cache, lru_cache
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from ..base.monitor import Monitor
 from ..base.stored import fingerprint
 from ..data.dataset import Dataset
+from ..data.hashes import hash_file
 from ..results.run import Run
 from .sources import is_collection, stamp
 
-FROM_SETTING = "(setting) "  # before the name of a file that a setting, not the data set, brought in
+FROM_SETTING = "(setting) "  # before the path of a file that a setting, not the data set, brought in
 
 _LIBRARIES = ("swarmscope", "numpy", "scipy", "scikit-learn", "numba")
 _ESCAPED_COMMA = "\\,"
@@ -47,14 +47,8 @@ def file_hashes(dataset: Dataset, monitor: Monitor) -> dict[str, str]:
         monitor.check()
         now = stamp(path)
         unchanged = now[0] and now == dataset.stamps.get(path, now)
-        hashes[name] = _hash_file(path.absolute(), *now) if unchanged else ""
+        hashes[name] = hash_file(path) if unchanged else ""
     return hashes
-
-
-@lru_cache(maxsize=100_000)
-def _hash_file(path: Path, size: int, modified: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def labelling(dataset: Dataset) -> str:
@@ -65,14 +59,15 @@ def labelling(dataset: Dataset) -> str:
 
 def outdated(runs: list[Run], dataset: Dataset, monitor: Monitor | None = None) -> list[str | None]:
     """For each run, why it no longer describes the data set, or None if it does."""
-    hashes, labels = file_hashes(dataset, monitor or Monitor()), labelling(dataset)
+    monitor = monitor or Monitor()
+    hashes, labels = file_hashes(dataset, monitor), labelling(dataset)
     reasons: list[str | None] = []
     for run in runs:
         changed = [
             name
             for name, digest in run.provenance.file_hashes.items()
             if not name.startswith(FROM_SETTING) and (not digest or hashes.get(name) != digest)
-        ]
+        ] + _changed_setting_files(run, dataset, monitor)
         if changed:
             others = f" and {len(changed) - 1:,} more" if len(changed) > 1 else ""
             reasons.append(f"{changed[0]}{others} changed or went missing after this run.")
@@ -83,6 +78,24 @@ def outdated(runs: list[Run], dataset: Dataset, monitor: Monitor | None = None) 
         else:
             reasons.append(None)
     return reasons
+
+
+def _changed_setting_files(run: Run, dataset: Dataset, monitor: Monitor) -> list[str]:
+    """Such a file may have stayed where it was, or moved along with a source."""
+    moves = [
+        (Path(old), new.absolute()) for old, new in zip(run.provenance.sources, dataset.sources, strict=False)
+    ]
+    moves += [(old.parent, new.parent) for old, new in moves]
+    changed = []
+    for name, digest in run.provenance.file_hashes.items():
+        path = Path(name.removeprefix(FROM_SETTING))
+        # A bare name, as in the earliest projects, does not say where to look.
+        if name.startswith(FROM_SETTING) and path.is_absolute():
+            monitor.check()
+            places = [new / path.relative_to(old) for old, new in moves if path.is_relative_to(old)]
+            if next(filter(None, map(hash_file, [*places, path])), None) != digest:
+                changed.append(path.name)
+    return changed
 
 
 def command_line(run: Run, project: Path | None = None) -> str:

@@ -72,7 +72,7 @@ def test_without_a_solvent_the_exposure_is_taken_from_the_files_or_the_total(spe
     )
 
 
-@pytest.mark.parametrize("amounts", [[0.1, 0], [2, 3], [1.4, 1.4]])
+@pytest.mark.parametrize("amounts", [[0.1, 0], [2, 3], [1.4, 1.4], [0.2, 0.3], [0.9, 1.1], [1.7, 0.3]])
 def test_amounts_are_not_guessed_where_exposure_or_concentration_may_be_the_cause(rules_run, judge, amounts):
     (verdict,) = judge(rules_run.model, measure(np.array([[*amounts, 0, 0, 0]]), 1, np.random.default_rng(0)))
     assert verdict.verdict is None and "gain" in verdict.reason
@@ -99,6 +99,33 @@ def test_a_strange_band_is_flagged_and_a_cosmic_ray_is_not(rules_run, judge):
     strange, hit = judge(rules_run.model, X)
     assert strange.something_else == pytest.approx(1736, abs=8) and "Something else" in strange.warnings[0]
     assert not hit.warnings and column([hit], "amount") == pytest.approx(0.2, abs=0.01)
+
+
+@pytest.mark.parametrize("move", [-3, 3])
+def test_a_known_band_that_moves_is_not_something_else(rules_run, judge, move):
+    pure = pure_spectra()
+    mixture = 0.4 * np.interp(AXIS, AXIS + move, pure[2]) + 0.3 * pure[0] + 0.3 * pure[1]
+    moved, foreign = judge(
+        rules_run.model,
+        np.random.default_rng(0).normal(300 + mixture + [[0], [200]] / (1 + ((AXIS - 1540) / 8) ** 2), 5),
+    )
+    assert moved.something_else is None
+    assert foreign.something_else == pytest.approx(1540, abs=8)
+
+
+def test_a_model_saved_without_the_stricter_check_takes_half_strength_as_measured(rules_run, judge):
+    X = measure(np.array([[0.2, 0.3, 0, 0, 0]]), 1, np.random.default_rng(0))
+    verdicts = judge(rules_run.model.replace(refuses_halving=False), X)
+    assert column(verdicts, "amount")[0] == pytest.approx([0.2, 0.3, 0, 0, 0], abs=0.01)
+
+
+def test_measured_solvents_whose_bands_move_are_seldom_flagged(real_data):
+    folder = real_data / "raman" / "solvents"
+    model = train(load(folder / "pure_13.csv"), method="rules", generations=1, jobs=1).model
+    verdicts = classify(model, folder / "mixtures_92.csv", jobs=1).verdicts
+    flagged = [verdict.something_else for verdict in verdicts if verdict.something_else]
+    assert sum(abs(shift - 590) < 8 for shift in flagged) >= 6  # a band that no reference has
+    assert len(flagged) <= 12 and sum(verdict.verdict is None for verdict in verdicts) <= 2
 
 
 def test_a_rule_that_contradicts_the_fit_is_flagged(rules_run, judge):

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 from dataclasses import replace
@@ -11,8 +12,11 @@ from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.base.stored import pack, unpack
 from swarmscope.engine.data.sweep import Scan, Sweep, decibels
 from swarmscope.engine.vna import responses
+from swarmscope.engine.vna.display import verdict_bands
+from swarmscope.engine.vna.evidence import Evidence
 from swarmscope.engine.workflow.classifying import classify
 from swarmscope.engine.workflow.loading import load
+from swarmscope.engine.workflow.provenance import outdated
 from swarmscope.engine.workflow.training import train
 
 
@@ -45,6 +49,25 @@ def test_resampling_keeps_the_magnitude_of_a_turning_phasor():
     between = FREQUENCY[:-1] + 25e6
     sweep = Sweep(FREQUENCY, np.exp(-2j * np.pi * FREQUENCY * 8e-9))
     np.testing.assert_allclose(responses.values_on(sweep, between), np.exp(-2j * np.pi * between * 8e-9))
+
+
+def test_resampling_follows_a_sweep_through_a_null():
+    def echoed(frequency):
+        return np.exp(-2j * np.pi * frequency * 3e-9) + 0.99 * np.exp(-2j * np.pi * frequency * 5e-9)
+
+    fine = np.linspace(FREQUENCY[0], FREQUENCY[-1], 401)
+    assert np.abs(responses.values_on(Sweep(FREQUENCY, echoed(FREQUENCY)), fine) - echoed(fine)).max() < 0.001
+
+
+def test_a_far_coarser_sweep_is_not_judged(tmp_path):
+    fine = np.linspace(1e9, 3e9, 401)
+    model = train(write_materials(tmp_path / "data", grid=lambda _: fine), method="svm", jobs=1).model
+    paths = [
+        write_s2p(tmp_path / f"{every}.s2p", line(1e-9, 0.5, 2.2e9, fine[::every]), fine[::every])
+        for every in (4, 20)
+    ]
+    coarse, too_coarse = classify(model, paths).verdicts
+    assert coarse.verdict == "pine" and "too coarse" in too_coarse.reason
 
 
 def test_different_grids_are_resampled_to_their_overlap(tmp_path):
@@ -80,6 +103,20 @@ def test_the_reference_lives_on_in_the_model_without_its_name(tmp_path):
     model, scan = unpack(tree, arrays), dataset.samples[0].content
     np.testing.assert_allclose(model.extractor.values(scan)[0], scan.choose()[0].values - line(notch=2.8e9))
     assert classify(model, dataset.samples[0].path).verdicts[0].verdict == "oak"
+
+
+def test_a_changed_reference_is_noticed_and_a_moved_one_is_not(tmp_path):
+    dataset = write_materials(tmp_path / "old" / "data")
+    reference = write_s2p(tmp_path / "old" / "empty.s2p", line(notch=2.8e9))
+    run = train(dataset, method="svm", reference="empty.s2p", jobs=1)
+    assert hashlib.sha256(reference.read_bytes()).hexdigest() in run.provenance.file_hashes.values()
+    assert outdated([run], dataset) == [None]
+    moved = load((tmp_path / "old").rename(tmp_path / "new") / "data", jobs=1)
+    assert outdated([run], moved) == [None]
+    write_s2p(tmp_path / "new" / "empty.s2p", line(notch=2.7e9))
+    assert outdated([run], moved) == ["empty.s2p changed or went missing after this run."]
+    (tmp_path / "new" / "empty.s2p").unlink()
+    assert "empty.s2p" in outdated([run], moved)[0]
 
 
 def test_a_loaded_reference_is_not_trained_on(phantom):
@@ -121,6 +158,28 @@ def test_a_scans_folder_gets_one_verdict_with_each_pairs_evidence(phantom_run, p
     (folder / "tx01_rx05.s2p").unlink()
     (verdict,) = classify(phantom_run.model, folder).verdicts
     assert verdict.reason == "It lacks 1 of the 26 antenna pairs: 1-5 S21."
+
+
+@pytest.mark.parametrize("settings", [{}, {"rows": "sweep", "features": "magnitude"}])
+def test_a_pairs_bands_add_up_to_its_bar(phantom, settings):
+    model, sample = train(phantom, method="svm", jobs=1, **settings).model, phantom.samples[3]
+    (verdict,) = model.judge(replace(phantom, samples=(sample,)), 1, Monitor())
+    sums = Evidence(model, model.extractor.extract(sample), verdict).by_stretch()[1].sum(axis=1)
+    bars = list(verdict.pair_evidence.values())
+    assert sums / np.abs(sums).sum() == pytest.approx(bars)
+    for bar, bands in zip(bars, verdict_bands(model, sample, verdict), strict=True):
+        assert np.sign(bar) in [side for _, _, side in bands]
+
+
+@pytest.mark.parametrize("settings", [{}, {"rows": "sweep", "features": "magnitude"}])
+def test_one_dead_pair_is_named(phantom, phantom_folder, settings):
+    run, genuine = train(phantom, method="svm", jobs=1, **settings), phantom.samples[0]
+    sweeps = [replace(s, values=s.values / 30) if s.pair == "1-5" else s for s in genuine.content.sweeps]
+    model, faulty = unpack(*pack(run.model)), replace(genuine, content=Scan(tuple(sweeps)))
+    assert model.judge(replace(phantom, samples=(faulty,)), 1, Monitor())[0].reason.startswith(
+        "Pair 1-5 is 29 dB"
+    )
+    assert all(verdict.verdict for verdict in classify(model, phantom_folder / "new").verdicts)
 
 
 def test_the_model_knows_whether_a_lone_folder_is_one_scan(tmp_path):
@@ -171,6 +230,14 @@ def test_the_real_breast_phantom_is_split_by_scan(real_data):
     assert (run.figures.confusion.sum(), run.figures.groups) == (7, 7)
     assert "grouped by scan" in run.validation
     assert not run.figures.beats_chance
+
+
+def test_no_real_breast_scan_is_turned_away_but_the_empty_chamber(real_data):
+    dataset = load(real_data / "vna" / "breast-phantom-manitoba", jobs=1)
+    classes = {"tumour": ("glycerin_tumour", "saline_tumour"), "none": ("adipose_only",)}
+    run = train(dataset, classes=classes, method="svm", jobs=1)
+    assert [each.values["share"] for each in run.findings if each.key == "unfamiliar"] == [0]
+    assert [each.verdict is None for each in run.model.judge(dataset, 1, Monitor())] == [False] * 7 + [True]
 
 
 def test_real_matrices_load_with_their_side_files(real_data):

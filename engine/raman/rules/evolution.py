@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.monitor import Monitor, Step
-from ..preparation import mean_step
+from ...data.axes import mean_step
 from ..references import References
 from . import kernels
 from .formula import Rule
@@ -18,6 +18,7 @@ _LINE = 16  # floats
 _MOST_BANDS = 1000
 _NARROWEST_BAND = 5.0  # cm⁻¹
 _LOW_AMOUNT = 0.1
+_ROWS_AT_ONCE = 64  # so that their running sums stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,12 @@ def candidate_bands(references: References, settings: RuleSettings) -> np.ndarra
 
 
 def band_means(X: np.ndarray, bands: np.ndarray) -> np.ndarray:
-    sums = np.pad(np.cumsum(X, axis=1, dtype=np.float64), ((0, 0), (1, 0)))
-    return (sums[:, bands[:, 1] + 1] - sums[:, bands[:, 0]]) / (bands[:, 1] + 1 - bands[:, 0])
+    means = np.empty((len(X), len(bands)))
+    for at in range(0, len(X), _ROWS_AT_ONCE):
+        sums = np.pad(np.cumsum(X[at : at + _ROWS_AT_ONCE], axis=1, dtype=np.float64), ((0, 0), (1, 0)))
+        means[at : at + _ROWS_AT_ONCE] = sums.take(bands[:, 1] + 1, axis=1) - sums.take(bands[:, 0], axis=1)
+    means /= bands[:, 1] + 1 - bands[:, 0]
+    return means
 
 
 def counting_fitness(means: np.ndarray, present: np.ndarray, miss_cost: float) -> Fitness:

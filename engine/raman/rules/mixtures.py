@@ -6,7 +6,7 @@ from math import comb
 import numpy as np
 
 from ...base.stored import Stored
-from ..preparation import mean_step
+from ...data.axes import mean_step
 from ..references import References
 
 _STRONGEST = 1.5  # of a solution's reference

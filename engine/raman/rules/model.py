@@ -20,8 +20,9 @@ from ...results.model import Model
 from ...results.verdict import Verdict
 from ..preparation import Preparation, SpectrumRows
 from ..references import References, may_lack_solvent
-from ..unmixing import Unmixed, Unmixer
+from ..unmixing import STRAY_SIGMAS, Unmixed, Unmixer
 from .formula import Rule
+from .gain import Gains, by_solvent, gain_warnings, why_vague, without_solvent
 from .settings import Gain, ScanSettings
 
 NOTHING = "none of them"
@@ -30,17 +31,10 @@ _BATCH = 250
 _LEAST_EVIDENCE = 4.0  # beyond the root of the number of components, which noise alone reaches
 _LEAST_EXPLAINED = 0.25
 _LEAST_EXPLAINED_WITHOUT_SOLVENT = 0.99  # what is left over is mostly read as components
-_VAGUEST_GAIN = 0.25
-_SAME_GAIN = 0.04
-_PLAUSIBLE_TOTAL = (0.25, 3.0)
-_WHOLE_TOTAL = (0.75, 1.33)
-_ABOVE_REFERENCE = 1.2
-_RAISED_LEVEL = 0.05  # of a typical highest band
-_STRAY_SIGMAS, _STRAY_HEIGHT = 5.5, 0.045
+_STRAY_HEIGHT = 0.035
 _LIFT_SIGMAS = 2.0
 
 NO_MATCH = "It matches no mixture of the model's components: it is a blank, or another substance."
-NO_SOLVENT = "Its solvent's signal is too unclear to tell the exposure from, so the amounts would be guesses."
 SOLVENT_LEFT_OVER = (
     "The pure spectra seem to share a solvent, and no mixture of them fits this one. "
     "Add the solvent's own spectrum to them, and train again."
@@ -108,6 +102,7 @@ class RuleModel(Model, tag="rule-model"):
     )
     usual_misfit: float = 1.0  # in the training mixtures
     trace: float = 0.02
+    refuses_halving: bool = False  # and doubling: a total that says either is not taken as measured
 
     def expects(self) -> str:
         return self.rows.expects()
@@ -129,34 +124,23 @@ class RuleModel(Model, tag="rule-model"):
         """`X` holds spectra on the model's axis."""
         known, prepared = self.references, self.preparation.apply(X)
         found = self._unmixer.unmix(prepared, self.rows.settings.cosmic_rays)
-        total = np.maximum(found.coefficients.sum(axis=1), 1e-30)
+        total = found.total
         stated = np.array([each or np.nan for each in exposures or [None] * len(X)]) / (
             known.exposure or np.nan
         )
-        vague, rescaled = np.zeros((2, len(X)), dtype=bool)
         if gain != "auto":
-            gains = total if gain == "total" else np.ones(len(X))
+            gains = Gains(total if gain == "total" else np.ones(len(X)))
         elif known.solvent is None:
-            unknown = np.isnan(stated) & ~_could_be_as_measured(found.coefficients)
-            # Weak bands in a spectrum brighter than a reference are a small part of something else, such as a clay.
-            level = X.mean(axis=1) - (known.spectra.mean(axis=1) + known.floors).min()
-            rescaled = unknown & (total < 1) & (level > _RAISED_LEVEL * known.height)
-            gains, vague = np.where(rescaled, total, np.nan_to_num(stated, nan=1)), unknown & ~rescaled
+            gains = without_solvent(found, stated, X, known, self.refuses_halving)
         else:
-            # Solutes and solvent fill the sample, so their total is the gain. Within its error, nothing changed.
-            gains = np.nan_to_num(stated, nan=1)
-            error, off = found.total_error / total, np.log(total / gains)
-            vague = (error > _VAGUEST_GAIN) & np.isnan(stated)
-            # An unexplained band misleads the total by more than its standard error.
-            error = error * np.maximum(found.stray_sigmas / _STRAY_SIGMAS, 1)
-            gains = gains * np.exp(off * np.clip(np.abs(off) / np.maximum(2 * error, _SAME_GAIN) - 1, 0, 1))
-        strengths = total if known.solvent is None else gains
+            gains = by_solvent(found, stated)
+        strengths = total if known.solvent is None else gains.factors
         faint = found.evidence < _LEAST_EVIDENCE + len(self.classes) ** 0.5
         unlike = faint | (found.explained < _LEAST_EXPLAINED)
         diluted = self._may_lack_solvent & (found.explained < _LEAST_EXPLAINED_WITHOUT_SOLVENT)
         reasons: list[str | None] = [None] * len(X)
-        for row in np.flatnonzero(unlike | diluted | vague):
-            doubt = SOLVENT_LEFT_OVER if diluted[row] else self._why_vague(total[row])
+        for row in np.flatnonzero(unlike | diluted | gains.vague):
+            doubt = SOLVENT_LEFT_OVER if diluted[row] else why_vague(total[row], known)
             reasons[row] = NO_MATCH if unlike[row] else doubt
         return Scan(
             unmixed=found,
@@ -165,19 +149,10 @@ class RuleModel(Model, tag="rule-model"):
             else (found.aligned - found.background) / strengths[:, None],
             misfits=found.misfit / strengths,
             strengths=strengths,
-            gains=gains,
-            amounts=np.maximum(found.coefficients, 0) / gains[:, None],
+            gains=gains.factors,
+            amounts=np.maximum(found.coefficients, 0) / gains.factors[:, None],
             reasons=reasons,
-            rescaled=rescaled,
-        )
-
-    def _why_vague(self, total: float) -> str:
-        if self.references.solvent is not None:
-            return NO_SOLVENT
-        return (
-            f"It is {_times(total)} as strong as the references, and nothing tells whether exposure or "
-            "concentration is the cause. Set gain to 'total' if the components make up the whole sample, "
-            "or to 'fixed' if it was measured like the references."
+            rescaled=np.broadcast_to(gains.rescaled, len(X)),
         )
 
     @property
@@ -253,13 +228,13 @@ class RuleModel(Model, tag="rule-model"):
             Component(**dict(zip(keys, cells, strict=True)))
             for cells in zip(self.classes, *(c.tolist() for c in columns), strict=True)
         ]
-        stray = found.stray_sigmas[row] > _STRAY_SIGMAS and found.stray_height[row] > _STRAY_HEIGHT
+        stray = found.stray_sigmas[row] > STRAY_SIGMAS and found.stray_height[row] > _STRAY_HEIGHT
         warnings = [f"The rule and the fit disagree about {part.name}." for part in parts if part.disagree]
         if stray:
             warnings.append(
                 f"Something else is in here: a band near {found.stray_at[row]:.0f} {SHIFT} is left unexplained."
             )
-        warnings += self._gain_warnings(gain, total, bool(scan.rescaled[row]))
+        warnings += gain_warnings(gain, total, bool(scan.rescaled[row]), self.references)
         return {
             "verdict": " + ".join(part.name for part in parts if part.present) or NOTHING,
             "components": parts,
@@ -268,31 +243,3 @@ class RuleModel(Model, tag="rule-model"):
             "something_else": float(found.stray_at[row]) if stray else None,
             "warnings": warnings,
         }
-
-    def _gain_warnings(self, gain: float, total: float, rescaled: bool) -> list[str]:
-        if rescaled:
-            return [
-                f"Its bands are {_times(gain)} as strong as the references and its exposure is unknown, "
-                "so the amounts were scaled to add up to 1."
-            ]
-        warnings = []
-        if not _WHOLE_TOTAL[0] < gain < _WHOLE_TOTAL[1]:
-            warnings.append(
-                f"The amounts are corrected for a signal {_times(gain)} as strong as the references."
-            )
-        if self.references.solvent is None and not _WHOLE_TOTAL[0] < total < _WHOLE_TOTAL[1]:
-            warnings.append(
-                f"The amounts add up to {total:.2g}. "
-                "If it was not measured like the references, trust only the proportions."
-            )
-        return warnings
-
-
-def _could_be_as_measured(amounts: np.ndarray) -> np.ndarray:
-    """A mixture may hold more of one component than its reference does, but hardly of two."""
-    total, second = amounts.sum(axis=1), np.sort(amounts, axis=1)[:, -2]
-    return (_PLAUSIBLE_TOTAL[0] < total) & (total < _PLAUSIBLE_TOTAL[1]) & (second < _ABOVE_REFERENCE)
-
-
-def _times(factor: float) -> str:
-    return f"{factor:.2g} times" if factor < 10 else f"{factor:,.0f} times"

@@ -47,12 +47,14 @@ class Bench:
             parts.append(
                 (scan.spectra.astype(np.float32), scan.misfits, scan.amounts, scan.unmixed.evidence > 3)
             )
+        self._monitor.check()
         spectra, misfits, fitted, sound = map(np.concatenate, zip(*parts, strict=True))
         if sound.mean() < 0.5:
             raise InputError(
                 "The pure spectra are too noisy for rules. Measure them longer, or crop to their bands."
             )
-        return Mixtures(spectra=spectra, amounts=amounts, misfits=misfits, fitted=fitted).part(sound)
+        made = Mixtures(spectra=spectra, amounts=amounts, misfits=misfits, fitted=fitted)
+        return made if sound.all() else made.part(sound)
 
 
 def settle(

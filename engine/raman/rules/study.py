@@ -1,6 +1,5 @@
 """The whole `rules` run: references, training mixtures, evolution and testing."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +14,7 @@ from ...data.columns import group_column
 from ...data.dataset import Dataset, LeftOut, Sample
 from ...data.folds import assign_folds
 from ...data.groups import number_groups
+from ...data.hashes import setting_hashes
 from ...data.rows import Rows, extract_rows
 from ...kind import Plan
 from ...results.run import FINAL_CURVE, Provenance
@@ -108,7 +108,9 @@ def study_rules(dataset: Dataset, plan: Plan, settings: RuleSettings, monitor: M
                     for sample in known.unused
                 ),
             ),
-            provenance=Provenance(file_hashes=_hash_of(Path(settings.mixtures)) if settings.mixtures else {}),
+            provenance=Provenance(
+                file_hashes=setting_hashes([Path(settings.mixtures)] if settings.mixtures else [])
+            ),
             settings=settings,
             seed=plan.request.seed,
             miss_cost=plan.run_settings.miss_cost,
@@ -143,11 +145,6 @@ def _extra_mixtures(dataset: Dataset, settings: RuleSettings) -> list[Sample]:
     titles = list(samples[0].columns)
     column = dataset.options.group if dataset.options.group in titles else group_column(titles, None, None)
     return [replace(sample, group=sample.columns.get(column or "") or sample.origin) for sample in samples]
-
-
-def _hash_of(path: Path) -> dict[str, str]:
-    with path.open("rb") as file:
-        return {path.name: hashlib.file_digest(file, "sha256").hexdigest()}
 
 
 def _measured(known: Known, rows: Rows, seed: int) -> _Measured | None:
@@ -201,6 +198,7 @@ def _train(job: _Job, measured: _Measured | None, monitor: Monitor) -> tuple[Rul
         references=with_solvent(references, settings.solvent),
         on_raw_spectra=settings.form == "paper",
         trace=settings.trace,
+        refuses_halving=True,
     )
     written = own_rules(settings.rules, model)
     mixing, *parts = monitor.split(len(job.names) / 2, *[1] * len(job.names))
@@ -208,6 +206,7 @@ def _train(job: _Job, measured: _Measured | None, monitor: Monitor) -> tuple[Rul
     bench = Bench(model, seed, mixing)
     sets = [bench.training] if measured is None else [bench.training, measured.read_by(model)]
     bands = evolution.candidate_bands(model.references, settings)
+    mixing.check()
     means = [evolution.band_means(each.spectra, bands) for each in sets]
     mixing.progress(1)
 
@@ -221,6 +220,7 @@ def _train(job: _Job, measured: _Measured | None, monitor: Monitor) -> tuple[Rul
             fitness = evolution.counting_fitness(np.concatenate(means)[stated], present[stated], miss_cost)
         else:
             fitness = evolution.separating_fitness(list(zip(means, sets, strict=True)), index, settings)
+        monitor.check()
         rng = np.random.default_rng([seed, index])
         rule, score = evolution.evolve(name, fitness, bands, axis, settings, rng, parts[index])
         return settle(rule, None, model, sets, miss_cost), score

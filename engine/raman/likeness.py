@@ -1,0 +1,85 @@
+"""Noticing a spectrum whose bands are not those of any training spectrum.
+
+Distances between prepared rows miss this: normalised noise is as far from other noise as from any substance,
+and a weak spectrum's slope is near every other weak one's.
+"""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from ..base.monitor import Monitor
+from ..data.axes import mean_step
+from ..data.dataset import Sample
+from ..data.rows import extract_rows
+from ..results.screening import Screen
+from .preparation import SpectrumRows
+from .quality import binned, noise_level, polynomials
+
+OTHER_BANDS = "Its bands are unlike those of every training spectrum. It is probably another substance."
+
+_BIN_WIDTH = 8.0  # cm⁻¹
+_BLUR, _BACKGROUND_BLUR = 6.0, 40.0  # cm⁻¹; the first forgives another instrument's calibration
+_TREND_DEGREE = 3
+_NOISE_MARGIN = 1.5
+_LEAST_LIMIT = 0.65  # a correlation of about 0.75
+_MARGIN_OVER_RARE = 1.1
+_NOISE_ALONE = 0.85  # a spectrum that matches no other better than this is taken for noise
+
+
+class Likeness(Screen, tag="raman-likeness"):
+    """The share of a spectrum's bands that neither its noise nor the most alike training spectrum explains."""
+
+    known: np.ndarray  # the training spectra's bands, at unit length
+    noise_factor: float  # noise that is not white is larger than its point-to-point level says
+    limit: float
+
+    @classmethod
+    def measure(cls, extractor: SpectrumRows, samples: Sequence[Sample]) -> np.ndarray:
+        """Each spectrum's bands, without background and in units of its own noise."""
+        from scipy.ndimage import gaussian_filter1d
+
+        X, step = extract_rows(extractor, samples, 1, Monitor()).X, mean_step(extractor.axis)
+        width = int(np.clip(round(_BIN_WIDTH / step), 1, len(extractor.axis) // 8))
+
+        def bands_of(rows: np.ndarray) -> np.ndarray:
+            fine, broad = (
+                gaussian_filter1d(rows, blur / (width * step)) for blur in (_BLUR, _BACKGROUND_BLUR)
+            )
+            return fine - broad
+
+        coarse = binned(X, width)
+        trends = polynomials(coarse.shape[1])[:, : _TREND_DEGREE + 1]
+        passed = np.linalg.norm(bands_of(np.eye(1, coarse.shape[1], coarse.shape[1] // 2))) / width**0.5
+        noise = np.maximum(noise_level(X), 1e-6 * np.ptp(X, axis=1)) * passed + 1e-300
+        return (bands_of(coarse - coarse @ trends @ trends.T) / noise[:, None]).astype(np.float32)
+
+    @classmethod
+    def fit(cls, extractor: SpectrumRows, measured: np.ndarray, groups: np.ndarray) -> Self:
+        known = measured / (np.linalg.norm(measured, axis=1, keepdims=True) + 1e-30)
+        whole, left = _powers(measured, known, barred=groups[:, None] == groups)
+        unmatched = left > _NOISE_ALONE**2 * whole
+        usual = float(np.median(left[unmatched])) ** 0.5 if unmatched.mean() >= 0.1 else 1.0
+        factor = _NOISE_MARGIN * max(usual, 1.0)
+        rare = float(np.quantile(_shares(whole, left, factor), 0.98))
+        return cls(known=known, noise_factor=factor, limit=max(_LEAST_LIMIT, _MARGIN_OVER_RARE * rare))
+
+    def objections(self, measured: np.ndarray) -> list[str | None]:
+        shares = _shares(*_powers(measured, self.known), self.noise_factor)
+        return [OTHER_BANDS if share > self.limit else None for share in shares]
+
+
+def _powers(
+    bands: np.ndarray, known: np.ndarray, barred: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's mean square, and what the best match among the known rows that are not barred leaves of it."""
+    products = bands @ known.T
+    if barred is not None:
+        products[barred] = 0
+    whole = np.einsum("ij,ij->i", bands, bands)
+    return whole / bands.shape[1], (whole - products.max(axis=1, initial=0) ** 2) / bands.shape[1]
+
+
+def _shares(whole: np.ndarray, left: np.ndarray, noise_factor: float) -> np.ndarray:
+    return np.sqrt(np.maximum(left - noise_factor**2, 0) / (whole + 1e-30))
