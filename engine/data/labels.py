@@ -140,6 +140,8 @@ class LabelSheet:
         self.rows = [_by_column(sheet.columns, row) for row in sheet.rows]
         if not self.columns:
             raise InputError(f"{path.name} needs a column of file or sample names and a column of labels.")
+        if not self.rows:
+            raise InputError(f"{path.name} has a header but no rows.")
         file_column = find_column(self.columns, FILE_NAMES)
         self.only_labels = len(self.columns) == 1 and not file_column
         self.lists_files = file_column is not None

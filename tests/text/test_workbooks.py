@@ -165,3 +165,19 @@ def test_a_workbook_cut_or_damaged_anywhere_gives_its_numbers_or_a_message(book)
 def test_lines_of_a_csv_file_in_one_column(book):
     grid = read_grid(book([["a,b"], ["1.5,2"], ["3,4"]]))
     assert (grid.names, grid.values.tolist()) == (["a", "b"], [[1.5, 2], [3, 4]])
+
+
+def test_a_far_cell_counts_only_if_it_is_filled(tmp_path):
+    for far in (None, 1):
+        with xlsxwriter.Workbook(path := tmp_path / f"{far}.xlsx") as book:
+            sheet = book.add_worksheet()
+            sheet.write_column(0, 0, [1, 2])
+            sheet.write(999_999, 89, far, book.add_format({"bold": True}))
+    assert read_grid(tmp_path / "None.xlsx").values.tolist() == [[1], [2]]
+    with pytest.raises(engine.InputError, match="1,000,000 x 90 values"):
+        read_grid(path)
+
+
+def test_long_text_in_many_cells_is_refused(tmp_path):
+    with pytest.raises(engine.InputError, match="GB of text"):
+        read_grid(write_xlsx(tmp_path, [["x" * 32_000] * 100] * 320))

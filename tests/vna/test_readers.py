@@ -214,7 +214,7 @@ def test_blocks_with_different_frequencies_export_side_by_side(tmp_path):
     )
     table = KIND.export([sample])
     assert table.columns == ["frequency_hz", "S11_db", "S21_db"]
-    assert table.rows == [[1e6, -20, -20], [2e6, -40, None], [3e6, None, -40]]
+    assert list(table.rows) == [[1e6, -20, -20], [2e6, -40, None], [3e6, None, -40]]
 
 
 def test_matrices_have_a_pair_in_each_column(tmp_path):

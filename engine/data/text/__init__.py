@@ -7,7 +7,6 @@ Text
     read_head(path) -> str        Its first few kB, for recognising a format; "" if binary or unreadable.
     is_workbook(path) -> bool     Whether it is named like an Excel or OpenDocument file.
     holds_workbook(path) -> bool  Whether it is one, by its first bytes.
-    workbook_head(path) -> str    The first rows of a small workbook, as tab-separated text.
     table_head(path) -> str       The head of either a workbook or a text file.
     rough_cells(line)             A line of a head, cut at any separator.
     parse_number(text) -> float | None
@@ -53,12 +52,10 @@ from .grid import Grid, parse_grid, read_grid
 from .head import rough_cells, table_head
 from .numbers import is_missing, parse_number
 from .sheet import Sheet, parse_sheet, read_sheet
-from .source import MAX_TEXT_BYTES, read_head, read_text
-from .workbook import WORKBOOK_SUFFIXES, holds_workbook, is_workbook, sheet_names, workbook_head
+from .source import read_head, read_text
+from .workbook import holds_workbook, is_workbook, sheet_names
 
 __all__ = [
-    "MAX_TEXT_BYTES",
-    "WORKBOOK_SUFFIXES",
     "Grid",
     "Sheet",
     "holds_workbook",
@@ -74,5 +71,4 @@ __all__ = [
     "rough_cells",
     "sheet_names",
     "table_head",
-    "workbook_head",
 ]

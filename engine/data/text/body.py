@@ -9,16 +9,15 @@ from operator import contains
 import numpy as np
 
 from ...base.errors import InputError
+from ..limits import refuse_oversize
 from .layout import Layout
 from .lines import HIDDEN_SEPARATOR, SPACES, Lines, is_comment, is_marked_name, without_trailing_blanks
 from .numbers import MISSING, find_decimal, is_dressed_number, is_missing, looks_numeric, parse_number
 
-MAX_CELLS = 150_000_000
 _LARGE_CELLS = 3_000_000
 _BLOCK_CELLS = 100_000
 _MOST_CLASSES = 12
 _NO_PLAIN_WORD = re.compile(r"\n(?:[^A-Za-z]|[iI][nN][fF])")
-_MARK_BEFORE_DIGIT = re.compile(rf"[.,{HIDDEN_SEPARATOR}]\d")
 
 
 def plain_matrix(
@@ -34,8 +33,7 @@ def plain_matrix(
 
 def is_large(rows: int, width: int) -> bool:
     """Whether the compiled scanner repays the time that it takes to load."""
-    if rows * width > MAX_CELLS:
-        raise InputError(f"The table has more than {MAX_CELLS:,} cells, which is the limit. Split it.")
+    refuse_oversize(rows, width)
     return rows * width >= _LARGE_CELLS
 
 
@@ -118,7 +116,7 @@ def without_text_rows(body: Lines, layout: Layout) -> tuple[Lines, dict[int, lis
 
 def body_decimal(body: Lines, wordy: Sequence[int]) -> str:
     comma = HIDDEN_SEPARATOR if body.separator == "," else ","
-    marks = _MARK_BEFORE_DIGIT if body.separator != "," else re.compile(rf"[.{comma}]\d")
+    marks = re.compile(rf"[.{comma}{HIDDEN_SEPARATOR}]\d")
     if body.separator != ";" and not any(map(contains, body.rows, repeat(comma))):
         return "."
 

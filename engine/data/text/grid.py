@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -110,27 +111,10 @@ class Grid:
 
 
 def read_grid(
-    path: Path | str,
-    *,
-    sheet: str | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    header: bool | None = None,
-    min_columns: int = 1,
-    ragged: bool = False,
-    text_rows: bool = False,
+    path: Path | str, *, sheet: str | None = None, separator: str | None = None, **options: Any
 ) -> Grid:
     text, first_line, sheet, separator = load_text(path, sheet, separator)
-    grid = parse_grid(
-        text,
-        first_line=first_line,
-        separator=separator,
-        decimal=decimal,
-        header=header,
-        min_columns=min_columns,
-        ragged=ragged,
-        text_rows=text_rows,
-    )
+    grid = parse_grid(text, first_line=first_line, separator=separator, **options)
     return grid if sheet is None else replace(grid, sheet=sheet)
 
 
@@ -158,55 +142,67 @@ def parse_grid(
     if in_doubt and is_one_decimal_column(lines, layout, decimal):
         lines = Lines(lines.rows, lines.numbers, "\t")
         layout = find_layout(lines, header)
-    around = lines.prose(0, layout.top), layout.headers, lines.prose(layout.stop, None), lines.separator
-
-    corner = narrowed(lines.cells(lines.rows[layout.top])[0])
-
     span = slice(layout.start, layout.stop)
     body = Lines(lines.rows[span], lines.numbers[span], lines.separator)
     large = is_large(len(body.rows), layout.width)
+    framed = partial(
+        Grid,
+        lines.prose(0, layout.top),
+        layout.headers,
+        lines.prose(layout.stop, None),
+        lines.separator,
+        corner=narrowed(lines.cells(lines.rows[layout.top])[0]),
+    )
     if not large and not layout.wordy and decimal != "," and lines.separator != ";":
         matrix = plain_matrix(body.rows, body)
         if matrix is not None and matrix.shape[1] == layout.width:
-            return Grid(*around, ".", body, matrix, range(layout.width), corner=corner)
+            return framed(".", body, matrix, range(layout.width))
 
-    matrix, unread, word_rows = None, set(layout.wordy), {}
+    unread, word_rows = set(layout.wordy), {}
     decimal = decimal or body_decimal(body, layout.wordy)
-    if large:
-        matrix = scanned_matrix(body.rows, body.separator, layout.width, unread, decimal)
+    matrix = scanned_matrix(body.rows, body.separator, layout.width, unread, decimal) if large else None
     # A row without numbers may be an empty one or a comment, and the scanner keeps those.
     if matrix is None or np.isnan(matrix[np.isnan(matrix[:, layout.numeric[0]])]).all(axis=1).any():
         body = even_rows(lines, layout, ragged)
         if text_rows:
             body, word_rows = without_text_rows(body, layout)
         matrix, unread = parse_body(body, layout.width, layout.wordy, decimal)
+    grid = framed(decimal, body, matrix, range(layout.width), text_rows=word_rows)
+    return _without_empty_columns(_with_columns_read(grid, sorted(unread)))
+
+
+def _with_columns_read(grid: Grid, columns: Sequence[int]) -> Grid:
+    """Go through the columns that may hold words, cell by cell."""
     text_columns, first_words = [], {}
-    for place, cells in zip(sorted(unread), _cut_columns(body, sorted(unread)), strict=True):
-        numbers, first_word, is_text = parse_column(cells, decimal)
-        matrix[:, place] = numbers
+    for column, cells in zip(columns, _cut_columns(grid._body, columns), strict=True):
+        grid._matrix[:, column], first_word, is_text = parse_column(cells, grid.decimal)
         if first_word is not None:
-            first_words[place] = first_word
+            first_words[column] = first_word
         if is_text:
-            text_columns.append(place)
+            text_columns.append(column)
+    return replace(grid, text_columns=tuple(text_columns), _first_words=first_words)
 
-    places = _used_places(body, matrix, layout.headers)
-    if len(places) < layout.width:
-        matrix = matrix[:, places]
-        around = around[0], [[cells[place] for place in places] for cells in layout.headers], *around[2:]
+
+def _without_empty_columns(grid: Grid) -> Grid:
+    """Those with neither a name nor a cell."""
+    blank = np.flatnonzero(np.isnan(grid._matrix[0])).tolist()
+    unnamed = [at for at in blank if not any(row[at] for row in grid.headers)]
+    empty = {
+        at for at, cells in zip(unnamed, _cut_columns(grid._body, unnamed), strict=True) if not any(cells)
+    }
+    if not empty:
+        return grid
+    places = [place for place in range(grid.shape[1]) if place not in empty]
     column_at = {place: column for column, place in enumerate(places)}
-    words = {column_at[place]: row for place, row in first_words.items()}
-    word_rows = {line: [cells[place] for place in places] for line, cells in word_rows.items()}
-    text = tuple(column_at[place] for place in text_columns)
-    return Grid(*around, decimal, body, matrix, places, text, word_rows, words, corner=corner)
-
-
-def _used_places(body: Lines, matrix: np.ndarray, headers: list[list[str]]) -> list[int]:
-    """All columns but those with neither a name nor a cell."""
-    unnamed = [
-        at for at in np.flatnonzero(np.isnan(matrix[0])).tolist() if not any(row[at] for row in headers)
-    ]
-    empty = {at for at, cells in zip(unnamed, _cut_columns(body, unnamed), strict=True) if not any(cells)}
-    return [place for place in range(matrix.shape[1]) if place not in empty]
+    return replace(
+        grid,
+        headers=[[cells[place] for place in places] for cells in grid.headers],
+        _matrix=grid._matrix[:, places],
+        _places=places,
+        text_columns=tuple(column_at[place] for place in grid.text_columns),
+        text_rows={line: [cells[place] for place in places] for line, cells in grid.text_rows.items()},
+        _first_words={column_at[place]: row for place, row in grid._first_words.items()},
+    )
 
 
 def _cut_columns(body: Lines, places: Sequence[int]) -> list[list[str]]:

@@ -10,9 +10,10 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from ...base.errors import InputError
-from ..limits import most_unpacked
+from ..limits import most_unpacked, refuse_oversize
 from .merges import Merge, fill_merges, open_document_merges
 from .source import HEAD_BYTES, MAX_TEXT_BYTES
+from .xlsx import refuse_huge_sheets
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAX_WORKBOOK_CELLS = 30_000_000
@@ -70,8 +71,7 @@ def workbook_text(path: Path | str, sheet: str | None) -> tuple[str, int, str]:
             raise InputError("The workbook has no sheets.")
         sheets = (book.get_sheet_by_name(name, load_merged_cells=merges is None) for name in names)
         chosen = max(sheets, key=lambda found: found.height * found.width)
-        if chosen.height * chosen.width > MAX_WORKBOOK_CELLS:
-            raise InputError(f"The sheet has more than {MAX_WORKBOOK_CELLS:,} cells. Save it as CSV.")
+        refuse_oversize(chosen.height, chosen.width, most=MAX_WORKBOOK_CELLS)
         rows, start = chosen.to_python(), chosen.start or (0, 0)
         fill_merges(rows, chosen.merged_cell_ranges if merges is None else merges.get(chosen.name, []), start)
         lines = ("\t".join(map(_cell_text, row)) if row.count("") < len(row) else "" for row in rows)
@@ -92,6 +92,7 @@ def _opened(path: Path) -> Iterator[tuple[Any, dict[str, list[Merge]] | None]]:
                     raise InputError(
                         f"It unpacks to {size / 1e9:.1f} GB, which is past the limit. Save it as CSV."
                     )
+                refuse_huge_sheets(archive, MAX_WORKBOOK_CELLS, MAX_TEXT_BYTES)
                 if "content.xml" in archive.namelist():
                     merges = open_document_merges(archive, MAX_WORKBOOK_CELLS)
         with CalamineWorkbook.from_path(path) as book:

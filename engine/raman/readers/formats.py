@@ -12,7 +12,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import ReadOptions, Sample
 from ...data.spectrum import SHIFT
-from ...data.text import is_workbook, parse_grid, read_head, workbook_head
+from ...data.text import parse_grid, read_head, table_head
 from .block import DAMAGED, MIN_POINTS, is_counting, to_samples, unit_in
 from .header import vendor_of
 from .in_rows import shift_headings
@@ -70,7 +70,7 @@ def read_spectra(path: Path, options: ReadOptions) -> list[Sample]:
 def recognise(path: Path) -> float:
     if path.suffix.lower() in _OWN_SUFFIXES | _NOT_READ.keys():
         return 1.0
-    head = workbook_head(path) if is_workbook(path) else read_head(path)
+    head = table_head(path)
     if _own_format(path, head) or vendor_of(head):
         return 1.0
     lines = [line for line in head.split("\n") if line.strip()]
