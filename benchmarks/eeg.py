@@ -4,6 +4,7 @@ Run `python benchmarks/eeg.py`, or name any of features, reading, day, files and
 Needs `pip install mne-features edfio`, and 1.1 GB of free temporary space for the simulated day.
 """
 
+import contextlib
 import json
 import subprocess
 import sys
@@ -36,20 +37,16 @@ print(time.process_time(), peak, file=sys.stderr)
 """
 
 
-def best_time(work: Callable[[], object], repeats: int = 5) -> float:
-    """Processor seconds, after one run that compiles and imports."""
-    work()
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
 def compare(job: str, ours: Callable[[], object], peer: str, theirs: Callable[[], object]) -> None:
-    with single_blas_thread():
-        own, other = best_time(ours), best_time(theirs)
+    """The best processor time of each, in turns, after one run that compiles and imports."""
+    times: list[list[float]] = [[], []]
+    with single_blas_thread(), contextlib.redirect_stdout(None):  # mne prints
+        while len(times[0]) < 6 or sum(times[1][1:]) < 0.5:
+            for work, taken in zip((ours, theirs), times, strict=True):
+                start = time.process_time()
+                work()
+                taken.append(time.process_time() - start)
+    own, other = (min(taken[1:]) for taken in times)
     print_row(job, f"{own * 1e3:.1f} ms", f"{peer}: {other * 1e3:.1f} ms", f"{other / own:.1f}x")
 
 
@@ -103,12 +100,14 @@ def reading(folder: Path) -> None:
     long = folder / "ten minutes.edf"
     noise = 20 * pink_noise(np.random.default_rng(0), (23, 600 * RATE), RATE)
     write_edf(long, [f"E{number}" for number in range(23)], RATE, [noise], "X")
-    for path in (long, EEG / "eegmmidb" / "S001R01.edf"):
+    peers = {".edf": edfio.read_edf, ".bdf": edfio.read_bdf}
+    mne.io.read_raw(long, verbose="error").export(long.with_suffix(".bdf"), verbose="error")
+    for path in (long, long.with_suffix(".bdf"), EEG / "eegmmidb" / "S001R01.edf"):
         compare(
             f"read {path.name}",
             lambda path=path: ours(path),
             "edfio",
-            lambda path=path: [signal.data for signal in edfio.read_edf(path).signals],
+            lambda path=path: [signal.data for signal in peers[path.suffix](path).signals],
         )
     fif = folder / "ten minutes_raw.fif"
     mne.io.read_raw(long, verbose="error").save(fif, verbose="error")

@@ -134,13 +134,12 @@ def _sizes(extractor: EegExtractor, samples: Sequence[Sample], monitor: Monitor)
     chosen = samples[:: -(-len(samples) // _SAMPLES_FOR_SIZE)]
     sizes = []
     for sample in chosen:
-        monitor.check()
         with suppress(InputError):  # it was left out of training
-            starts = extractor.window_starts(sample.content)[: _WINDOWS_FOR_SIZE // len(chosen)]
-            measured = extractor.measure(
-                sample.content, extractor.leads(sample.content, sample.ignored), starts
-            )
-            sizes += measured.size[measured.quality == Quality.GOOD].tolist()
+            leads = extractor.leads(sample.content, sample.ignored)
+            for start in extractor.window_starts(sample.content)[: _WINDOWS_FOR_SIZE // len(chosen)]:
+                monitor.check()
+                measured = extractor.measure(sample.content, leads, np.array([start]))
+                sizes += measured.size[measured.quality == Quality.GOOD].tolist()
     usual, largest = np.quantile(sizes or [0.0], [0.5, 0.99])
     return float(usual), float(largest)
 

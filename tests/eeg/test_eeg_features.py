@@ -47,21 +47,22 @@ def test_orders_are_counted_as_sorting_would():
         assert sorted(own) == sorted(np.unique(orders, axis=1, return_counts=True)[1])
 
 
+def summaries(bands):
+    for band in bands:
+        shares = band**2 / (band**2).sum()
+        yield from np.log(np.array([(band**2).sum(), band.var(), np.abs(np.diff(band)).sum()]) + 1e-12)
+        yield special.entr(shares).sum()
+
+
 @pytest.mark.filterwarnings("ignore:Level value")
-def test_the_wavelet_set_is_the_papers():
-    values = brain(8, 1)
-    found, third = measured(values, feature_set="wavelet"), pywt.wavedec(values[0], "db4", level=10)[-3]
-    shares = third**2 / (third**2).sum()
-    assert len(found) == 44
-    assert [
-        found[f"D3 {name}"] for name in ("energy", "variance", "waveform length", "entropy")
-    ] == pytest.approx(
-        [
-            *np.log([(third**2).sum(), third.var(), np.abs(np.diff(third)).sum()]),
-            -(shares * np.log(shares)).sum(),
-        ]
-    )
-    assert len(measured(values, feature_set="frft")) == 68
+@pytest.mark.parametrize("length", [131, 1024, 4097])
+def test_the_wavelet_and_fractional_sets_are_the_papers(length):
+    values, options = brain(length / 128, 1), {"window": length / 128}
+    wavelets = pywt.wavedec(values[0], "db4", level=10)[::-1]
+    bins = np.array_split(np.abs(fractional_fourier(values[0], 5.6)), 17)
+    for name, bands in (("wavelet", wavelets), ("frft", bins)):
+        found = measured(values, feature_set=name, **options)
+        assert list(found.values()) == pytest.approx(list(summaries(bands)), abs=1e-7)
 
 
 @pytest.mark.parametrize("count", [256, 257])

@@ -118,6 +118,23 @@ def test_headset_exports_keep_only_their_electrodes_as_eeg(tmp_path):
     ]
 
 
+def test_mind_monitors_notices_are_passed_over(tmp_path):
+    times = np.datetime64("2020-01-01T10:00") + np.arange(1000) * np.timedelta64(4, "ms")
+    path = write_rows(tmp_path / "a.csv", "TimeStamp,RAW_TP9,RAW_AF7,RAW_AF8,Elements", times, *VALUES)
+    lines = path.read_text().split("\n")
+    for at in (500, 1):
+        lines.insert(at, f"{times[at - 1]},,,,/muse/elements/blink")
+    path.write_text("\n".join(lines))
+    assert (values_of(read(path)).tolist(), read(path).content.duration) == (VALUES.tolist(), 4)
+
+
+def test_an_emotiv_marker_is_one_event(tmp_path):
+    marks = [["" if at != 500 else code for at in range(1000)] for code in (1, 1, 22)]
+    header = "EEG.AF3,EEG.F7,EEG.T7,MarkerIndex,MarkerType,MarkerValueInt"
+    sample = read(write_rows(tmp_path / "a.csv", header, *VALUES, *marks), rate=250)
+    assert [(each.onset, each.label) for each in sample.events] == [(2, "Marker 22")]
+
+
 def test_values_in_volts_are_not_taken_for_microvolts(tmp_path):
     sample = read(write_rows(tmp_path / "a.csv", "Fz,Cz,Pz", *VALUES / 1e6), rate=250)
     assert values_of(sample) == pytest.approx(VALUES)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
+_VALUES_IN_CACHE = 24_000
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Measure:
     local: bool = False  # with many channels, it is kept for each of them as well as pooled
 
 
-def entropy(weights: np.ndarray) -> np.ndarray:
-    """Shannon's, in nats, of the shares along the last axis."""
-    shares = weights / np.maximum(weights.sum(axis=-1, keepdims=True), 1e-300)
-    return -(shares * np.log(np.maximum(shares, 1e-300))).sum(axis=-1)
+def in_blocks(rows: int, length: int) -> list[slice]:
+    """Runs of rows so short that the work on them stays in the processor's cache."""
+    step = 4 * max(1, _VALUES_IN_CACHE // (4 * length))  # the FFT takes four rows at once
+    return [slice(first, first + step) for first in range(0, rows, step)]

@@ -20,7 +20,7 @@ from .standard import TOP, measure_standard, standard_measures
 FeatureSet = Literal["standard", "wavelet", "frft"]
 
 _POOLED_FROM = 4  # channels
-_VALUES_AT_ONCE = 300_000  # so that the work stays in the processor's cache
+_VALUES_AT_ONCE = 300_000
 _MOST_WINDOWS = 40  # of one whole recording, spread evenly over it
 _MOST_SIGNAL_SECONDS = (
     20_000  # the same over all channels, since the work on one recording cannot be cancelled
@@ -145,10 +145,9 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
             for stretch in np.split(starts, np.flatnonzero(np.diff(starts) > 2 * seconds) + 1)
             for at in range(0, len(stretch), most)
         ]
-        by_montage = (
-            np.split(np.concatenate(each), len(montages), axis=1) for each in zip(*parts, strict=True)
-        )
-        return [self._combine(*arrays) for arrays in zip(*by_montage, strict=True)]
+        values, quality, size = (np.concatenate(each) for each in zip(*parts, strict=True))
+        own = (slice(at, at + len(montages[0])) for at in range(0, len(leads), len(montages[0])))
+        return [self._combine(values[:, each], quality[:, each], size[:, each]) for each in own]
 
     def _measure_near(
         self, recording: Recording, leads: Sequence[Lead], starts: np.ndarray, seconds: float
@@ -162,6 +161,7 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
             same = np.flatnonzero(rates == rate).tolist()
             raw = _read_windows(recording, [leads[at] for at in same], starts, seconds, rate)
             level, faults, sizes = inspect_windows(raw, rate)
+            raw[faults == Quality.GAP] = 0
             values[:, same] = self._values(raw, level, rate).reshape(len(starts), len(same), -1)
             quality[:, same], size[:, same] = faults.reshape(len(starts), -1), sizes.reshape(len(starts), -1)
         quality[:, [lead.bad for lead in leads]] = Quality.MARKED_BAD
@@ -182,7 +182,7 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
     def _values(self, raw: np.ndarray, level: np.ndarray, rate: float) -> np.ndarray:
         if self.feature_set == "standard":
             return measure_standard(level, rate, self.top)
-        windows = _resampled(np.nan_to_num(raw), round(self.window * self.rate))
+        windows = _resampled(raw, round(self.window * self.rate))
         return measure_wavelet(windows) if self.feature_set == "wavelet" else measure_frft(windows)
 
     def _measures(self) -> Sequence[Measure]:
@@ -237,4 +237,6 @@ def _resampled(windows: np.ndarray, length: int) -> np.ndarray:
 
 def warm_up() -> None:
     """Compile or load the loops, which takes seconds the first time and cannot be cancelled."""
-    measure_standard(inspect_windows(np.sin(np.arange(256.0))[None], 128.0)[0], 128.0, TOP)
+    window = np.sin(np.arange(256.0))[None]
+    measure_standard(inspect_windows(window, 128.0)[0], 128.0, TOP)
+    measure_wavelet(window)

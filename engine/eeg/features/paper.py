@@ -1,10 +1,11 @@
 """The two feature sets of Basereh, Golzari and Harifi's seizure detector: wavelet and fractional Fourier."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 
-from .base import Measure, entropy
+from .base import Measure, in_blocks
 
 _WAVELET = "db4"
 _LEVELS = 10
@@ -32,24 +33,40 @@ def frft_measures() -> list[Measure]:
 def measure_wavelet(windows: np.ndarray) -> np.ndarray:
     import pywt
 
-    bands = []
+    from . import kernels
+
+    wavelet = pywt.Wavelet(_WAVELET)  # pyright: ignore[reportAttributeAccessIssue]
+    lengths = [windows.shape[1]]
     for _ in range(_LEVELS):
-        windows, detail = pywt.dwt(windows, _WAVELET)
-        bands.append(detail)
-    return _summarise([*bands, windows])
+        lengths.append(pywt.dwt_coeff_len(lengths[-1], wavelet, "symmetric"))
+    filters, edges = np.array(wavelet.filter_bank), np.cumsum([0, *lengths[1:], lengths[-1]])
+
+    def transform(block: np.ndarray) -> np.ndarray:
+        bands = np.empty((len(block), edges[-1]))
+        kernels.wavelet_bands(block, filters, edges, bands)
+        return bands
+
+    return _summarise(windows, transform, edges)
 
 
 def measure_frft(windows: np.ndarray) -> np.ndarray:
-    return _summarise(np.array_split(np.abs(fractional_fourier(windows, _FRFT_ORDER)), _FRFT_BINS, axis=1))
+    size, longer = divmod(windows.shape[1], _FRFT_BINS)
+    edges = np.array([size * number + min(number, longer) for number in range(_FRFT_BINS + 1)])
+    return _summarise(windows, lambda block: np.abs(fractional_fourier(block, _FRFT_ORDER)), edges)
 
 
-def _summarise(bands: list[np.ndarray]) -> np.ndarray:
-    columns = []
-    for band in bands:
-        energies = band * band
-        sizes = energies.sum(axis=1), band.var(axis=1), np.abs(np.diff(band)).sum(axis=1)
-        columns += [*np.log(np.array(sizes) + _FLOOR), entropy(energies)]
-    return np.column_stack(columns)
+def _summarise(
+    windows: np.ndarray, transform: Callable[[np.ndarray], np.ndarray], edges: np.ndarray
+) -> np.ndarray:
+    from . import kernels
+
+    summaries = np.empty((len(windows), len(edges) - 1, len(_MEASURES)))
+    for rows in in_blocks(*windows.shape):
+        bands = transform(windows[rows])
+        logs = bands * bands + 1e-300
+        kernels.band_summaries(bands, np.log(logs, out=logs), edges, summaries[rows])
+    summaries[..., :3] = np.log(summaries[..., :3] + _FLOOR)
+    return summaries.reshape(len(windows), -1)
 
 
 def fractional_fourier(signals: np.ndarray, order: float) -> np.ndarray:
@@ -61,32 +78,35 @@ def fractional_fourier(signals: np.ndarray, order: float) -> np.ndarray:
     """
     from scipy import fft
 
-    signals = np.asarray(signals, np.complex128)
-    count = signals.shape[-1]
     whole_turns = round(order) if order == round(order) else round(order) - 1
     for _ in range(whole_turns % 4):
-        signals = np.fft.fftshift(np.fft.fft(np.fft.ifftshift(signals, -1), norm="ortho"), -1)
+        signals = fft.fftshift(fft.fft(fft.ifftshift(signals, -1), norm="ortho"), -1)
     if order == whole_turns:
-        return signals
-    before, kernel, after = _chirps(count, order - whole_turns)
-    # The chirp widens the spectrum, so it is applied at twice the rate.
-    spectrum = np.fft.fft(signals)
-    wide = np.zeros((*signals.shape[:-1], 2 * count), np.complex128)
-    wide[..., : (count + 1) // 2] = spectrum[..., : (count + 1) // 2]
-    wide[..., 2 * count - count // 2 :] = spectrum[..., (count + 1) // 2 :]
-    chirped = np.asarray(fft.fft(2 * np.fft.ifft(wide) * before, len(kernel)))
-    return np.asarray(fft.ifft(chirped * kernel))[..., : 2 * count : 2] * after
+        return np.asarray(signals, np.complex128)
+    count = signals.shape[-1]
+    half_step, before, kernels, after = _chirps(count, order - whole_turns)
+    # The chirp widens the spectrum, so it is applied at twice the rate: to the samples, and to those between.
+    between = np.asarray(fft.ifft(fft.fft(signals) * half_step, overwrite_x=True))
+    padded = np.zeros((2, *signals.shape[:-1], kernels.shape[1]), np.complex128)
+    for values, chirp, target in zip((signals, between), before, padded, strict=True):
+        np.multiply(values, chirp, out=target[..., :count])
+    spectra = np.asarray(fft.fft(padded, overwrite_x=True))
+    return (
+        np.asarray(fft.ifft(spectra[0] * kernels[0] + spectra[1] * kernels[1], overwrite_x=True))[..., :count]
+        * after
+    )
 
 
 @lru_cache(maxsize=4)
-def _chirps(count: int, order: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _chirps(count: int, order: float) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The middle two have a row for the samples, and one for the places between them."""
     from scipy.fft import next_fast_len
 
-    angle = order * np.pi / 2
-    step = 0.5 / np.sqrt(count)
-    places = (np.arange(2 * count) - 2 * (count // 2)) * step
+    angle, step, halves = order * np.pi / 2, 1 / np.sqrt(count), np.array([[0], [0.5]])
+    places = (np.arange(count) - count // 2 + halves) * step
     before = np.exp(-1j * np.pi * np.tan(angle / 2) * places**2)
-    length = next_fast_len(4 * count) or 4 * count
-    lags = np.fft.fftfreq(length, 1 / length) * step
-    kernel = np.fft.fft(np.exp(1j * np.pi * lags**2 / np.sin(angle)))
-    return before, kernel, before[::2] * np.sqrt(1 - 1j / np.tan(angle)) * step
+    length = next_fast_len(2 * count) or 2 * count
+    lags = (np.fft.fftfreq(length, 1 / length) - halves) * step
+    kernels = np.fft.fft(np.exp(1j * np.pi * lags**2 / np.sin(angle)))
+    after = before[0] * np.sqrt(1 - 1j / np.tan(angle)) * step / 2
+    return np.exp(1j * np.pi * np.fft.fftfreq(count)), before, kernels, after

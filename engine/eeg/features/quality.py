@@ -44,9 +44,10 @@ def inspect_windows(raw: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarra
     """The rows without their trends, each one's quality, and its mean absolute value."""
     from . import kernels
 
-    level, facts = np.empty(raw.shape, np.float32), np.empty((len(raw), 5))
-    kernels.detrend(raw, level, facts)
-    size, peak, extreme, still, memory = facts.T
+    level, facts = np.empty(raw.shape, np.float32), np.empty((len(raw), 4))
+    kernels.detrend(raw, raw.min(axis=1), raw.max(axis=1), level, facts)
+    size, extreme, still, memory = facts.T
+    peak = np.maximum(level.max(axis=1), -level.min(axis=1))  # NumPy vectorises these, and numba does not
     artefact = peak > _GLITCH_CREST * size
     if (large := np.flatnonzero(peak > _SWING_SIZE)).size:
         step = max(round(_SWING_SECONDS * rate), 1)

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .base import Measure, entropy
+from .base import Measure, in_blocks
 
 TOP = 45.0
 
@@ -125,8 +125,6 @@ def measure_standard(windows: np.ndarray, rate: float, top: float) -> np.ndarray
     """Detrended float32 windows x samples -> windows x measures."""
     from scipy import fft
 
-    from . import kernels
-
     plan = _plan(windows.shape[1], rate, top)
     spectrum = np.asarray(fft.rfft(windows * plan.taper))[:, : len(plan.sums)]
     power = np.square(np.abs(spectrum), dtype=np.float64)
@@ -137,18 +135,8 @@ def measure_standard(windows: np.ndarray, rate: float, top: float) -> np.ndarray
     steps /= steps.sum(axis=1, keepdims=True)
 
     # Rebuilt at unit power, so that no gain can overflow the fourth powers.
-    padded = np.zeros((len(windows), len(plan.filters), plan.length // 2 + 1), np.complex64)
     unit = spectrum * (plan.length / np.sqrt(total)).astype(np.float32)
-    parts = unit.view(np.float32)  # real and imaginary in turn, which multiply faster than complex numbers
-    np.multiply(parts[:, None], plan.filters, out=padded.view(np.float32)[..., : parts.shape[1]])
-    waves = np.asarray(fft.irfft(padded, plan.length, overwrite_x=True))
-    margin = round(_TAPER * _RATE)
-    shapes = np.empty((len(windows), len(plan.filters), kernels.SHAPE_MEASURES))
-    kernels.shapes(waves.reshape(-1, plan.length), margin, _RATE // 2, shapes.reshape(-1, shapes.shape[2]))
-    shapes[..., [1, 2, 5]] = np.log(shapes[..., [1, 2, 5]] + _FLOOR)
-    shapes[..., [3, 4]] = np.arcsinh(2 * shapes[..., [3, 4]])
-    orders = np.empty((len(windows), len(kernels.ORDER_LAGS), 6))
-    kernels.order_counts(np.ascontiguousarray(waves[:, 0]), margin, orders)
+    shapes, orders = _measure_waves(unit, plan)
 
     return np.column_stack(
         [
@@ -157,15 +145,45 @@ def measure_standard(windows: np.ndarray, rate: float, top: float) -> np.ndarray
             narrow_shares,
             np.log(mobility),
             np.log(np.sqrt(moments[:, 1:] / moments[:, :1]) / mobility),
-            entropy(steps),
+            _entropy(steps),
             np.log(steps.max(axis=1)),
             (narrow_shares - np.log(np.diff(_narrow_edges(top)))) @ plan.slope,
             np.log(_edge_frequencies(steps)),
             shapes[:, 0],
             shapes[:, 1:][..., list(_BAND_SHAPES.values())].reshape(len(windows), -1),
-            entropy(orders),
+            _entropy(orders),
         ]
     )
+
+
+def _measure_waves(spectra: np.ndarray, plan: _Plan) -> tuple[np.ndarray, np.ndarray]:
+    """The shapes of windows x rebuilt bands, and the whole range's counts of orders."""
+    from scipy import fft
+
+    from . import kernels
+
+    parts = spectra.view(np.float32)  # real and imaginary in turn, which multiply faster than complex numbers
+    margin, blocks = round(_TAPER * _RATE), in_blocks(len(spectra), 2 * plan.length)
+    padded = np.zeros((blocks[0].stop, len(plan.filters), plan.length // 2 + 1), np.complex64)
+    shapes = np.empty((len(spectra), len(plan.filters), kernels.SHAPE_MEASURES))
+    orders = np.empty((len(spectra), len(kernels.ORDER_LAGS), 6))
+    for rows in blocks:
+        block = padded[: len(parts[rows])]
+        np.multiply(parts[rows, None], plan.filters, out=block.view(np.float32)[..., : parts.shape[1]])
+        waves = np.asarray(fft.irfft(block, plan.length))
+        kernels.shapes(
+            waves.reshape(-1, plan.length), margin, _RATE // 2, shapes[rows].reshape(-1, shapes.shape[2])
+        )
+        kernels.order_counts(np.ascontiguousarray(waves[:, 0]), margin, orders[rows])
+    shapes[..., [1, 2, 5]] = np.log(shapes[..., [1, 2, 5]] + _FLOOR)
+    shapes[..., [3, 4]] = np.arcsinh(2 * shapes[..., [3, 4]])
+    return shapes, orders
+
+
+def _entropy(weights: np.ndarray) -> np.ndarray:
+    """Shannon's, in nats, of the shares along the last axis."""
+    shares = weights / np.maximum(weights.sum(axis=-1, keepdims=True), 1e-300)
+    return -(shares * np.log(np.maximum(shares, 1e-300))).sum(axis=-1)
 
 
 def _edge_frequencies(steps: np.ndarray) -> np.ndarray:

@@ -1,8 +1,7 @@
-"""What all readers share: units, channel lists, anonymous ids, and events from a channel of codes."""
+"""What all readers share: limits, units, channel lists, and events from a channel of codes."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -137,11 +136,11 @@ def missing_companion(name: str, role: str = "data file") -> InputError:
     return InputError(f"Its {role} {name} is missing. Keep the files of a recording together in one folder.")
 
 
-def refuse_many_channels(count: int) -> None:
+def refuse_many_channels(count: float) -> None:
     if count < 1:
         raise InputError("It holds no signal.")
     if count > MOST_CHANNELS:
-        raise InputError(f"It has {count:,} channels; the limit is {MOST_CHANNELS:,}.")
+        raise InputError(f"It has {count:,.0f} channels; the limit is {MOST_CHANNELS:,}.")
 
 
 def refuse_many_events(count: int) -> None:
@@ -156,24 +155,6 @@ def refuse_overlong(seconds: float) -> None:
         raise InputError(
             f"Its header says that it lasts over {MOST_SECONDS // 86400} days, which is the limit."
         )
-
-
-def header_text(raw: bytes) -> str:
-    """Standards ask for ASCII or UTF-8; clinical systems write Latin-1."""
-    try:
-        text = raw.decode()
-    except UnicodeDecodeError:
-        text = raw.replace(b"\x83\xca", b"\xb5").decode("latin-1")  # the first is µ in Shift JIS
-    return text.replace("\0", " ").strip()
-
-
-def ini_sections(text: str) -> Mapping[str, list[tuple[str, str]]]:
-    """The keys and values under each [name], in lower case. configparser refuses the prose that vendors add."""
-    parts, sections = re.split(r"^\[([\w ]+)\]\s*$", text, flags=re.MULTILINE), defaultdict(list)
-    for name, body in zip(parts[1::2], parts[2::2], strict=True):
-        cut = (line.partition("=") for line in body.split("\n") if not line.startswith(";"))
-        sections[name.casefold()] += [(key.strip(), value.strip()) for key, equals, value in cut if equals]
-    return sections
 
 
 def trigger_events(codes: np.ndarray, rate: float) -> tuple[Event, ...]:

@@ -13,12 +13,12 @@ from .base import (
     MOST_TRIGGER_VALUES,
     TRIGGERS_NOTE,
     Reading,
-    header_text,
     make_channels,
     microvolts_per,
     refuse_many_channels,
     trigger_events,
 )
+from .header import header_text
 from .patient import Patient
 from .records import RecordLayout, RecordSignals
 

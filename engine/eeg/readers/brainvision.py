@@ -19,7 +19,6 @@ from .base import (
     FILE_CHANGED,
     PAUSES_NOTE,
     Reading,
-    ini_sections,
     make_channels,
     microvolts_per,
     missing_companion,
@@ -27,8 +26,8 @@ from .base import (
     refuse_many_events,
     refuse_overlong,
 )
-from .dates import parsed_time
 from .folder import beside
+from .header import ini_sections, parsed_time
 from .records import RecordLayout, RecordSignals
 
 _TYPES = {"INT_16": "i2", "UINT_16": "u2", "INT_32": "i4", "IEEE_FLOAT_32": "f4"}
@@ -62,7 +61,8 @@ def read_brainvision(path: Path, options: ReadOptions) -> Reading:
         raise InputError("Its header lacks a sound sampling interval or number of channels.")
     if info.get("datatype", "TIMEDOMAIN").upper() != "TIMEDOMAIN":
         raise InputError("It holds spectra, not a signal in time.")
-    refuse_many_channels(count := int(count))
+    refuse_many_channels(count)
+    count = int(count)
     rate, listed = 1e6 / interval, {key.casefold(): value for key, value in sections["channel infos"]}
     rows = [[*listed[key].split(","), "", "", ""] for at in range(count) if (key := f"ch{at + 1}") in listed]
     steps = np.array([parse_number(row[2] or "1") for row in rows], float)

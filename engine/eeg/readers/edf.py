@@ -22,12 +22,12 @@ from .base import (
     TRIGGERS_NOTE,
     VOLTS_NOTE,
     Reading,
-    header_text,
     make_channels,
     refuse_many_channels,
     refuse_many_events,
     trigger_events,
 )
+from .header import header_text
 from .patient import Patient
 from .records import RecordLayout, RecordSignals, Segment, calibration
 

@@ -12,8 +12,8 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import Recording
-from .base import Reading, header_text, make_channels, refuse_many_channels, refuse_many_events
-from .dates import parsed_time
+from .base import Reading, make_channels, refuse_many_channels, refuse_many_events
+from .header import header_text, parsed_time
 from .patient import Patient
 from .records import RecordLayout, RecordSignals, calibration
 

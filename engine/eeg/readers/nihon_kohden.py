@@ -14,9 +14,9 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import Recording, Role
-from .base import PAUSES_NOTE, Reading, header_text, make_channels
-from .dates import parsed_time
+from .base import PAUSES_NOTE, Reading, make_channels
 from .folder import beside
+from .header import header_text, parsed_time
 from .patient import Patient
 from .records import RecordLayout, RecordSignals, Segment
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ...data.dataset import Event
-from .dates import parsed_time
+from .header import parsed_time
 
 HIDDEN = "[patient]"
 HIDDEN_NOTE = f"A patient's name, id or birth date stood in the text of events, and now reads {HIDDEN}."
@@ -20,7 +20,8 @@ _ORDINARY = re.compile(
     r"(seiz|ictal|interictal|preictal|epilep|spike|sleep|stage|wake|awake|rest|eye|open|close|task|trigger|stimul|"
     r"event|mark|start|stop|onset|offset|baseline|background|arte?i?fact|photic|hand|move|control|normal|record)"
     r"(s|d|ed|er|ing|ure|ures|us|sy|tic|ment)?|sz|eeg|rem|left|right|on|off|no|not|non|pre|post|end|bad|new|the|and|"
-    r"with|of|in|de|la|van|von|der|male|female|alpha|beta|theta|delta|wave|slow|sharp|burst|study|trial|run"
+    r"with|of|in|de|la|van|von|der|male|female|alpha|beta|theta|delta|wave|slow|sharp|burst|study|trial|run|"
+    r"frontal|temporal|central|parietal|occipital|focal|absence|tonic|clonic|imagery|feet|foot"
 )
 _STATED = r"\b(patient[ _]?(name|id)|d\.?o\.?b\.?|date of birth|birth ?date|mrn)\s*[:=#].*"
 _SHORTEST_CODE = 4  # characters; a shorter one is as likely to be a trigger's number

@@ -9,9 +9,9 @@ from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import Recording
 from ...data.text import parse_number, read_text
-from .base import MOST_CHANNELS, PAUSES_NOTE, Reading, ini_sections, make_channels, missing_companion
-from .dates import parsed_time
+from .base import PAUSES_NOTE, Reading, make_channels, missing_companion, refuse_many_channels
 from .folder import beside
+from .header import ini_sections, parsed_time
 from .patient import Patient
 from .records import RecordLayout, RecordSignals
 
@@ -30,16 +30,9 @@ def read_persyst(path: Path, options: ReadOptions) -> Reading:
     keys = ("samplingrate", "calibration", "waveformcount", "datatype", "headerlength")
     rate, gain, count, data_type, skip = (parse_number(info.get(key, "")) for key in keys)
     places = [(name, int(place) - 1) for name, place in sections["channelmap"] if place.isdecimal()]
-    if not (
-        rate
-        and 0 < rate < 1e6
-        and gain
-        and count
-        and 0 < count <= MOST_CHANNELS
-        and skip is not None
-        and skip >= 0
-    ):
+    if not (rate and 0 < rate < 1e6 and gain and count and skip is not None and 0 <= skip < 1e15):
         raise InputError("Its [FileInfo] lacks a sound sampling rate, calibration or number of channels.")
+    refuse_many_channels(count)
     if sorted(place for _, place in places) != list(range(int(count))):
         raise InputError(f"Its [ChannelMap] does not list each of its {count:g} channels once.")
     if data_type not in _TYPES or info.get("filetype", "interleaved").casefold() != "interleaved":

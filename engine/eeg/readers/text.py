@@ -13,12 +13,17 @@ from ...base.errors import InputError
 from ...data.columns import label_column
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import Recording
-from ...data.text import Grid, parse_number, read_grid, read_head, rough_cells
+from ...data.text import Grid, parse_grid, parse_number, read_grid, read_head, read_text, rough_cells
 from ..electrodes import electrode_name, stated_role
 from .base import MOST_EVENTS, Reading, array_reading, given_rate, microvolts_per, trigger_events
 from .timing import Timing, is_ramp, is_time_name, read_timing
 
-_VENDOR = re.compile(r"%OpenBCI|EXG Channel|headset type:|EEG\.(?:Counter|AF3)|RAW_TP9|labels:COUNTER")
+_VENDOR = re.compile(
+    r"%OpenBCI|EXG Channel|headset type:|EEG\.(?:Counter|AF3)|RAW_TP9|TP9,AF7,AF8,TP10|labels:COUNTER"
+)
+# Mind Monitor's last column has a cell only on the rows of its notices.
+_MIND_MONITOR = re.compile(r"TimeStamp,.*RAW_TP9.*,Elements\n")
+_NOTICE = re.compile(r",(?:Elements|/.*)$", re.MULTILINE)
 _RATE = re.compile(
     r"(?:sampl\w*[ _]?(?:rate|freq\w*)|sampling|^\W*rate|\b(?:srate|fs|sfreq))\s*(?:[(\[]hz[)\]])?"
     r"[ \t:=,;\"]+(?:eeg_)?(\d+(?:[.,]\d+)?)\s*(khz)?",
@@ -28,6 +33,7 @@ _BOOKKEEPING = re.compile(
     r"|unnamed: 0|(?:sample)?[ _]?(?:index|number|no\.?)?|n|(?:eeg\.)?counter|not used", re.IGNORECASE
 )
 _ONE_NUMBER = re.compile(r"\"?[-+]?\d*[.,]?\d+(?:[eE][-+]?\d+)?\"?[,;]*")
+_NO_CODES = ("Digital", "MarkerIndex", "MarkerType")  # OpenBCI's pins, and Emotiv's count and kind of marker
 _PROBED_LINES = 60
 _UNIT_IN_NAME = re.compile(r"(.*?)[\s_]*(?:[(\[]([^)\]]*)[)\]]|[\s_](?:in )?([uµμmn]V)|[,/] ?(\w+))")
 _UNIT_ABOVE = re.compile(r"\bunits?\b[\s:=,;\"]+(\w+)", re.IGNORECASE)
@@ -64,13 +70,17 @@ def _is_numbers(row: Sequence[str]) -> bool:
 
 
 def read_text_recording(path: Path, options: ReadOptions) -> Reading:
-    grid = read_grid(path, ragged=True)
+    head = read_head(path)
+    if _MIND_MONITOR.match(head):
+        grid = parse_grid(_NOTICE.sub("", read_text(path)), ragged=True)
+    else:
+        grid = read_grid(path, ragged=True)
     above = "\n".join(grid.preamble + [" ".join(row) for row in grid.headers if row != grid.names])
     names, units = _names_and_units(grid, above)
     stated = _stated_rate(above)
     if not any(names):
         return _read_bare(path, grid, stated, units[0], options)
-    if np.isnan(grid.numbers(grid.number_columns[-1:])).any() and not _VENDOR.search(read_head(path)):
+    if np.isnan(grid.numbers(grid.number_columns[-1:])).any() and not _VENDOR.search(head):
         read_grid(path)  # refuses rows that are cut short
 
     label = label_column(names, options.label if options.label in names else None)
@@ -177,7 +187,7 @@ def _marker_events(recording: Recording) -> tuple[Event, ...]:
     return tuple(
         event
         for at, channel in enumerate(recording.channels)
-        if channel.role == "marker" and not channel.name.startswith("Digital")
+        if channel.role == "marker" and not channel.name.startswith(_NO_CODES)
         for event in trigger_events(recording.read([at])[0], channel.rate)
     )
 

@@ -1,8 +1,12 @@
 """EEGLAB, FIF, Neuroscan, EGI and the other formats that mne reads."""
 
+import gzip
+import mmap
 import re
+import struct
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -40,14 +44,24 @@ _ROLES: dict[str, Role | None] = {
     "stim": "marker",
 }
 _JOINS = re.compile(r"(BAD |EDGE )?boundary|BAD_ACQ_SKIP")
-# Opening changes mne's log level for the whole process.
-_opening = threading.Lock()
+_FIF_TAG = struct.Struct(">8xii")  # its size, and where the next one lies: 0 for straight after it
+_silence = threading.Lock()
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """mne's log and mffpy's prints would spoil --json. Both can be silenced only for the whole process."""
+    import mne
+
+    with _silence, mne.use_log_level("error"), redirect_stdout(None):
+        yield
 
 
 @dataclass(frozen=True, eq=False)
 class _MneSignals(Signals):
     raw: Any
     scales: np.ndarray
+    prints: bool
 
     def read(self, channels: Sequence[int], start: float, stop: float) -> list[np.ndarray]:
         rate = self.raw.info["sfreq"]
@@ -56,7 +70,8 @@ class _MneSignals(Signals):
             return [np.empty(0) for _ in channels]
         distinct, places = np.unique(channels, return_inverse=True)
         try:
-            values = self.raw.get_data(distinct, first, last)
+            with _quietly() if self.prints else nullcontext():
+                values = self.raw.get_data(distinct, first, last)
         except Exception:  # each of mne's readers fails in its own way
             raise InputError(FILE_CHANGED) from None
         values *= self.scales[distinct, None]
@@ -64,20 +79,21 @@ class _MneSignals(Signals):
 
 
 def read_with_mne(path: Path, options: ReadOptions) -> Reading:
-    raw, notes = _open(path.parent if path.parent.suffix.casefold() == ".mff" else path), []
+    is_mff = path.parent.suffix.casefold() == ".mff"  # which is a folder
+    raw, notes = _open(path.parent if is_mff else path), []
     from mne.io.constants import FIFF
 
     rate, names, types = float(raw.info["sfreq"]), raw.ch_names, raw.get_channel_types()
     refuse_overlong(raw.n_times / rate if rate > 0 else 0)
-    roles = [_ROLES.get(kind, "other") for kind in types]
+    roles: list[Role | None] = [_ROLES.get(kind, "other") for kind in types]
     in_volts = [channel["unit"] == FIFF["FIFF_UNIT_V"] for channel in raw.info["chs"]]
     units = ["V" if volts and kind != "stim" else "" for kind, volts in zip(types, in_volts, strict=True)]
     channels, scales, _ = make_channels(names, [rate] * len(names), units, options, roles)
-    signals = _MneSignals(raw, np.array(scales))
+    signals = _MneSignals(raw, np.array(scales), is_mff)
     date = raw.info["meas_date"]
     recording = Recording(channels, raw.n_times / rate, signals, date and date.replace(tzinfo=None))
     try:
-        recording.read([0], recording.duration - 2 / rate)
+        recording.read(range(len(names)), recording.duration - 2 / rate)
     except InputError:
         raise InputError("It is cut short: its data ends before its header says.") from None
 
@@ -126,7 +142,9 @@ def _open(path: Path) -> Any:
 
     read = mne.io.read_raw_egi if suffix in (".egi", ".raw") else mne.io.read_raw
     try:
-        with _opening, mne.use_log_level("error"):
+        if suffix in (".fif", ".gz"):
+            _refuse_ring_of_tags(path)
+        with _quietly():
             return read(path, **extra)
     except FileNotFoundError:
         if suffix == ".set":
@@ -141,3 +159,20 @@ def _open(path: Path) -> Any:
         raise InputError(
             f"It is damaged, cut short, or not a {suffix} recording ({type(error).__name__})."
         ) from None
+
+
+def _refuse_ring_of_tags(path: Path) -> None:
+    """mne follows the tags of a damaged FIF file round and round until the memory is full."""
+    at, seen = 0, set()
+    with path.open("rb") as raw, mmap.mmap(raw.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
+        file = gzip.open(raw) if path.suffix.casefold() == ".gz" else mapped  # noqa: SIM115
+        while at not in seen:
+            seen.add(at)
+            file.seek(at)
+            if len(tag := file.read(_FIF_TAG.size)) < _FIF_TAG.size:
+                return
+            size, following = _FIF_TAG.unpack(tag)
+            if following < 0:
+                return
+            at = following or at + _FIF_TAG.size + size
+    raise ValueError

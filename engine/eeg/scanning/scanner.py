@@ -16,7 +16,8 @@ from ..features.quality import Quality
 from ..runs import true_runs
 from .rules import ScanRules
 
-_VALUES_AT_ONCE = 2_000_000  # under a tenth of a second of work, so that cancelling is quick
+_VALUES_AT_ONCE = {"standard": 2_000_000, "wavelet": 2_000_000, "frft": 500_000}  # under 0.1 s, for Cancel
+_LARGE_BLOCK_BYTES = 30 << 20
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def trace_recording(
     gap_ends = np.append(0.0, gaps[:, 1])[np.searchsorted(gaps[:, 0], starts + window - 1e-6)]
     recorded = np.flatnonzero(gap_ends <= starts + 1e-6)
     rate = max(channel.rate for channel in recording.channels)
-    step = max(1, int(_VALUES_AT_ONCE / (sum(map(len, montages)) * window * rate)))
+    step = max(1, int(_VALUES_AT_ONCE[extractor.feature_set] / (sum(map(len, montages)) * window * rate)))
 
     def judge(first: int) -> None:
         rows = recorded[first : first + step]
@@ -77,6 +78,8 @@ def trace_recording(
                 probabilities[number, rows[own]] = (weighed / weighed.sum(axis=1, keepdims=True))[:, columns]
                 unfamiliar[number, rows[own]] = answers.unfamiliar
 
+    # Having freed one large block, glibc keeps smaller ones for reuse instead of asking the system for each anew.
+    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
     with single_blas_thread():
         map_threads(judge, range(0, len(recorded), step), jobs, monitor, "Scanning")
     likeliest = (np.nan_to_num(probabilities.sum(axis=2), nan=-2) - unfamiliar).argmax(axis=0)
