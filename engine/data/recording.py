@@ -8,6 +8,8 @@ from typing import Literal
 
 import numpy as np
 
+DAY = 86400  # seconds
+
 Role = Literal["eeg", "ecg", "eog", "emg", "marker", "other"]
 
 

@@ -28,9 +28,7 @@ _UNTESTED_SCAN = "This model was tested on whole recordings, so how often it err
 class EegModel(ClassModel, tag="eeg-model"):
     gain: GainRange
     rules: ScanRules | None = None  # None if no class stands for an event
-    longest: float | None = (
-        None  # seconds, of the training recordings; None if it was trained on marked events
-    )
+    longest: float | None = None  # seconds, of the training recordings; None if trained on marked events
     seeks_seizures: bool = False
 
     @property

@@ -7,7 +7,7 @@ from ...base.monitor import Monitor
 from ...base.settings import build_settings
 from ...base.threads import map_threads, single_blas_thread
 from ...base.words import counted
-from ...data.dataset import Dataset, LeftOut, Sample
+from ...data.dataset import Dataset, Sample
 from ...data.rows import Recipe, Rows, extract_rows
 from ...kind import Plan, Prepared
 from ...learners.predictors.base import Classifier
@@ -91,7 +91,7 @@ def study_alpha(dataset: Dataset, plan: Plan, monitor: Monitor) -> Run | None:
         findings=(_types_finding(extractor, rows, types),),
         notes=prepared.notes,
         warnings=(_NO_LABELS,),
-        excluded=tuple(LeftOut(name=sample.name, reason=reason) for sample, reason in rows.refused),
+        excluded=tuple(rows.left_out),
     )
 
 

@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-_DAY = 86400
+from ...data.recording import DAY
+
 _TICK_STEPS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200)
 
 
@@ -19,7 +20,7 @@ def time_text(seconds: float, start: datetime | None, decimals: int = 0) -> str:
     hours, minutes, rest = whole // 3600, whole // 60 % 60, whole % 60
     if start is None:
         return f"{hours}:{minutes:02}:{rest:02}{tail}" if hours else f"{minutes}:{rest:02}{tail}"
-    days = f" +{whole // _DAY} d" if whole >= _DAY else ""
+    days = f" +{whole // DAY} d" if whole >= DAY else ""
     return f"{hours % 24:02}:{minutes:02}:{rest:02}{tail}{days}"
 
 
@@ -33,7 +34,7 @@ def length_text(seconds: float) -> str:
 
 def ticks(first: float, last: float, least_step: float, start: datetime | None) -> tuple[list[float], float]:
     """The round clock times between two times of the recording, and their step."""
-    step = next((step for step in _TICK_STEPS if step >= least_step), -(-least_step // _DAY) * _DAY)
+    step = next((step for step in _TICK_STEPS if step >= least_step), -(-least_step // DAY) * DAY)
     offset = clock_offset(start)
     numbers = range(-int(-(first + offset - 1e-6) // step), int((last + offset + 1e-6) // step) + 1)
     return [number * step - offset for number in numbers], step

@@ -12,28 +12,8 @@ from .filters import Filters
 from .montages import Trace, read_traces
 
 SENSITIVITIES = (
-    1,
-    2,
-    3,
-    5,
-    7,
-    10,
-    15,
-    20,
-    30,
-    50,
-    70,
-    100,
-    150,
-    200,
-    300,
-    500,
-    1000,
-    2000,
-    5000,
-    20_000,
-    200_000,
-)
+    1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 1000, 2000, 5000, 20_000, 200_000,
+)  # fmt: skip
 USUAL_SENSITIVITY = 7  # µV/mm
 
 _MOST_VALUES = 25_000_000

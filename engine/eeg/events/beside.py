@@ -3,18 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, time
 from functools import lru_cache
 from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.words import counted
 from ...data.dataset import Event, Sample
-from ...data.recording import Recording
+from ...data.recording import DAY, Recording
+from ..display.clock import clock_offset
 from ..readers.bids import bids_stem
 from ..readers.files import bundle_recordings
 from ..readers.folder import beside, files_in, folder_state
-from ..readers.timing import DAY
 from .formats import EVENT_FILE_NAME, is_event_file, read_event_file
 
 _OWN_ENDINGS = (
@@ -50,7 +49,7 @@ def with_events(sample: Sample, given: str | None) -> Sample:
 def _from_clock(events: list[Event], recording: Recording, path: Path) -> list[Event]:
     """Times such as 10:00:12 count from midnight or from the start, whichever puts them in the recording."""
     readings = [events]
-    if (start := recording.start) and (began := (start - datetime.combine(start, time())).total_seconds()):
+    if began := clock_offset(recording.start):
         readings.append([event.replace(onset=(event.onset - began) % DAY) for event in events])
     fitting = [own for own in readings if all(event.onset <= recording.duration for event in own)]
     if events and len(fitting) != 1:

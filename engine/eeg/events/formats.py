@@ -14,10 +14,11 @@ from ...base.errors import InputError
 from ...base.words import counted
 from ...data.columns import column_key
 from ...data.dataset import Event
+from ...data.recording import DAY
 from ...data.text import Sheet, is_missing, read_head, read_sheet, read_text
 from ..readers.base import refuse_many_events
 from ..readers.edf import read_edf_events
-from ..readers.timing import DAY, clock_seconds
+from ..readers.timing import clock_seconds
 from .meaning import SEIZURE, is_seizure
 
 EVENT_FILE_NAME = re.compile(
@@ -27,40 +28,16 @@ EVENT_FILE_NAME = re.compile(
 )
 
 _ONSET = (
-    "onset",
-    "start",
-    "start time",
-    "onset time",
-    "begin",
-    "seizure start",
-    "seizure onset",
-    "from",
-    "time",
-)
+    "onset", "start", "start time", "onset time", "begin", "seizure start", "seizure onset", "from", "time",
+)  # fmt: skip
 _DURATION = ("duration", "length", "dur", "dauer")
 _END = ("end", "ende", "stop", "offset", "end time", "stop time", "seizure end", "seizure offset", "to")
 _LABEL = (
-    "trial type",
-    "event type",
-    "label",
-    "event",
-    "description",
-    "annotation",
-    "type",
-    "class",
-    "stage",
-    "value",
-    "name",
-    "note",
-    "comment",
-)
+    "trial type", "event type", "label", "event", "description", "annotation", "type", "class", "stage", "value",
+    "name", "note", "comment",
+)  # fmt: skip
 _FILE = ("file", "file name", "path", "recording", "record")
-_SECONDS_PER = {
-    "": 1.0,
-    "s": 1.0,
-    "sec": 1.0,
-    "secs": 1.0,
-    "seconds": 1.0,
+_SECONDS_PER = dict.fromkeys(("", "s", "sec", "secs", "seconds"), 1.0) | {
     "ms": 1e-3,
     "min": 60.0,
     "h": 3600.0,

@@ -22,9 +22,7 @@ FeatureSet = Literal["standard", "wavelet", "frft"]
 _POOLED_FROM = 4  # channels
 _VALUES_AT_ONCE = 300_000
 _MOST_WINDOWS = 40  # of one whole recording, spread evenly over it
-_MOST_SIGNAL_SECONDS = (
-    20_000  # the same over all channels, since the work on one recording cannot be cancelled
-)
+_MOST_SIGNAL_SECONDS = 20_000  # the same over all channels
 _SHORTEST_SHARE = 0.5  # of a window, for features that do not depend on its length
 
 _BAD_CHANNEL_SHARE = 1 / 3

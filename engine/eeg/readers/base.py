@@ -9,14 +9,14 @@ import numpy as np
 
 from ...base.errors import InputError, NeedsAnswerError
 from ...data.dataset import Event, ReadOptions
-from ...data.recording import ArraySignals, Channel, Recording, Role
+from ...data.recording import DAY, ArraySignals, Channel, Recording, Role
 from ..electrodes import channel_roles, electrode_name
 from ..runs import true_runs
 from .patient import Patient
 
 MICROVOLTS = "µV"
 MOST_CHANNELS = 4096
-MOST_SECONDS = 62 * 86400
+MOST_SECONDS = 62 * DAY
 MOST_EVENTS = 200_000
 MOST_TRIGGER_VALUES = 30_000_000  # that are read on opening a file, to find its triggers
 TRIGGERS_NOTE = "The recording is too long for its trigger channel to be turned into events."
@@ -153,7 +153,7 @@ def refuse_overlong(seconds: float) -> None:
         raise InputError("It holds no signal.")
     if seconds > MOST_SECONDS:
         raise InputError(
-            f"Its header says that it lasts over {MOST_SECONDS // 86400} days, which is the limit."
+            f"Its header says that it lasts over {MOST_SECONDS // DAY} days, which is the limit."
         )
 
 

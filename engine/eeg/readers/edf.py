@@ -162,7 +162,7 @@ def _numbers(texts: Sequence[str], meaning: str) -> list[float]:
 
 
 def _start_time(head: bytes) -> datetime | None:
-    """None for a malformed date or time, which is no reason to refuse the signals."""
+    """None if it is malformed. Writers use all kinds of separators."""
     try:
         day, month, year = map(int, re.findall(rb"\d+", head[168:176]))
         hour, minute, second = map(int, re.findall(rb"\d+", head[176:184]))

@@ -10,10 +10,9 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.dataset import ReadOptions
+from ...data.recording import DAY
 from ...data.text import Grid
 from .base import given_rate
-
-DAY = 86400
 
 _TIME_NAME = re.compile(
     r"(?:t|(?:original|elapsed|unix|lsl|date)?[ _]?time(?:[ _]?stamp)?s?|sec(?:ond)?s?|ms|zeit|temps|tiempo)"

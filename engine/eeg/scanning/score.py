@@ -8,10 +8,10 @@ import numpy as np
 from ...base.settings import Value
 from ...base.stored import Stored
 from ...base.words import counted
+from ...data.recording import DAY
 from ..description import describe_length
 from ..events.meaning import Span, total_length, without
 
-_DAY = 86400
 _MUCH_FLAGGED = 0.1  # of the time judged
 _TELLING_SECONDS = 3600  # a rate per day from less is a guess
 
@@ -53,7 +53,7 @@ class EventScore(Stored, tag="eeg-event-score"):
 
     @property
     def false_alarms_per_day(self) -> float | None:
-        return self.false_alarms * _DAY / self.judged_seconds if self.judged_seconds else None
+        return self.false_alarms * DAY / self.judged_seconds if self.judged_seconds else None
 
     @property
     def onset_error(self) -> float | None:
