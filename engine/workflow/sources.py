@@ -15,7 +15,7 @@ from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..data.labels import natural_order
 from ..data.limits import most_unpacked
-from ..data.text.encoding import CONSOLE_CODE_PAGES, decode
+from ..data.text.encoding import EAST_ASIAN, decode
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -32,6 +32,8 @@ _NOT_DATA = re.compile(
 _SHEET = re.compile(r"labels(\.(csv|tsv|txt|xlsx|xlsm|xls|ods)){1,2}")
 
 _UTF8_FLAG = 0x800
+_LATIN_CONSOLES = ("cp850", "cp852")
+_ALL_CONSOLES = (*_LATIN_CONSOLES, "cp866", "cp737", *EAST_ASIAN)
 
 _unpacked: dict[tuple[Path, int, int], Path] = {}
 
@@ -149,7 +151,9 @@ def _unpack(archive: Path, monitor: Monitor) -> Path:
 def _mend_names(members: list[zipfile.ZipInfo]) -> None:
     """A Mac zips names in UTF-8 without saying so, and Windows in its console's code page."""
     unmarked = [member for member in members if _is_unmarked(member)]
-    names = decode("\n".join(member.filename for member in unmarked).encode("cp437"), CONSOLE_CODE_PAGES)
+    raw = "\n".join(member.filename for member in unmarked).encode("cp437")
+    # With no two bytes in a row outside ASCII, they are accents: "âge" would also be valid Japanese.
+    names = decode(raw, _ALL_CONSOLES if re.search(rb"[\x80-\xff]{2}", raw) else _LATIN_CONSOLES)
     if names and names.count("\n") == len(unmarked) - 1:
         for member, name in zip(unmarked, names.split("\n"), strict=True):
             member.filename = name

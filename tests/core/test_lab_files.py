@@ -198,6 +198,7 @@ def test_a_sheets_repeated_sample_is_a_group(tmp_path):
         ("utf-8", ["сухой", "湿"]),
         ("cp866", ["Норма", "Опухоль"]),
         ("cp850", ["Störung", "gesund"]),
+        ("cp850", ["lésion", "âge"]),
         ("cp852", ["złośliwy", "łagodny"]),
         ("cp932", ["正常", "腫瘍"]),
     ],

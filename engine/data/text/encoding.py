@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-WINDOWS_CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257")
-CONSOLE_CODE_PAGES = ("cp850", "cp852", "cp866", "cp737")
-_ELSEWHERE = ("cp874", "cp932", "gb18030", "cp949", "cp950", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+EAST_ASIAN = ("cp932", "gb18030", "cp949", "cp950")
+_WINDOWS = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874")
+_IN_TEXT_FILES = (*_WINDOWS, *EAST_ASIAN, "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _ONLY_WORDS = bytes.maketrans(bytes(range(64)), b" " * 64)
 # µV, °C, mm² and a sign on its own belong to no language, and would pass for Chinese or Thai.
 _UNITS = re.compile(
@@ -14,8 +14,8 @@ _UNITS = re.compile(
 )
 
 
-def decode(data: bytes, code_pages: Sequence[str] = WINDOWS_CODE_PAGES) -> str | None:
-    """None if it is no text. With no word to go by, the first of the code pages is taken."""
+def decode(data: bytes, encodings: Sequence[str] = _IN_TEXT_FILES) -> str | None:
+    """None if it is no text. With no word to go by, the first of the encodings is taken."""
     sample = data
     if b"\0" not in data:
         with suppress(UnicodeDecodeError):
@@ -29,9 +29,9 @@ def decode(data: bytes, code_pages: Sequence[str] = WINDOWS_CODE_PAGES) -> str |
 
     found = detect(
         sample,
-        include_encodings=[*code_pages, *_ELSEWHERE],
-        empty_input_encoding=code_pages[0],
-        no_match_encoding=code_pages[0],
+        include_encodings=encodings,
+        empty_input_encoding=encodings[0],
+        no_match_encoding=encodings[0],
         compat_names=False,
     )
     try:

@@ -8,11 +8,10 @@ block, and accepts empty files and rows of the wrong length.
 import io
 import re
 import warnings
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import product
+from itertools import compress, product
 from pathlib import Path
 
 import numpy as np
@@ -104,14 +103,14 @@ def _find_options(lines: list[str]) -> _Options:
     )
 
 
-def _data_rows(lines: list[str], start: int, stop: int) -> tuple[list[str], Sequence[int]]:
+def _data_rows(lines: list[str], start: int, stop: int) -> tuple[list[str], np.ndarray]:
     while start < stop and not lines[stop - 1]:
         stop -= 1
-    rows, numbers = lines[start:stop], range(start + 1, stop + 1)
+    rows, numbers = lines[start:stop], np.arange(start + 1, stop + 1)
     text = "\n".join(rows)
     if "#" in text or "[" in text or not all(rows):
-        numbers = [number for number in numbers if lines[number - 1][:1] not in "#["]
-        rows = [lines[number - 1] for number in numbers]
+        kept = [row[:1] not in "#[" for row in rows]
+        rows, numbers = list(compress(rows, kept)), numbers[kept]
         text = "\n".join(rows)
     if not rows:
         raise InputError("It has a header but no rows of numbers.")
@@ -122,7 +121,7 @@ def _data_rows(lines: list[str], start: int, stop: int) -> tuple[list[str], Sequ
     return text.replace(",", "." if decimal_comma else " ").split("\n"), numbers
 
 
-def _parse_rows(rows: list[str], numbers: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+def _parse_rows(rows: list[str], numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """All values in a run, and how many each row gave."""
     if not any(map(str.strip, rows)):
         raise InputError("It has a header but no rows of numbers.")
@@ -155,11 +154,12 @@ def _parse_cell(cell: str, line: int) -> float:
 def _read_version_1(
     lines: list[str], ports: int | None, options: _Options
 ) -> tuple[np.ndarray, np.ndarray, list[int]]:
-    first = next((at for at, line in enumerate(lines) if _starts_with_number(line)), len(lines))
     option_line = next(at for at, line in enumerate(lines) if line[:1] == "#")
-    rows, numbers = _data_rows(lines, max(first, option_line), len(lines))
+    below = range(option_line, len(lines))
+    first = next((at for at in below if _starts_with_number(lines[at])), len(lines))
+    rows, numbers = _data_rows(lines, first, len(lines))
     values, counts = _parse_rows(rows, numbers)
-    numbers, counts = np.fromiter(numbers, np.intp, len(counts))[counts > 0], counts[counts > 0]
+    numbers, counts = numbers[counts > 0], counts[counts > 0]
     # A point starts with its frequency, so only its first row has an odd count.
     starts = np.flatnonzero((counts % 2 == 1) | (np.arange(len(counts)) == 0))
     sizes = np.add.reduceat(counts, starts)
