@@ -1,6 +1,6 @@
 """Bringing spectra or sweeps that were measured on different ascending axes onto one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -12,9 +12,13 @@ _MOST_BRIDGED = 0.1  # of the target's points
 _GAP = 3.0  # times a neighbouring interval
 
 
+def distinct_axes(axes: Iterable[np.ndarray]) -> list[np.ndarray]:
+    return list({axis.tobytes(): axis for axis in {id(axis): axis for axis in axes}.values()}.values())
+
+
 def common_axis(axes: Sequence[np.ndarray], unit: str) -> tuple[np.ndarray, str | None]:
     """The points of the coarsest axis that all of them cover, and a note for the user if they differ."""
-    distinct = list({axis.tobytes(): axis for axis in {id(axis): axis for axis in axes}.values()}.values())
+    distinct = distinct_axes(axes)
     if all(same_axis(axis, distinct[0]) for axis in distinct):
         return distinct[0], None
     low, high = max(axis[0] for axis in distinct), min(axis[-1] for axis in distinct)
@@ -33,7 +37,7 @@ def side_by_side(
     names: list[str], curves: Sequence[tuple[np.ndarray, np.ndarray]], descending: bool = False
 ) -> Table:
     """A column of all the points of these (axis, values), and one for each, empty where it has no value."""
-    points = np.unique(np.concatenate(list({id(axis): axis for axis, _ in curves}.values())))
+    points = np.unique(np.concatenate(distinct_axes(axis for axis, _ in curves)))
     cells = np.full((len(points), len(curves) + 1), np.nan)
     cells[:, 0] = points
     for column, (axis, values) in enumerate(curves, start=1):

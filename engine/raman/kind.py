@@ -61,7 +61,7 @@ class Raman(Kind):
         rows, notes = rows_for(used, plan.kind_settings)
         column = dataset.options.label or label_column(list(used[0].columns), None)
         caveat = _ONE_SUBSTANCE if column and find_column([column], SUBSTANCE_NAMES) else ""
-        return Prepared(dataset, refusing_blanks(rows, used), notes=notes, caveat=caveat)
+        return Prepared(dataset, refusing_blanks(rows, used, monitor), notes=notes, caveat=caveat)
 
     def finish(
         self, run: Run, prepared: Prepared, fold_models: Sequence[ClassModel], plan: Plan, monitor: Monitor

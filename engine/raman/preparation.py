@@ -7,6 +7,7 @@ from typing import Literal, Self
 import numpy as np
 
 from ..base.errors import InputError, NeedsAnswerError
+from ..base.monitor import Monitor
 from ..base.settings import Settings, setting
 from ..data.axes import common_axis, mean_step
 from ..data.dataset import Sample
@@ -173,11 +174,12 @@ def rows_for(samples: Sequence[Sample], settings: SpectrumSettings) -> tuple[Spe
     return SpectrumRows(axis=axis[cropped(axis, settings)], settings=settings), (note,) if note else ()
 
 
-def refusing_blanks(rows: SpectrumRows, samples: Sequence[Sample]) -> SpectrumRows:
+def refusing_blanks(rows: SpectrumRows, samples: Sequence[Sample], monitor: Monitor) -> SpectrumRows:
     """The same rows, needing bands, unless these samples often have none, as a class of controls may."""
     strict, probed = rows.replace(needs_bands=True), samples[:: -(-len(samples) // _PROBED)]
     blanks = 0
     for sample in probed:
+        monitor.check()
         try:
             strict.extract(sample)
         except InputError as error:

@@ -61,7 +61,7 @@ class VnaKind(Kind):
         return export(samples)
 
     def prepare(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
-        return training.prepare(dataset, plan.kind_settings, plan.method.name)
+        return training.prepare(dataset, plan.kind_settings, plan.method.name, monitor)
 
     def finish(
         self, run: Run, prepared: Prepared, fold_models: Sequence[ClassModel], plan: Plan, monitor: Monitor

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ..base.errors import CannotJudgeError, InputError
-from ..data.axes import common_axis
+from ..base.monitor import Monitor
+from ..data.axes import common_axis, distinct_axes
 from ..data.columns import fold_text
 from ..data.dataset import Dataset, LeftOut, Sample
 from ..data.hashes import setting_hashes
@@ -31,7 +32,7 @@ class PreparedSweeps(Prepared):
     reference_hashes: dict[str, str] = field(default_factory=dict)  # unless it is one of the samples
 
 
-def prepare(dataset: Dataset, settings: TrainSettings, method: str) -> PreparedSweeps:
+def prepare(dataset: Dataset, settings: TrainSettings, method: str, monitor: Monitor) -> PreparedSweeps:
     samples, excluded, reference = list(dataset.samples), [], None
     hashes = {}
     if settings.reference:
@@ -42,10 +43,12 @@ def prepare(dataset: Dataset, settings: TrainSettings, method: str) -> PreparedS
         if reference not in dataset.samples:
             hashes = setting_hashes(reference.files)
     channels = _usual_channels([sample.content for sample in samples], settings.parameter)
+    monitor.check()
     found = [[sample.content.find(*channel) for channel in channels] for sample in samples]
     sweeps = [sweep for own in found if all(own) for sweep in own]
     if not sweeps:
         raise InputError("The scans have no set of antenna pairs in common.")
+    monitor.check()
     frequency, resampled = _axis([sweep.frequency for sweep in sweeps], settings)
     notes = [resampled] if resampled else []
 
@@ -129,8 +132,7 @@ def _usual_channels(scans: list[Scan], parameter: str | None) -> list[tuple[str,
 
 
 def _axis(axes: list[np.ndarray], settings: TrainSettings) -> tuple[np.ndarray, str | None]:
-    distinct = {axis.tobytes(): axis for axis in axes}.values()
-    axis, note = common_axis([axis / GIGA for axis in distinct], "GHz")
+    axis, note = common_axis([axis / GIGA for axis in distinct_axes(axes)], "GHz")
     low, high = settings.band_low or 0.0, np.inf if settings.band_high is None else settings.band_high
     inside = axis[(axis >= low * (1 - 1e-9)) & (axis <= high * (1 + 1e-9))]
     if not len(inside):

@@ -51,7 +51,7 @@ def candidate_bands(references: References, settings: RuleSettings) -> np.ndarra
 
 
 def band_means(X: np.ndarray, bands: np.ndarray) -> np.ndarray:
-    means = np.empty((len(X), len(bands)))
+    means = np.empty((len(X), len(bands)), order="F")  # each band's means side by side
     for at in range(0, len(X), _ROWS_AT_ONCE):
         sums = np.pad(np.cumsum(X[at : at + _ROWS_AT_ONCE], axis=1, dtype=np.float64), ((0, 0), (1, 0)))
         means[at : at + _ROWS_AT_ONCE] = sums.take(bands[:, 1] + 1, axis=1) - sums.take(bands[:, 0], axis=1)

@@ -27,7 +27,8 @@ from .settings import Gain, ScanSettings
 
 NOTHING = "none of them"
 
-_BATCH = 250
+BATCH = 250  # spectra that are scanned between two looks at Cancel
+
 _LEAST_EVIDENCE = 4.0  # beyond the root of the number of components, which noise alone reaches
 _LEAST_EXPLAINED = 0.25
 _LEAST_EXPLAINED_WITHOUT_SOLVENT = 0.99  # what is left over is mostly read as components
@@ -189,15 +190,19 @@ class RuleModel(Model, tag="rule-model"):
     def judge(self, dataset: Dataset, jobs: int, monitor: Monitor) -> list[Verdict]:
         gain = build_settings(ScanSettings, dataset.options.settings).gain
         samples = dataset.samples
-        batches = [samples[at : at + _BATCH] for at in range(0, len(samples), _BATCH)]
+        batches = [samples[at : at + BATCH] for at in range(0, len(samples), BATCH)]
         with single_blas_thread():
             parts = map_threads(
-                lambda batch: self._judge_batch(batch, gain), batches, jobs, monitor, "Scanning"
+                lambda batch: self._judge_batch(batch, gain, Monitor(cancel=monitor.cancel)),
+                batches,
+                jobs,
+                monitor,
+                "Scanning",
             )
         return [verdict for part in parts for verdict in part]
 
-    def _judge_batch(self, samples: Sequence[Sample], gain: Gain) -> list[Verdict]:
-        rows = extract_rows(self.rows, samples, 1, Monitor())
+    def _judge_batch(self, samples: Sequence[Sample], gain: Gain, monitor: Monitor) -> list[Verdict]:
+        rows = extract_rows(self.rows, samples, 1, monitor)
         fields: dict[Sample, dict[str, Any]] = {sample: {"reason": reason} for sample, reason in rows.refused}
         if rows.samples:
             scan = self.scan(rows.X, [sample.content.exposure for sample in rows.samples], gain)

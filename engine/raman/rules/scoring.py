@@ -12,12 +12,11 @@ from ...data.labels import listed
 from ...data.simulated import SIMULATED
 from .formula import Rule, parse_rule
 from .mixtures import Mixtures, grid_amounts, measure_as_if, random_amounts
-from .model import RuleModel
+from .model import BATCH, RuleModel
 from .run import Counts, RuleScore, RulesRun, put_in_words
 
 _TRAINING, _TESTING = 3000, 1000
 _GRID_STEPS = {_TRAINING: 10, _TESTING: 7}
-_BATCH = 250
 
 
 class Bench:
@@ -41,9 +40,11 @@ class Bench:
             spectra = model.preparation.apply(amounts @ (known.spectra + known.floors[:, None]))
             return Mixtures(spectra=spectra, amounts=amounts, misfits=np.ones(len(amounts)), fitted=amounts)
         amounts, parts = random_amounts(known, count, model.trace, rng), []
-        for at in range(0, count, _BATCH):
+        for at in range(0, count, BATCH):
             self._monitor.check()
-            scan = model.scan(measure_as_if(known, amounts[at : at + _BATCH], rng))
+            spectra = measure_as_if(known, amounts[at : at + BATCH], rng)
+            self._monitor.check()
+            scan = model.scan(spectra)
             parts.append(
                 (scan.spectra.astype(np.float32), scan.misfits, scan.amounts, scan.unmixed.evidence > 3)
             )

@@ -13,7 +13,6 @@ from ...base.words import counted
 from ...data.columns import group_column
 from ...data.dataset import Dataset, LeftOut, Sample
 from ...data.folds import assign_folds
-from ...data.groups import number_groups
 from ...data.hashes import setting_hashes
 from ...data.rows import Rows, extract_rows
 from ...kind import Plan
@@ -25,32 +24,13 @@ from ..references import References, from_mixtures, from_pure, library_warnings,
 from . import evolution
 from .formula import Rule
 from .known import Known, sort_samples
-from .mixtures import Mixtures
+from .measured import MOST_MEASURED, Measured, measured_among
 from .model import RuleModel
 from .run import RulesRun
 from .scoring import Bench, answers_of, own_rules, settle, with_scores
 from .settings import RuleSettings
 
-MOST_MEASURED = 2000
 _FEWEST_TO_LEARN_FROM = 6
-
-
-@dataclass(frozen=True, eq=False)
-class _Measured:
-    """Mixtures as their files hold them, on the model's axis."""
-
-    X: np.ndarray
-    amounts: np.ndarray
-    exposures: np.ndarray  # 0 where unknown
-    groups: np.ndarray
-
-    def part(self, rows: np.ndarray) -> "_Measured":
-        return _Measured(self.X[rows], self.amounts[rows], self.exposures[rows], self.groups[rows])
-
-    def read_by(self, model: RuleModel) -> Mixtures:
-        scan = model.scan(self.X, self.exposures.tolist())
-        spectra = scan.spectra.astype(np.float32)
-        return Mixtures(spectra=spectra, amounts=self.amounts, misfits=scan.misfits, fitted=scan.amounts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +43,8 @@ class _Job:
 
 
 def study_rules(dataset: Dataset, plan: Plan, settings: RuleSettings, monitor: Monitor) -> RulesRun:
-    blanks = {sample: BLANK for sample in dataset.samples if _is_blank(sample)}
+    level = map_threads(_is_blank, dataset.samples, 1, monitor)
+    blanks = {sample: BLANK for sample, blank in zip(dataset.samples, level, strict=True) if blank}
     known = sort_samples(
         [sample for sample in dataset.samples if sample not in blanks],
         _extra_mixtures(dataset, settings),
@@ -75,7 +56,7 @@ def study_rules(dataset: Dataset, plan: Plan, settings: RuleSettings, monitor: M
         1, 12, 40 * (settings.use_mixtures == "train" or not known.pure)
     )
     rows = extract_rows(extractor, [*known.pure, *known.mixed], plan.jobs, reading)
-    measured = _measured(known, rows, plan.request.seed)
+    measured = measured_among(known, rows, plan.request.seed)
     learns = measured is not None and (settings.use_mixtures == "train" or not known.pure)
     if settings.use_mixtures == "train" and measured is None:
         raise InputError(
@@ -117,7 +98,7 @@ def study_rules(dataset: Dataset, plan: Plan, settings: RuleSettings, monitor: M
             learned_from_measured=learns,
         )
         if measured is not None:
-            read = measured.read_by(model)
+            read = measured.read_by(model, monitor)
             answers, fitted = (
                 _held_out(job, measured, validating) if learns else (answers_of(model, read), read.fitted)
             )
@@ -147,25 +128,6 @@ def _extra_mixtures(dataset: Dataset, settings: RuleSettings) -> list[Sample]:
     return [replace(sample, group=sample.columns.get(column or "") or sample.origin) for sample in samples]
 
 
-def _measured(known: Known, rows: Rows, seed: int) -> _Measured | None:
-    places = np.flatnonzero([sample in known.mixed for sample in rows.samples])
-    if not len(places):
-        return None
-    if len(places) > MOST_MEASURED:
-        places = np.sort(np.random.default_rng(seed).choice(places, MOST_MEASURED, replace=False))
-    samples = [rows.samples[place] for place in places]
-    amounts = np.array([known.mixed[sample] for sample in samples])
-    # With no ids, equal amounts are taken for repeats of one mixture.
-    names = [
-        sample.group or (str(row.tolist()) if np.isfinite(row).all() else None)
-        for sample, row in zip(samples, amounts, strict=True)
-    ]
-    groups, _ = number_groups(names, rows.X[places], np.arange(len(places)))
-    return _Measured(
-        rows.X[places], amounts, np.array([sample.content.exposure or 0.0 for sample in samples]), groups
-    )
-
-
 def _at_one_exposure(X: np.ndarray, exposures: np.ndarray) -> tuple[np.ndarray, float | None]:
     if not exposures.all():
         return X, None
@@ -187,7 +149,7 @@ def _references(known: Known, rows: Rows, extractor: SpectrumRows) -> References
     return from_pure(known.names, extractor.axis, repeats, exposure)
 
 
-def _train(job: _Job, measured: _Measured | None, monitor: Monitor) -> tuple[RuleModel, Bench, float | None]:
+def _train(job: _Job, measured: Measured | None, monitor: Monitor) -> tuple[RuleModel, Bench, float | None]:
     settings, axis, seed = job.settings, job.rows.axis, job.plan.request.seed
     miss_cost = job.plan.run_settings.miss_cost
     references = job.references or _references_from(job, measured)
@@ -204,7 +166,7 @@ def _train(job: _Job, measured: _Measured | None, monitor: Monitor) -> tuple[Rul
     mixing, *parts = monitor.split(len(job.names) / 2, *[1] * len(job.names))
     mixing.progress(0, "Making training mixtures")
     bench = Bench(model, seed, mixing)
-    sets = [bench.training] if measured is None else [bench.training, measured.read_by(model)]
+    sets = [bench.training] if measured is None else [bench.training, measured.read_by(model, monitor)]
     bands = evolution.candidate_bands(model.references, settings)
     mixing.check()
     means = [evolution.band_means(each.spectra, bands) for each in sets]
@@ -235,7 +197,7 @@ def _train(job: _Job, measured: _Measured | None, monitor: Monitor) -> tuple[Rul
     )
 
 
-def _references_from(job: _Job, measured: _Measured | None) -> References:
+def _references_from(job: _Job, measured: Measured | None) -> References:
     usable = None if measured is None else measured.part(measured.amounts.min(axis=1) >= 0)
     if usable is None or len(usable.X) < len(job.names):
         raise InputError(
@@ -246,7 +208,7 @@ def _references_from(job: _Job, measured: _Measured | None) -> References:
     return from_mixtures(job.names, job.rows.axis, X, usable.amounts, exposure)
 
 
-def _held_out(job: _Job, measured: _Measured, monitor: Monitor) -> tuple[np.ndarray, np.ndarray]:
+def _held_out(job: _Job, measured: Measured, monitor: Monitor) -> tuple[np.ndarray, np.ndarray]:
     """Each mixture's answers and amounts from a model that was trained without its group."""
     if len(np.unique(measured.groups)) < _FEWEST_TO_LEARN_FROM:
         raise InputError(
@@ -257,7 +219,7 @@ def _held_out(job: _Job, measured: _Measured, monitor: Monitor) -> tuple[np.ndar
     answers, fitted = np.zeros(measured.amounts.shape, dtype=bool), np.zeros(measured.amounts.shape)
     for fold, part in enumerate(monitor.split(*[1] * (folds.max() + 1))):
         model = _train(job, measured.part(folds != fold), part.quiet())[0]
-        unseen = measured.part(folds == fold).read_by(model)
+        unseen = measured.part(folds == fold).read_by(model, monitor)
         answers[folds == fold], fitted[folds == fold] = answers_of(model, unseen), unseen.fitted
     return answers, fitted
 
