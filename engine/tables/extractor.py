@@ -1,23 +1,20 @@
 """The columns that a model expects of a table, found by name."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from ..base.errors import CannotJudgeError, InputError
+from ..base.errors import CannotJudgeError
 from ..data.dataset import Sample
 from ..data.labels import listed
 from ..data.rows import Extractor, Features
 from ..data.text import parse_number
 from .matrix import Matrix, TableRows, flag_value
 
-_ALWAYS_TOLERATED = 0.5  # the share of a sample's values that may be missing
-_MOST_COMPARED_CLASSES = 100
+ALWAYS_TOLERATED = 0.5  # the share of a sample's values that may be missing
 
 
 class TableExtractor(Extractor, tag="table-extractor"):
     names: tuple[str, ...]
-    most_missing: float = _ALWAYS_TOLERATED  # more, if the training samples lacked more
+    most_missing: float = ALWAYS_TOLERATED  # more, if the training samples lacked more
 
     def features(self) -> Features:
         return Features(names=self.names)
@@ -57,62 +54,3 @@ def _number(name: str, cell: str) -> float:
     if number is None:
         raise CannotJudgeError(f"Its {name} is {cell[:40]!r}, which is not a number.")
     return number
-
-
-def common_extractor(samples: Sequence[Sample]) -> tuple[TableExtractor, list[str]]:
-    """The features that all the tables have and that are not empty or constant, and notes on the rest."""
-    rows: dict[Matrix, list[Sample]] = {}
-    for sample in samples:
-        rows.setdefault(sample.content.matrix, []).append(sample)
-    first = next(iter(rows)).features
-    shared = np.logical_and.reduce([matrix.positions(first) >= 0 for matrix in rows])
-    if not shared.any():
-        raise InputError("The tables have no column of numbers in common. Train on one table at a time.")
-    notes = []
-    if any(len(matrix.features) > shared.sum() for matrix in rows):
-        notes.append(f"Only the {shared.sum():,} features that all {len(rows)} tables have were used.")
-    names = [name for name, kept in zip(first, shared, strict=True) if kept]
-    blocks = [
-        TableRows(matrix, [row for sample in own for row in sample.content.rows]).values(
-            matrix.positions(first)[shared]
-        )
-        for matrix, own in rows.items()
-    ]
-    values = blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
-
-    varies = np.fmin.reduce(values) < np.fmax.reduce(values)
-    if not varies.any():
-        raise InputError("Every feature is the same in all samples, so there is nothing to learn from.")
-    if not varies.all():
-        idle = [name for name, kept in zip(names, varies, strict=True) if not kept]
-        notes.append(f"Left out for being empty or the same in all samples: {listed(idle)}.")
-    labels = [sample.label for own in rows.values() for sample in own for _ in sample.content.rows]
-    kept = {name for matrix in rows for name in matrix.reading.kept}
-    copies = [at for at in _copies_of_labels(values, labels) if varies[at] and names[at] not in kept]
-    if 0 < len(copies) < varies.sum():
-        varies[copies] = False
-        notes.append(
-            f"Left out for only repeating the classes: {listed([names[at] for at in copies])}. "
-            "The setting keep brings back a real measurement."
-        )
-    missing = np.isnan(values)[:, varies].mean(axis=1)
-    extractor = TableExtractor(
-        names=tuple(name for name, kept in zip(names, varies, strict=True) if kept),
-        most_missing=float(missing[missing < 1].max(initial=_ALWAYS_TOLERATED)),
-    )
-    return extractor, notes
-
-
-def _copies_of_labels(values: np.ndarray, labels: Sequence[str | None]) -> list[int]:
-    """Columns with one value in each class, such as a code for the diagnosis, unless chance could do that."""
-    classes = [name for name in dict.fromkeys(labels) if name]
-    if not 2 <= len(classes) <= _MOST_COMPARED_CLASSES:
-        return []
-    column = np.array(labels, dtype=object)
-    alike, agreeing = np.ones(values.shape[1], dtype=bool), np.zeros(values.shape[1])
-    for name in classes:
-        own = values[column == name]
-        alike &= np.fmin.reduce(own) == np.fmax.reduce(own)
-        agreeing += np.isfinite(own).sum(axis=0) - 1
-    # A yes/no column agrees by chance half of the time; allow that once in a hundred tables.
-    return np.flatnonzero(alike & (agreeing > np.log2(100 * values.shape[1]))).tolist()

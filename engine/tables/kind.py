@@ -13,9 +13,9 @@ from ..kind import Kind, Plan, Prepared, Simulator
 from ..results.class_model import ClassModel
 from ..results.model import Model
 from ..results.run import Run
-from .extractor import common_extractor
 from .guessing import with_guessed_labels
 from .matrix import TableRows
+from .preparation import common_extractor
 from .reading import read_samples
 from .recognition import names_some, pair_with_cls, table_likeness
 from .settings import TableSettings
@@ -96,7 +96,7 @@ class TableKind(Kind):
         return Table(["sample", "label", *group, *matrix.features], rows, len(matrix.values))
 
     def prepare(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
-        extractor, notes = common_extractor(dataset.samples)
+        extractor, notes = common_extractor(dataset.samples, monitor)
         return Prepared(dataset, extractor, notes=tuple(notes))
 
     def finish(

@@ -96,6 +96,8 @@ def read_bundles(
             return Reading(
                 bundle[0], error=InputError(f"It cannot be opened: {error.strerror or 'damaged file'}.")
             )
+        except MemoryError:
+            return Reading(bundle[0], error=InputError("There is not enough free memory to read it."))
         except Exception as error:
             # A library's own text may quote the header, and with it a patient's name.
             _log.warning("The %s reader failed with %s", kind.name, type(error).__name__)
