@@ -123,6 +123,12 @@ class Plot(pg.GraphicsView):
         item = _Curve(np.tile(x, len(rows)), rows.ravel(), pen=pg.mkPen(colour), connect=joined.ravel())
         return self.add(item, name)
 
+    def strokes(self, x0: Any, y0: Any, x1: Any, y1: Any, colour: str | QColor, dashed: bool = False) -> Any:
+        """Many straight lines, as a single item."""
+        ends = np.stack(np.broadcast_arrays(x0, x1, y0, y1), axis=1).astype(float)
+        pen = pg.mkPen(colour, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+        return self.add(pg.PlotCurveItem(ends[:, :2].ravel(), ends[:, 2:].ravel(), pen=pen, connect="pairs"))
+
     def points(
         self, x: Any, y: Any, colour: str | QColor, name: str = "", size: float = 8, symbol: str = "o"
     ) -> Any:

@@ -1,6 +1,7 @@
 """What the four steps share: drawing only when they show, and hosting the views of each kind of data."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from PySide6.QtCore import QEvent, Qt, QTimer, SignalInstance
@@ -91,14 +92,18 @@ class ViewHost(QScrollArea, Generic[View]):
         bench.session.replaced.connect(self.discard)
 
     def draw(self, kind: str, fill: Callable[[View], object]) -> None:
-        """Call `fill` with the kind's view. One that is not there yet is made, filled and shown a turn apart."""
+        """Call `fill` with the kind's view. One that is not there yet is made, placed, filled and shown in turns."""
 
         def then(step: Callable[[], object]) -> None:
             self._bench.runner.soon(step, key=self, owner=self)
 
+        again = partial(self.draw, kind, fill)
         if self.view is None or kind != self._kind:
             self.discard()
-            then(lambda: (self._make(kind), then(lambda: self.draw(kind, fill))))
+            then(lambda: (self._make(kind), then(again)))
+        elif self.view.parent() is None:
+            self._parts.addWidget(self.view)
+            then(again)
         else:
             fill(self.view)
             then(self.view.show)
@@ -135,4 +140,3 @@ class ViewHost(QScrollArea, Generic[View]):
         view.export_requested.connect(self._bench.exports.table)
         self._connect(view)
         view.hide()
-        self._parts.addWidget(view)

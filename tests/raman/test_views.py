@@ -20,7 +20,8 @@ def labelled(spectra):
 
 
 def curves(plot):
-    return [item for item in plot.drawn if isinstance(item, pg.PlotCurveItem)]
+    drawn = (item for item in plot.drawn if isinstance(item, pg.PlotCurveItem))
+    return [item for item in drawn if str(item.opts["connect"]) != "pairs"]
 
 
 def texts(plot):

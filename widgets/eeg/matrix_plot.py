@@ -64,10 +64,12 @@ class MatrixPlot(QWidget):
             self.traces.lines(x, np.arange(rows)[:, None] + 0.5 + drawn / lane, colour).setZValue(1)
         key = f"8–13 Hz over the EEG; {lane:g} µV between traces, negative up"
         self.traces.text(columns, rows, key, theme.muted, (1, 0))
-        self._rule(rows, columns)
+        across, down = np.arange(columns + 1), np.arange(rows + 1)
+        self.bits.strokes(0, down, columns, down, theme.surface)
+        self.bits.strokes(across, 0, across, rows, theme.surface)
+        cuts = np.flatnonzero(np.diff(matrix.times) > 1.5) + 1
         for plot in (self.traces, self.bits):
-            for cut in np.flatnonzero(np.diff(matrix.times) > 1.5) + 1:
-                plot.line([cut, cut], [0, rows], theme.bad, dashed=True).setZValue(2)
+            plot.strokes(cuts, 0, cuts, rows, theme.bad, dashed=True).setZValue(2)
             plot.set_tick_names("left", matrix.electrodes, 0.5)
             plot.box.setLimits(xMin=0, xMax=columns, minXRange=2)
         self.traces.box.setRange(QRectF(0, -0.1, columns, rows + 0.7), padding=0)
@@ -76,12 +78,6 @@ class MatrixPlot(QWidget):
         names = [(place, time_text(time, recording.start)) for place, time in enumerate(matrix.times)]
         step = max(columns // _TIME_LABELS, 1)
         self.bits.set_ticks("bottom", names[step // 2 :: step])
-
-    def _rule(self, rows: int, columns: int) -> None:
-        surface = colours().surface
-        self.bits.lines(np.array([0, columns]), np.repeat(np.arange(rows + 1.0)[:, None], 2, axis=1), surface)
-        uprights = np.repeat(np.arange(columns + 1.0), 2), np.tile([0.0, rows], columns + 1)
-        self.bits.add(pg.PlotCurveItem(*uprights, connect="pairs", pen=pg.mkPen(surface)))
 
     def _clicked(self, x: float, _: float, double: bool) -> None:
         if double and 0 <= x < len(self._times):

@@ -1,6 +1,6 @@
 """A plot of spectra with a cursor, peak labels and shaded bands."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
@@ -50,20 +50,15 @@ class SpectrumPlot(Plot):
             colour = series_colour(classes.index(trace.name)) if trace.name in classes else colours().muted
             self.trace(trace, colour, trace.name)
 
-    def label_peaks(self, trace: Trace, points: Iterable[int]) -> None:
+    def label_peaks(self, trace: Trace, points: list[int]) -> None:
         """Each stands above all of the curve that lies under it, with a line down to its peak."""
         span, rise = np.ptp(trace.axis), _LABEL_RISE * (np.nanmax(trace.values) - np.nanmin(trace.values))
-        for at in points:
-            x = trace.axis[at]
-            height = np.nanmax(trace.values[np.abs(trace.axis - x) <= _LABEL_REACH * span]) + rise
-            self.add(
-                pg.ErrorBarItem(
-                    x=np.array([x]),
-                    y=np.array([height]),
-                    bottom=height - trace.values[at],
-                    pen=translucent(colours().muted, 130),
-                )
-            ).setZValue(-1)
+        places = trace.axis[points]
+        heights = [
+            np.nanmax(trace.values[np.abs(trace.axis - x) <= _LABEL_REACH * span]) + rise for x in places
+        ]
+        self.strokes(places, trace.values[points], places, heights, translucent(colours().muted, 130))
+        for x, height in zip(places, heights, strict=True):
             self.text(x, height, f"{x:.{0 if span > 150 else 1}f}", anchor=(0.5, 0.9))
         # An unseen point above the spectrum leaves room for the labels.
         top = np.nanmax(trace.values) + 5 * rise
