@@ -25,7 +25,9 @@ _TREND_DEGREE = 3
 _NOISE_MARGIN = 1.5
 _LEAST_LIMIT = 0.65  # a correlation of about 0.75
 _MARGIN_OVER_RARE = 1.1
-_NOISE_ALONE = 0.85  # a spectrum that matches no other better than this is taken for noise
+_ENOUGH_SPECTRA, _MOST_RANK = 150, 3
+# A spectrum is taken for noise if it leaves this share unmatched, and has no peaks (white noise has 3).
+_NOISE_ALONE, _NOISE_KURTOSIS = 0.85, 4.5
 
 
 class Likeness(Screen, tag="raman-likeness"):
@@ -58,27 +60,26 @@ class Likeness(Screen, tag="raman-likeness"):
     @classmethod
     def fit(cls, extractor: SpectrumRows, measured: np.ndarray, groups: np.ndarray) -> Self:
         known = measured / (np.linalg.norm(measured, axis=1, keepdims=True) + 1e-30)
-        whole, left = _powers(measured, known, barred=groups[:, None] == groups)
-        unmatched = left > _NOISE_ALONE**2 * whole
-        usual = float(np.median(left[unmatched])) ** 0.5 if unmatched.mean() >= 0.1 else 1.0
+        matches = np.sort(np.where(groups[:, None] == groups, 0, measured @ known.T), axis=1)
+        whole, left = _powers(measured, matches[:, -1])
+        peaked = np.mean(known**4, axis=1) * known.shape[1] ** 2 > _NOISE_KURTOSIS
+        noisy = (left > _NOISE_ALONE**2 * whole) & ~peaked
+        usual = float(np.median(left[noisy])) ** 0.5 if noisy.mean() >= 0.1 else 1.0
         factor = _NOISE_MARGIN * max(usual, 1.0)
-        rare = float(np.quantile(_shares(whole, left, factor), 0.98))
+        # A small, varied set has not shown all its kinds yet, so each spectrum's closest matches are not counted on.
+        rank = min(-(-_ENOUGH_SPECTRA // len(measured)), _MOST_RANK, len(measured))
+        rare = float(np.quantile(_shares(*_powers(measured, matches[:, -rank]), factor), 0.98))
         return cls(known=known, noise_factor=factor, limit=max(_LEAST_LIMIT, _MARGIN_OVER_RARE * rare))
 
     def objections(self, measured: np.ndarray) -> list[str | None]:
-        shares = _shares(*_powers(measured, self.known), self.noise_factor)
+        shares = _shares(*_powers(measured, (measured @ self.known.T).max(axis=1)), self.noise_factor)
         return [OTHER_BANDS if share > self.limit else None for share in shares]
 
 
-def _powers(
-    bands: np.ndarray, known: np.ndarray, barred: np.ndarray | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's mean square, and what the best match among the known rows that are not barred leaves of it."""
-    products = bands @ known.T
-    if barred is not None:
-        products[barred] = 0
+def _powers(bands: np.ndarray, matches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's mean square, and what is left of it by its match: its product with one known row."""
     whole = np.einsum("ij,ij->i", bands, bands)
-    return whole / bands.shape[1], (whole - products.max(axis=1, initial=0) ** 2) / bands.shape[1]
+    return whole / bands.shape[1], (whole - np.maximum(matches, 0) ** 2) / bands.shape[1]
 
 
 def _shares(whole: np.ndarray, left: np.ndarray, noise_factor: float) -> np.ndarray:

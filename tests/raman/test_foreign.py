@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter1d
 
 from swarmscope.engine import load_model, save_model, train
 from swarmscope.engine.data.axes import resample
@@ -76,3 +77,19 @@ def test_a_coarser_axis_keeps_the_amounts_until_it_is_too_coarse(rules_run, judg
     assert [part.amount for part in verdict.components] == pytest.approx([0.3, 0, 0.7, 0, 0], abs=0.01)
     for kept in (slice(None, None, 7), np.r_[:300, 420 : len(AXIS)]):
         assert "too coarse" in judge(rules_run.model, mixture[kept], axis=AXIS[kept])[0].reason
+
+
+def test_a_few_varied_training_spectra_do_not_turn_away_new_combinations(spectra, judge):
+    amounts = np.repeat([[1, 0, 0, 0, 0], [0, 1, 0, 0, 0], [0, 0, 1, 0, 0], [0, 0, 0, 0, 1]], 2, axis=0)
+    rng = np.random.default_rng(0)
+    model = train(spectra(measure(amounts, 1, rng), list("aaaabbbb")), method="svm", jobs=1).model
+    new = spectra(measure(np.array([[0.3, 0.3, 0.3, 0, 0.3]]), 1, rng)).samples
+    assert model.screen.objections(model.screen.measure(model.extractor, new)) == [None]
+
+
+def test_noise_that_the_instrument_smoothed_is_still_noise(spectra, judge):
+    rng = np.random.default_rng(0)
+    X = gaussian_filter1d(near_noise(140, rng), 2)
+    model = train(spectra(X[:40], ["a", "b"] * 20), method="svm", normalise="snv", jobs=1).model
+    assert sum(verdict.verdict is None for verdict in judge(model, X[40:])) <= 3
+    assert judge(model, X[40] + 1000 * band(720))[0].verdict is None
