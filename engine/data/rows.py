@@ -1,15 +1,16 @@
 """Turning samples into rows of numbers, in ways that learn nothing from the data."""
 
+import threading
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.errors import InputError
+from ..base.errors import CancelledError, InputError
 from ..base.monitor import Monitor
 from ..base.stored import Stored, fingerprint
-from ..base.threads import map_threads, single_blas_thread
+from ..base.threads import cancellable, map_threads, single_blas_thread
 from .dataset import LeftOut, Sample
 
 
@@ -70,18 +71,24 @@ class Rows:
 
 def extract_rows(extractor: Extractor, samples: Sequence[Sample], jobs: int, monitor: Monitor) -> Rows:
     """Each sample is worked out once for a given extractor, however many runs use it."""
-    key = fingerprint(extractor)
+    key, abandoned = fingerprint(extractor), threading.Event()
 
     def extract(sample: Sample) -> np.ndarray | str:
+        if abandoned.is_set():  # by Ctrl+C, which the monitor does not see
+            raise CancelledError("Cancelled.")
         try:
             return sample.cached((key, sample.events), lambda: np.atleast_2d(extractor.extract(sample)))
         except InputError as error:
             return str(error)
 
-    with single_blas_thread():
-        results = list(
-            zip(samples, map_threads(extract, samples, jobs, monitor, "Measuring features"), strict=True)
-        )
+    def extract_all() -> list[np.ndarray | str]:
+        with single_blas_thread():
+            return map_threads(extract, samples, jobs, monitor, "Measuring features")
+
+    try:  # one long recording can take seconds, which Cancel must not wait for
+        results = list(zip(samples, cancellable(extract_all, monitor), strict=True))
+    finally:
+        abandoned.set()
     kept = [(sample, rows) for sample, rows in results if not isinstance(rows, str)]
     blocks = [rows for _, rows in kept] or [np.empty((0, len(extractor.features().names)))]
     return Rows(
