@@ -304,3 +304,8 @@ def test_brainvision_units_in_any_spelling(tmp_path):
     sample = read(tmp_path / "a.vhdr")
     assert sample.content.eeg_channels() == [0, 1, 2]
     assert values_of(sample) == pytest.approx(VALUES, abs=1e-4)
+
+
+def test_an_electrode_that_holds_only_words_is_named(tmp_path):
+    path = write_rows(tmp_path / "a.csv", "Fp1,O1,Cz", *VALUES[:2], ["loose"] * VALUES.shape[1])
+    assert "The column 'Cz' holds text, and is passed over." in read(path, rate=250).notes

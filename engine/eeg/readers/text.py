@@ -105,11 +105,12 @@ def read_text_recording(path: Path, options: ReadOptions) -> Reading:
         [units[at] for at in columns],
         options,
     )
+    electrodes = (at for at, name in enumerate(names) if electrode_name(name))
     reading = replace(
         reading,
         recording=replace(reading.recording, start=timing.start),
         events=_marker_events(reading.recording),
-        notes=reading.notes + timing.notes,
+        notes=(*reading.notes, *timing.notes, *grid.text_notes(electrodes)),
     )
     if label_at is None:
         return reading
