@@ -20,7 +20,7 @@ from ...widgets.labels import Line, label, paragraph, say
 from ...widgets.layout import card, column, empty, panel, row, scrolled
 from ...widgets.notices import EmptyState
 from ...widgets.replay.live import LiveSearch
-from ..jobs import Job
+from ..jobs import Job, Lane
 from ..session.training import COMPARING
 from .page import Page
 
@@ -198,7 +198,7 @@ class TrainPage(Page):
             self._live.setCurrentWidget(self.search)
             return
         self._live.setCurrentWidget(self._waiting_card)
-        if job in self.rows and job.started is None:
+        if self.rows and not all(each.title for each in self.bench.runner.jobs(Lane.TRAINING)[:1]):
             self._waiting.tell(_GETTING_READY, _COMPILING)
         elif self.rows:
             self._waiting.tell("Working…", "If the method searches, its progress is drawn here.")

@@ -143,6 +143,7 @@ class SweepPlot(Plot):
         self.box.setRange(area, padding=0)
         self._colour_bar = pg.ColorBarItem((low, high + 1e-6), 14, image.getColorMap(), interactive=False)
         self._colour_bar.setImageItem(image)
+        self._colour_bar.layout.setContentsMargins(10, 0, 0, 0)
         self.cells.addItem(self._colour_bar, 0, 2)
         self._colour_bar.axis.setTextPen(colours().muted)
         self._colour_bar.axis.setLabel("Magnitude (dB)", color=colours().muted)

@@ -10,7 +10,7 @@ from ...engine.data.dataset import Sample
 from ...engine.data.sweep import decibels
 from ...engine.results.model import Model
 from ...engine.results.verdict import Verdict
-from ...engine.vna.display import MAGNITUDE, band_weights, stretches
+from ...engine.vna.display import MAGNITUDE, verdict_bands
 from ...engine.vna.model import ScanVerdict, SweepModel
 from ...engine.vna.responses import GIGA
 from ..kind_view import VerdictView
@@ -26,6 +26,7 @@ class _Shown:
     fits: bool  # if not, the sample is shown as it was read
     pairs: list[str]
     curves: list[tuple[np.ndarray, np.ndarray]]  # GHz and dB, of each pair
+    bands: list[list[tuple[float, float, float]]]  # of each pair; none without a verdict
 
 
 class SweepVerdictView(VerdictView):
@@ -44,11 +45,12 @@ class SweepVerdictView(VerdictView):
             scan, extractor = sample.content, model.extractor
             try:
                 curves = [(extractor.frequency / GIGA, level) for level in decibels(extractor.values(scan))]
-                return _Shown(verdict, model, True, list(extractor.pairs), curves)
+                bands = verdict_bands(model, sample, verdict)
+                return _Shown(verdict, model, True, list(extractor.pairs), curves, bands)
             except CannotJudgeError:
                 sweeps = scan.choose()
                 curves = [(sweep.frequency / GIGA, decibels(sweep.values)) for sweep in sweeps]
-                return _Shown(verdict, model, False, [sweep.pair for sweep in sweeps], curves)
+                return _Shown(verdict, model, False, [sweep.pair for sweep in sweeps], curves, [])
 
         self.request("evidence", compute, self._show)
 
@@ -65,17 +67,13 @@ class SweepVerdictView(VerdictView):
         if self._shown is None:
             return
         shown, pair = self._shown, self.pair.currentIndex()
-        extractor = shown.model.extractor
         if shown.fits:
             draw_classes(self.plot, shown.model, pair)
         else:
             self.plot.reset()
             self.plot.set_titles(MAGNITUDE.x_title, MAGNITUDE.y_title)
         self.plot.line(*shown.curves[pair], colours().ink, "This sweep")
-        bands = []
-        if shown.verdict.evidence is not None:
-            table = band_weights(extractor, shown.model.profile.columns, shown.verdict.evidence)
-            bands = stretches(extractor.band_edges(), np.sign(table[pair % len(table), :-1]))
+        bands = shown.bands[pair] if shown.bands else []
         for start, stop, side in bands:
             self.plot.signed_shade(start, stop, side, 45)
         self.sentence.setText(_explain(shown.verdict, shown.model, bool(bands)))
