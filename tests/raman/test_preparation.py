@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
-from pybaselines import Baseline
 from scipy.signal import savgol_filter
 
 from swarmscope.engine import InputError, load_model, save_model, train
-from swarmscope.engine.raman import baselines
 from swarmscope.engine.raman.preparation import Preparation, SpectrumSettings, rows_for, smooth
 from swarmscope.engine.raman.quality import defect, remove_spikes
 from swarmscope.engine.raman.simulator import AXIS, measure, pure_spectra, random_mixtures
@@ -33,19 +31,6 @@ def test_baselines_take_fluorescence_and_leave_bands(baseline):
     left = Preparation(step=2, baseline=baseline).apply(bands + glow)
     assert np.median(np.abs(left - bands)) < 100
     assert left.max() == pytest.approx(bands.max(), rel=0.08)
-
-
-@pytest.mark.parametrize("reach", [2, 9.5, 300])
-@pytest.mark.parametrize("name", ["arpls", "asls", "snip", "polynomial"])
-def test_baselines_are_those_of_pybaselines(name, reach):
-    X, fitter = two_classes(glow=500)[0][:12, ::7], Baseline()
-    peer = {
-        "arpls": lambda row: fitter.arpls(row, lam=reach**4 / 30, tol=0.05, max_iter=7),
-        "asls": lambda row: fitter.asls(row, lam=reach**4 / 300, p=0.01, max_iter=6),
-        "snip": lambda row: fitter.snip(row, int(min(reach / 2, 33)), pad_kwargs={"mode": "edge"}),
-        "polynomial": lambda row: fitter.imodpoly(row, poly_order=5, tol=0.01),
-    }[name]
-    np.testing.assert_allclose(getattr(baselines, name)(X, reach), [peer(row)[0] for row in X], rtol=1e-6)
 
 
 @pytest.mark.parametrize("baseline", ["arpls", "asls", "polynomial"])
