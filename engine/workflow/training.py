@@ -15,7 +15,8 @@ from ..data.simulated import SIMULATED
 from ..evaluation.nested import Outcome, Trial, figures_of, fold_trials, gather, run_trials
 from ..evaluation.questions import Across, batch_folds, learning_curve, permutation_test
 from ..kind import Kind, Plan, kind_named
-from ..results.figures import Finding, HeldOut
+from ..results.familiarity import turned_away
+from ..results.figures import HeldOut
 from ..results.model import Card
 from ..results.run import FINAL_CURVE, Provenance, Request, Run
 from .account import give_account
@@ -152,13 +153,7 @@ def _with_held_out(run: Run, posed: Posed, folds: np.ndarray, outcomes: list[Out
     problem = posed.problem
     chosen = np.concatenate([outcome.learned.selected for outcome in outcomes]).astype(np.intp)
     unfamiliar = int(gather(outcomes, "unfamiliar").sum())
-    finding = Finding(
-        key="unfamiliar",
-        title="Cannot judge",
-        text=f"{unfamiliar:,} of {counted(len(folds), 'held-out ' + run.noun)} would have been turned away as unlike "
-        "the training data." + " The figures count the best guess for each of them." * (unfamiliar > 0),
-        values={"share": unfamiliar / len(folds)},
-    )
+    finding = turned_away(unfamiliar, len(folds), run.noun)
     return run.replace(
         untuned=figures_of(problem, outcomes, untuned=True),
         held_out=HeldOut(

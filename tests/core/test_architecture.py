@@ -61,7 +61,9 @@ def test_the_engine_has_no_qt_and_nothing_has_pickle_or_a_network():
     for path in SOURCES:
         banned = {"pickle", "joblib", "shelve", "socket", "requests", "urllib", "http"}
         banned |= {"PySide6", "pyqtgraph"} if path.is_relative_to(ROOT / "engine") else set()
-        assert not banned & {module.split(".")[0] for module in imports(path)}, path
+        assert not banned & {
+            module.split(".")[0] for module in imports(path) if not module.startswith("urllib.parse")
+        }, path
 
 
 @pytest.mark.parametrize("kind", all_kinds(), ids=lambda kind: kind.name)

@@ -1,17 +1,19 @@
 import subprocess
 import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from swarmscope.engine import CancelledError, Monitor
+from swarmscope.engine.data.dataset import Sample
+from swarmscope.engine.data.rows import extract_rows
+from swarmscope.engine.tables.extractor import TableExtractor
 
 # In a process of its own, since what threadpoolctl does depends on which threads have used it before.
 TWO_THREADS = """
 from concurrent.futures import ThreadPoolExecutor
 from threadpoolctl import threadpool_info
-from pathlib import Path
-import threading
-import pytest
-from swarmscope.engine import CancelledError, Monitor
-from swarmscope.engine.data.dataset import Sample
-from swarmscope.engine.data.rows import extract_rows
-from swarmscope.engine.tables.extractor import TableExtractor
 from swarmscope.engine.base.threads import single_blas_thread
 
 def most_threads():
