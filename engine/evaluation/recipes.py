@@ -11,6 +11,7 @@ from ..data.rows import Recipe
 from ..learners.predictors.base import fill_gaps
 
 _MOST_TRIAL_ROWS = 800
+_ROWS_AT_ONCE = 128
 _RIDGE = 0.05
 
 
@@ -37,36 +38,43 @@ class Kitchen:
             scores = []
             for index in range(len(self._recipes)):
                 monitor.check()
-                scores.append(_ridge_score(self._cook(index, trial=True)[usable], y[rows], splits))
+                scores.append(_ridge_score(self._cook(index, monitor, trial=True)[usable], y[rows], splits))
             best = int(np.argmax(scores))
-        X = self._cook(best, trial=False)
+        X = self._cook(best, monitor, trial=False)
         return self._recipes[best], X if train.all() else X[train]
 
-    def _cook(self, index: int, trial: bool) -> np.ndarray:
+    def _cook(self, index: int, monitor: Monitor, trial: bool) -> np.ndarray:
         trial = trial and len(self._trial_rows) < len(self._X)
         with self._lock:
             if (index, trial) not in self._cooked:
-                self._cooked[index, trial] = self._recipes[index].apply(
-                    self._X[self._trial_rows] if trial else self._X
-                )
+                X = self._X[self._trial_rows] if trial else self._X
+                self._cooked[index, trial] = _applied(self._recipes[index], X, monitor)
             return self._cooked[index, trial]
+
+
+def _applied(recipe: Recipe, X: np.ndarray, monitor: Monitor) -> np.ndarray:
+    if type(recipe) is Recipe:
+        return X
+    prepared = np.empty(X.shape)
+    for start in range(0, len(X), _ROWS_AT_ONCE):
+        monitor.check()
+        prepared[start : start + _ROWS_AT_ONCE] = recipe.apply(X[start : start + _ROWS_AT_ONCE])
+    return prepared
 
 
 def _ridge_score(X: np.ndarray, y: np.ndarray, splits: Sequence[Split]) -> float:
     """A smooth balanced score of a class-weighted ridge classifier: quick, and steadier than a count of errors."""
     X = fill_gaps(X, np.zeros(X.shape[1]))
-    X = (X - X.mean(axis=0)) / np.where(X.std(axis=0) > 0, X.std(axis=0), 1)
+    spread = X.std(axis=0)
+    X = (X - X.mean(axis=0)) / np.where(spread > 0, spread, 1)
     kernel = X @ X.T / X.shape[1] + 1
     targets = np.eye(y.max() + 1)[y]
     weights = len(y) / (np.bincount(y)[y] * len(np.unique(y)))
-    total = 0.0
-    for train, test in splits:
-        dual = np.linalg.solve(
-            kernel[np.ix_(train, train)] + np.diag(_RIDGE / weights[train]), targets[train]
-        )
-        scores = kernel[np.ix_(test, train)] @ dual
-        margin = (scores * targets[test]).sum(axis=1) - np.where(targets[test] > 0, -np.inf, scores).max(
-            axis=1
-        )
-        total += float(np.tanh(4 * margin) @ weights[test])
+    # The fit on all rows gives each fold's held-out answers exactly.
+    inverse = np.linalg.inv(kernel + np.diag(_RIDGE / weights))
+    duals, total = inverse @ targets, 0.0
+    for _, test in splits:
+        scores = targets[test] - np.linalg.solve(inverse[np.ix_(test, test)], duals[test])
+        rival = np.where(targets[test] > 0, -np.inf, scores).max(axis=1)
+        total += float(np.tanh(4 * (scores[np.arange(len(test)), y[test]] - rival)) @ weights[test])
     return total
