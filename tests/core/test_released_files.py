@@ -30,6 +30,30 @@ def test_every_kinds_model_opens(name, kind):
     assert model.expects()
 
 
+def numbers_of(verdict):
+    said = verdict.as_dict()
+    of_components = {
+        f"{name} {key}": parts[key]
+        for name, parts in said.get("components", {}).items()
+        for key in ("amount", "value", "threshold")
+    }
+    return (
+        {"probability": said["probability"]} | said["probabilities"] | said.get("pairs", {}) | of_components
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "file"), [(name, file) for name, files in recorded("answers.json").items() for file in files]
+)
+def test_a_kinds_own_model_gives_the_answers_that_it_gave(name, file):
+    verdicts = engine.classify(engine.load_model(RELEASED / f"{name}.swarmmodel"), RELEASED / file).verdicts
+    # This scan has a quarter of the model's points. Version 1 joined them by straight lines, not by a spline.
+    tolerance = 0.01 if file == "scan-healthy.csv.gz" else 1e-5
+    for verdict, expected in zip(verdicts, recorded("answers.json")[name][file], strict=True):
+        assert verdict.verdict == expected["verdict"]
+        assert numbers_of(verdict) == pytest.approx(expected["numbers"], rel=1e-5, abs=tolerance)
+
+
 def test_a_project_opens_whole(tmp_path):
     with engine.Project(shutil.copytree(RELEASED, tmp_path / "copy") / "study.swarm") as project:
         data = engine.load_project_data(project)
