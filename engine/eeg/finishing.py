@@ -12,6 +12,7 @@ from ..base.words import counted
 from ..data.dataset import Sample
 from ..data.labels import class_of_label
 from ..data.rows import Rows, extract_rows
+from ..data.thinning import thinned
 from ..kind import Plan, Prepared
 from ..results.class_model import ClassModel
 from ..results.figures import Finding
@@ -131,7 +132,7 @@ def _with_gain_refusals(run: Run, rows: Rows, folds: np.ndarray, models: Sequenc
 
 def _sizes(extractor: EegExtractor, samples: Sequence[Sample], monitor: Monitor) -> tuple[float, float]:
     """The median amplitude of the windows, and nearly the largest."""
-    chosen = samples[:: -(-len(samples) // _SAMPLES_FOR_SIZE)]
+    chosen = thinned(samples, _SAMPLES_FOR_SIZE)
     sizes = []
     for sample in chosen:
         with suppress(InputError):  # it was left out of training

@@ -15,6 +15,7 @@ from ..base.settings import build_settings
 from ..data.columns import fold_text
 from ..data.dataset import Dataset, LeftOut, Sample
 from ..data.labels import listed
+from ..data.thinning import spread_places
 from ..kind import Prepared
 from .events.beside import has_event_file
 from .events.meaning import (
@@ -278,7 +279,7 @@ def _choose_windows(
     most = max(int(fair.max()), 1) if counts.sum() > limit else limit
     chosen = []
     for sample, own in zip(recordings, starts, strict=True):
-        kept = own[np.linspace(0, len(own) - 1, min(most, len(own))).astype(int)]
+        kept = own[spread_places(len(own), most)]
         if label == BACKGROUND:  # what a technician turned down is what the model most needs to see
             for start, end in merged(rejected_spans(sample.events)):
                 kept = np.union1d(kept, own[(own > start - window) & (own < end)][:_FEW_WINDOWS])

@@ -10,6 +10,7 @@ from ..base.monitor import Monitor
 from ..data.axes import common_axis, mean_step, resample
 from ..data.dataset import Sample
 from ..data.spectrum import SHIFT, Spectrum
+from ..data.thinning import spread_places
 from .preparation import Preparation, SpectrumSettings, cropped, smooth
 from .quality import noise_level, remove_spikes
 from .rules.model import RuleModel
@@ -62,7 +63,7 @@ def trace_of(sample: Sample) -> Trace:
 
 
 def spread_out(samples: Sequence[Sample], most: int) -> list[Sample]:
-    return [samples[at] for at in np.linspace(0, len(samples) - 1, min(most, len(samples))).astype(int)]
+    return [samples[at] for at in spread_places(len(samples), most)]
 
 
 def _prepare(

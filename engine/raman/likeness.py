@@ -4,6 +4,7 @@ Distances between prepared rows miss this: normalised noise is as far from other
 and a weak spectrum's slope is near every other weak one's.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Self
 
@@ -67,7 +68,7 @@ class Likeness(Screen, tag="raman-likeness"):
         usual = float(np.median(left[noisy])) ** 0.5 if noisy.mean() >= 0.1 else 1.0
         factor = _NOISE_MARGIN * max(usual, 1.0)
         # A small, varied set has not shown all its kinds yet, so each spectrum's closest matches are not counted on.
-        rank = min(-(-_ENOUGH_SPECTRA // len(measured)), _MOST_RANK, len(measured))
+        rank = min(math.ceil(_ENOUGH_SPECTRA / len(measured)), _MOST_RANK, len(measured))
         rare = float(np.quantile(_shares(*_powers(measured, matches[:, -rank]), factor), 0.98))
         return cls(known=known, noise_factor=factor, limit=max(_LEAST_LIMIT, _MARGIN_OVER_RARE * rare))
 

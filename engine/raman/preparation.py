@@ -13,6 +13,7 @@ from ..data.axes import common_axis, mean_step
 from ..data.dataset import Sample
 from ..data.rows import Extractor, Features, Recipe
 from ..data.spectrum import NANOMETRE, SHIFT, Spectrum
+from ..data.thinning import thinned
 from .baselines import Baseline, background
 from .quality import BLANK, on_axis
 
@@ -176,7 +177,7 @@ def rows_for(samples: Sequence[Sample], settings: SpectrumSettings) -> tuple[Spe
 
 def refusing_blanks(rows: SpectrumRows, samples: Sequence[Sample], monitor: Monitor) -> SpectrumRows:
     """The same rows, needing bands, unless these samples often have none, as a class of controls may."""
-    strict, probed = rows.replace(needs_bands=True), samples[:: -(-len(samples) // _PROBED)]
+    strict, probed = rows.replace(needs_bands=True), thinned(samples, _PROBED)
     blanks = 0
     for sample in probed:
         monitor.check()

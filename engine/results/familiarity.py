@@ -7,6 +7,7 @@ import numpy as np
 from ..base.stored import Stored
 from ..base.words import counted
 from ..data.folds import subsample
+from ..data.thinning import spread_places
 from ..learners.predictors.base import fill_gaps
 from .figures import Finding
 
@@ -44,7 +45,7 @@ class Familiarity(Stored, tag="familiarity"):
         values = np.ma.masked_invalid(X[rows]) if not np.isfinite(X[rows]).all() else X[rows]
         centre, scale = (np.ma.filled(part, 0.0) for part in (values.mean(axis=0), values.std(axis=0)))
         columns = np.flatnonzero(scale > 1e-12 * np.abs(centre))
-        columns = columns[np.linspace(0, len(columns) - 1, min(len(columns), _MOST_COLUMNS)).astype(np.intp)]
+        columns = columns[spread_places(len(columns), _MOST_COLUMNS)]
         probed = X[rows][:, columns]
         known = _standardise(probed, centre[columns], scale[columns])
         nearest = _nearest(known, known, barred=groups[rows][:, None] == groups[rows])

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.monitor import Monitor
 from ..data.dataset import Sample
+from ..data.thinning import thinned
 from .matrix import TableRows
 
 UNLABELLED = "no label"
@@ -41,7 +42,7 @@ class Overview:
 def make_overview(samples: Sequence[Sample], monitor: Monitor) -> Overview:
     """Features are picked by variance. Picking them by class would make even noise look separable."""
     names = samples[0].content.matrix.features
-    probe = _values(samples[:: -(-len(samples) // _MAP_SAMPLES)], names, monitor)
+    probe = _values(thinned(samples, _MAP_SAMPLES), names, monitor)
     knee = _knee(probe)
     spread = _standardised(_compressed(probe, knee))[1]
     widest = np.argsort(-spread, kind="stable")[:_PCA_FEATURES]
@@ -49,7 +50,7 @@ def make_overview(samples: Sequence[Sample], monitor: Monitor) -> Overview:
     scores = _standardised(_compressed(_values(samples, chosen, monitor), knee))[0]
 
     filled = np.nan_to_num(scores)
-    fitted = filled[:: -(-len(samples) // _MAP_SAMPLES)]
+    fitted = thinned(filled, _MAP_SAMPLES)
     monitor.check()
     _, strengths, axes = np.linalg.svd(fitted, full_matrices=False)
     axes = np.vstack([axes[:2], np.zeros((1, len(chosen)))])[:2]
@@ -133,7 +134,7 @@ def _by_class(
     classes: Sequence[str],
     codes: np.ndarray,
 ) -> HeatMap:
-    order = np.argsort(codes, kind="stable")[:: -(-len(codes) // _MAP_SAMPLES)]
+    order = thinned(np.argsort(codes, kind="stable"), _MAP_SAMPLES)
     return HeatMap(
         list(features), scores[order].T, [samples[at].name for at in order], list(classes), codes[order]
     )

@@ -12,6 +12,7 @@ from ..base.monitor import Monitor
 from ..data.axes import common_axis
 from ..data.dataset import Sample
 from ..data.sweep import Scan, Sweep, decibels
+from ..data.thinning import thinned
 from ..results.verdict import Verdict
 from .evidence import Evidence
 from .features import SweepExtractor
@@ -124,8 +125,8 @@ def class_summaries(
     samples: Sequence[Sample], choice: Choice, frequency: np.ndarray, monitor: Monitor
 ) -> tuple[np.ndarray, Summaries]:
     """The mean and standard deviation over each label's scans, whose pairs are averaged first."""
-    if choice.quantity is MAGNITUDE and len(frequency) > SUMMARY_POINTS:
-        frequency = frequency[:: -(-len(frequency) // SUMMARY_POINTS)]
+    if choice.quantity is MAGNITUDE:
+        frequency = thinned(frequency, SUMMARY_POINTS)
     x, rows = frequency / GIGA, {}
     for sample in samples:
         monitor.check()

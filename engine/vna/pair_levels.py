@@ -8,6 +8,7 @@ import numpy as np
 from ..base.words import counted
 from ..data.dataset import Sample
 from ..data.sweep import decibels
+from ..data.thinning import stride
 from ..results.screening import Screen
 from .features import SweepExtractor
 
@@ -25,7 +26,7 @@ class PairLevels(Screen, tag="vna-pair-levels"):
 
     @classmethod
     def measure(cls, extractor: SweepExtractor, samples: Sequence[Sample]) -> np.ndarray:
-        every = -(-len(extractor.frequency) // _POINTS)
+        every = stride(len(extractor.frequency), _POINTS)
         return np.array(
             [decibels(extractor.gather(each.content)[:, ::every]) for each in samples], np.float32
         )

@@ -10,6 +10,7 @@ from ..base.errors import CancelledError, InputError
 from ..base.monitor import Monitor
 from ..base.threads import cancellable, map_threads
 from ..data.dataset import ReadOptions, Sample
+from ..data.thinning import thinned
 from ..kind import Kind, all_kinds
 from ..results.model import Model
 from .sources import Found, stamp
@@ -47,7 +48,7 @@ def detect_kind(paths: Sequence[Path]) -> Kind:
     commonest = sorted(by_suffix.values(), key=len, reverse=True)[:_FILES_TO_RECOGNISE]
     totals = dict.fromkeys(all_kinds(), 0.0)
     for alike in commonest:
-        probed = alike[:: -(-len(alike) // _FILES_TO_RECOGNISE)]
+        probed = thinned(alike, _FILES_TO_RECOGNISE)
         for path in probed:
             scores = {kind: confidence(kind, path) for kind in totals}
             # A file in one kind's own format says nothing for the others.

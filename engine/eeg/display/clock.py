@@ -1,5 +1,6 @@
 """Times as a reader sees them: by the clock when the file gives one, else from the start."""
 
+import math
 from datetime import datetime
 
 from ...data.recording import DAY
@@ -34,7 +35,7 @@ def length_text(seconds: float) -> str:
 
 def ticks(first: float, last: float, least_step: float, start: datetime | None) -> tuple[list[float], float]:
     """The round clock times between two times of the recording, and their step."""
-    step = next((step for step in _TICK_STEPS if step >= least_step), -(-least_step // DAY) * DAY)
+    step = next((step for step in _TICK_STEPS if step >= least_step), math.ceil(least_step / DAY) * DAY)
     offset = clock_offset(start)
-    numbers = range(-int(-(first + offset - 1e-6) // step), int((last + offset + 1e-6) // step) + 1)
+    numbers = range(math.ceil((first + offset - 1e-6) / step), math.floor((last + offset + 1e-6) / step) + 1)
     return [number * step - offset for number in numbers], step

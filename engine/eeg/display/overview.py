@@ -1,11 +1,10 @@
 """The size of the EEG through a whole recording, for the strip under the traces."""
 
-import math
-
 import numpy as np
 
 from ...base.monitor import Monitor
 from ...data.recording import Recording
+from ...data.thinning import thinned
 
 _MOST_CHANNELS = 6
 _MOST_COLUMNS = 2000
@@ -21,7 +20,7 @@ def activity(recording: Recording, bad: tuple[str, ...], monitor: Monitor) -> np
     good = [i for i in recording.eeg_channels() if recording.channels[i].name not in bad] or [0]
     rate = recording.channels[good[0]].rate
     good = [index for index in good if recording.channels[index].rate == rate]
-    chosen = good[:: math.ceil(len(good) / _MOST_CHANNELS)]
+    chosen = thinned(good, _MOST_CHANNELS)
     total = round(recording.duration * rate)
     piece = max(round(np.clip(recording.duration / _MOST_COLUMNS, *_PIECE_SECONDS) * rate), 2)
     pieces = total // piece

@@ -1,5 +1,6 @@
 """Evolving one rule, after Hennessy et al. (2005), doi:10.1016/j.knosys.2004.10.001."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -63,7 +64,7 @@ def counting_fitness(means: np.ndarray, present: np.ndarray, miss_cost: float) -
     """The paper's: +1 for each right answer, -2 for each wrong one, and the margin once none is wrong."""
     total, bands = means.shape
     # Every row starts on a cache line, which makes the sums a third quicker.
-    width = -(-total // _LINE) * _LINE
+    width = math.ceil(total / _LINE) * _LINE
     memory = np.zeros((bands + 1) * width + _LINE, np.float32)
     rows = memory[-memory.ctypes.data // 4 % _LINE :][: (bands + 1) * width].reshape(-1, width)
     rows[:bands, :total] = means[np.argsort(~present, kind="stable")].T
