@@ -9,6 +9,7 @@ from ... import engine
 from ...engine.base.errors import InputError
 from ...engine.base.settings import Value
 from ...engine.data.dataset import Dataset, ReadOptions
+from ...engine.data.simulated import NEW_FOLDER
 from ...engine.data.table import Table
 from ...engine.kind import FOLDERS, all_kinds, kind_named
 from ...engine.results.batch import Batch
@@ -184,7 +185,7 @@ def simulate(options: Namespace) -> bool:
         engine.simulate(
             options.name, options.folder, seed=options.seed, monitor=monitor, **dict(options.settings)
         )
-    say(f"Wrote simulated data to {options.folder}. Files to classify are in {options.folder / 'new'}.")
+    say(f"Wrote simulated data to {options.folder}. Files to classify are in {options.folder / NEW_FOLDER}.")
     if options.json:
         show_json({"path": str(options.folder), "simulated": True})
     return True

@@ -1,7 +1,7 @@
 """What loading gives: samples with labels and groups, and the files that could not be read."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -69,6 +69,11 @@ class Sample:
             for oldest in list(self._cache)[:-_CACHED_PER_SAMPLE]:
                 self._cache.pop(oldest, None)
         return entry[0]
+
+
+def column_titles(samples: Iterable[Sample]) -> list[str]:
+    """Of every text column that any of them has, in the order first met."""
+    return list(dict.fromkeys(title for sample in samples for title in sample.columns))
 
 
 class LeftOut(Stored, tag="left-out"):

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base.words import counted
 from .columns import GROUP_NAMES, ID_ENDING, find_column, fold_text, fold_value, group_column
-from .dataset import Dataset, Sample
+from .dataset import Dataset, Sample, column_titles
 
 # Folders that divide a study, and say neither what a sample is nor whose.
 DIVISION = re.compile(r"train(ing)?|test(ing)?|val(id|idation)?|hold-?out|eeg|ieeg|ses-\w+")
@@ -41,7 +41,7 @@ def subject_id(name: str) -> str | None:
 def find_groups(dataset: Dataset, label: str | None, origin_meaning: str) -> Dataset:
     """From a column, else from the names, else from what the readers knew. `label` is the label column."""
     samples = dataset.samples
-    columns = list(dict.fromkeys(column for sample in samples for column in sample.columns))
+    columns = column_titles(samples)
     chosen = dataset.options.group
     if (column := group_column(columns, chosen, label)) is not None:
         groups = _cells(samples, column)

@@ -86,6 +86,12 @@ def electrode_name(label: str) -> str | None:
     return names[0] if names[-1] in _EARS and names[0] not in _EARS else "-".join(names)
 
 
+def typed_electrodes(text: str) -> tuple[str, ...]:
+    """A user's list with commas between, each name once and in its standard form if it has one."""
+    names = filter(None, map(str.strip, text.split(",")))
+    return tuple(dict.fromkeys(electrode_name(name) or name for name in names))
+
+
 def position(electrode: str) -> tuple[float, float] | None:
     """A bipolar channel lies midway between its two electrodes."""
     places = [POSITIONS.get(name) for name in electrode.split("-")]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.monitor import Monitor
 from ..base.settings import Settings, setting
-from ..data.simulated import SIMULATED_MARK
+from ..data.simulated import NEW_FOLDER, SIMULATED_MARK
 from ..kind import Simulator
 
 AXIS = np.arange(400.0, 1801.0, 2.0)
@@ -71,7 +71,7 @@ def _write(folder: Path, settings: RamanSimulation, seed: int, monitor: Monitor)
             f"{name[-1]}{share * 100:.0f}" for name, share in zip(BANDS, amounts, strict=True) if share
         )
         name = f"mixture {number:0{len(str(settings.mixtures))}} ({shares}).csv"
-        _save(folder / "new" / name, measure(amounts[None], settings.noise, rng)[0], amounts)
+        _save(folder / NEW_FOLDER / name, measure(amounts[None], settings.noise, rng)[0], amounts)
 
 
 def _save(path: Path, spectrum: np.ndarray, amounts: np.ndarray) -> None:

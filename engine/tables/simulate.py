@@ -9,7 +9,7 @@ from pydantic import model_validator
 
 from ..base.monitor import Monitor
 from ..base.settings import Settings, setting
-from ..data.simulated import SIMULATED_MARK, is_simulated
+from ..data.simulated import NEW_FOLDER, SIMULATED_MARK, is_simulated
 from ..results.figures import Finding
 
 _PLANTED = "# Planted genes: "
@@ -106,14 +106,14 @@ def _write(
     genes = [f"gene{number:0{len(str(values.shape[1]))}}" for number in range(1, values.shape[1] + 1)]
     numbers = ",".join(["%.3f"] * len(genes))
     known = len(values) - _NEW_SAMPLES
-    (folder / "new").mkdir(parents=True, exist_ok=True)
+    (folder / NEW_FOLDER).mkdir(parents=True, exist_ok=True)
     with (folder / f"simulated_{stem}.csv").open("w", encoding="utf-8") as file:
         file.write(f"# {SIMULATED_MARK}\n{_PLANTED}{' '.join(genes[at] for at in planted) or 'none'}\n")
         file.write(f"sample,label,{','.join(genes)}\n")
         for row in range(known):
             monitor.progress(row / known, "Writing the table")
             file.write(f"sample{row + 1:03},{labels[row]},{numbers % tuple(values[row])}\n")
-    with (folder / "new" / f"simulated_new_{stem}.csv").open("w", encoding="utf-8") as file:
+    with (folder / NEW_FOLDER / f"simulated_new_{stem}.csv").open("w", encoding="utf-8") as file:
         file.write(f"# {SIMULATED_MARK}\nsample,{','.join(genes)}\n")
         for row in range(known, len(values)):
             file.write(f"new{row - known + 1} ({labels[row]}),{numbers % tuple(values[row])}\n")

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
-from ..data.simulated import SIMULATED_MARK
+from ..data.simulated import NEW_FOLDER, SIMULATED_MARK
 from ..data.sweep import decibels
 from .phantom import ANTENNAS, HALF_AXES, LAYERS, PAIRS, THICKNESSES, Head, scattering
 from .settings import PhantomSettings
@@ -30,7 +30,7 @@ def write_study(folder: Path, settings: PhantomSettings, seed: int, monitor: Mon
         for number in range(settings.scans)
     ]
     study += [
-        (folder / "new" / f"{label}_{number + 1}", label == "clot")
+        (folder / NEW_FOLDER / f"{label}_{number + 1}", label == "clot")
         for label in ("clot", "healthy")
         for number in range(_NEW_SCANS)
     ]

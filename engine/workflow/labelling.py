@@ -8,7 +8,7 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.words import counted
 from ..data.columns import column_key, find_column, label_column
-from ..data.dataset import ReadOptions, Sample
+from ..data.dataset import ReadOptions, Sample, column_titles
 from ..data.labels import LabelSheet, folder_labels, listed, uniform_labels
 from .listing import Listing
 from .reading import Reading
@@ -119,7 +119,7 @@ def labelling_column(
     samples: Sequence[Sample], sheets: Sequence[LabelSheet | None], options: ReadOptions
 ) -> str | None:
     in_sheet = next((sheet.label for sheet in sheets if sheet and sheet.label), None)
-    columns = list(dict.fromkeys(column for sample in samples for column in sample.columns))
+    columns = column_titles(samples)
     return in_sheet or (label_column(columns, options.label) if samples else None)
 
 

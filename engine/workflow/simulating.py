@@ -5,8 +5,8 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..base.settings import Value, build_settings, refuse_unknown
+from ..data.simulated import NEW_FOLDER, SIMULATED_FILE
 from ..kind import Simulator, all_kinds
-from .sources import NEW_FOLDER, SIMULATED_FILE
 
 
 def simulators() -> dict[str, Simulator]:

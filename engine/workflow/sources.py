@@ -15,14 +15,13 @@ from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..data.labels import natural_order
 from ..data.limits import most_unpacked
+from ..data.simulated import NEW_FOLDER, SIMULATED_FILE
 from ..data.text.encoding import EAST_ASIAN, decode
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 MOST_FILES = 200_000
 MOST_UNPACKED_BYTES = 20 * 2**30
-SIMULATED_FILE = "SIMULATED.txt"
-NEW_FOLDER = "new"
 
 _CLUTTER = re.compile(r"\..*|__macosx|__pycache__|thumbs\.db|desktop\.ini|icon\r|~\$.*|.*~|\$recycle\.bin")
 _NOT_DATA = re.compile(

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import model_validator
 
 from ...base.settings import Settings, setting
-from ..electrodes import POSITIONS, electrode_name
+from ..electrodes import POSITIONS, typed_electrodes
 
 
 class AlphaSettings(Settings, tag="alpha-settings"):
@@ -27,8 +27,7 @@ class AlphaSettings(Settings, tag="alpha-settings"):
 
     @property
     def electrode_names(self) -> tuple[str, ...]:
-        typed = (name.strip() for name in self.electrodes.split(",") if name.strip())
-        return tuple(dict.fromkeys(electrode_name(name) or name for name in typed))
+        return typed_electrodes(self.electrodes)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...base.monitor import Monitor
 from ...base.settings import Settings, setting
+from ...data.simulated import NEW_FOLDER
 from ...kind import Simulator
 from ..electrodes import POSITIONS
 from ..simulation.edf_writer import write_edf
@@ -29,8 +30,10 @@ class AlphaSimulation(Settings):
 
 def write_patients(folder: Path, settings: AlphaSimulation, seed: int, monitor: Monitor) -> None:
     study = [(f"patient{number + 1:03}", TYPES[number % 2]) for number in range(settings.patients)]
-    new = [(f"new/{label}_{number + 1}", label) for label in TYPES for number in range(_NEW_PATIENTS)]
-    (folder / "new").mkdir()
+    new = [
+        (f"{NEW_FOLDER}/{label}_{number + 1}", label) for label in TYPES for number in range(_NEW_PATIENTS)
+    ]
+    (folder / NEW_FOLDER).mkdir()
     for done, (name, label) in enumerate(study + new):
         monitor.progress(done / len(study + new), "Simulating patients")
         rng = np.random.default_rng([seed, done])

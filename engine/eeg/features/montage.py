@@ -9,7 +9,7 @@ from ...data.columns import fold_text
 from ...data.dataset import Sample
 from ...data.labels import listed
 from ...data.recording import Channel, Recording
-from ..electrodes import electrode_name, is_ear
+from ..electrodes import electrode_name, is_ear, typed_electrodes
 
 ANY_CHANNEL = ""  # the name of the only channel of a model that was trained on unnamed ones
 
@@ -72,8 +72,7 @@ def find_leads(recording: Recording, wanted: Sequence[str], ignored: Collection[
 def common_channels(samples: Sequence[Sample], chosen: str | None) -> tuple[str, ...]:
     """The EEG channels that nearly all recordings have or can derive, or the ones that the user listed."""
     if chosen:
-        names = (name.strip() for name in chosen.split(",") if name.strip())
-        return tuple(dict.fromkeys(electrode_name(name) or name for name in names))
+        return typed_electrodes(chosen)
     montages = Counter(
         tuple(
             dict.fromkeys(

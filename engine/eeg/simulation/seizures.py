@@ -11,6 +11,7 @@ from ...base.errors import InputError
 from ...base.monitor import Monitor
 from ...base.settings import Settings, setting
 from ...data.dataset import Event
+from ...data.simulated import NEW_FOLDER
 from ...kind import Simulator
 from ..events.meaning import SEIZURE
 from ..events.table import events_table
@@ -59,8 +60,8 @@ def write_seizure_set(folder: Path, settings: SeizureSettings, seed: int, monito
         raise InputError(f"{settings.seizures} seizures do not fit in {settings.minutes:g} minutes.")
     new = settings.replace(minutes=min(settings.minutes, 60), seizures=1)
     people = [(folder, settings)] * settings.subjects + [
-        (folder / "new", new),
-        (folder / "new", new.replace(seizures=0)),
+        (folder / NEW_FOLDER, new),
+        (folder / NEW_FOLDER, new.replace(seizures=0)),
     ]
     if settings.subjects * seconds * settings.sampling_rate * settings.electrodes * 2 > _MOST_BYTES:
         raise InputError(

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.columns import column_key, find_column, fold_text, named_column
-from ...data.dataset import Sample
+from ...data.dataset import Sample, column_titles
 from ...data.labels import class_of_label, listed, uniform_labels
 from ...data.text import parse_number
 
@@ -39,7 +39,7 @@ def sort_samples(
     composition: str | None,
 ) -> Known:
     """`extra` are mixtures whatever their labels."""
-    titles = list(dict.fromkeys(title for sample in (*samples, *extra) for title in sample.columns))
+    titles = column_titles((*samples, *extra))
     chosen = (
         [named_column(titles, name.strip(), "composition") for name in composition.split(",")]
         if composition
@@ -105,7 +105,7 @@ def component_names(samples: Sequence[Sample]) -> dict[Sample, str]:
     """Labels where they tell spectra apart; otherwise a column of substances, or the files' or spectra's names."""
     if len({sample.label for sample in samples} - {None}) > 1:
         return {sample: sample.label for sample in samples if sample.label}
-    titles = dict.fromkeys(title for sample in samples for title in sample.columns)
+    titles = column_titles(samples)
     several_files = len({sample.path for sample in samples}) > 1
     if column := find_column(
         titles, SUBSTANCE_NAMES if several_files else (*SUBSTANCE_NAMES, "name", "sample")
