@@ -1,5 +1,6 @@
 """One training run: what was asked, what was found, and the model that came of it."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from ..base.monitor import Curve
 from ..base.settings import Value
 from ..base.stored import Stored
 from ..base.words import counted
+from ..data.columns import fold_value
 from ..data.dataset import LeftOut, ReadOptions
 from ..data.rows import Features
 from .figures import Figures, Finding, HeldOut, LearningCurve, PermutationTest
@@ -24,6 +26,12 @@ class Request(Stored, tag="request"):
     classes: dict[str, tuple[str, ...]] = {}  # noqa: RUF012  class -> its labels; empty: each label is a class
     positive: str | None = None
     settings: dict[str, Value] = {}  # noqa: RUF012  only those that the user set
+
+    def class_of(self, labels: Iterable[str], classes: Sequence[str]) -> dict[str, str]:
+        """For those of the labels that went into one of a run's classes, which one."""
+        members = self.classes or {name: (name,) for name in classes}
+        by_label = {fold_value(label): name for name in classes for label in members.get(name, ())}
+        return {label: by_label[key] for label in labels if (key := fold_value(label)) in by_label}
 
 
 class Provenance(Stored, tag="provenance"):
@@ -73,6 +81,13 @@ class Run(Stored, tag="run"):
     @property
     def classes(self) -> tuple[str, ...]:
         return self.model.classes
+
+    @property
+    def reported_codes(self) -> Sequence[int]:
+        """The numbers of the classes whose sensitivity is shown: of two the positive one, and otherwise all."""
+        if len(self.classes) == 2 and self.positive:
+            return [self.classes.index(self.positive)]
+        return range(len(self.classes))
 
     @property
     def selected_names(self) -> list[str]:

@@ -24,8 +24,7 @@ def figures_table(run: Run) -> Table:
         by_class = [part for code in codes for part in (figures.sensitivity[code], figures.specificity[code])]
         return [figures.accuracy, figures.balanced_accuracy, *by_class]
 
-    binary = len(run.classes) == 2 and run.positive
-    codes = [run.classes.index(run.positive or "")] if binary else range(len(run.classes))
+    codes = run.reported_codes
     titles = ["Accuracy", "Balanced accuracy"]
     titles += [f"{title} ({run.classes[code]})" for code in codes for title in ("Sensitivity", "Specificity")]
     majority = [f"{run.figures.majority_rate:.1%}", f"{1 / len(run.classes):.1%}", *[""] * (len(titles) - 2)]

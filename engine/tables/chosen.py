@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..base.monitor import Monitor
-from ..data.columns import fold_text
 from ..data.dataset import Dataset
 from ..data.table import Table
 from ..results.class_model import ClassModel, Profile
@@ -14,13 +13,10 @@ from .overview import HeatMap, feature_map
 def chosen_map(run: Run, dataset: Dataset | None, most: int, monitor: Monitor) -> HeatMap:
     """With a column for each sample or, when the run's files are not open, for each class's mean."""
     features = [run.features.names[column] for column in run.selected[:most]]
-    members = run.provenance.request.classes or {name: (name,) for name in run.classes}
-    class_of = {fold_text(label): name for name in run.classes for label in members.get(name, ())}
-    samples = [
-        sample for sample in (dataset.samples if dataset else ()) if fold_text(sample.label or "") in class_of
-    ]
-    if samples:
-        labels = [class_of[fold_text(sample.label or "")] for sample in samples]
+    class_of = run.provenance.request.class_of(dataset.label_counts() if dataset else (), run.classes)
+    if dataset and class_of:
+        samples = [sample for sample in dataset.samples if sample.label in class_of]
+        labels = [class_of[sample.label or ""] for sample in samples]
         return feature_map(features, samples, labels, run.classes, monitor)
     assert isinstance(run.model, ClassModel)
     middle, unit = profile_scale(run.model.profile)

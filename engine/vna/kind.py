@@ -7,7 +7,6 @@ from typing import Any
 
 from ..base.monitor import Monitor
 from ..base.settings import build_settings
-from ..data.columns import fold_value
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
 from ..kind import Kind, Plan, Prepared, Simulator
@@ -70,13 +69,9 @@ class VnaKind(Kind):
         if prepared.noun == "scan":
             run = with_screen(run, prepared.dataset, fold_models, PairLevels, monitor)
         assert isinstance(run.model, ClassModel)
-        merged = plan.request.classes or {name: (name,) for name in run.classes}
-        class_of = {fold_value(label): name for name, labels in merged.items() for label in labels}
+        class_of = plan.request.class_of(prepared.dataset.label_counts(), run.classes)
         samples = prepared.dataset.samples
-        scans = [
-            [s.content for s in samples if class_of.get(fold_value(s.label or "")) == name]
-            for name in run.classes
-        ]
+        scans = [[s.content for s in samples if class_of.get(s.label or "") == name] for name in run.classes]
         return run.replace(
             model=SweepModel.around(run.model, scans, monitor),
             provenance=Provenance(file_hashes=prepared.reference_hashes),

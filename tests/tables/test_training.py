@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from swarmscope import engine
 from swarmscope.engine.base.errors import InputError
+from swarmscope.engine.tables.chosen import chosen_map
 from swarmscope.engine.workflow.classifying import classify
 from swarmscope.engine.workflow.loading import load
 from swarmscope.engine.workflow.simulating import simulate
@@ -77,3 +79,14 @@ def test_noise_scores_chance(tmp_path):
 def test_a_feature_may_look_like_a_running_number_in_a_new_table(run, tmp_path):
     found = verdicts(run, tmp_path, "g2,Marker,g3\n-2,0,0.5\n-1,6,0\n0,0,0\n1,6,0\n")
     assert [each.verdict for each in found] == list("ABAB")
+
+
+def test_the_map_of_chosen_features_holds_every_sample_that_was_trained_on(tmp_path):
+    """pandas saves a class of 1 as 1.0, and people type it as 1."""
+    values = np.random.default_rng(0).normal(size=(12, 2))
+    rows = [f"{('none', '1.0')[at % 2]},{a + at % 2:.3f},{b:.3f}\n" for at, (a, b) in enumerate(values)]
+    (tmp_path / "table.csv").write_text("label,a,b\n" + "".join(rows), encoding="utf-8")
+    dataset = engine.load(tmp_path / "table.csv")
+    run = engine.train(dataset, method="svm", classes={"well": "none", "ill": "1"}, outer_folds=2)
+    assert run.class_counts == (6, 6)
+    assert chosen_map(run, dataset, 2, engine.Monitor()).codes.tolist() == [0] * 6 + [1] * 6

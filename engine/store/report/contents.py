@@ -67,18 +67,13 @@ def _results(run: Run) -> list:
         return []
     parts: list = [summaries.figures_table(run), summaries.confusion_table(run.classes, run.figures)]
     if (held := run.held_out) is not None and run.figures.auc:
-        shown = (
-            [run.classes.index(run.positive)]
-            if len(run.classes) == 2 and run.positive
-            else range(len(run.classes))
-        )
         curves = [
             Line(
                 *roc_points(held.truth == code, held.probabilities[:, code]),
                 _colour(code),
                 f"{run.classes[code]} (area {run.figures.auc[code]:.3f})",
             )
-            for code in shown
+            for code in run.reported_codes
         ]
         stated, observed, share = reliability(held.truth, held.probabilities)
         telling = share >= min(share.max(), _FEWEST_IN_A_POINT / len(held.truth))
