@@ -12,7 +12,7 @@ from ..base.threads import thread_count
 from ..base.words import counted
 from ..data.dataset import Dataset, LeftOut, ReadOptions, Sample
 from ..data.groups import find_groups
-from ..data.labels import LabelSheet
+from ..data.label_sheet import LabelSheet
 from ..kind import Kind, kind_named
 from ..results.model import Model
 from .labelling import apply_file_lists, apply_sample_lists, label_samples, labelling_column
