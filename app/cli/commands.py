@@ -15,6 +15,7 @@ from ...engine.kind import FOLDERS, all_kinds, kind_named
 from ...engine.results.batch import Batch
 from ...engine.results.run import Request
 from ...engine.store import summaries
+from ...engine.store.as_json import comparison_json, run_json
 from ...engine.store.project import PROJECT_SUFFIX
 from ...engine.workflow.loading import with_answers
 from . import printing
@@ -73,7 +74,7 @@ def train(options: Namespace) -> bool:
         if options.report:
             engine.write_report(run, options.report)
     finally:
-        show_json(summaries.run_json(run)) if options.json else printing.show_run(run)
+        show_json(run_json(run)) if options.json else printing.show_run(run)
     return not dataset.unreadable
 
 
@@ -89,7 +90,7 @@ def compare(options: Namespace) -> bool:
         if options.report:
             engine.write_report(result, options.report)
     finally:
-        show_json(summaries.comparison_json(result)) if options.json else printing.show_comparison(result)
+        show_json(comparison_json(result)) if options.json else printing.show_comparison(result)
     return not dataset.unreadable
 
 
