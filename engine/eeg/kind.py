@@ -19,7 +19,8 @@ from .description import describe_recording, export_recording
 from .events.beside import check_given_events, side_files, with_events
 from .events.formats import EVENT_FILE_NAME, is_event_file, read_event_file
 from .finishing import finish_run
-from .pieces import event_marks, mark_counts, prepare_pieces
+from .marks import event_marks, mark_counts
+from .pieces import prepare_pieces
 from .readers.bids import bids_bad_channels, bids_columns
 from .readers.files import bundle_recordings, read_recording, recognise_recording, recording_path
 from .readers.patient import HIDDEN_NOTE

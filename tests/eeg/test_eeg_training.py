@@ -11,7 +11,8 @@ from swarmscope.engine.base.errors import CancelledError, InputError
 from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.data.dataset import Dataset, Event
 from swarmscope.engine.eeg.kind import KIND
-from swarmscope.engine.eeg.pieces import event_marks, prepare_pieces
+from swarmscope.engine.eeg.marks import event_marks
+from swarmscope.engine.eeg.pieces import prepare_pieces
 from swarmscope.engine.eeg.settings import EegTrainSettings
 
 
