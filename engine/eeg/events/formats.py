@@ -16,8 +16,8 @@ from ...data.columns import column_key
 from ...data.dataset import Event
 from ...data.recording import DAY
 from ...data.text import Sheet, is_missing, read_head, read_sheet, read_text
-from ..readers.base import refuse_many_events
 from ..readers.edf import read_edf_events
+from ..readers.limits import refuse_many_events
 from ..readers.timing import clock_seconds
 from .meaning import SEIZURE, is_seizure
 

@@ -14,7 +14,8 @@ from ...data.labels import listed
 from ...data.limits import refuse_oversize
 from ...data.matlab import read_variables, refuse_damaged
 from ..electrodes import electrode_name
-from .base import Reading, array_reading, given_rate, microvolts_per
+from .base import Reading, array_reading, given_rate
+from .channels import microvolts_per
 from .timing import even_rate, is_ramp, is_time_name
 
 _RATE_NAME = re.compile(r"fs|s?rate|s?freq|fsample|sr|hz|\w*sampl\w*(rate|freq\w*)(_?hz)?", re.IGNORECASE)

@@ -9,18 +9,13 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import Recording
-from .base import (
-    MOST_TRIGGER_VALUES,
-    TRIGGERS_NOTE,
-    Reading,
-    make_channels,
-    microvolts_per,
-    refuse_many_channels,
-    trigger_events,
-)
+from .base import Reading
+from .channels import make_channels, microvolts_per
 from .header import header_text
+from .limits import refuse_many_channels
 from .patient import Patient
 from .records import RecordLayout, RecordSignals
+from .triggers import MOST_TRIGGER_VALUES, TRIGGERS_NOTE, trigger_events
 
 BCI2000_MARKS = (b"BCI2000V", b"HeaderLen")
 

@@ -15,19 +15,11 @@ from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import ArraySignals, Recording, Role, Signals
 from ...data.text import parse_number, read_grid, read_text
-from .base import (
-    FILE_CHANGED,
-    PAUSES_NOTE,
-    Reading,
-    make_channels,
-    microvolts_per,
-    missing_companion,
-    refuse_many_channels,
-    refuse_many_events,
-    refuse_overlong,
-)
+from .base import FILE_CHANGED, PAUSES_NOTE, Reading, missing_companion
+from .channels import make_channels, microvolts_per
 from .folder import beside
 from .header import ini_sections, parsed_time
+from .limits import refuse_many_channels, refuse_many_events, refuse_overlong
 from .records import RecordLayout, RecordSignals
 
 _TYPES = {"INT_16": "i2", "UINT_16": "u2", "INT_32": "i4", "IEEE_FLOAT_32": "f4"}

@@ -15,21 +15,13 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import Recording
-from .base import (
-    MOST_SECONDS,
-    MOST_TRIGGER_VALUES,
-    NO_UNIT_NOTE,
-    TRIGGERS_NOTE,
-    VOLTS_NOTE,
-    Reading,
-    make_channels,
-    refuse_many_channels,
-    refuse_many_events,
-    trigger_events,
-)
+from .base import Reading
+from .channels import NO_UNIT_NOTE, VOLTS_NOTE, make_channels
 from .header import header_text
+from .limits import MOST_SECONDS, refuse_many_channels, refuse_many_events
 from .patient import Patient
 from .records import RecordLayout, RecordSignals, Segment, calibration
+from .triggers import MOST_TRIGGER_VALUES, TRIGGERS_NOTE, trigger_events
 
 SIMULATED_MARK = "simulated"
 

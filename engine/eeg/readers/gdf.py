@@ -12,8 +12,10 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import Recording
-from .base import Reading, make_channels, refuse_many_channels, refuse_many_events
+from .base import Reading
+from .channels import make_channels
 from .header import header_text, parsed_time
+from .limits import refuse_many_channels, refuse_many_events
 from .patient import Patient
 from .records import RecordLayout, RecordSignals, calibration
 

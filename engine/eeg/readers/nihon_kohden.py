@@ -14,7 +14,8 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import Recording, Role
-from .base import PAUSES_NOTE, Reading, make_channels
+from .base import PAUSES_NOTE, Reading
+from .channels import make_channels
 from .folder import beside
 from .header import header_text, parsed_time
 from .patient import Patient

@@ -9,9 +9,11 @@ from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import Recording
 from ...data.text import parse_number, read_text
-from .base import PAUSES_NOTE, Reading, make_channels, missing_companion, refuse_many_channels
+from .base import PAUSES_NOTE, Reading, missing_companion
+from .channels import make_channels
 from .folder import beside
 from .header import ini_sections, parsed_time
+from .limits import refuse_many_channels
 from .patient import Patient
 from .records import RecordLayout, RecordSignals
 

@@ -13,7 +13,8 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.recording import Signals
-from .base import FILE_CHANGED, refuse_overlong
+from .base import FILE_CHANGED
+from .limits import refuse_overlong
 
 _BYTES_AT_ONCE = 1 << 19  # so that their values stay in the processor's cache
 _BYTES_MAPPED = 16 << 20

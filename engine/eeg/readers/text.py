@@ -15,8 +15,11 @@ from ...data.dataset import Event, ReadOptions
 from ...data.recording import Recording
 from ...data.text import Grid, parse_grid, parse_number, read_grid, read_head, read_text, rough_cells
 from ..electrodes import electrode_name, stated_role
-from .base import MOST_EVENTS, Reading, array_reading, given_rate, microvolts_per, trigger_events
+from .base import Reading, array_reading, given_rate
+from .channels import microvolts_per
+from .limits import MOST_EVENTS
 from .timing import Timing, is_ramp, is_time_name, read_timing
+from .triggers import trigger_events
 
 _VENDOR = re.compile(
     r"%OpenBCI|EXG Channel|headset type:|EEG\.(?:Counter|AF3)|RAW_TP9|TP9,AF7,AF8,TP10|labels:COUNTER"

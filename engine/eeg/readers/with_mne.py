@@ -18,19 +18,12 @@ from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
 from ...data.matlab import refuse_damaged
 from ...data.recording import Recording, Role, Signals
-from .base import (
-    FILE_CHANGED,
-    MOST_TRIGGER_VALUES,
-    PAUSES_NOTE,
-    TRIGGERS_NOTE,
-    Reading,
-    make_channels,
-    missing_companion,
-    refuse_overlong,
-    trigger_events,
-)
+from .base import FILE_CHANGED, PAUSES_NOTE, Reading, missing_companion
+from .channels import make_channels
 from .folder import beside
+from .limits import refuse_overlong
 from .patient import Patient
+from .triggers import MOST_TRIGGER_VALUES, TRIGGERS_NOTE, trigger_events
 
 SUFFIXES = (".set", ".fif", ".fif.gz", ".cnt", ".mff", ".egi", ".nxe", ".nedf", ".cdt", ".ns3")
 
