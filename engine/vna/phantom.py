@@ -130,8 +130,8 @@ def sphere_factor(
 ) -> np.ndarray:
     """What a sphere multiplies each ray's wave by: the Fresnel-Kirchhoff integral over its cross-section.
 
-    This is anomalous diffraction , which suits spheres that are large beside the
-    wavelength and differ little from their surroundings. `contrast` is the excess of the sphere's wavenumber.
+    This is anomalous diffraction, which suits spheres that are large beside the wavelength and differ
+    little from their surroundings. `contrast` is the excess of the sphere's wavenumber.
     """
     distance = np.linalg.norm(ends - starts, axis=1)[:, None, None]
     heading, towards = (ends - starts) / distance[:, 0], centre - starts

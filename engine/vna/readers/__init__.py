@@ -23,8 +23,9 @@ from ...data.text import (
 from ..naming import NamePattern, scan_in_name
 from ..settings import ReadSettings
 from .anritsu import ANRITSU_HEADER
+from .blocks import blocks, titles_of
 from .citi import is_citi, read_citi
-from .exports import COMPLEX_CELL, FREQUENCY_FILES, PAIR_FILES, blocks, read_table, titles_of
+from .exports import COMPLEX_CELL, FREQUENCY_FILES, PAIR_FILES, read_table
 from .headers import frequency_unit, is_frequency, parse_title
 from .touchstone import SUFFIX, has_option_line, read_touchstone
 from .traces import Reading

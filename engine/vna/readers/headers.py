@@ -37,6 +37,10 @@ class Title(NamedTuple):
     parameter: str
     part: str  # a key of `_PART_WORDS`, or ""
 
+    @property
+    def names_a_trace(self) -> bool:
+        return bool(self.parameter or self.part)
+
 
 def find_parameter(text: str, whole: bool = False) -> str | None:
     """S21 from "S21", "Trc1_S21", "S[2,1]" or "dB(S(2,1))"."""

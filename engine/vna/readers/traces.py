@@ -15,6 +15,8 @@ MAX_PORTS = 256
 
 _SILENT = 1.01e-5  # a constant of -100 dB or less is how instruments write "nothing"
 
+Trace = tuple[str, str, np.ndarray]  # the pair, the parameter and the linear values
+
 
 @dataclass
 class Reading:
@@ -27,10 +29,8 @@ class Reading:
     impedance: float | None = None
     simulated: bool = False
 
-    def add(
-        self, frequency: np.ndarray, traces: Sequence[tuple[str, str, np.ndarray]], lines: Sequence[int] = ()
-    ) -> None:
-        """Add (pair, parameter, values) on one axis in Hz, in any order. `lines` has each point's line."""
+    def add(self, frequency: np.ndarray, traces: Sequence[Trace], lines: Sequence[int] = ()) -> None:
+        """Add traces on one axis in Hz, in any order. `lines` has each point's line."""
 
         def place(faulty: np.ndarray) -> str:
             point = int(np.argmax(faulty))
