@@ -19,6 +19,7 @@ _LINE = 16  # floats
 _MOST_BANDS = 1000
 _NARROWEST_BAND = 5.0  # cm⁻¹
 _LOW_AMOUNT = 0.1
+_TINY_GAIN = 2e-3
 _ROWS_AT_ONCE = 64  # so that their running sums stay in the processor's cache
 
 
@@ -139,7 +140,9 @@ def evolve(
         )
         stalled += 1
         if scores[order[0]] > best:
-            stalled *= scores[order[0]] - best < 2e-3 * abs(best) and fitness.improve is not None
+            # Polishing finds a tiny gain nearly every time, which must not keep the search going.
+            is_tiny = fitness.improve is not None and scores[order[0]] - best < _TINY_GAIN * abs(best)
+            stalled = stalled if is_tiny else 0
             best, rule = scores[order[0]], _rule_of(component, trees[order[0]], bands, axis)
         monitor.step(
             Step(

@@ -12,6 +12,7 @@ from ...data.columns import column_key, find_column, fold_text, named_column
 from ...data.dataset import Sample, column_titles
 from ...data.labels import class_of_label, listed, uniform_labels
 from ...data.text import parse_number
+from .mixtures import UNSTATED
 
 MOST_COMPONENTS = 40
 _UNITS = r"ul|μl|ml|mg|g|mm|mol|pct|percent|fraction|amount|conc|concentration|vol|volume|share"
@@ -195,9 +196,8 @@ def _summing_columns(samples: Sequence[Sample], titles: Sequence[str]) -> list[s
 
 
 def _amount(sample: Sample, title: str | None) -> float:
-    """-1 where the mixture does not say."""
     if title is None:
-        return -1.0
+        return UNSTATED
     cell = sample.columns.get(title, "").strip()
     amount = _YES_NO.get(cell.casefold(), parse_number(cell.removesuffix("%")))
     if amount is None or amount < 0:
@@ -215,6 +215,6 @@ def _as_fractions(mixed: dict[Sample, np.ndarray]) -> dict[Sample, np.ndarray]:
     if np.isin(stated, (0, 1)).all() and totals.max() > 1:
         table[table > 0] = np.nan
     elif stated.max() > 2:
-        whole = (table != -1).all() and np.ptp(totals[totals > 0]) <= 0.02 * totals.max()
+        whole = (table != UNSTATED).all() and np.ptp(totals[totals > 0]) <= 0.02 * totals.max()
         table = np.where(table > 0, table / totals.max() if whole else np.nan, table)
     return dict(zip(mixed, table, strict=True))

@@ -9,6 +9,8 @@ from ...base.stored import Stored
 from ...data.axes import mean_step
 from ..references import References
 
+UNSTATED = -1.0  # the amount of a component that a mixture says nothing about
+
 _STRONGEST = 1.5  # of a solution's reference
 _MOST_ON_GRID = 2000
 # Repeats of a pure sample cannot show how bands move and change in a mixture, so these are assumed.
@@ -22,13 +24,17 @@ class Mixtures(Stored, tag="rule-mixtures"):
     """As the rules read them."""
 
     spectra: np.ndarray
-    amounts: np.ndarray  # mixtures x components; NaN for present in an unknown amount
+    amounts: np.ndarray  # mixtures x components; NaN for present in an unknown amount, or UNSTATED
     misfits: np.ndarray
     fitted: np.ndarray  # the amounts that the scan found
 
     @property
     def present(self) -> np.ndarray:
         return ~(self.amounts <= 0)
+
+    @property
+    def stated(self) -> np.ndarray:
+        return self.amounts != UNSTATED
 
     def part(self, rows: np.ndarray) -> "Mixtures":
         return Mixtures(**{name: getattr(self, name)[rows] for name in type(self).model_fields})

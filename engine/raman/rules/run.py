@@ -1,5 +1,7 @@
 """A run of the `rules` method: each rule with its counts, in numbers and in words."""
 
+from collections.abc import Iterable
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -29,7 +31,30 @@ class Counts(Stored, tag="rule-counts"):
 
     @property
     def cells(self) -> tuple[int, ...]:
-        return tuple(self.model_dump().values())
+        return self.true_positives, self.false_negatives, self.false_positives, self.true_negatives
+
+    @classmethod
+    def pooled(cls, counts: Iterable["Counts"]) -> "Counts":
+        sums = map(sum, zip(*(each.cells for each in counts), strict=True))
+        return cls(**dict(zip(cls.model_fields, sums, strict=True)))
+
+    @property
+    def right(self) -> int:
+        return self.true_positives + self.true_negatives
+
+    @property
+    def total(self) -> int:
+        return sum(self.cells)
+
+    @property
+    def balanced_accuracy(self) -> float:
+        sides = (self.true_positives, self.false_negatives), (self.true_negatives, self.false_positives)
+        return fmean(right / (right + wrong) for right, wrong in sides if right + wrong)
+
+    def as_dict(self, name: str) -> dict[str, Any]:
+        """The rows of the confusion are the truth: absent, then present."""
+        confusion = [[self.true_negatives, self.false_positives], [self.false_negatives, self.true_positives]]
+        return {f"{name}_accuracy": self.right / self.total, f"{name}_confusion": confusion}
 
 
 class RuleScore(Stored, tag="rule-score"):
@@ -67,36 +92,18 @@ class RulesRun(Run, tag="rules-run"):
             | score.model_dump()
             for rule, score in zip(self.model.rules, self.scores, strict=True)
         }
-        synthetic = _pooled([score.synthetic for score in self.scores])
-        details = {
-            "rules": rules,
-            "synthetic_accuracy": _accuracy(synthetic),
-            "synthetic_confusion": _square(synthetic),
-        }
-        if measured := [score.measured for score in self.scores if score.measured]:
-            found, missed, alarms, clear = pooled = _pooled(measured)
-            rates = [
-                right / (right + wrong)
-                for right, wrong in ((found, missed), (clear, alarms))
-                if right + wrong
-            ]
-            details |= {"measured_accuracy": _accuracy(pooled), "measured_confusion": _square(pooled)}
+        details = {"rules": rules} | Counts.pooled(score.synthetic for score in self.scores).as_dict(
+            "synthetic"
+        )
+        if counts := [score.measured for score in self.scores if score.measured]:
+            measured = Counts.pooled(counts)
+            details |= measured.as_dict("measured")
             if not self.edited:
-                details |= {"accuracy": _accuracy(pooled), "balanced_accuracy": sum(rates) / len(rates)}
+                details |= {
+                    "accuracy": measured.right / measured.total,
+                    "balanced_accuracy": measured.balanced_accuracy,
+                }
         return details
-
-
-def _pooled(counts: list[Counts]) -> list[int]:
-    return np.sum([each.cells for each in counts], axis=0).tolist()
-
-
-def _accuracy(cells: list[int]) -> float:
-    return (cells[0] + cells[3]) / sum(cells)
-
-
-def _square(cells: list[int]) -> list[list[int]]:
-    """Rows are the truth: absent, then present."""
-    return [cells[:1:-1], cells[1::-1]]
 
 
 def limit_text(limit: float | None) -> str:
@@ -106,10 +113,10 @@ def limit_text(limit: float | None) -> str:
 def put_in_words(run: RulesRun) -> RulesRun:
     """The run with its headline, validation, findings and chosen bands made from its scores."""
     model, scores = run.model, run.scores
-    synthetic = _pooled([score.synthetic for score in scores])
-    made = sum(scores[0].synthetic.cells)
+    synthetic = Counts.pooled(score.synthetic for score in scores)
+    made = scores[0].synthetic.total
     headline = (
-        f"{counted(len(scores), 'rule')}, right on {synthetic[0] + synthetic[3]:,} of {sum(synthetic):,} decisions in "
+        f"{counted(len(scores), 'rule')}, right on {synthetic.right:,} of {synthetic.total:,} decisions in "
         f"{made:,} synthetic mixtures. They have not been tested on measured mixtures."
     )
     validation = (
@@ -165,7 +172,7 @@ def put_in_words(run: RulesRun) -> RulesRun:
 def _measured_words(
     run: RulesRun, measured: Mixtures, answers: np.ndarray, groups: np.ndarray
 ) -> tuple[str, Finding]:
-    stated = measured.amounts != -1
+    stated = measured.stated
     hits = (answers == measured.present)[stated]
     interval = share_interval(hits, np.broadcast_to(groups[:, None], stated.shape)[stated])
     mixtures = counted(len(answers), "measured mixture")

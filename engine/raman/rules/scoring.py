@@ -63,7 +63,7 @@ def settle(
 ) -> Rule:
     """The rule with its spread, and with the threshold that costs least on `sets` unless one is given."""
     index, weights = model.classes.index(rule.component), rule.weights(model.rows.axis)
-    sets = [each.part(each.amounts[:, index] != -1) if (each.amounts == -1).any() else each for each in sets]
+    sets = [each if each.stated.all() else each.part(each.stated[:, index]) for each in sets]
     values = [each.spectra @ weights.astype(each.spectra.dtype) for each in sets]
     spread = float(values[0][np.abs(sets[0].amounts[:, index]) < 1e-9].std())
     if threshold is None and not model.on_raw_spectra:
@@ -106,7 +106,7 @@ def with_scores(run: RulesRun, testing: Mixtures) -> RulesRun:
         if (
             measured is not None
             and run.measured_answers is not None
-            and (stated := measured.amounts[:, index] != -1).any()
+            and (stated := measured.stated[:, index]).any()
         ):
             errors = (measured.fitted - measured.amounts)[stated, index]
             score = score.replace(
