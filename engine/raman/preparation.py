@@ -116,7 +116,7 @@ def _normalise(X: np.ndarray, how: Normalising) -> np.ndarray:
     return X / np.where(size > 0, size, 1)[:, None]
 
 
-# Plainest first. All but the first ignore the exposure.
+# Plainest first. All but the last two ignore the exposure.
 _RECIPES: tuple[dict[str, object], ...] = (
     {"normalise": "snv"},
     {"normalise": "length"},

@@ -60,6 +60,11 @@ def is_monotonic(axis: np.ndarray) -> bool:
     return bool((steps > 0).all() or (steps < 0).all())
 
 
+def orderliness(axis: np.ndarray) -> float:
+    """1 if every step goes the same way, and near 0 for noise."""
+    return float(abs(np.sign(np.diff(axis)).mean()))
+
+
 def check_size(spectra: int, points: int) -> None:
     refuse_oversize(spectra, points, most=MAX_VALUES)
 
@@ -77,7 +82,7 @@ def to_samples(path: Path, blocks: Sequence[Block], options: ReadOptions) -> lis
         unit, unit_notes = _unit(block, axis, options, laser)
         shifts = axis if unit == SHIFT else None
         if unit == NANOMETRE and laser and axis[0] > 0:
-            shifts = 1e7 / laser - 1e7 / axis
+            shifts = _as_shifts(axis, laser)
             notes += (f"The axis in nm was converted to Raman shift for a laser of {laser:g} nm.",)
         exposures = list(block.exposures) * len(values) if len(block.exposures) == 1 else block.exposures
         for row, intensities in enumerate(values):
@@ -136,11 +141,15 @@ def _ascending(block: Block) -> tuple[np.ndarray, np.ndarray, bool, tuple[str, .
     return points, np.add.reduceat(values[:, order], starts, axis=1) / counts, descending, (note,)
 
 
+def _as_shifts(nanometres: np.ndarray, laser: float) -> np.ndarray:
+    return 1e7 / laser - 1e7 / nanometres
+
+
 def _suits_wavelengths(axis: np.ndarray, laser: float) -> bool:
     """Whether, read as nm, it starts and ends where Raman spectra do, with a spectrometer's spacing."""
     if axis[0] <= 0:
         return False
-    first, last = 1e7 / laser - 1e7 / axis[[0, -1]]
+    first, last = _as_shifts(axis[[0, -1]], laser)
     return -1000 < first < 1000 and last < 5000 and np.median(np.diff(axis)) < 0.5
 
 

@@ -3,8 +3,9 @@
 import csv
 import re
 import struct
-from importlib import import_module
+from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
@@ -13,12 +14,14 @@ from ...base.errors import InputError
 from ...data.dataset import ReadOptions, Sample
 from ...data.spectrum import SHIFT
 from ...data.text import parse_grid, read_head, table_head
-from .block import DAMAGED, MIN_POINTS, is_counting, to_samples, unit_in
+from .block import DAMAGED, MIN_POINTS, Block, is_counting, orderliness, to_samples, unit_in
 from .header import vendor_of
 from .in_rows import shift_headings
 from .spc import BIG_ENDIAN, NEW, OLD
 from .text import read_table
 
+_Format = Literal["jcamp", "labspec", "opus", "spc", "wdf"]
+_FIRST_BYTES: dict[bytes, _Format] = {b"WDF1": "wdf", b"\n\n\xfe\xfe": "opus"}
 _NOT_READ = {
     ".spa": "Thermo OMNIC",
     ".spg": "Thermo OMNIC",
@@ -59,7 +62,7 @@ def read_spectra(path: Path, options: ReadOptions) -> list[Sample]:
         return to_samples(path, read_table(path), options)
     try:
         with np.errstate(all="ignore"):
-            blocks = getattr(import_module(f"{__package__}.{name}"), f"read_{name}")(path)
+            blocks = _reader(name)(path)
     except InputError:
         raise
     except (*_PARSING_ERRORS, OSError) as error:
@@ -77,8 +80,23 @@ def recognise(path: Path) -> float:
     return max(_headed_by_shifts(lines), _shifts_down_the_side(lines[:-1]))
 
 
-def _own_format(path: Path, head: str) -> str | None:
-    """The name of the module that reads it."""
+def _reader(name: _Format) -> Callable[[Path], list[Block]]:
+    """Imported only now, since most rest on a library of their own."""
+    match name:
+        case "jcamp":
+            from .jcamp import read_jcamp as read
+        case "labspec":
+            from .labspec import read_labspec as read
+        case "opus":
+            from .opus import read_opus as read
+        case "spc":
+            from .spc import read_spc as read
+        case "wdf":
+            from .wdf import read_wdf as read
+    return read
+
+
+def _own_format(path: Path, head: str) -> _Format | None:
     if "<LSX_Data" in head:
         return "labspec"
     if re.search(r"^\s*##\s*(JCAMP[- _]?DX|XYDATA|XYPOINTS)\s*=", head, re.MULTILINE | re.IGNORECASE):
@@ -90,7 +108,7 @@ def _own_format(path: Path, head: str) -> str | None:
         return None
     if path.suffix.lower() == ".spc" and len(start) == 4 and start[1] in (NEW, BIG_ENDIAN, OLD):
         return "spc"
-    return {b"WDF1": "wdf", b"\n\n\xfe\xfe": "opus"}.get(start)
+    return _FIRST_BYTES.get(start)
 
 
 def _could_be_shifts(axis: np.ndarray) -> bool:
@@ -124,7 +142,7 @@ def _shifts_down_the_side(lines: list[str]) -> float:
     ordered = [
         axis
         for axis in (column[np.isfinite(column)] for column in grid.numbers(columns).T)
-        if len(axis) >= 3 and np.ptp(axis) and abs(np.sign(np.diff(axis)).mean()) > 0.9
+        if len(axis) >= 3 and np.ptp(axis) and orderliness(axis) > 0.9
     ]
     if units and (ordered or SHIFT in units):
         return 0.9 if SHIFT in units else 0.7

@@ -10,7 +10,7 @@ from ...base.errors import InputError
 from ...data.columns import GROUP_NAMES, LABEL_NAMES, SAMPLE_NAMES, column_key, find_column
 from ...data.spectrum import NANOMETRE, PIXEL, SHIFT
 from ...data.text import Grid, is_missing, parse_number
-from .block import MIN_POINTS, Block, is_monotonic, unit_in
+from .block import MIN_POINTS, Block, is_monotonic, orderliness, unit_in
 from .in_rows import exposures_in, positions_in
 
 # Best first. Instruments write several versions of each spectrum, and only one of them is wanted.
@@ -36,7 +36,7 @@ def spectra_in_columns(grid: Grid) -> list[Block]:
     axis = _axis(grid, axes[0], first)
     known = axis[np.isfinite(axis)]
     if len(known) >= MIN_POINTS:
-        order = abs(np.sign(np.diff(known)).mean())
+        order = orderliness(known)
         repeats = len(np.unique(known)) < 0.75 * len(known)
         keyed = any(len(set(grid.column(at))) == 1 for at in rest if at < axes[0])
         if repeats or keyed or (order > 0.7 and len(_restarts(known))):

@@ -9,7 +9,7 @@ from ...base.errors import InputError
 from ...data.columns import SAMPLE_NAMES, column_key, find_column, narrowed
 from ...data.spectrum import PIXEL
 from ...data.text import Grid, parse_number
-from .block import MIN_POINTS, Block, is_counting, is_monotonic, unit_in
+from .block import MIN_POINTS, Block, is_counting, is_monotonic, orderliness, unit_in
 from .header import Header
 
 _SHIFT_HEADING = re.compile(
@@ -70,7 +70,7 @@ def shift_headings(cells: Sequence[str], decimal: str | None = None) -> tuple[li
         steps = np.diff(axis[:6])
         if not 0.05 < steps[0] / (steps[1:].mean() or 1) < 20:
             places, axis = places[1:], axis[1:]
-    in_order = len(axis) >= MIN_POINTS and abs(np.sign(np.diff(axis)).mean()) >= 0.98
+    in_order = len(axis) >= MIN_POINTS and orderliness(axis) >= 0.98
     return (places, axis) if in_order and 2 * len(places) > len(cells) else ([], np.empty(0))
 
 
