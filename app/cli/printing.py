@@ -14,6 +14,7 @@ from .terminal import show, show_table
 
 _MOST_FEATURES = 20
 _MOST_ROWS = 40
+_MOST_FILES_WITH_NOTES = 20
 
 
 def show_run(run: Run) -> None:
@@ -58,7 +59,7 @@ def show_contents(entries: Sequence[dict[str, Any]]) -> None:
         )
         if entry["samples"] > 1 and entry["labels"]:
             show("  labels: " + listed([f"{label} ({number})" for label, number in entry["labels"].items()]))
-        if len(entries) <= _MOST_FEATURES:
+        if len(entries) <= _MOST_FILES_WITH_NOTES:
             for note in entry["notes"]:
                 show(f"  note: {note}")
 

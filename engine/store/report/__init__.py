@@ -12,13 +12,16 @@ from .contents import outline
 
 def write_report(subject: Run | Comparison | Batch, path: str | Path) -> None:
     """The ending picks the format: .pdf, or .html for one self-contained page."""
-    match Path(path).suffix.casefold():
-        case ".pdf":
-            from .as_pdf import render
-        case ".html" | ".htm":
-            from .as_html import render
-        case _:
-            raise InputError(f"The report cannot be {Path(path).name}: it should end in .pdf or .html.")
+    check_report_name(Path(path))
+    if Path(path).suffix.casefold() == ".pdf":
+        from .as_pdf import render
+    else:
+        from .as_html import render
     content = render(outline(subject))
     with replacing(path) as draft:
         draft.write_bytes(content)
+
+
+def check_report_name(path: Path) -> None:
+    if path.suffix.casefold() not in (".pdf", ".html", ".htm"):
+        raise InputError(f"The report cannot be {path.name}: it should end in .pdf or .html.")
