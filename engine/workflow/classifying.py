@@ -1,8 +1,10 @@
 """Giving new files a verdict."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from ..base.monitor import Monitor
 from ..base.settings import Value
@@ -13,7 +15,7 @@ from ..results.model import Model
 from ..results.verdict import Verdict
 from .loading import gather, with_answers
 from .provenance import file_hashes, versions
-from .reading import WrongKindError
+from .reading import Reading, WrongKindError
 from .sources import Paths, as_paths
 
 _UNITS = {"rate": " Hz", "laser": " nm"}
@@ -32,6 +34,13 @@ class Judged:
         return self.batch.verdicts
 
 
+class _Entry(NamedTuple):
+    path: Path  # as the user knows it
+    place: int  # of its first file, among those read
+    verdict: Verdict
+    sample: Sample | None
+
+
 def classify(
     model: Model,
     paths: Paths,
@@ -46,53 +55,55 @@ def classify(
     options, assumed = _with_training_answers(with_answers(options, answers), model)
     reading, judging = (monitor or Monitor()).split(1, 2)
     dataset, readings = gather(sources, options, threads, reading, model)
+    entries = [*_judged_entries(model, dataset, readings, threads, judging), *_failed_entries(readings)]
+    entries = _in_given_order(entries, sources)
+    unreadable = tuple(
+        LeftOut(name=each.found.name, reason=str(each.error))
+        for each in readings
+        if each.error and not isinstance(each.error, WrongKindError)
+    )
+    batch = Batch(
+        card=model.card,
+        classes=model.classes,
+        verdicts=tuple(entry.verdict for entry in entries),
+        given=datetime.now(UTC).isoformat(timespec="seconds"),
+        notes=(*assumed, *dataset.notes),
+        file_hashes=file_hashes(dataset, judging),
+        versions=versions(),
+    )
+    return Judged(batch, tuple(entry.sample for entry in entries), replace(dataset, unreadable=unreadable))
+
+
+def _judged_entries(
+    model: Model, dataset: Dataset, readings: Sequence[Reading], jobs: int, monitor: Monitor
+) -> Iterator[_Entry]:
     shown = {each.found.path: each.found.shown for each in readings}
     shown |= {path.parent: known.parent for path, known in shown.items()}  # a scan goes by its folder
     place = {each.found.path: index for index, each in enumerate(readings)}
-    entries: list[tuple[Path, int, Verdict, Sample | None]] = []
-    for verdict, sample in zip(model.judge(dataset, threads, judging), dataset.samples, strict=True):
+    for verdict, sample in zip(model.judge(dataset, jobs, monitor), dataset.samples, strict=True):
         path = shown.get(sample.path, sample.path)
-        own = ("This is simulated data.",) * (sample.simulated and not model.card.simulated)
+        own = ["This is simulated data."] if sample.simulated and not model.card.simulated else []
         warnings = tuple(dict.fromkeys((*model.card.warnings, *own, *verdict.warnings)))
-        first = min(place.get(file, len(place)) for file in (sample.path, *sample.files))
         if warnings != verdict.warnings or str(path) != verdict.path:
             verdict = verdict.replace(path=str(path), warnings=warnings)
-        entries.append((path, first, verdict, sample))
-    unreadable = []
-    for index, each in enumerate(readings):
+        first = min(place.get(file, len(place)) for file in (sample.path, *sample.files))
+        yield _Entry(path, first, verdict, sample)
+
+
+def _failed_entries(readings: Sequence[Reading]) -> Iterator[_Entry]:
+    for place, each in enumerate(readings):
         if each.error:
-            name = "/".join(each.found.parts)
-            entries.append(
-                (
-                    each.found.shown,
-                    index,
-                    Verdict(path=str(each.found.shown), sample=name, reason=str(each.error)),
-                    None,
-                )
-            )
-            if not isinstance(each.error, WrongKindError):
-                unreadable.append(LeftOut(name=name, reason=str(each.error)))
+            verdict = Verdict(path=str(each.found.shown), sample=each.found.name, reason=str(each.error))
+            yield _Entry(each.found.shown, place, verdict, None)
+
+
+def _in_given_order(entries: Sequence[_Entry], sources: Sequence[Path]) -> list[_Entry]:
     rank = {source: index for index, source in enumerate(sources)}
     source_of = {
-        path: next((rank[p] for p in (path, *path.parents) if p in rank), len(rank))
-        for path in {e[0] for e in entries}
+        path: next((rank[above] for above in (path, *path.parents) if above in rank), len(rank))
+        for path in {entry.path for entry in entries}
     }
-    entries.sort(key=lambda entry: (source_of[entry[0]], entry[1]))
-    given = datetime.now(UTC).isoformat(timespec="seconds")
-    verdicts, notes = tuple(entry[2] for entry in entries), (*assumed, *dataset.notes)
-    return Judged(
-        batch=Batch(
-            card=model.card,
-            classes=model.classes,
-            verdicts=verdicts,
-            given=given,
-            notes=notes,
-            file_hashes=file_hashes(dataset, judging),
-            versions=versions(),
-        ),
-        samples=tuple(entry[3] for entry in entries),
-        dataset=replace(dataset, unreadable=tuple(unreadable)),
-    )
+    return sorted(entries, key=lambda entry: (source_of[entry.path], entry.place))
 
 
 def _with_training_answers(options: ReadOptions, model: Model) -> tuple[ReadOptions, list[str]]:

@@ -56,7 +56,7 @@ def apply_file_lists(
 
 def _sheet_path(found: Found, sheet: LabelSheet) -> str:
     path, folder = found.path.absolute(), sheet.path.absolute().parent
-    return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else "/".join(found.parts)
+    return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else found.name
 
 
 def apply_sample_lists(

@@ -106,7 +106,7 @@ def gather(
         samples=tuple(samples),
         sources=tuple(sources),
         options=options,
-        unreadable=tuple(LeftOut(name="/".join(each.found.parts), reason=str(each.error)) for each in failed),
+        unreadable=tuple(LeftOut(name=each.found.name, reason=str(each.error)) for each in failed),
         notes=(*notes, *sheet_notes, *own_notes),
         stamps=stamps,
         question=next((each.error for each in failed if isinstance(each.error, NeedsAnswerError)), None),
@@ -131,7 +131,7 @@ def _name_samples(readings: Sequence[Reading], cells: dict[Path, dict[str, str]]
     taken: Counter[str] = Counter()
     samples = []
     for reading in readings:
-        file_name, row = "/".join(reading.found.parts), cells.get(reading.found.path)
+        file_name, row = reading.found.name, cells.get(reading.found.path)
         for sample in reading.samples:
             name = sample.name if alone and sample.name else ": ".join(filter(None, (file_name, sample.name)))
             taken[name] += 1

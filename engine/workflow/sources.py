@@ -45,6 +45,10 @@ class Found:
     simulated: bool = False
 
     @property
+    def name(self) -> str:
+        return "/".join(self.parts)
+
+    @property
     def is_label_sheet(self) -> bool:
         return _SHEET.fullmatch(self.path.name.casefold()) is not None
 
