@@ -71,9 +71,7 @@ class Kind(ABC):
     noun: str  # one sample: "recording"
     group_noun: str  # one group: "person"
     origin_meaning = "source file"  # what `Sample.origin` stands for, to follow "grouped by"
-    read_settings: type[Settings] = (
-        Settings  # `--set` keys for reading and judging, in `ReadOptions.settings`
-    )
+    read_settings: type[Settings] = Settings  # for reading and judging, in `ReadOptions.settings`
     lasting_read_settings: tuple[str, ...] = ()  # those of them that a model assumes for new files
     label_suffixes: tuple[str, ...] = ()  # of `--labels` files that its reader applies itself
     train_settings: type[Settings] = Settings  # with a field `features` if it has several feature sets

@@ -41,7 +41,8 @@ def show_json(value: Any, indent: int | None = 2) -> None:
 
 
 def show_table(table: Table, header: bool = True) -> None:
-    rows = [[_cell(cell) for cell in row] for row in (*[table.columns] * header, *table.rows)]
+    shown = [table.columns, *table.rows] if header else table.rows
+    rows = [[_cell(cell) for cell in row] for row in shown]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     show("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
 

@@ -95,7 +95,7 @@ class Dataset:
     question: NeedsAnswerError | None = None  # an answer would make some of the unreadable files readable
     stamps: Mapping[Path, tuple[int, int]] = field(
         default_factory=dict
-    )  # size and time of each file when read
+    )  # each file's size and time when read
 
     @property
     def simulated(self) -> bool:

@@ -87,7 +87,9 @@ class EegModel(ClassModel, tag="eeg-model"):
 
     def _cautions(self, sample: Sample, verdict: Verdict, hides_seizure: bool) -> tuple[str, ...]:
         """What a verdict on a whole recording does not cover."""
-        cautions = [f"A part of {sample.name} looks like a seizure. Set 'scan' to see where."] * hides_seizure
+        cautions = []
+        if hides_seizure:
+            cautions.append(f"A part of {sample.name} looks like a seizure. Set 'scan' to see where.")
         windows = len(self.windows.window_starts(sample.content))
         used = 1 if verdict.row_probabilities is None else len(verdict.row_probabilities)
         if used < windows:

@@ -187,10 +187,8 @@ def map_image(samples: Sequence[Sample], low: float, high: float) -> MapImage:
     steps = np.array([_grid_step(column) for column in places.T])
     steps[steps == 0] = steps.max() or 1.0
     columns, rows = np.round((places - places.min(axis=0)) / steps).astype(np.intp).T
-    image, sample_at = (
-        np.full((rows.max() + 1, columns.max() + 1), np.nan),
-        np.full((rows.max() + 1, columns.max() + 1), -1),
-    )
+    shape = rows.max() + 1, columns.max() + 1
+    image, sample_at = np.full(shape, np.nan), np.full(shape, -1)
     image[rows, columns], sample_at[rows, columns] = means, np.arange(len(samples))
     if not np.isfinite(means).any():
         raise InputError("The map has no values in this band.")

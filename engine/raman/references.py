@@ -26,9 +26,7 @@ class References(Stored, tag="raman-references"):
     floors: np.ndarray  # those levels, which are mostly the detector's offset
     repeats: tuple[int, ...]
     noise: np.ndarray  # the standard deviation at each point of one measured spectrum
-    variations: tuple[
-        np.ndarray, ...
-    ]  # for each component, the ways its repeats differ beyond noise and gain
+    variations: tuple[np.ndarray, ...]  # the ways each component's repeats differ beyond noise and gain
     gain_spread: float = 0.0
     exposure: float | None = None  # seconds
     solvent: int | None = None  # the component that all the others are dissolved in

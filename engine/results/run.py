@@ -67,9 +67,8 @@ class Run(Stored, tag="run"):
     frequency: np.ndarray | None = None  # for each feature, the share of outer folds that chose it
     parameters: dict[str, Value] = {}  # noqa: RUF012
     search_score: float | None = None
-    curves: tuple[
-        Curve, ...
-    ] = ()  # named "Fold 1", ... and FINAL_CURVE, perhaps with " · " and a search's name
+    # Named "Fold 1", ... and FINAL_CURVE, perhaps with " · " and a search's name.
+    curves: tuple[Curve, ...] = ()
     learning_curve: LearningCurve | None = None
     permutation_test: PermutationTest | None = None
     findings: tuple[Finding, ...] = ()
@@ -101,8 +100,9 @@ class Run(Stored, tag="run"):
     def features_sentence(self) -> str:
         total, listed = len(self.features.names), len(self.selected)
         share = "all" if self.feature_count == total else f"{self.feature_count:,} of"
-        leading = f", above all {'these ' + format(listed, ',') if listed > 1 else 'this one'}"
-        return f"The model uses {share} {counted(total, 'feature')}{leading * (listed < self.feature_count)}."
+        those = f"these {listed:,}" if listed > 1 else "this one"
+        leading = f", above all {those}" if listed < self.feature_count else ""
+        return f"The model uses {share} {counted(total, 'feature')}{leading}."
 
     def details(self) -> dict[str, Any]:
         """What a subclass adds to, or changes in, the JSON form."""

@@ -42,11 +42,8 @@ def _file_classes(samples: Sequence[Sample]) -> dict[Path, str]:
     folded = set(map(fold_text, names.values()))
     words = {re.sub(r"[\W\d_]|copy", "", name) for name in folded}
     differ = len(words) == len(folded) or all(map(_NUMBERED_CLASS.match, words))
-    return (
-        names
-        if len(folded) > 1 < min(sizes.values()) and differ and all(map(could_name_class, folded))
-        else {}
-    )
+    several = len(folded) > 1 and min(sizes.values()) > 1
+    return names if several and differ and all(map(could_name_class, folded)) else {}
 
 
 def _without_label_feature(samples: Sequence[Sample]) -> tuple[Sample, ...]:

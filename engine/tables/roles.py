@@ -55,34 +55,10 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
     flags = (
         set() if raw.text_is_annotation else {name for name in text if _holds_flags(raw.cells(place[name]))}
     )
-    aside = dict.fromkeys((name for name in text if name not in flags), TEXT)
-    for name in suspects + [name for name in names if _ID_NAME.search(name) and name not in kept]:
-        counter = find_column([name], _COUNTERS) or _ID_NAME.search(name)
-        if find_column([name], _SURE_ROLES) or (counter and _is_whole(raw.cells(place[name]))):
-            aside.setdefault(name, IDENTIFIER)
-    for name in (name for name in names if name not in kept):
-        if _DATE_NAME.search(name):
-            aside[name] = DATE
-        elif _NUMBER_NAME.search(name) and _is_serial(raw.cells(place[name])):
-            aside.setdefault(name, IDENTIFIER)
-    if not raw.names[0] and names[0] not in kept:
-        aside.setdefault(names[0], IDENTIFIER)
+    aside = _set_aside(raw, place, suspects, flags, kept)
     aside |= dict.fromkeys(_named(names, settings.leave_out, "leave_out"), BY_USER)
 
-    label = _chosen(names, options.label, "label") or raw.label
-    notes = list(raw.notes)
-    if not label and not options.label:
-        # Beside a column of classes, "label" may be what is written on the tube.
-        named = [name for name in suspects if find_column([name], LABEL_NAMES)]
-        repeating = [name for name in named if named[1:] and holds_classes(raw.cells(place[name]))]
-        label = find_column(repeating or named, LABEL_NAMES)
-    guessed = not (label or options.label or options.labels)
-    if guessed:
-        ungrouped = [name for name in text if not find_column([name], (*GROUP_NAMES, *BATCH_NAMES))]
-        choices = {name: raw.cells(place[name]) for name in ungrouped}
-        choices |= {name: raw.cells(place[name]) for name in suspects if find_column([name], _LIKELY_LABELS)}
-        choices.pop(options.group or "", None)
-        label = likely_label(choices, any_will_do=False)
+    label, guessed = _find_label(raw, place, suspects, options)
     if options.group and options.group.casefold() != "none":
         group = _chosen(names, options.group, "group")
     else:
@@ -108,6 +84,7 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
         raise InputError(f"It has {len(values):,} rows of samples; the limit is {MAX_ROWS:,}.")
 
     left_out = {name: aside[name] for name in names if name in aside and name not in (sample, label, group)}
+    notes = list(raw.notes)
     if left_out:
         notes.append(
             f"Not used as features: {listed([f'{name} ({why})' for name, why in left_out.items()])}."
@@ -129,6 +106,49 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
     )
     in_order = {name: cells[name] for name in names if name in cells}
     return Matrix(tuple(features), values, in_order, reading, raw.comments, tuple(notes))
+
+
+def _set_aside(
+    raw: RawTable, place: Mapping[str, int], suspects: list[str], flags: set[str], kept: set[str]
+) -> dict[str, str]:
+    """The columns that are no measurements, each with the reason."""
+    names = list(place)
+    text = [names[at] for at in raw.text_columns]
+    aside = dict.fromkeys((name for name in text if name not in flags), TEXT)
+    for name in suspects + [name for name in names if _ID_NAME.search(name) and name not in kept]:
+        counter = find_column([name], _COUNTERS) or _ID_NAME.search(name)
+        if find_column([name], _SURE_ROLES) or (counter and _is_whole(raw.cells(place[name]))):
+            aside.setdefault(name, IDENTIFIER)
+    for name in (name for name in names if name not in kept):
+        if _DATE_NAME.search(name):
+            aside[name] = DATE
+        elif _NUMBER_NAME.search(name) and _is_serial(raw.cells(place[name])):
+            aside.setdefault(name, IDENTIFIER)
+    if not raw.names[0] and names[0] not in kept:
+        aside.setdefault(names[0], IDENTIFIER)
+    return aside
+
+
+def _find_label(
+    raw: RawTable, place: Mapping[str, int], suspects: list[str], options: ReadOptions
+) -> tuple[str | None, bool]:
+    """The column of classes, and whether nothing named it, so that it had to be guessed."""
+    names = list(place)
+    text = [names[at] for at in raw.text_columns]
+    label = _chosen(names, options.label, "label") or raw.label
+    if not label and not options.label:
+        # Beside a column of classes, "label" may be what is written on the tube.
+        named = [name for name in suspects if find_column([name], LABEL_NAMES)]
+        repeating = [name for name in named if named[1:] and holds_classes(raw.cells(place[name]))]
+        label = find_column(repeating or named, LABEL_NAMES)
+    guessed = not (label or options.label or options.labels)
+    if guessed:
+        ungrouped = [name for name in text if not find_column([name], (*GROUP_NAMES, *BATCH_NAMES))]
+        choices = {name: raw.cells(place[name]) for name in ungrouped}
+        choices |= {name: raw.cells(place[name]) for name in suspects if find_column([name], _LIKELY_LABELS)}
+        choices.pop(options.group or "", None)
+        label = likely_label(choices, any_will_do=False)
+    return label, guessed
 
 
 def likely_label(columns: Mapping[str, Sequence[str]], any_will_do: bool) -> str | None:

@@ -119,7 +119,7 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
         if self.pairs == ("",):
             return f"It has no measured {self.parameters[0]}, only {', '.join(scan.parameters[:6])}."
         names = [f"{self.pairs[at]} {self.parameters[at]}".strip() for at in missing[:5]]
-        shown = ", ".join(names) + (", ..." if missing[5:] else "")
+        shown = ", ".join(names) + (", ..." if len(missing) > 5 else "")
         return f"It lacks {len(missing)} of the {len(self.pairs)} antenna pairs: {shown}."
 
     @property

@@ -13,8 +13,9 @@ _OVERSAMPLING = 4
 
 
 def describe_range(frequency: np.ndarray) -> str:
-    unit, size = next((u, s) for u, s in (("GHz", 1e9), ("MHz", 1e6), ("Hz", 0)) if frequency[-1] >= s)
-    low, high = (f"{value / (size or 1):.6g}" for value in (frequency[0], frequency[-1]))
+    top = frequency[-1]
+    unit, size = ("GHz", 1e9) if top >= 1e9 else ("MHz", 1e6) if top >= 1e6 else ("Hz", 1)
+    low, high = (f"{value / size:.6g}" for value in (frequency[0], frequency[-1]))
     return f"{low} to {high} {unit}" if len(frequency) > 1 else f"{low} {unit}"
 
 

@@ -145,7 +145,7 @@ def _axis(axes: list[np.ndarray], settings: TrainSettings) -> tuple[np.ndarray, 
 def _measures(features: str, has_phase: bool) -> tuple[str, ...]:
     of_phase = ("phase", "time")
     if features == "all":
-        return ("magnitude", "slope", *of_phase * has_phase)
+        return ("magnitude", "slope", *of_phase) if has_phase else ("magnitude", "slope")
     measures = tuple(features.split("+"))
     if not has_phase and set(measures) & set(of_phase):
         raise InputError(f"features cannot be {features!r}: not all sweeps have a phase. Use magnitude.")

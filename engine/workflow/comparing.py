@@ -68,10 +68,10 @@ def compare(
     contenders = tuple(
         _contender(own, None if name == leader else runs[leader]) for name, own in runs.items()
     )
-    first = runs[leader][0]
+    first, headline = runs[leader][0], " ".join(_verdict(leader, contenders))
     budget = request.settings.get("budget", DEFAULT_BUDGET)
     return Comparison(
-        headline=" ".join([*[SIMULATED] * dataset.simulated, *_verdict(leader, contenders)]),
+        headline=f"{SIMULATED} {headline}" if dataset.simulated else headline,
         validation=f"{first.validation} All methods had the same folds, and searches at most {budget} candidates. "
         f"Figures are the mean ± SD over {repeats} seeds. Differences get a sign-flip test over groups.",
         classes=first.classes,
@@ -102,7 +102,8 @@ def _requests(kind: str, methods: Sequence[str], request: Request) -> list[Reque
         )
         values = {"budget": DEFAULT_BUDGET, "learning_curve": False} | shared | request.settings
         keys = {*group.kind.model_fields, *group.method.model_fields, *group.run.model_fields}
-        keys -= set() if values.get("preset") in method.presets else {"preset"}
+        if values.get("preset") not in method.presets:
+            keys.discard("preset")
         requests.append(request.replace(method=name, settings={k: v for k, v in values.items() if k in keys}))
     return requests
 
@@ -173,5 +174,8 @@ def _verdict(leader: str, contenders: Sequence[Contender]) -> list[str]:
     sentences = [
         f"{leader} has the highest held-out balanced accuracy, {best.mean('balanced_accuracy'):.1%}."
     ]
-    sentences += [f"Its lead over {joined(close)} is within noise."] * bool(close)
-    return sentences + [f"It is clearly ahead of {joined(behind)}."] * bool(behind)
+    if close:
+        sentences.append(f"Its lead over {joined(close)} is within noise.")
+    if behind:
+        sentences.append(f"It is clearly ahead of {joined(behind)}.")
+    return sentences

@@ -88,7 +88,8 @@ def features(
     def lines() -> Iterator[list[Value]]:
         for index, values in zip(rows.sample_of, X, strict=True):
             sample = rows.samples[index]
-            yield [sample.name, class_of.get(sample.label or ""), *[sample.group] * grouped, *values.tolist()]
+            group = [sample.group] if grouped else []
+            yield [sample.name, class_of.get(sample.label or ""), *group, *values.tolist()]
 
-    columns = ["sample", "label", *["group"] * grouped, *prepared.extractor.features().names]
+    columns = ["sample", "label", *(["group"] if grouped else []), *prepared.extractor.features().names]
     return Table(columns, lines(), len(X)), left_out

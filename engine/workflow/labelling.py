@@ -32,13 +32,15 @@ def apply_file_lists(
         own = [listing for listing, used in zip(listings, sheets, strict=True) if used is sheet]
         files = [found for listing in own for found in listing.files]
         rows, unmatched = sheet.match([_sheet_path(found, sheet) for found in files], "file")
-        if not any(rows) and len(files) == 1 < len(unmatched):
+        if not any(rows) and len(files) == 1 and len(unmatched) > 1:
             sheet.lists_files = False  # a table's samples are often named after their raw files
             continue
         if not any(rows):
+            hint = (
+                "" if "".join(unmatched[:3]).isascii() else " If these letters look wrong, save it as UTF-8."
+            )
             raise InputError(
-                f"None of the files listed in {sheet.path.name} was found: {listed(unmatched, 3)}."
-                + " If these letters look wrong, save it as UTF-8." * (not "".join(unmatched[:3]).isascii())
+                f"None of the files listed in {sheet.path.name} was found: {listed(unmatched, 3)}.{hint}"
             )
         governed.update(found.path for found in files)
         cells.update((found.path, row) for found, row in zip(files, rows, strict=True) if row)

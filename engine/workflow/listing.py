@@ -46,9 +46,8 @@ def list_sources(
             failures.append(Reading(Found(source, (str(source),), source), error=error))
             continue
         if len(sources) > 1:
-            files = [
-                replace(found, parts=prefix + found.parts[not is_collection(source) :]) for found in files
-            ]
+            own_name = 0 if is_collection(source) else 1  # which the prefix of a lone file ends in
+            files = [replace(found, parts=prefix + found.parts[own_name:]) for found in files]
         listings.append(Listing(source, files, sheet))
     return listings, failures
 

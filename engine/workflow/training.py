@@ -144,9 +144,8 @@ def _validate(dataset: Dataset, kind: Kind, plan: Plan, monitor: Monitor) -> Run
 
 def _gaps_note(X: np.ndarray) -> list[str]:
     gaps = X.size - int(np.isfinite(X).sum())
-    return [
-        f"{counted(gaps, 'missing or infinite value')} took the feature's median in the training data."
-    ] * (gaps > 0)
+    note = f"{counted(gaps, 'missing or infinite value')} took the feature's median in the training data."
+    return [note] if gaps else []
 
 
 def _with_held_out(run: Run, posed: Posed, folds: np.ndarray, outcomes: list[Outcome]) -> Run:

@@ -68,8 +68,6 @@ class FolderWatch:
                 size, modified = stamp(path)
                 if size:
                     stamps.setdefault(unit, set()).add((path, size, modified))
-        except (InputError, OSError):
-            return {
-                path: state for path, (state, _) in self._since.items()
-            }  # in mid-rename or offline: look again later
+        except (InputError, OSError):  # in mid-rename or offline: look again later
+            return {path: state for path, (state, _) in self._since.items()}
         return {path: frozenset(state) for path, state in stamps.items()}

@@ -86,7 +86,7 @@ class AlphaReport:
         """Where the matrix comes from, and what it lacks."""
         matrix = self.matrix
         rows, columns = matrix.bits.shape
-        notes = [SIMULATED] * self.simulated
+        notes = [SIMULATED] if self.simulated else []
         notes.append(
             f"The background is {matrix.background.source}: {columns} clean seconds between "
             f"{matrix.times[0]:.0f} and {matrix.times[-1] + 1:.0f} s, with "

@@ -76,7 +76,8 @@ def _auto_answers(
     assert held is not None
     extracting, fitting = monitor.split(1, 3)
     rows = extract_rows(extractor, samples, plan.jobs, extracting)
-    for sample, reason in rows.refused:
+    if rows.refused:
+        sample, reason = rows.refused[0]
         raise InputError(f"it cannot use {sample.name}. {reason}")
     problem = Problem(
         rows=rows,

@@ -133,4 +133,4 @@ def _within(events: Sequence[Event], duration: float) -> tuple[tuple[Event, ...]
         if end >= start:
             kept.append(event.replace(onset=start, duration=end - start))
     note = f"{counted(changed, 'event')} lay outside the recording or ran past its end; only what lies inside was kept."
-    return tuple(kept), [note] * (changed > 0)
+    return tuple(kept), [note] if changed else []

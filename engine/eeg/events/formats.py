@@ -133,9 +133,8 @@ def _seconds(sheet: Sheet, names: Sequence[str]) -> tuple[list[float] | None, bo
 
 
 def _read_event_sheet(sheet: Sheet, default_label: str) -> EventFile:
-    (onsets, is_clock), (durations, _), (ends, _) = (
-        _seconds(sheet, each) for each in (_ONSET, _DURATION, _END)
-    )
+    onsets, is_clock = _seconds(sheet, _ONSET)
+    durations, ends = _seconds(sheet, _DURATION)[0], _seconds(sheet, _END)[0]
     if onsets is None:
         raise InputError("It needs a column 'onset' or 'start', in seconds from the start of the recording.")
     unread = [name for name in sheet.columns if re.match(r"(?i)dur|len|end|stop|fin", name)]

@@ -56,7 +56,7 @@ def read_bci2000(path: Path, options: ReadOptions) -> Reading:
         Recording(channels, signals.duration, signals),
         () if is_long else _stimuli(header, layout, rate),
         Patient(details=[unquote(name) for name in values.get("SubjectName", [])[:1]]),
-        notes=(*layout.length_notes(), *[TRIGGERS_NOTE] * is_long),
+        notes=(*layout.length_notes(), *([TRIGGERS_NOTE] if is_long else [])),
     )
 
 

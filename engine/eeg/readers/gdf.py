@@ -43,10 +43,8 @@ def read_gdf(path: Path, options: ReadOptions) -> Reading:
             raise InputError("It does not start with a whole GDF header.")
         version = float(head[4:8])
         is_old = version < 1.9
-        (blocks,), (promised, above, below, count) = (
-            struct.unpack_from("<H", head, 184),
-            struct.unpack_from("<qIIH", head, 236),
-        )
+        (blocks,) = struct.unpack_from("<H", head, 184)
+        promised, above, below, count = struct.unpack_from("<qIIH", head, 236)
         header_bytes = _BLOCK * (count + 1 if is_old else max(blocks, count + 1))
         refuse_many_channels(count)
         table = file.read(header_bytes - _BLOCK)
@@ -90,10 +88,8 @@ def read_gdf(path: Path, options: ReadOptions) -> Reading:
         else ()
     )
     start = parsed_time(header_text(head[168:182]), "%Y%m%d%H%M%S") if is_old else _time(head[168:176])
-    born, words = (
-        None if is_old else _time(head[176:184]),
-        header_text(head[8 : 88 if is_old else 74]).split(),
-    )
+    born = None if is_old else _time(head[176:184])
+    words = header_text(head[8 : 88 if is_old else 74]).split()
     return Reading(
         Recording(channels, values.duration, values, start),
         events,

@@ -57,7 +57,7 @@ def read_nihon_kohden(path: Path, options: ReadOptions) -> Reading:
         raise InputError(
             "Most of its data lies in a newer kind of block, which cannot be read. Export it as EDF."
         )
-    notes = [PAUSES_NOTE] * (len(segments) > 1)
+    notes = [PAUSES_NOTE] if len(segments) > 1 else []
     if layout.records < segments[-1].records:
         notes += layout.length_notes(segments[-1].records)
         segments[-1] = segments[-1]._replace(records=layout.records)

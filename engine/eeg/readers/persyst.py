@@ -49,6 +49,7 @@ def read_persyst(path: Path, options: ReadOptions) -> Reading:
     lags = [
         (parse_number(time) or 0) - (parse_number(at) or 0) / rate for at, time in sections["sampletimes"]
     ]
+    paused = np.ptp(lags or [0]) > 2
     start = parsed_time(f"{patient.get('testdate')} {patient.get('testtime')}", *_TIME_FORMS)
     return Reading(
         Recording(channels, layout.records / rate, signals, start),
@@ -58,7 +59,7 @@ def read_persyst(path: Path, options: ReadOptions) -> Reading:
             [patient.get(key, "") for key in ("first", "middle", "medicalrecordn")],
             patient.get("birthdate", ""),
         ),
-        notes=(*layout.length_notes(), *[PAUSES_NOTE] * (np.ptp(lags or [0]) > 2).item()),
+        notes=(*layout.length_notes(), *([PAUSES_NOTE] if paused else [])),
     )
 
 

@@ -47,7 +47,7 @@ class RecordLayout:
 
     def length_notes(self, promised: int = 0) -> list[str]:
         """`promised` is the number of records that the header states, if it does."""
-        if 0 < promised != self.records:
+        if promised > 0 and promised != self.records:
             length = "is cut short" if self.records < promised else "is longer than its header says"
             return [f"The file {length}: {self.records:,} records were read, where {promised:,} are stated."]
         return (
@@ -81,10 +81,8 @@ class RecordLayout:
         step, parts = max(1, _BYTES_MAPPED // self.size), []
         with self.path.open("rb") as file:
             for first in range(0, self.records, step):
-                shape, start = (
-                    (min(step, self.records - first), self.size),
-                    self.header_bytes + first * self.size,
-                )
+                shape = min(step, self.records - first), self.size
+                start = self.header_bytes + first * self.size
                 skip = start % mmap.ALLOCATIONGRANULARITY
                 mapped = mmap.mmap(
                     file.fileno(), skip + shape[0] * self.size, access=mmap.ACCESS_READ, offset=start - skip

@@ -56,9 +56,8 @@ def random_amounts(references: References, count: int, trace: float, rng: np.ran
     shape = count, int(solutes.sum())
     held = rng.random(shape) < rng.uniform(min(0.3, 1 / shape[1]), 0.8, (count, 1))
     full = np.ones(count, bool) if references.solvent is None else rng.random(count) < 0.25
-    held[full & ~held.any(axis=1), :] |= np.eye(shape[1], dtype=bool)[
-        rng.integers(0, shape[1], (full & ~held.any(axis=1)).sum())
-    ]
+    empty = np.flatnonzero(full & ~held.any(axis=1))
+    held[empty, rng.integers(0, shape[1], len(empty))] = True
     own = held * np.exp(
         rng.uniform(np.log(trace), np.log(1 if references.solvent is None else _STRONGEST), shape)
     )

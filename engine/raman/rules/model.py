@@ -98,9 +98,8 @@ class RuleModel(Model, tag="rule-model"):
     preparation: Preparation
     references: References  # before preparation
     rules: tuple[Rule, ...] = ()
-    on_raw_spectra: bool = (
-        False  # as in the paper; otherwise rules read them without background, at a total of 1
-    )
+    # As in the paper; otherwise rules read them without background, at a total of 1.
+    on_raw_spectra: bool = False
     usual_misfit: float = 1.0  # in the training mixtures
     trace: float = 0.02
     refuses_halving: bool = False  # and doubling: a total that says either is not taken as measured

@@ -16,7 +16,7 @@ _INK, _GRID = HexColor("#5A6675"), HexColor("#E6EAF0")
 
 
 def draw(chart: Chart) -> Drawing:
-    lines = [Line([0, 1], [0, 1], GREY)] * chart.unit_square + list(chart.lines)
+    lines = [Line([0, 1], [0, 1], GREY), *chart.lines] if chart.unit_square else chart.lines
     plot: Any = LinePlot()
     plot.x, plot.y, plot.width, plot.height = 42, 30, WIDTH - 52, HEIGHT - 38
     plot.data = [_points(line) for line in lines]

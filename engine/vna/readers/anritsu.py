@@ -19,7 +19,7 @@ def anritsu_titles(names: Sequence[str], preamble: Sequence[str]) -> list[str]:
     traces = sorted({column[2] for column in columns if column}, key=natural_order)
     stated = next((match[1] for line in preamble if (match := _NAMES.match(line))), "")
     parameters = re.findall(r"[^\s,;]+", stated)
-    if len(parameters) != len(traces) > 1:
+    if len(traces) > 1 and len(parameters) != len(traces):
         raise InputError(
             f"It has {len(traces)} traces, but no !PARAMETER line that names each. Save it again, whole."
         )

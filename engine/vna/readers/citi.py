@@ -37,8 +37,7 @@ def read_citi(text: str, unnamed: str) -> Reading:
             raise InputError(
                 f"It announces {len(package.names)} traces but holds {len(package.blocks)}. It is cut short."
             )
-        known, traces = set(), {}
-        known.update(sweep.parameter for sweep in reading.sweeps)
+        known, traces = {sweep.parameter for sweep in reading.sweeps}, {}
         for (name, *notation), block in zip(package.names, package.blocks, strict=True):
             parameter = unnamed if name.upper() == "S" else find_parameter(name, whole=True)
             if parameter is None or parameter in known or parameter in traces:
