@@ -26,7 +26,7 @@ def write_table(table: Table, path: str | Path, monitor: Monitor | None = None) 
             _write_workbook(table.columns, rows, draft)
             return
         # Excel takes a CSV for UTF-8 only if it starts with a byte-order mark, which other readers may dislike.
-        known = [table.columns, *(table.rows if isinstance(table.rows, Sequence) else ())]
+        known = [table.columns, table.text, *(table.rows if isinstance(table.rows, Sequence) else ())]
         plain = suffix == ".tsv" or all(
             cell.isascii() for row in known for cell in row if isinstance(cell, str)
         )

@@ -93,7 +93,9 @@ class TableKind(Kind):
             for sample in samples
             for row in sample.content.rows
         )
-        return Table(["sample", "label", *group, *matrix.features], rows, len(matrix.values))
+        text = [sample.name + (sample.label or "") for sample in samples]
+        text += [cell for name in group for cell in matrix.text[name]]
+        return Table(["sample", "label", *group, *matrix.features], rows, len(matrix.values), text)
 
     def prepare(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
         extractor, notes = common_extractor(dataset.samples, monitor)

@@ -92,4 +92,5 @@ def features(
             yield [sample.name, class_of.get(sample.label or ""), *group, *values.tolist()]
 
     columns = ["sample", "label", *(["group"] if grouped else []), *prepared.extractor.features().names]
-    return Table(columns, lines(), len(X)), left_out
+    text = [*class_of.values(), *(sample.name + (sample.group or "") for sample in rows.samples)]
+    return Table(columns, lines(), len(X), text), left_out

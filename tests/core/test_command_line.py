@@ -140,3 +140,26 @@ def test_events_are_written_as_bids_has_them(run, tmp_path):
     header, (onset, duration, label) = map(str.split, out.read_text("utf-8-sig").splitlines())
     assert header == ["onset", "duration", "trial_type"]
     assert (float(onset), float(duration), label) == (1.5, 2, "seizure")
+
+
+@pytest.mark.parametrize("command", ["export", "features"])
+@pytest.mark.parametrize(("label", "encoding"), [("ill", "utf-8"), ("хворий", "utf-8-sig")])
+def test_a_csv_is_marked_for_excel_if_its_rows_hold_other_letters(tmp_path, command, label, encoding):
+    source, written = tmp_path / "table.csv", tmp_path / "written.csv"
+    rows = [f"s{at},{('well', label)[at % 2]},{at**2 / 7:.2f},{at % 3}.5\n" for at in range(8)]
+    source.write_text("sample,label,a,b\n" + "".join(rows), encoding="utf-8")
+    assert main([command, str(source), "--csv", str(written)]) == 0
+    assert written.read_bytes().startswith("sample,label,a,b\ns0,well,".encode(encoding))
+
+
+def test_settings_go_to_reading_or_to_training_and_held_out_answers_are_written(tmp_path, capsys):
+    source, written = tmp_path / "table.csv", tmp_path / "answers.csv"
+    rows = [f"s{at},{'ab'[at % 2]},{at % 2 + at / 50:.2f},{at % 3}.5\n" for at in range(12)]
+    source.write_text("sample,label,telling,idle\n" + "".join(rows), encoding="utf-8")
+    settings = ["--set", "leave_out=idle", "--set", "outer_folds=2"]
+    assert main(["train", str(source), "--method", "svm", *settings, "--csv", str(written), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["selected"] == ["telling"]
+    header, *answers = (line.split(",") for line in written.read_text(encoding="utf-8").splitlines())
+    assert header[:4] == ["sample", "class", "verdict", "fold"]
+    assert [row[:3] for row in answers] == [[f"s{at}", "ab"[at % 2], "ab"[at % 2]] for at in range(12)]
+    assert {row[3] for row in answers} == {"1", "2"}
