@@ -4,10 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..base.errors import InputError
-from .columns import (
-    fold_text,
-    fold_value,
-)
+from .columns import fold_text, fold_value
 from .groups import DIVISION, OCCASION, subject_id
 from .text import is_missing
 
