@@ -1,8 +1,10 @@
 """From a command's options to its data and its request."""
 
 from argparse import Namespace
+from pathlib import Path
 
 from ... import engine
+from ...engine.base.errors import InputError
 from ...engine.base.settings import Value
 from ...engine.data.dataset import Dataset, ReadOptions
 from ...engine.kind import all_kinds
@@ -27,6 +29,7 @@ def load(options: Namespace) -> tuple[Dataset, Request]:
     with progress("Reading") as monitor:
         if len(options.paths) == 1 and options.paths[0].suffix.casefold() == PROJECT_SUFFIX:
             with engine.Project(options.paths[0], read_only=True) as project:
+                _refuse_other_reading(options, project)
                 dataset = engine.load_project_data(project, jobs=options.jobs, monitor=monitor)
         else:
             for_reading = {key: settings.pop(key) for key in _reading_keys(options, settings)}
@@ -51,3 +54,14 @@ def _reading_keys(options: Namespace, settings: dict[str, Value]) -> set[str]:
         return set()
     kind = kind_of_sources(options.paths, read_options(options, {}))
     return settings.keys() & kind.read_settings.model_fields
+
+
+def _refuse_other_reading(options: Namespace, project: engine.Project) -> None:
+    """A project's edits rest on its files being read as they were."""
+    given = read_options(options, {}).model_dump(exclude={"kind", "settings"}, exclude_none=True)
+    given |= {name: str(Path(given[name]).absolute()) for name in ("labels", "events") if name in given}
+    for name, value in given.items():
+        if value != getattr(project.options, name):
+            raise InputError(
+                f"--{name} cannot change how a project is read. Change that in the window, or name its data instead."
+            )

@@ -163,3 +163,13 @@ def test_settings_go_to_reading_or_to_training_and_held_out_answers_are_written(
     assert header[:4] == ["sample", "class", "verdict", "fold"]
     assert [row[:3] for row in answers] == [[f"s{at}", "ab"[at % 2], "ab"[at % 2]] for at in range(12)]
     assert {row[3] for row in answers} == {"1", "2"}
+
+
+def test_a_project_refuses_to_be_read_in_another_way(tmp_path, run):
+    with engine.Project.create(tmp_path / "study.swarm") as project:
+        project.adopt(engine.load(trace_folder(tmp_path / "eeg", each=2), rate=100))
+    words = ("features", tmp_path / "study.swarm", "--csv", tmp_path / "features.csv")
+    assert "--rate cannot change" in run(*words, "--rate", 200, status=2).err
+    assert "--group cannot change" in run(*words, "--group", "none", status=2).err
+    run(*words, "--rate", 100)
+    assert {row[1] for row in read_csv(tmp_path / "features.csv")[1:]} == {"healthy", "seizure"}
