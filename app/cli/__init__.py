@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 
 from .parser import parse
@@ -20,6 +21,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return launch(options.paths, presenting=options.command == "demo")
 
     _collect_garbage_seldom()
+    try:
+        return _run(options)
+    except KeyboardInterrupt:  # which may come while the engine is still being imported
+        print("swarmscope: cancelled.", file=sys.stderr)
+        return NOTHING_DONE
+
+
+def _run(options: Namespace) -> int:
     from ...engine.base.errors import NeedsAnswerError, SwarmscopeError
     from . import commands, terminal
 
@@ -30,8 +39,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         terminal.say(f"swarmscope: {terminal.with_option(error)}")
     except SwarmscopeError as error:
         terminal.say(f"swarmscope: {error}")
-    except KeyboardInterrupt:
-        terminal.say("swarmscope: cancelled.")
     except MemoryError:
         terminal.say("swarmscope: there is not enough memory for this. Try fewer --jobs or less data.")
     except BrokenPipeError:
