@@ -1,6 +1,7 @@
 import pytest
 
 from swarmscope.engine.data.text import read_grid, read_head, read_sheet, read_text
+from swarmscope.engine.data.text.encoding import decode
 
 CLASSES = [
     ("cp1252", "Störung", "unauffällig"),
@@ -44,3 +45,18 @@ def test_units_are_no_sign_of_a_language(tmp_path, name):
     text = f"time,{name},{name}\n1,2,3\n"
     (path := tmp_path / "table.csv").write_bytes(text.encode("cp1252"))
     assert read_text(path) == read_head(path) == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        ("cp1252", "naïve"),
+        ("cp1252", "IL-1ß"),
+        ("cp932", "正常\n腫瘍"),
+        ("cp1252", "patiënt"),
+        ("cp1252", "léger\nsévère"),
+        ("cp1251", "ЗДОРОВ\nБОЛЕН"),
+    ],
+)
+def test_a_word_or_two_that_other_code_pages_could_spell(encoding, word):
+    assert decode(f"label\n{word}\n".encode(encoding)) == f"label\n{word}\n"

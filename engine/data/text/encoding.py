@@ -1,5 +1,6 @@
 """From bytes to text."""
 
+import locale
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,6 +8,13 @@ from contextlib import suppress
 EAST_ASIAN = ("cp932", "gb18030", "cp949", "cp950")
 _WINDOWS = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874")
 _IN_TEXT_FILES = (*_WINDOWS, *EAST_ASIAN, "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# A word or two give confidences near 0.01, where this computer's code page or a common one should win.
+_HEAD_STARTS: dict[str | None, float] = {
+    "cp1252": 0.012,
+    "cp1251": 0.009,
+    "cp932": 0.009,
+    locale.getencoding(): 0.02,
+}
 _ONLY_WORDS = bytes.maketrans(bytes(range(64)), b" " * 64)
 # µV, °C, mm² and a sign on its own belong to no language, and would pass for Chinese or Thai.
 _UNITS = re.compile(
@@ -25,17 +33,18 @@ def decode(data: bytes, encodings: Sequence[str] = _IN_TEXT_FILES) -> str | None
         sample = b"".join(
             word + b"\n" for word in words if not (word.isascii() or _UNITS.sub(b"", word).isascii())
         )
-    from chardet import detect
+    from chardet import detect_all
 
-    found = detect(
+    guesses = detect_all(
         sample,
+        ignore_threshold=True,
         include_encodings=encodings,
         empty_input_encoding=encodings[0],
         no_match_encoding=encodings[0],
         compat_names=False,
     )
-    try:
-        text = data.decode(found["encoding"]) if found["encoding"] else None
-    except UnicodeDecodeError:
-        return None
-    return None if text is None or "\0" in text else text
+    sure = {encodings[0]: 0.0} | {guess["encoding"]: guess["confidence"] for guess in guesses}
+    for name in sorted(sure, key=lambda name: sure[name] + _HEAD_STARTS.get(name, 0), reverse=True):
+        with suppress(UnicodeDecodeError):
+            return None if name is None or "\0" in (text := data.decode(name)) else text
+    return None
