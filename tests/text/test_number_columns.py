@@ -30,9 +30,8 @@ def load(tmp_path, kind, write):
 
 
 @pytest.mark.parametrize("kind", HEADS)
-@pytest.mark.parametrize("form", ["({})", "{}-", "- {}", "−{}"])
-def test_negatives_as_accountants_write_them(tmp_path, kind, form):
-    data = load(tmp_path, kind, form.format)
+def test_a_typeset_minus_is_a_minus(tmp_path, kind):
+    data = load(tmp_path, kind, "−{}".format)
     exported = kind_named(kind).export(data.samples)
     np.testing.assert_allclose([row[-1] for row in exported.rows], LEVELS)
 
@@ -41,7 +40,7 @@ def test_negatives_as_accountants_write_them(tmp_path, kind, form):
 @pytest.mark.parametrize(
     "write",
     [
-        *(form.format for form in ["-{} dB", "{}µV", "<{}", "'{}", "${}", "{} ± 0.1"]),
+        *(form.format for form in ["({})", "{}-", "- {}", "-{} dB", "{}µV", "<{}", "'{}", "${}", "{} ± 0.1"]),
         lambda size: size if size > 90 else "OVLD",
     ],
 )
@@ -69,9 +68,9 @@ def test_classes_ids_and_dates_stay_text():
 @pytest.mark.parametrize(
     ("text", "number"),
     [
-        ("(1.234,5)", -1234.5),
-        ("1e-3-", -0.001),
-        ("(12%)", -0.12),
+        ("(1.234,5)", None),
+        ("1e-3-", None),
+        ("(12%)", None),
         ("1.5D+03", 1500),
         ("(-2)", None),
         ("(2-)", None),
@@ -84,8 +83,10 @@ def test_single_cells(text, number):
 
 
 def test_signs_settle_no_doubt_about_a_comma():
-    assert parse_grid("(12,5)\n13,5\n(4,2)\n").values.tolist() == [[-12.5], [13.5], [-4.2]]
-    for text in ("a\tb\n(1,234)\t5\n", "a\tb\n−1,234\t5\n", "12,5-\n17,5\n4,2-\n", "−12,5\n17,5\n−4,2\n"):
+    for text in ("(12,5)\n13,5\n(4,2)\n", "(12)\n13\n14\n15\n4-\n"):
+        with pytest.raises(engine.InputError, match="may or may not be negative"):
+            parse_grid(text).numbers([0])
+    for text in ("a\tb\n−1,234\t5\n", "12,5-\n17,5\n4,2-\n", "−12,5\n17,5\n−4,2\n"):
         with pytest.raises(engine.InputError, match="could be"):
             parse_grid(text)
 
@@ -101,3 +102,15 @@ def test_shifts_with_thousands_marks_head_their_columns(tmp_path, separator, mar
     path.write_text("\n".join(map(separator.join, rows)))
     with pytest.raises(engine.InputError, match=r"Column 6 .* 'oops'"):
         engine.load(path)
+
+
+@pytest.mark.parametrize("odd", ["4-", "(0.4)"])
+def test_a_grade_or_an_estimate_is_never_read_as_negative(odd):
+    grid = parse_grid(["a,b", "1,4", "2,5", f"3,{odd}", "4,3"])
+    with pytest.raises(engine.InputError, match=r"Line 4.*may or may not be negative"):
+        grid.numbers([1])
+
+
+def test_bands_and_bracketed_ids_stay_text():
+    rows = [f"({row}),{10 * (row % 3)}-,{['-19', '20-39', '40-'][row % 3]},1.5" for row in range(12)]
+    assert parse_grid(["a,b,c,d", *rows]).text_columns == (0, 1, 2)

@@ -24,7 +24,7 @@ from .body import (
 )
 from .layout import find_layout, is_one_decimal_column
 from .lines import SPACES, Lines, load_text, split_lines
-from .numbers import is_dressed_number, parse_number
+from .numbers import is_dressed_number, may_be_negative, parse_number
 
 _SPLIT_WHOLE_ROWS_FROM = 8  # columns wanted
 
@@ -103,6 +103,8 @@ class Grid:
         where = f"column {self.names[column]!r}" if self.names[column] else f"column {column + 1}"
         if parse_number(cell) is not None:
             problem = f"does not have the decimal mark of the other numbers ({self.decimal!r}). Use one mark."
+        elif may_be_negative(cell):
+            problem = "may or may not be negative. Write a negative number with a minus sign in front."
         elif is_dressed_number(cell):
             problem = "is not a number alone. Keep only numbers in this column, and any unit in its header."
         else:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ..columns import INVISIBLE
-from .numbers import is_missing, looks_numeric, parse_number
+from .numbers import is_missing, looks_numeric
 from .source import read_pieces, unify_line_ends
 from .workbook import holds_workbook, workbook_text
 
@@ -189,7 +189,7 @@ def _find_separator(rows: Sequence[str], numeric: bool) -> str:
         return max(present, key=agreement)
     best = max(present, key=lambda mark: (digits(mark), agreement(mark))) if present[1:] else present[0]
     unlisted = [row for row in sample if ", " not in row and " ," not in row]
-    all_numbers = [row for row in unlisted if all(parse_number(cell) is not None for cell in row.split())]
+    all_numbers = [row for row in unlisted if all(map(looks_numeric, row.split()))]
     cut_by_best = [row for row in sample if best in row and any(map(looks_numeric, row.split(best)))]
     # "12,5" may be two cells, and "(12,5)" may not.
     maybe_pairs = best == "," and cut_by_best and "(" not in "".join(all_numbers) and " " not in joined

@@ -13,9 +13,8 @@ _PLAIN = re.compile(r"[-+]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?|inf|infinity
 _GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([.,' ])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d*))?", re.ASCII)
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 _COMPLEX = re.compile(r"\(?[-+]?[\d.,]+(?:e[-+]?\d+)? ?[-+] ?[\d.,]+(?:e[-+]?\d+)?[ij]\)?", re.IGNORECASE)
-_ACCOUNTED = re.compile(
-    r"\( ?([\d.,][^()]*)\)|([\d.,][^-]*(?:[eE]-\d+)?)-|- +([\d.,].*)"
-)  # (20), 20- and - 20
+# Accountants write negatives so, but "4-" is also a muscle grade, and "(0.4)" an estimate.
+_MAYBE_NEGATIVE = re.compile(r"\( ?[\d.,]+(?:[eE][-+]?\d+)? ?\)|[\d.,]+(?:[eE][-+]?\d+)?-")
 _FORTRAN = re.compile(r"([-+]?\d*\.\d+)[dD]([-+]\d+)")
 _DRESSED = re.compile(
     r"[<>≤≥~≈']? ?[-−+(]?[$€£¥]? ?[-−+(]?(?:\d+(?:[, ]\d{3})*(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?\)? ?"
@@ -50,21 +49,25 @@ def parse_number(text: str, decimal: str | None = None) -> float | None:
 
 
 def _parse_unusual(text: str, decimal: str | None) -> float | None:
-    if negative := _ACCOUNTED.fullmatch(text):
-        size = parse_number(negative[negative.lastindex or 1], decimal)
-        return None if size is None or size < 0 else -size
     fortran = _FORTRAN.fullmatch(text)
     return parse_number(f"{fortran[1]}e{fortran[2]}", decimal) if fortran else None
 
 
 def is_dressed_number(text: str) -> bool:
     """Whether a cell that is no number would be one without its bound, currency or unit: "<5", "-20 dB"."""
+    if may_be_negative(text):
+        return "." in text or "," in text  # whole numbers written so are more often ids and bands
     return _DRESSED.fullmatch(text) is not None
+
+
+def may_be_negative(text: str) -> bool:
+    return _MAYBE_NEGATIVE.fullmatch(text) is not None
 
 
 def looks_numeric(text: str) -> bool:
     """Whether a cell is a measurement and not a name. Complex values count, though they are read as text."""
-    return parse_number(text) is not None or _COMPLEX.fullmatch(text.strip()) is not None
+    text = text.strip()
+    return parse_number(text) is not None or may_be_negative(text) or _COMPLEX.fullmatch(text) is not None
 
 
 def find_decimal(cells: Iterable[tuple[int, str]], separator: str) -> str:
@@ -75,7 +78,7 @@ def find_decimal(cells: Iterable[tuple[int, str]], separator: str) -> str:
         marks = [character for character in cell if character in votes]
         if not marks or parse_number(cell) is None:
             continue
-        if _EITHER.fullmatch(cell.strip("()-−–% ")):
+        if _EITHER.fullmatch(cell.strip("-−–% ")):
             doubtful.setdefault(marks[0], (line, cell))
         elif marks.count(marks[-1]) > 1:
             votes["." if marks[-1] == "," else ","] += 1
