@@ -103,6 +103,23 @@ def test_classes_merged_down_and_headings_across(book):
     assert samples[0].content.matrix.features == ("Blood x", "Blood y", "Urine x", "Urine y")
 
 
+def test_a_merged_number_or_total_stands_for_one_column(book):
+    rows = [["id", "label", *"wxyz"], *([f"s{at}", "ab"[at % 2], 0.5, at, 1.5, at / 4] for at in range(6))]
+    rows[3][2:4] = [7.5, ""]
+    samples = engine.load(
+        book([*rows, ["Largest", "", 7.5, 5, 1.5, 1.25]], [(3, 2, 3, 3), (7, 0, 7, 1)])
+    ).samples
+    assert [sample.label for sample in samples] == [*"ababab", None]
+    assert str(samples[0].content.matrix.values[2].tolist()) == "[7.5, nan, 1.5, 0.5]"
+
+
+def test_a_heading_over_numbered_columns(book):
+    rows = [["id", "label", "Day"], ["", "", 1, 3, 7, 14], *ROWS]
+    samples = engine.load(book(rows, [(0, 0, 1, 0), (0, 1, 1, 1), (0, 2, 0, 5), *down(2, 1)])).samples
+    assert [sample.label for sample in samples] == LABELS
+    assert samples[0].content.matrix.features == ("1", "3", "7", "14")
+
+
 @pytest.fixture
 def traces(tmp_path):
     for seed, name in enumerate(NAMES):
