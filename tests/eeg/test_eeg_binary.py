@@ -182,8 +182,20 @@ def test_nihon_kohdens_companions_are_read(tmp_path):
             "MULTIPLEXED",
             "ASCII",
         ),
+        (
+            "SkipLines=1",
+            "\n".join(["1 2 3", *(f"{a} {b} {c}" for a, b, c in DIGITS.T)]).encode(),
+            "MULTIPLEXED",
+            "ASCII",
+        ),
+        (
+            "SkipColumns=1",
+            "\n".join(" ".join(map(str, [9, *row])) for row in DIGITS).encode(),
+            "VECTORIZED",
+            "ASCII",
+        ),
     ],
-    ids=["big-endian", "vectorised", "text"],
+    ids=["big-endian", "vectorised", "text", "text under numbers", "text beside numbers"],
 )
 def test_brainvision_in_each_form_with_markers_in_a_code_page(tmp_path, form):
     sample = read(brainvision(tmp_path, *form))

@@ -14,7 +14,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import ArraySignals, Recording, Role, Signals
-from ...data.text import parse_number, read_grid, read_text
+from ...data.text import parse_grid, parse_number, read_text
 from .base import FILE_CHANGED, PAUSES_NOTE, Reading, missing_companion
 from .channels import make_channels, microvolts_per
 from .folder import beside
@@ -84,8 +84,9 @@ def _open_data(
 ) -> tuple[Signals, int, list[str]]:
     count, by_channel = len(gains), info.get("dataorientation", "").upper() == "VECTORIZED"
     if info.get("dataformat", "").upper() == "ASCII":
-        grid = read_grid(path)
-        values = grid.numbers(grid.number_columns)
+        lines, columns = (int(parse_number(info.get(key, "")) or 0) for key in ("skiplines", "skipcolumns"))
+        grid = parse_grid(read_text(path).split("\n", lines)[-1], first_line=lines + 1, header=False)
+        values = grid.numbers([at for at in grid.number_columns if at >= columns])
         values = values if by_channel else values.T
         if len(values) != count:
             raise InputError(f"Its data file {path.name} does not hold the {count} channels of its header.")

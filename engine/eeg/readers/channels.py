@@ -13,6 +13,8 @@ from .limits import refuse_many_channels
 MICROVOLTS = "µV"
 NO_UNIT_NOTE = "The unit is not stated, so values were taken as µV."
 VOLTS_NOTE = "The unit is not stated, and the values are so small that they were taken as volts."
+# The μ of GBK, Shift JIS and Big5, as it reads in each other or in Western. A header has no other word to go by.
+_EAST_ASIAN_MICRO = re.compile("米|¦Ì|ƒÊ|£g")
 _TO_MICROVOLTS = {"": 1e6, "m": 1e3, "milli": 1e3, "u": 1.0, "μ": 1.0, "micro": 1.0, "n": 1e-3, "nano": 1e-3}
 _TO_MICROVOLTS |= {"м": 1e3, "мк": 1.0}
 
@@ -20,6 +22,7 @@ _TO_MICROVOLTS |= {"м": 1e3, "мк": 1.0}
 @lru_cache(maxsize=256)
 def microvolts_per(unit: str) -> float | None:
     """None if it is no voltage."""
+    unit = _EAST_ASIAN_MICRO.sub("u", unit)
     match = re.fullmatch(r"(\w*?)\s?(?:v(?:olts?)?|\N{CYRILLIC SMALL LETTER VE})", unit.strip().casefold())
     return _TO_MICROVOLTS.get(match[1]) if match else None
 
