@@ -31,6 +31,10 @@ def test_the_headers_details_are_hidden_however_they_are_written(detail):
         ("Stone_Mark", "Mark Stone asleep", "[patient] asleep"),
         ("Иванов", "приступ у Иванова", "приступ у [patient]а"),
         ("王伟", "患者王伟发作", "患者[patient]发作"),
+        ("O'Brien_Sean", "OBrien moves", "[patient] moves"),
+        ("Mueller_Jane", "Müllers Anfall", "[patient] Anfall"),
+        ("JaneSmith", "Jane Smith moves", "[patient] moves"),
+        ("Mueller1961", "Müller awake", "[patient] awake"),
         ("X", "sz, DOB: 1/2/70", "sz, [patient]"),
     ],
 )
@@ -45,11 +49,26 @@ def test_other_names(name, label, expected):
         (["T1", "Li_Ann"], "T1 Clip Annotation"),
         (["seizure_patient_3"], "seizure 3"),
         (["X", "sleep_study"], "Sleep stage 2"),
+        (["1", "Kim_Min_Ho"], "HV 3 min"),
         (["769", "No_Name"], "769 no response"),
     ],
 )
 def test_ordinary_labels_are_kept(fields, label):
     assert shown(Patient(fields), label) == label
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "expected"),
+    [
+        ("Green_Ann", ["green"] * 3 + ["Mrs Green"], ["green"] * 3 + ["Mrs [patient]"]),
+        ("P300", ["P300"] * 3, ["P300"] * 3),
+        ("0234567", ["0234567"] * 3, ["[patient]"] * 3),
+        ("Piano violin", ["piano", "violin", "piano"], ["[patient]", "[patient] (2)", "[patient]"]),
+    ],
+)
+def test_hiding_neither_splits_nor_merges_classes(name, labels, expected):
+    events = [Event(onset=0, duration=0, label=label) for label in labels]
+    assert [event.label for event in Patient([name]).hidden_in(events)] == expected
 
 
 def test_no_detail_reaches_a_listing_model_or_report(tmp_path, caplog):

@@ -112,7 +112,9 @@ def _patient(head: bytes) -> Patient:
     words, recording = header_text(head[8:88]).split(), header_text(head[88:168]).split()
     number = recording[2:3] if recording[:1] == ["Startdate"] else []
     if len(words) >= 4 and words[1] in ("F", "M", "X"):
-        return Patient([words[0], words[3]], [*words[4:], *number], words[2])
+        # Further words are remarks, such as the study's conditions; only their numbers may tell who it is.
+        codes = [word for word in words[4:] if re.search(r"\d", word)]
+        return Patient([words[0], words[3]], [*codes, *number], words[2])
     return Patient(words, number)
 
 

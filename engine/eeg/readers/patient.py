@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -21,9 +22,12 @@ _ORDINARY = re.compile(
     r"event|mark|start|stop|onset|offset|baseline|background|arte?i?fact|photic|hand|move|control|normal|record)"
     r"(s|d|ed|er|ing|ure|ures|us|sy|tic|ment)?|sz|eeg|rem|left|right|on|off|no|not|non|pre|post|end|bad|new|the|and|"
     r"with|of|in|de|la|van|von|der|male|female|alpha|beta|theta|delta|wave|slow|sharp|burst|study|trial|run|"
-    r"frontal|temporal|central|parietal|occipital|focal|absence|tonic|clonic|imagery|feet|foot"
+    r"frontal|temporal|central|parietal|occipital|focal|absence|tonic|clonic|imagery|feet|foot|min|sec|"
+    r"apno?ea|hypopno?ea|arousal|meditation|arithmetic"
 )
 _STATED = r"\b(patient[ _]?(name|id)|d\.?o\.?b\.?|date of birth|birth ?date|mrn)\s*[:=#].*"
+_FEWEST_TRIALS = 3
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _SHORTEST_CODE = 4  # characters; a shorter one is as likely to be a trigger's number
 _BIRTH_FORMS = (
     "%d-%b-%Y",
@@ -36,6 +40,7 @@ _BIRTH_FORMS = (
     "%d.%m.%Y",
 )
 _LETTER, _JOINT = r"[^\W\d_]", r"[\W_]{0,3}"
+_WORD = rf"{_LETTER}{{4,}}|(?<![^\W_]){_LETTER}+(?![^\W_])"  # a short one beside digits is part of a code
 _PLAIN = str.maketrans("ßøłđı", "soldi")
 
 
@@ -54,15 +59,39 @@ class Patient:
     def hidden_in(self, events: Sequence[Event]) -> tuple[Event, ...]:
         if not events:
             return ()
-        fields = [_folded(each) for each in (*self.identity, *self.details) if not _is_placeholder(each)]
-        forms = [*_name_forms(fields), *_code_forms(fields), *_birth_forms(self.born), _STATED]
+        fields = [each for each in (*self.identity, *self.details) if not _is_placeholder(each)]
+        names = [_folded(text) for each in fields for text in {each, _CAMEL_HUMP.sub(" ", each)}]
+        forms = [
+            *_name_forms(names),
+            *_code_forms(list(map(_folded, fields))),
+            *_birth_forms(self.born),
+            _STATED,
+        ]
         one = "|".join(forms)
         pattern = re.compile(f"(?:{one})(?:{_JOINT}(?:{one}))*")
-        labels = {label: _hide(pattern, label) for label in {event.label for event in events}}
+        labels: dict[str, str] = {}
+        alike: Counter[str] = Counter()
+        for label, count in sorted(Counter(event.label for event in events).items()):
+            text = label if _is_condition(label, count, fields) else _hide(pattern, label)
+            alike[text.casefold()] += text != label
+            # Labels that differed still differ, or two classes would become one.
+            labels[label] = (
+                f"{text} ({nth})" if text != label and (nth := alike[text.casefold()]) > 1 else text
+            )
         return tuple(
             event if labels[event.label] == event.label else event.replace(label=labels[event.label])
             for event in events
         )
+
+
+def _is_condition(label: str, count: int, fields: Sequence[str]) -> bool:
+    """One word of the header that marks trial after trial, as "green" does for a Mr Green, or "P300"."""
+    words = (word for each in fields for word in re.split(r"[\W_]+", each.casefold()))
+    return (
+        count >= _FEWEST_TRIALS
+        and len(re.findall(r"\d", label)) < _SHORTEST_CODE
+        and label.casefold() in words
+    )
 
 
 def _key(text: str) -> str:
@@ -90,9 +119,8 @@ def _hide(pattern: re.Pattern[str], label: str) -> str:
 
 def _name_forms(fields: Sequence[str]) -> Iterator[str]:
     """Two of a name's words together, or one alone that is no ordinary word."""
-    words = [word for text in fields for word in re.findall(rf"(?<![^\W_]){_LETTER}+(?![^\W_])", text)]
-    words = [word for word in words if not _is_placeholder(word) and (len(word) > 1 or not word.isascii())]
-    own = [word for word in words if not _ORDINARY.fullmatch(word)]
+    words = [word for text in fields for word in re.findall(_WORD, text) if not _is_placeholder(word)]
+    own = [word for word in words if (len(word) > 1 or not word.isascii()) and not _ORDINARY.fullmatch(word)]
     if not own:
         return
     anyone, telling = (
@@ -100,7 +128,7 @@ def _name_forms(fields: Sequence[str]) -> Iterator[str]:
     )
     name = f"(?:(?:{anyone}){_JOINT}){{0,3}}(?:{telling})(?:{_JOINT}(?:{anyone})){{0,3}}"
     # Other scripts add endings to a name, or put no spaces around it.
-    yield f"(?<![a-z]){name}(?![a-z])"
+    yield f"(?<![a-z]){name}s?(?![a-z])"
 
 
 def _spellings(word: str) -> str:
