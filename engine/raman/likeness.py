@@ -25,6 +25,7 @@ _BLUR, _BACKGROUND_BLUR = 6.0, 40.0  # cm⁻¹; the first forgives another instr
 _TREND_DEGREE = 3
 _NOISE_MARGIN = 1.5
 _LEAST_LIMIT = 0.65  # a correlation of about 0.75
+_MOST_LIMIT = 0.8  # training spectra that differ more are of many substances, and so may the next one be
 _MARGIN_OVER_RARE = 1.1
 _ENOUGH_SPECTRA, _MOST_RANK = 150, 3
 # A spectrum is taken for noise if it leaves this share unmatched, and has no peaks (white noise has 3).
@@ -70,7 +71,8 @@ class Likeness(Screen, tag="raman-likeness"):
         # A small, varied set has not shown all its kinds yet, so each spectrum's closest matches are not counted on.
         rank = min(math.ceil(_ENOUGH_SPECTRA / len(measured)), _MOST_RANK, len(measured))
         rare = float(np.quantile(_shares(*_powers(measured, matches[:, -rank]), factor), 0.98))
-        return cls(known=known, noise_factor=factor, limit=max(_LEAST_LIMIT, _MARGIN_OVER_RARE * rare))
+        limit = max(_LEAST_LIMIT, _MARGIN_OVER_RARE * rare)
+        return cls(known=known, noise_factor=factor, limit=limit if limit < _MOST_LIMIT else np.inf)
 
     def objections(self, measured: np.ndarray) -> list[str | None]:
         shares = _shares(*_powers(measured, (measured @ self.known.T).max(axis=1)), self.noise_factor)
