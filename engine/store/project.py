@@ -193,7 +193,8 @@ class Project:
     def add(self, record: Run | Comparison | Batch) -> int:
         """Keep a run with its model, a comparison or a batch of verdicts. Returns its number."""
         tree, arrays = pack(record)
-        values = (_type_name(type(record)), json.dumps(tree), arrays)
+        # In one call, JSON holds Python's lock for as long as 10,000 verdicts take, and the window stalls.
+        values = (_type_name(type(record)), "".join(json.JSONEncoder().iterencode(tree)), arrays)
         with self._database.writing() as connection:
             return connection.execute("INSERT INTO records VALUES (NULL, ?, ?, ?)", values).lastrowid or 0
 
@@ -210,7 +211,9 @@ class Project:
 
     def _restore(self, tree: str, arrays: bytes = b"") -> Any:
         try:
-            return restore(json.loads(tree), arrays)
+            return restore(
+                json.loads(tree, object_hook=lambda each: each), arrays
+            )  # the hook lets other threads run
         except DAMAGE:
             raise InputError(
                 f"The project {self.path.name} is damaged, or was saved by a newer Swarmscope."
