@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
+from ..engine.base.words import listed
 from ..engine.data.dataset import ReadOptions
-from ..engine.data.labels import listed
 from ..engine.store.model_file import MODEL_SUFFIX
 from ..engine.store.project import PROJECT_SUFFIX
 from ..widgets.dialogs import ChoiceDialog, QuestionDialog, ReadingDialog

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...engine.base.settings import Settings, describe_settings
-from ...engine.data.labels import listed
+from ...engine.base.words import listed
 from ...engine.data.table import Table
 from ...engine.results.comparison import Comparison
 from ...engine.results.run import Run

@@ -1,8 +1,7 @@
 """The sentence for each step of a demo, with its numbers taken from the real data and result."""
 
-from ...engine.base.words import counted
+from ...engine.base.words import counted, listed
 from ...engine.data.dataset import Dataset
-from ...engine.data.labels import listed
 from ...engine.data.simulated import SIMULATED
 from ...engine.eeg.scanning.verdict import ScanVerdict
 from ...engine.raman.rules.model import MixtureVerdict

@@ -11,9 +11,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ...engine.base.stored import fingerprint
-from ...engine.base.words import counted
+from ...engine.base.words import counted, listed
 from ...engine.data.dataset import ReadOptions
-from ...engine.data.labels import listed
 from ...engine.results.batch import Batch
 from ...engine.results.verdict import CANNOT_JUDGE, Verdict
 from ...engine.store import summaries

@@ -9,9 +9,8 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTabWidget, QWidget
 
 from ...engine.base.settings import Value
-from ...engine.base.words import counted
+from ...engine.base.words import counted, listed
 from ...engine.data.dataset import Dataset, Sample
-from ...engine.data.labels import listed
 from ...engine.kind import kind_named
 from ...widgets.class_editor import ClassEditor, Classes
 from ...widgets.controls import button

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton, QStackedWidget, QWidget
 
-from ...engine.base.words import counted, plural
+from ...engine.base.words import counted, listed, plural
 from ...engine.data.dataset import Dataset
-from ...engine.data.labels import listed
 from ...engine.kind import kind_named
 from ...engine.learners.method import Method
 from ...engine.workflow.comparing import DEFAULT_REPEATS

@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject, Signal
 from ...engine.base.errors import InputError, NeedsAnswerError
 from ...engine.base.monitor import Monitor
 from ...engine.base.settings import Value
+from ...engine.base.words import listed
 from ...engine.data.dataset import Dataset, ReadOptions, Sample
-from ...engine.data.labels import listed
 from ...engine.results.run import Request, Run
 from ...engine.workflow.loading import kind_of_sources, load, with_answers
 from ...engine.workflow.provenance import file_hashes

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from ..base.errors import InputError
+from ..base.words import listed
 from .columns import (
     BATCH_NAMES,
     FILE_NAMES,
@@ -18,7 +19,6 @@ from .columns import (
     label_column,
 )
 from .groups import subject_id
-from .labels import listed
 from .text import Sheet, read_sheet
 
 

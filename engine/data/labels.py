@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..base.errors import InputError
+from ..base.words import listed
 from .columns import fold_text, fold_value
 from .groups import DIVISION, OCCASION, subject_id
 from .text import is_missing
@@ -97,10 +98,6 @@ def positive_class(classes: Sequence[str], chosen: str | None) -> str | None:
         return None
     first, second = (bool(_NEGATIVE.match(fold_text(name).replace("_", " "))) for name in classes)
     return classes[0] if second and not first else classes[1]
-
-
-def listed(names: Sequence[str], most: int = 12) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "") or "none"
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..base.errors import CannotJudgeError, InputError
 from ..base.monitor import Monitor
+from ..base.words import listed
 from ..data.dataset import Dataset, LeftOut, Sample
-from ..data.labels import listed
 from ..data.thinning import spread_places
 from ..kind import Prepared
 from .blocks import split_recordings

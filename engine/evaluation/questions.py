@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.monitor import Monitor
 from ..data.columns import BATCH_NAMES, find_column, fold_text
+from ..data.dataset import column_titles
 from ..data.folds import assign_folds
 from ..results.figures import Figures, LearningCurve, PermutationTest
 from .metrics import measure
@@ -108,7 +109,7 @@ class Across:
 def batch_folds(problem: Problem) -> dict[str, np.ndarray | None]:
     """For each session or batch column, folds that keep its values whole; None if a class lies in just one."""
     samples = problem.rows.samples
-    columns = list(dict.fromkeys(column for sample in samples for column in sample.columns))
+    columns = column_titles(samples)
     found: dict[str, np.ndarray | None] = {}
     for column in filter(None, (find_column(columns, [name]) for name in BATCH_NAMES)):
         values = np.unique(

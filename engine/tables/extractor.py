@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..base.errors import CannotJudgeError
+from ..base.words import listed
 from ..data.dataset import Sample
-from ..data.labels import listed
 from ..data.rows import Extractor, Features
 from ..data.text import parse_number
 from .matrix import Matrix, TableRows, flag_value

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
+from ..base.words import listed
 from ..data.dataset import Sample
-from ..data.labels import listed
 from .extractor import ALWAYS_TOLERATED, TableExtractor
 from .matrix import Matrix, TableRows
 

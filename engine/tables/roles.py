@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..base.errors import InputError
+from ..base.words import listed
 from ..data.columns import (
     BATCH_NAMES,
     FILE_NAMES,
@@ -19,7 +20,7 @@ from ..data.columns import (
     named_column,
 )
 from ..data.dataset import ReadOptions
-from ..data.labels import holds_classes, listed
+from ..data.labels import holds_classes
 from ..data.text import parse_number
 from .matrix import MAX_ROWS, Matrix, RawTable, Reading, flag_value, unique_names
 from .settings import TableSettings

@@ -8,10 +8,11 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
+from ..base.words import listed
 from ..data.columns import BATCH_NAMES, GROUP_NAMES, find_column
 from ..data.dataset import Dataset, LeftOut
 from ..data.groups import number_groups
-from ..data.labels import class_of_label, holds_classes, listed, positive_class
+from ..data.labels import class_of_label, holds_classes, positive_class
 from ..data.rows import Rows, extract_rows
 from ..evaluation.nested import Problem
 from ..evaluation.recipes import Kitchen

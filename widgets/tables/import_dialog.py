@@ -12,8 +12,8 @@ from PySide6.QtWidgets import (
 )
 
 from ...engine.base.settings import Value, describe_settings
+from ...engine.base.words import listed
 from ...engine.data.dataset import Dataset, ReadOptions
-from ...engine.data.labels import listed
 from ...engine.tables.matrix import Matrix
 from ...engine.tables.roles import BY_USER
 from ...engine.tables.settings import TableSettings

@@ -7,8 +7,8 @@ from itertools import chain, islice
 import numpy as np
 
 from ...base.errors import CannotJudgeError
+from ...base.words import listed
 from ...data.dataset import Sample
-from ...data.labels import listed
 from ...data.recording import Recording
 from ..display.spectra import periodograms
 from ..features.quality import Quality, complaint

@@ -4,8 +4,8 @@ import numpy as np
 
 from ...base.errors import CannotJudgeError
 from ...base.monitor import Monitor
+from ...base.words import listed
 from ...data.dataset import Dataset, Sample
-from ...data.labels import listed
 from ...data.rows import Extractor, Features
 from ...results.class_model import ClassModel
 from ...results.verdict import Verdict

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...base.words import counted
+from ...base.words import counted, listed
 from ...data.dataset import Sample
-from ...data.labels import listed
 from ...data.recording import Recording
 from ...data.simulated import SIMULATED
 from ..display.filters import Filters

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from ...base.errors import CannotJudgeError
+from ...base.words import listed
 from ...data.dataset import Sample
-from ...data.labels import listed
 from ...data.recording import Recording
 from ...data.rows import Extractor, Features
 from .base import Measure

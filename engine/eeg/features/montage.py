@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ...base.errors import CannotJudgeError, InputError
+from ...base.words import listed
 from ...data.columns import fold_text
 from ...data.dataset import Sample
-from ...data.labels import listed
 from ...data.recording import Channel, Recording
 from ..electrodes import electrode_name, is_ear, typed_electrodes
 

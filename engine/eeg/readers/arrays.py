@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ...base.errors import InputError
+from ...base.words import listed
 from ...data.dataset import ReadOptions
-from ...data.labels import listed
 from ...data.limits import refuse_oversize
 from ...data.matlab import read_variables, refuse_damaged
 from ..electrodes import electrode_name

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ...base.words import listed
 from ...data.columns import fold_text
 from ...data.dataset import Sample
-from ...data.labels import listed
 from ...results.class_model import UNFAMILIAR
 from ..description import describe_length
 from ..events.meaning import Span, labelled_spans, merged

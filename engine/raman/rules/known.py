@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
+from ...base.words import listed
 from ...data.columns import column_key, find_column, fold_text, named_column
 from ...data.dataset import Sample, column_titles
-from ...data.labels import class_of_label, listed, uniform_labels
+from ...data.labels import class_of_label, uniform_labels
 from ...data.text import parse_number
 from .mixtures import UNSTATED
 

@@ -7,8 +7,8 @@ import numpy as np
 from ...base.errors import InputError
 from ...base.monitor import Monitor
 from ...base.threads import single_blas_thread
+from ...base.words import listed
 from ...data.columns import fold_text
-from ...data.labels import listed
 from ...data.simulated import SIMULATED
 from .formula import Rule, parse_rule
 from .mixtures import Mixtures, grid_amounts, measure_as_if, random_amounts

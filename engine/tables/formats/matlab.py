@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from ...base.errors import InputError
+from ...base.words import listed
 from ...data.columns import LABEL_NAMES, column_key, find_column
-from ...data.labels import holds_classes, listed
+from ...data.labels import holds_classes
 from ...data.limits import MAX_VALUES, refuse_oversize
 from ...data.matlab import read_variables
 from ..matrix import RawTable, number_text, numbered_features, raw_table

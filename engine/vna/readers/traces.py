@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from ...base.errors import InputError
-from ...data.labels import listed
+from ...base.words import listed
 from ...data.sweep import Scan, Sweep, ports_of
 
 HERTZ = {"hz": 1.0, "khz": 1e3, "mhz": 1e6, "ghz": 1e9, "thz": 1e12}
