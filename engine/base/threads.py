@@ -2,9 +2,11 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from operator import length_hint
 from typing import Any, TypeVar
 
 from .errors import InputError
@@ -12,6 +14,9 @@ from .monitor import Monitor
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_QUICK_SECONDS = 0.003
+_FEW_FOR_EACH_THREAD = 16  # so few items are shared out at once, since timing two of them could cost much
 
 _blas_lock = threading.Lock()
 _blas_users = 0
@@ -62,28 +67,35 @@ def _on_passing_thread(call: Callable[[], R]) -> R:
 def map_threads(
     work: Callable[[T], R], items: Sequence[T], jobs: int, monitor: Monitor | None = None, text: str = ""
 ) -> list[R]:
-    """`work` on each item, in order. The first error stops what has not started and is raised."""
+    """`work` on each item, in order. The first error stops what has not started and is raised.
+
+    Many quick items are worked off by one thread: several would spend more time passing Python's lock around.
+    """
     monitor = monitor or Monitor()
     results: list[Any] = [None] * len(items)
     waiting = iter(range(len(items)))
     failed = threading.Event()
     report_every = max(1, len(items) // 200)
 
+    def do(index: int) -> None:
+        monitor.check()
+        if text and index % report_every == 0:
+            monitor.progress(index / len(items), text)
+        results[index] = work(items[index])
+
     def drain() -> None:
         try:
             for index in waiting:
                 if failed.is_set():
                     return
-                monitor.check()
-                if text and index % report_every == 0:
-                    monitor.progress(index / len(items), text)
-                results[index] = work(items[index])
+                do(index)
         except BaseException:
             failed.set()
             raise
 
-    others = min(jobs, len(items)) - 1
-    if others < 1:
+    if jobs > 1 and len(items) > _FEW_FOR_EACH_THREAD * jobs:
+        _while_quick(do, waiting)
+    if (others := min(jobs, length_hint(waiting)) - 1) < 1:
         drain()
     else:
         with ThreadPoolExecutor(others, "swarmscope") as pool:
@@ -94,6 +106,17 @@ def map_threads(
     if text:
         monitor.progress(1.0, text)
     return results
+
+
+def _while_quick(do: Callable[[int], None], waiting: Iterator[int]) -> None:
+    """Until two in a row are slow; one alone may only have had to import something."""
+    slow = 0
+    for index in waiting:
+        start = time.perf_counter()
+        do(index)
+        slow = slow + 1 if time.perf_counter() - start > _QUICK_SECONDS else 0
+        if slow == 2:
+            return
 
 
 def cancellable(work: Callable[[], T], monitor: Monitor) -> T:

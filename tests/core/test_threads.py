@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from swarmscope.engine import CancelledError, Monitor
+from swarmscope.engine.base import threads
 from swarmscope.engine.data.dataset import Sample
 from swarmscope.engine.data.rows import extract_rows
 from swarmscope.engine.tables.extractor import TableExtractor
@@ -42,3 +43,20 @@ def test_cancel_does_not_wait_for_one_slow_sample():
         extract_rows(Slow(names=("a",)), [Sample(Path("a"), None)], 1, monitor)
     assert not ended.is_set()
     release.set()
+
+
+def test_many_quick_items_stay_on_one_thread(monkeypatch):
+    monkeypatch.setattr(threads, "_QUICK_SECONDS", 60)
+    assert set(threads.map_threads(lambda _: threading.get_ident(), range(500), 4)) == {threading.get_ident()}
+
+
+def test_many_slow_items_are_shared_out_and_kept_in_order(monkeypatch):
+    monkeypatch.setattr(threads, "_QUICK_SECONDS", -1)
+    meeting = threading.Barrier(2, timeout=10)
+
+    def work(item):
+        if item in (2, 3):
+            meeting.wait()
+        return -item
+
+    assert threads.map_threads(work, range(100), 2) == [-item for item in range(100)]
