@@ -12,7 +12,7 @@ from ..base.stored import Stored
 
 T = TypeVar("T")
 
-_CACHED_PER_SAMPLE = 6
+_CACHED_PER_SAMPLE = 8
 
 
 class ReadOptions(Settings, tag="read-options"):

@@ -8,6 +8,7 @@ import numpy as np
 from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..base.settings import Value, build_settings
+from ..base.stored import fingerprint
 from ..base.words import counted
 from ..data.dataset import Sample
 from ..data.labels import class_of_label
@@ -36,6 +37,7 @@ _WINDOWS_FOR_SIZE = 400
 _SMOOTHING = 3  # windows, which overlap by half
 _SEIZURE_MERGE_GAP = 10.0  # seconds
 _MOST_HOURS_SCANNED = 48
+_MOST_VALUES_KEPT = 20_000_000  # of the scanned windows' features, for the next run
 _SCORE_TITLES = {
     "true_events": "Marked events",
     "events_found": "Found",
@@ -132,15 +134,18 @@ def _with_gain_refusals(run: Run, rows: Rows, folds: np.ndarray, models: Sequenc
 
 def _sizes(extractor: EegExtractor, samples: Sequence[Sample], monitor: Monitor) -> tuple[float, float]:
     """The median amplitude of the windows, and nearly the largest."""
-    chosen = thinned(samples, _SAMPLES_FOR_SIZE)
+    chosen, key = thinned(samples, _SAMPLES_FOR_SIZE), ("sizes", fingerprint(extractor))
     sizes = []
     for sample in chosen:
         with suppress(InputError):  # it was left out of training
             leads = extractor.leads(sample.content, sample.ignored)
+            known: dict[float, list[float]] = sample.cached(key, dict)
             for start in extractor.window_starts(sample.content)[: _WINDOWS_FOR_SIZE // len(chosen)]:
-                monitor.check()
-                measured = extractor.measure(sample.content, leads, np.array([start]))
-                sizes += measured.size[measured.quality == Quality.GOOD].tolist()
+                if start not in known:
+                    monitor.check()
+                    measured = extractor.measure(sample.content, leads, np.array([start]))
+                    known[start] = measured.size[measured.quality == Quality.GOOD].tolist()
+                sizes += known[start]
     usual, largest = np.quantile(sizes or [0.0], [0.5, 0.99])
     return float(usual), float(largest)
 
@@ -154,9 +159,14 @@ def _with_held_out_scan(
         for name, fold in zip(run.held_out.samples, run.held_out.folds, strict=True)
     }
     chosen = _recordings_to_scan(pieces, rules)
-    parts = monitor.split(*(pieces.recordings[index].content.duration for index in chosen))
+    seconds = [pieces.recordings[index].content.duration for index in chosen]
+    parts = monitor.split(*seconds)
+    assert isinstance(pieces.extractor, EegExtractor)
+    keep = 2 * sum(seconds) / pieces.extractor.window * len(run.features.names) <= _MOST_VALUES_KEPT
     scores = {
-        pieces.recordings[index].name: _held_out_score(pieces, index, models, fold_of, rules, plan.jobs, part)
+        pieces.recordings[index].name: _held_out_score(
+            pieces, index, models, fold_of, rules, keep, plan.jobs, part
+        )
         for index, part in zip(chosen, parts, strict=True)
     }
     total = EventScore.total(list(scores.values()))
@@ -201,6 +211,7 @@ def _held_out_score(
     models: Sequence[ClassModel],
     fold_of: Mapping[str, int],
     rules: ScanRules,
+    keep_features: bool,
     jobs: int,
     monitor: Monitor,
 ) -> EventScore:
@@ -217,6 +228,7 @@ def _held_out_score(
         rules,
         jobs,
         monitor,
+        sample.cached(("scan", fingerprint(extractor)), dict) if keep_features else None,
     )
     threshold = build_settings(EegReadSettings, pieces.dataset.options.settings).threshold
     score = read_trace(trace, sample, rules, threshold, scored=True).score

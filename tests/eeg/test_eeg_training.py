@@ -10,6 +10,7 @@ from swarmscope.engine import classify, load, load_model, save_model, simulate, 
 from swarmscope.engine.base.errors import CancelledError, InputError
 from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.data.dataset import Dataset, Event
+from swarmscope.engine.eeg.features.extractor import EegExtractor
 from swarmscope.engine.eeg.kind import KIND
 from swarmscope.engine.eeg.marks import event_marks
 from swarmscope.engine.eeg.pieces import prepare_pieces
@@ -43,6 +44,15 @@ def single_channel_model():
         return sample_of(values, ["EEG"], name=str(seed), label=("healthy", "seizure")[seed % 2])
 
     return train(Dataset("eeg", tuple(map(short, range(30)))), method="svm", jobs=1).model
+
+
+def test_a_second_run_measures_no_feature_again(monkeypatch):
+    data = Dataset(
+        "eeg", tuple(marked(100, [(40, 30)], seed, f"r{seed}", group=f"p{seed}") for seed in range(3))
+    )
+    first = train(data, method="svm", jobs=1)
+    monkeypatch.delattr(EegExtractor, "measure_each")
+    assert train(data, method="svm", jobs=1).findings[0].rows == first.findings[0].rows
 
 
 def test_people_are_held_out_whole_and_their_seizures_found(run):

@@ -10,7 +10,7 @@ from ...base.monitor import Monitor
 from ...base.threads import map_threads, single_blas_thread
 from ...data.recording import Recording
 from ...results.class_model import ClassModel
-from ..features.extractor import EegExtractor
+from ..features.extractor import EegExtractor, Measured
 from ..features.montage import Lead
 from ..features.quality import Quality
 from ..runs import true_runs
@@ -48,8 +48,12 @@ def trace_recording(
     rules: ScanRules,
     jobs: int,
     monitor: Monitor,
+    memory: dict[int, list[Measured]] | None = None,
 ) -> Trace:
-    """`model_at` gives the number of the model to ask at each time. Of several montages the likeliest counts."""
+    """`model_at` gives the number of the model to ask at each time. Of several montages the likeliest counts.
+
+    `memory` keeps the features for another scan of the same recording, with the same extractor and montages.
+    """
     window = min(extractor.window, recording.duration)
     spare = recording.duration - window
     starts = np.append(np.arange(0, spare - 1e-6, window / 2), spare)
@@ -67,7 +71,10 @@ def trace_recording(
     def judge(first: int) -> None:
         rows = recorded[first : first + step]
         asked = model_at(starts[rows] + window / 2)
-        for number, measured in enumerate(extractor.measure_each(recording, montages, starts[rows])):
+        known = {} if memory is None else memory
+        if first not in known:
+            known[first] = extractor.measure_each(recording, montages, starts[rows])
+        for number, measured in enumerate(known[first]):
             quality[number, rows], faults[number, rows] = measured.quality, measured.faults
             size[number, rows] = measured.size
             usable = measured.quality <= Quality.CLIPPED
