@@ -19,6 +19,7 @@ _VENDORS = {
     "WITec": r"^\W*x-axis\b.*spec\.data|rel\. 1/cm|//exported ascii-file",
 }
 _VENDOR_PATTERNS = {name: re.compile(text, re.IGNORECASE | re.MULTILINE) for name, text in _VENDORS.items()}
+_WORD = re.compile(r"[A-DF-Za-df-z>]")
 _NUMBER = r"(\d+(?:\.\d+)?(?:e[-+]?\d+)?)"
 _LASER = re.compile(
     r"(?:laser|excitation)[ _]?(?:wavelength|line)?\s*(?:[(\[]nm[)\]])?\"*\s*[=:\t][\s\"]*" + _NUMBER,
@@ -50,6 +51,7 @@ class Header:
 
 
 def vendor_of(text: str) -> str | None:
+    text = "\n".join(filter(_WORD.search, text.split("\n")))  # the patterns are slow on rows of numbers
     return next((name for name, pattern in _VENDOR_PATTERNS.items() if pattern.search(text)), None)
 
 
