@@ -15,7 +15,7 @@ from .monitor import Monitor
 T = TypeVar("T")
 R = TypeVar("R")
 
-_QUICK_SECONDS = 0.003
+_QUICK_SECONDS = 0.005
 _FEW_FOR_EACH_THREAD = 16  # so few items are shared out at once, since timing two of them could cost much
 
 _blas_lock = threading.Lock()
@@ -109,13 +109,14 @@ def map_threads(
 
 
 def _while_quick(do: Callable[[int], None], waiting: Iterator[int]) -> None:
-    """Until two in a row are slow; one alone may only have had to import something."""
-    slow = 0
-    for index in waiting:
+    """Until they are slow on average. The slowest is not counted: it may only have had to import something."""
+    total = slowest = 0.0
+    for done, index in enumerate(waiting):
         start = time.perf_counter()
         do(index)
-        slow = slow + 1 if time.perf_counter() - start > _QUICK_SECONDS else 0
-        if slow == 2:
+        seconds = time.perf_counter() - start
+        total, slowest = total + seconds, max(slowest, seconds)
+        if done and total - slowest > done * _QUICK_SECONDS:
             return
 
 

@@ -13,6 +13,8 @@ from ..base.stored import Stored, fingerprint
 from ..base.threads import cancellable, map_threads, single_blas_thread
 from .dataset import LeftOut, Sample
 
+_SAMPLES_AT_ONCE = 500
+
 
 class Features(Stored, tag="features"):
     """The columns of the rows and, where it has a meaning, the place of each on the signal."""
@@ -90,10 +92,15 @@ def extract_rows(extractor: Extractor, samples: Sequence[Sample], jobs: int, mon
     finally:
         abandoned.set()
     kept = [(sample, rows) for sample, rows in results if not isinstance(rows, str)]
-    blocks = [rows for _, rows in kept] or [np.empty((0, len(extractor.features().names)))]
+    sample_of = np.repeat(np.arange(len(kept)), [len(rows) for _, rows in kept])
+    X = np.empty((len(sample_of), kept[0][1].shape[1] if kept else len(extractor.features().names)))
+    for first in range(0, len(kept), _SAMPLES_AT_ONCE):  # in one call, it would hold Python's lock too long
+        monitor.check()
+        start, stop = np.searchsorted(sample_of, [first, first + _SAMPLES_AT_ONCE])
+        np.concatenate([rows for _, rows in kept[first : first + _SAMPLES_AT_ONCE]], out=X[start:stop])
     return Rows(
-        X=np.concatenate(blocks, dtype=np.float64),
-        sample_of=np.repeat(np.arange(len(kept)), [len(rows) for _, rows in kept]),
+        X=X,
+        sample_of=sample_of,
         samples=tuple(sample for sample, _ in kept),
         refused=tuple((sample, reason) for sample, reason in results if isinstance(reason, str)),
     )
