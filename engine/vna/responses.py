@@ -1,5 +1,7 @@
 """A sweep in other forms: on another axis, less a reference, as phase, as delay and in time."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..base.errors import CannotJudgeError
@@ -78,8 +80,13 @@ def _windowed(frequency: np.ndarray, values: np.ndarray) -> tuple[float, np.ndar
         polar = np.array([np.abs(values), unwrapped_phase(values)])
         level, phase = np.apply_along_axis(lambda row: np.interp(even, frequency, row), -1, polar)
         values = level * np.exp(1j * phase)
-    window = np.kaiser(len(even), _KAISER_BETA)
-    return float(even[1] - even[0]), values * (window / window.sum())
+    return float(even[1] - even[0]), values * _taper(len(even))
+
+
+@lru_cache(maxsize=8)
+def _taper(points: int) -> np.ndarray:
+    window = np.kaiser(points, _KAISER_BETA)
+    return window / window.sum()
 
 
 def _need_points(frequency: np.ndarray) -> None:

@@ -46,9 +46,10 @@ def pair_sums(values: np.ndarray, coefficients: np.ndarray, counts: np.ndarray) 
 
 def kernel_matrix(rows: np.ndarray, others: np.ndarray, gamma: float | None) -> np.ndarray:
     """The RBF kernel, or with no gamma the linear one, between standardised rows."""
+    kernel = rows @ others.T  # of rows with themselves, NumPy works out only half
     if gamma is None:
-        return rows @ others.T
-    kernel = rows @ (2 * gamma * others.T)
+        return kernel
+    kernel *= 2 * gamma
     kernel -= gamma * np.einsum("ij,ij->i", rows, rows)[:, None]
     kernel -= gamma * np.einsum("ij,ij->i", others, others)
     return np.exp(kernel.clip(-100.0, 0.0, out=kernel), out=kernel)
