@@ -44,7 +44,10 @@ def test_a_typeset_minus_is_a_minus(tmp_path, kind):
         lambda size: size if size > 90 else "OVLD",
     ],
 )
-def test_other_dress_is_refused_with_its_cell(tmp_path, kind, write):
+def test_other_dress_is_refused_with_its_cell_or_in_a_table_noted(tmp_path, kind, write):
+    if kind == "table":
+        assert "second" in " ".join(load(tmp_path, kind, write).notes)
+        return
     with pytest.raises(engine.InputError, match=f"Line 2, column .*{re.escape(write(20.5))}"):
         load(tmp_path, kind, write)
 

@@ -25,6 +25,7 @@ Tables of numbers
     min_columns=  2 settles that "12,5" is two columns.
     ragged=       True pads short rows with NaN instead of refusing them.
     text_rows=    True moves rows of words out of the body, into `grid.text_rows`, instead of refusing them.
+    strict=       False takes a column that is mostly like "20 dB" or "<0.1" for text, instead of refusing it.
 
     grid.values         Rows x columns of floats; NaN for blanks, NA spellings and text columns.
                         Refuses if a column of numbers holds a stray word.

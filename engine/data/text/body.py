@@ -154,29 +154,29 @@ def parse_body(body: Lines, width: int, wordy: Sequence[int], decimal: str) -> t
     return matrix, unread
 
 
-def parse_column(cells: Sequence[str], decimal: str) -> tuple[np.ndarray, int | None, bool]:
+def parse_column(cells: Sequence[str], decimal: str, strict: bool) -> tuple[np.ndarray, int | None, bool]:
     """A column's numbers, the row of its first word if it has any, and whether it is a column of text."""
     if cells and not is_missing(cells[0]) and not _NO_PLAIN_WORD.search("\n".join(["", *cells])):
         return np.full(len(cells), np.nan), 0, True
     counts = Counter(cells)
     filled = {cell: parse_number(cell, decimal) for cell in counts if not is_missing(cell)}
     words = [cell for cell, number in filled.items() if number is None]
-    is_text = _is_text(counts, filled, words)
+    is_text = _is_text(counts, filled, words, strict)
     numbers = np.full(len(cells), np.nan) if is_text else np.array(list(map(filled.get, cells)), dtype=float)
     return numbers, cells.index(words[0]) if words else None, is_text
 
 
-def _is_text(counts: Counter[str], filled: dict[str, float | None], words: list[str]) -> bool:
-    """A number with a unit or the wrong decimal mark is a fault to report, and no sign of a text column."""
+def _is_text(counts: Counter[str], filled: dict[str, float | None], words: list[str], strict: bool) -> bool:
+    """A number with the wrong decimal mark, or if `strict` with a unit, is a fault and no sign of a text column."""
     # A few values that repeat, such as "10 Hz" and "12 Hz", are classes.
-    are_classes = len(words) <= min(_MOST_CLASSES, sum(map(counts.__getitem__, words)) // 2)
+    are_classes = not strict or len(words) <= min(_MOST_CLASSES, sum(map(counts.__getitem__, words)) // 2)
     names = [
         cell for cell in words if parse_number(cell) is None and (are_classes or not is_dressed_number(cell))
     ]
     # One word, such as "overload", may stand in for most of a column's measurements.
     fractions = sum(bool(number and number % 1) for number in filled.values())
     mostly_names = 2 * sum(map(counts.__getitem__, names)) > sum(map(counts.__getitem__, filled))
-    return mostly_names and fractions <= 2 * len(names)
+    return mostly_names and (not strict or fractions <= 2 * len(names))
 
 
 def _with_points(rows: list[str], separator: str) -> list[str]:

@@ -130,6 +130,7 @@ def parse_grid(
     min_columns: int = 1,
     ragged: bool = False,
     text_rows: bool = False,
+    strict: bool = True,
 ) -> Grid:
     if (
         isinstance(source, str)
@@ -170,14 +171,14 @@ def parse_grid(
             body, word_rows = without_text_rows(body, layout)
         matrix, unread = parse_body(body, layout.width, layout.wordy, decimal)
     grid = framed(decimal, body, matrix, range(layout.width), text_rows=word_rows)
-    return _without_empty_columns(_with_columns_read(grid, sorted(unread)))
+    return _without_empty_columns(_with_columns_read(grid, sorted(unread), strict))
 
 
-def _with_columns_read(grid: Grid, columns: Sequence[int]) -> Grid:
+def _with_columns_read(grid: Grid, columns: Sequence[int], strict: bool) -> Grid:
     """Go through the columns that may hold words, cell by cell."""
     text_columns, first_words = [], {}
     for column, cells in zip(columns, _cut_columns(grid._body, columns), strict=True):
-        grid._matrix[:, column], first_word, is_text = parse_column(cells, grid.decimal)
+        grid._matrix[:, column], first_word, is_text = parse_column(cells, grid.decimal, strict)
         if first_word is not None:
             first_words[column] = first_word
         if is_text:

@@ -31,6 +31,7 @@ def read_delimited(path: Path, options: ReadOptions, settings: TableSettings) ->
             header=header,
             min_columns=2,
             text_rows=True,
+            strict=False,  # a table may well have a column of doses or prices, which is left out with a note
         )
 
     try:
