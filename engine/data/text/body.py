@@ -154,7 +154,9 @@ def parse_body(body: Lines, width: int, wordy: Sequence[int], decimal: str) -> t
     return matrix, unread
 
 
-def parse_column(cells: Sequence[str], decimal: str, strict: bool) -> tuple[np.ndarray, int | None, bool]:
+def parse_column(
+    cells: Sequence[str], decimal: str, strict: bool = True
+) -> tuple[np.ndarray, int | None, bool]:
     """A column's numbers, the row of its first word if it has any, and whether it is a column of text."""
     if cells and not is_missing(cells[0]) and not _NO_PLAIN_WORD.search("\n".join(["", *cells])):
         return np.full(len(cells), np.nan), 0, True
