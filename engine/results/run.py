@@ -15,6 +15,7 @@ from ..data.rows import Features
 from .figures import Figures, Finding, HeldOut, LearningCurve, PermutationTest
 from .model import Model
 
+FROM_SETTING = "(setting) "  # before the path of a file that a setting, not the data set, brought in
 FINAL_CURVE = "Final model"
 
 

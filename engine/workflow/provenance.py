@@ -12,10 +12,8 @@ from ..base.monitor import Monitor
 from ..base.stored import fingerprint
 from ..data.dataset import Dataset
 from ..data.hashes import hash_file
-from ..results.run import Run
+from ..results.run import FROM_SETTING, Run
 from .sources import is_collection, stamp
-
-FROM_SETTING = "(setting) "  # before the path of a file that a setting, not the data set, brought in
 
 _LIBRARIES = ("swarmscope", "numpy", "scipy", "scikit-learn", "numba")
 _ESCAPED_COMMA = "\\,"

@@ -18,11 +18,11 @@ from ..kind import Kind, Plan, kind_named
 from ..results.familiarity import turned_away
 from ..results.figures import HeldOut
 from ..results.model import Card
-from ..results.run import FINAL_CURVE, Provenance, Request, Run
+from ..results.run import FINAL_CURVE, FROM_SETTING, Provenance, Request, Run
 from .account import give_account
 from .planning import make_plan, make_request
 from .problems import Posed, keep_classes, pose
-from .provenance import FROM_SETTING, file_hashes, labelling, outdated, versions
+from .provenance import file_hashes, labelling, outdated, versions
 
 
 def train(

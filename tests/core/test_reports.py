@@ -99,3 +99,12 @@ def test_a_warning_about_one_sample_stands_beside_it():
     ]
     assert summaries.shared_warnings(verdicts) == ["Of the model."]
     assert [row[3] for row in summaries.brief_verdicts_table(verdicts).rows] == ["Clipped.", "", "Empty."]
+
+
+def test_a_report_names_no_folder_above_a_reference(tmp_path):
+    heads = engine.simulate("vna", tmp_path / "Jane Roe" / "heads", scans=3)
+    run = engine.train(engine.load(heads), method="svm", reference=str(heads / "new" / "clot_1"))
+    engine.write_report(run, tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "reference = clot_1" in page and "(setting) " in page
+    assert "Jane Roe" not in page

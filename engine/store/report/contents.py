@@ -15,7 +15,7 @@ from ...evaluation.metrics import reliability, roc_points
 from ...kind import kind_named
 from ...results.batch import Batch
 from ...results.comparison import Comparison
-from ...results.run import FINAL_CURVE, Provenance, Run
+from ...results.run import FINAL_CURVE, FROM_SETTING, Provenance, Run
 from ...results.verdict import CANNOT_JUDGE
 from .. import summaries
 from .parts import COLOURS, GREY, Chart, Line, Outline, Section, cell_text
@@ -23,6 +23,7 @@ from .parts import COLOURS, GREY, Chart, Line, Outline, Section, cell_text
 _MOST_FEATURES = 30
 _MOST_LISTED = 200
 _LONGEST_TALLY = 140
+_PATH_SETTINGS = ("labels", "events", "reference", "mixtures")
 _FEWEST_IN_A_POINT = 2.5  # samples; one or two put a point of the calibration chart at 0 or 1 by luck
 
 
@@ -185,8 +186,8 @@ def _outline(
 
 def _reproduction(origin: Provenance, seeds: Sequence[int] = ()) -> list[Section]:
     reading = origin.read_options.model_dump(exclude_none=True) if origin.read_options else {}
-    reading |= {key: _last_part(reading[key]) for key in ("labels", "events") if key in reading}
     values = reading.pop("settings", {}) | reading | origin.settings
+    values |= {key: _last_part(values[key]) for key in _PATH_SETTINGS if values.get(key)}
     settings = ", ".join(f"{key} = {'automatic' if v is None else cell_text(v)}" for key, v in values.items())
     seed = f"Seed: {', '.join(map(str, seeds or [origin.request.seed]))}. Took {origin.seconds:.1f} s."
     return [
@@ -206,8 +207,12 @@ def _versions(versions: dict[str, str]) -> str:
 def _hashes(hashes: dict[str, str]) -> Table:
     return Table(
         ["File", "SHA-256"],
-        [[name, digest or "changed after it was read"] for name, digest in hashes.items()],
+        [[_shown_name(name), digest or "changed after it was read"] for name, digest in hashes.items()],
     )
+
+
+def _shown_name(name: str) -> str:
+    return FROM_SETTING + _last_part(name) if name.startswith(FROM_SETTING) else name
 
 
 def _sources(origin: Provenance) -> str:
