@@ -11,6 +11,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy
 
+from ..engine.data.thinning import thinned
 from .theme import DENSE_SCREEN, Colours, colours, sign_colour, translucent
 
 pg.setConfigOptions(imageAxisOrder="row-major")
@@ -199,7 +200,7 @@ class Plot(pg.GraphicsView):
 
     def set_tick_names(self, side: str, names: Sequence[str], offset: float = 0, most: int = 1000) -> None:
         """One for each whole number. Of more than `most`, some are left out."""
-        named = range(0, len(names), -(-len(names) // most) or 1)
+        named = thinned(range(len(names)), most)
         self.set_ticks(side, ((at + offset, names[at]) for at in named))
 
     def show_readout(self, describe: Callable[[float, float], str]) -> None:

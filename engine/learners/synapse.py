@@ -11,6 +11,7 @@ from ..base.threads import map_threads
 from ..data.folds import subsample
 from .base import Learned, Learner, Task
 from .predictors.synapse import SynapseNet
+from .quantiles import column_quantiles
 from .synapse_settings import SynapseSettings
 from .synapse_training import Network
 from .wrapper.inner import inner_splits, on_rows
@@ -72,7 +73,7 @@ def _train(
     """The trained net, and its loss in each epoch."""
     columns = np.sort(strongest(f_statistic(X, y, np.ones((1, len(y)), bool))[0], settings.prefilter))
     X = X[:, columns]
-    low, lower, median, upper, high = np.percentile(X, [1, 16, 50, 84, 99], axis=0)
+    low, lower, median, upper, high = column_quantiles(X, [0.01, 0.16, 0.5, 0.84, 0.99])
     spread = np.where(upper > lower, (upper - lower) / 2, np.ptp(X, axis=0) / 2)
     per_spread = np.divide(1, spread, out=np.zeros(len(columns)), where=spread > 0)
     inputs = np.clip((X - median) * per_spread, -_FARTHEST, _FARTHEST).astype(np.float32)

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from ...engine.base.monitor import Step
+from ...engine.data.thinning import thinned
 from ..theme import series_colour, translucent
 from .easel import CENTRE, Axes, Easel, Scene, eased, padded
 from .film import Film
@@ -33,7 +34,7 @@ class Particles(Scene):
         ]
         visits = np.concatenate(seen)
         self._ranges = padded(visits[:, 0], least=1), padded(visits[:, 1], 0.08, least=1)
-        visits = visits[:: -(-len(visits) // _MOST_VISITS)]
+        visits = thinned(visits, _MOST_VISITS)
         visits[:, 2] = np.sort(visits[:, 2]).searchsorted(visits[:, 2], "right") / len(visits)
         self._visits = visits  # C, gamma, the share of scores that it matches or beats, and its step
 

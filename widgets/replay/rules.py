@@ -5,6 +5,7 @@ from PySide6.QtCore import QRectF
 
 from ...engine.base.errors import InputError
 from ...engine.data.spectrum import SHIFT
+from ...engine.data.thinning import stride
 from ...engine.raman.rules.formula import parse_rule
 from ..theme import series_colour, translucent
 from .easel import RIGHT, Axes, Easel, Scene, eased, padded, round_ticks
@@ -42,7 +43,7 @@ class Rules(Scene):
         height, self._axes = inner.height() / len(self._rows), []
         for place, (code, track) in enumerate(self._rows):
             shifts, values = spectra[track.name]
-            known, every = np.isfinite(values), -(-len(values) // 1500)
+            known, every = np.isfinite(values), stride(len(values), 1500)
             own = QRectF(inner.left(), inner.top() + place * height, inner.width(), height)
             axes = Axes(easel.inset(own, 0, 1.25, 0, 0.5), across, padded(values, 0))
             self._axes.append(axes)

@@ -6,6 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from ...engine.data.dataset import Dataset, Sample
+from ...engine.data.thinning import stride
 from ...engine.tables.overview import Overview, make_overview
 from ..controls import button
 from ..kind_view import DataView
@@ -69,7 +70,7 @@ class TableDataView(DataView):
         self.scatter.reset()
         first, second = overview.explained
         self.scatter.set_titles(f"Component 1 ({first:.0%} of variance)", f"Component 2 ({second:.0%})")
-        step = -(-len(overview.codes) // _MOST_POINTS)
+        step = stride(len(overview.codes), _MOST_POINTS)
         classes = overview.heat_map.classes
         for code, name in enumerate(
             classes[: _MOST_CLASSES - 1] if len(classes) > _MOST_CLASSES else classes
