@@ -11,7 +11,7 @@ from importlib.metadata import version
 from ..engine.base.monitor import Monitor
 
 # The modules whose `warm_up` compiles their loops.
-_COMPILED = ("swarmscope.engine.learners.plain", "swarmscope.engine.eeg.features.extractor")
+_COMPILED = ("swarmscope.engine.estimators.plain", "swarmscope.engine.eeg.features.extractor")
 
 
 def warm_up(monitor: Monitor, is_reading: Callable[[], bool]) -> None:

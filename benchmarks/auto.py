@@ -11,7 +11,7 @@ import numpy as np
 from study_data import DATA, GENE_SETS, HEALTHY_AGAINST_SEIZURE, dataset, print_header, print_row
 
 from swarmscope.engine import Dataset, load, train
-from swarmscope.engine.learners.svm.scorer import warm_up
+from swarmscope.engine.estimators.svm.scorer import warm_up
 
 SEEDS = range(3)
 Case = tuple[str, Dataset, dict]

@@ -13,9 +13,9 @@ from typing import Any
 from study_data import HEALTHY_AGAINST_SEIZURE, print_header, print_row, rows
 
 from swarmscope.engine.base.settings import build_settings
-from swarmscope.engine.learners.search_methods import METHODS
-from swarmscope.engine.learners.wrapper.learner import Search
-from swarmscope.engine.learners.wrapper.svm import WrappedSvm
+from swarmscope.engine.estimators.search_methods import METHODS
+from swarmscope.engine.estimators.wrapper.learner import Search
+from swarmscope.engine.estimators.wrapper.svm import WrappedSvm
 
 DATA = {
     "Bonn, two classes": ("bonn", {"classes": HEALTHY_AGAINST_SEIZURE}),

@@ -30,8 +30,8 @@ from study_data import print_header, print_row, rows
 from threadpoolctl import threadpool_limits
 
 from swarmscope.engine.data.folds import Split, grouped_splits
-from swarmscope.engine.learners.wrapper.estimators import BpsoClassifier, GaClassifier
-from swarmscope.engine.learners.wrapper.learner import SearchClassifier
+from swarmscope.engine.estimators.wrapper.estimators import BpsoClassifier, GaClassifier
+from swarmscope.engine.estimators.wrapper.learner import SearchClassifier
 
 AGENTS, GENERATIONS, INNER_FOLDS, PREFILTER = 20, 10, 5, 200
 CANDIDATES = AGENTS + 2 * AGENTS * GENERATIONS  # sklearn-genetic-opt breeds two children for each parent

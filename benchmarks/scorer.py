@@ -15,8 +15,8 @@ from sklearn.svm import SVC
 from study_data import HEALTHY_AGAINST_SEIZURE, print_header, print_row, rows
 
 from swarmscope.engine.base.threads import single_blas_thread
-from swarmscope.engine.learners.svm.final import standardised
-from swarmscope.engine.learners.svm.scorer import SvmScorer, warm_up
+from swarmscope.engine.estimators.svm.final import standardised
+from swarmscope.engine.estimators.svm.scorer import SvmScorer, warm_up
 
 THREADED_SECONDS = 0.4  # of work for one thread, when two are timed against it
 

@@ -19,7 +19,7 @@ from study_data import HEALTHY_AGAINST_SEIZURE, print_header, print_row, rows
 from threadpoolctl import threadpool_limits
 
 from swarmscope.engine.data.folds import grouped_splits
-from swarmscope.engine.learners.synapse import SynapseNetClassifier
+from swarmscope.engine.estimators.synapse import SynapseNetClassifier
 
 SEEDS, FOLDS = 3, 5
 MLP_EPOCHS = 1000  # its default of 200 stops it short

@@ -19,7 +19,7 @@ from .base.settings import Settings, Value
 from .data.dataset import Dataset, LeftOut, ReadOptions, Sample
 from .data.rows import Extractor
 from .data.table import Table
-from .learners.method import Method
+from .estimators.method import Method
 from .results.class_model import ClassModel
 from .results.model import Model
 from .results.run import Request, Run

@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 from ..engine.base.errors import NeedsAnswerError
 from ..engine.base.settings import Value
 from ..engine.data.dataset import ReadOptions
+from ..engine.estimators.method import Method
 from ..engine.kind import all_kinds, kind_named
-from ..engine.learners.method import Method
 from .controls import Chooser, add_field, button, name_box
 from .labels import label, paragraph, plain_tip, say
 from .layout import Part, column, empty, row

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton, QStackedWidg
 
 from ...engine.base.words import counted, listed, plural
 from ...engine.data.dataset import Dataset
+from ...engine.estimators.method import Method
 from ...engine.kind import kind_named
-from ...engine.learners.method import Method
 from ...engine.workflow.comparing import DEFAULT_REPEATS
 from ...engine.workflow.planning import method_named, methods
 from ...widgets.advanced import Advanced, with_method

@@ -17,7 +17,7 @@ from .metrics import measure
 from .recipes import Kitchen
 
 if TYPE_CHECKING:
-    from ..learners.base import Learned, Learner
+    from ..estimators.base import Learned, Learner
 
 # Each trial copies the rows two or three times, so fewer run at once on a large table.
 _SIDE_BY_SIDE_BYTES = 400_000_000
@@ -99,7 +99,7 @@ def run_trials(problem: Problem, trials: Sequence[Trial], monitor: Monitor, text
 
 
 def _run_trial(problem: Problem, trial: Trial, seed: int, jobs: int, monitor: Monitor) -> Outcome:
-    from ..learners.plain import SvmClassifier
+    from ..estimators.plain import SvmClassifier
 
     sample_of = problem.rows.sample_of
     train, test = trial.train[sample_of], trial.test[sample_of]

@@ -8,7 +8,7 @@ import numpy as np
 from ..base.monitor import Monitor
 from ..data.folds import Split, grouped_splits, subsample
 from ..data.rows import Recipe
-from ..learners.predictors.base import fill_gaps
+from ..estimators.predictors.base import fill_gaps
 
 _MOST_TRIAL_ROWS = 800
 _ROWS_AT_ONCE = 128

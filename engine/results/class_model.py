@@ -10,7 +10,7 @@ from ..base.stored import Stored
 from ..base.threads import single_blas_thread
 from ..data.dataset import Dataset, Sample
 from ..data.rows import Extractor, Recipe, extract_rows
-from ..learners.predictors.base import Classifier, fill_gaps, pool_rows
+from ..estimators.predictors.base import Classifier, fill_gaps, pool_rows
 from .familiarity import Familiarity
 from .model import Model
 from .verdict import Verdict

@@ -8,7 +8,7 @@ from ..base.stored import Stored
 from ..base.words import counted
 from ..data.folds import subsample
 from ..data.thinning import spread_places
-from ..learners.predictors.base import fill_gaps
+from ..estimators.predictors.base import fill_gaps
 from .figures import Finding
 
 _MOST_ROWS = 1500

@@ -15,7 +15,7 @@ DAMAGE = (ValueError, KeyError, TypeError, AttributeError, OverflowError, Recurs
 @cache
 def _import_stored_types() -> None:
     all_kinds()
-    for name in ("..results", "..learners.predictors"):
+    for name in ("..results", "..estimators.predictors"):
         package = import_module(name, __package__)
         for module in pkgutil.iter_modules(package.__path__):
             import_module(f"{package.__name__}.{module.name}")

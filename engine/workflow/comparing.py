@@ -84,7 +84,7 @@ def compare(
 
 
 def _load_libraries() -> None:
-    from ..learners.plain import warm_up
+    from ..estimators.plain import warm_up
 
     warm_up()
 

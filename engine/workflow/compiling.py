@@ -10,8 +10,8 @@ import numpy as np
 
 from ..base.settings import build_settings
 from ..eeg.features import extractor
-from ..learners import plain
-from ..learners.wrapper.estimators import GaClassifier
+from ..estimators import plain
+from ..estimators.wrapper.estimators import GaClassifier
 from .loading import load
 from .simulating import simulate
 from .training import train

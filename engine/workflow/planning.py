@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from ..base.errors import InputError
 from ..base.settings import Settings, Value, build_settings, refuse_unknown
 from ..base.threads import thread_count
+from ..estimators import core_methods, search_methods
+from ..estimators.method import Method
 from ..evaluation.settings import RunSettings
 from ..kind import Kind, Plan, all_kinds, kind_named
-from ..learners import core_methods, search_methods
-from ..learners.method import Method
 from ..results.run import Request
 
 

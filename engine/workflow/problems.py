@@ -19,7 +19,7 @@ from ..evaluation.recipes import Kitchen
 from ..kind import Plan, Prepared, kind_named
 
 if TYPE_CHECKING:
-    from ..learners.base import Learner
+    from ..estimators.base import Learner
 
 MOST_CLASSES = 100
 

@@ -20,7 +20,7 @@ LAYERS = [
     "kind",
     "evaluation",
     "results",
-    "learners",
+    "estimators",
     "search",
     "data",
     "base",

@@ -5,11 +5,11 @@ from sklearn import metrics
 
 from swarmscope.engine.data.folds import assign_folds, subsample
 from swarmscope.engine.data.groups import number_groups
+from swarmscope.engine.estimators.calibration import fit_sharpness
+from swarmscope.engine.estimators.predictors.base import softmax
 from swarmscope.engine.evaluation.intervals import share_interval
 from swarmscope.engine.evaluation.metrics import measure
 from swarmscope.engine.evaluation.questions import shuffle_labels
-from swarmscope.engine.learners.calibration import fit_sharpness
-from swarmscope.engine.learners.predictors.base import softmax
 
 
 @pytest.mark.parametrize("seed", range(25))

@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QSpinBox, QStackedWidget, QWidget
 
+from ...engine.estimators.predictors.synapse import SynapseNet
 from ...engine.evaluation.metrics import reliability, roc_points
-from ...engine.learners.predictors.synapse import SynapseNet
 from ...engine.results.class_model import ClassModel
 from ...engine.results.comparison import Comparison
 from ...engine.results.run import Run

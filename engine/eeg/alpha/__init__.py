@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ...learners.method import Method
+from ...estimators.method import Method
 from .report import AlphaReport, alpha_report
 from .rivals import finish_alpha
 from .settings import AlphaSettings, KohonenSettings
@@ -10,7 +10,7 @@ from .simulator import ALPHA_SIMULATOR
 from .training import prepare_alpha, study_alpha
 
 if TYPE_CHECKING:
-    from ...learners.base import Learner
+    from ...estimators.base import Learner
 
 
 def _kohonen() -> type["Learner"]:

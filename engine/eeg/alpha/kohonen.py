@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...data.folds import grouped_splits
-from ...learners.base import Learned, Learner, Task
+from ...estimators.base import Learned, Learner, Task
 from .maps import KohonenMaps, train_maps
 from .settings import KohonenSettings
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.monitor import Monitor, Step
 from ...base.settings import Value
-from ...learners.predictors.base import Predictor
+from ...estimators.predictors.base import Predictor
 from .settings import KohonenSettings
 
 _LAST_REACH = (0.35, 0.55)  # of the neighbourhood at each level, in units

@@ -70,7 +70,7 @@ def _best_cut(lower: np.ndarray, higher: np.ndarray) -> float:
 def _auto_answers(
     extractor: Extractor, samples: list[Sample], run: Run, plan: Plan, monitor: Monitor
 ) -> np.ndarray:
-    from ...learners.auto.classifier import AutoClassifier
+    from ...estimators.auto.classifier import AutoClassifier
 
     held = run.held_out
     assert held is not None

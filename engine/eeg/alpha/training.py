@@ -9,8 +9,8 @@ from ...base.threads import map_threads, single_blas_thread
 from ...base.words import counted
 from ...data.dataset import Dataset, Sample
 from ...data.rows import Recipe, Rows, extract_rows
+from ...estimators.predictors.base import Classifier
 from ...kind import Plan, Prepared
-from ...learners.predictors.base import Classifier
 from ...results.class_model import Profile
 from ...results.familiarity import Familiarity
 from ...results.figures import Finding

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from ...base.stored import Stored
-from ...learners.predictors.base import pool_rows
+from ...estimators.predictors.base import pool_rows
 
 # The factor in amplitude by which a signal may exceed the training range: more after few people, who show less of it.
 _MARGIN = 1.1

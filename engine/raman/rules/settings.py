@@ -4,7 +4,7 @@ from typing import Literal
 
 from ...base.settings import Settings, setting
 from ...data.spectrum import SHIFT
-from ...learners.method import Method
+from ...estimators.method import Method
 
 Gain = Literal["auto", "fixed", "total"]
 

@@ -16,16 +16,16 @@ from swarmscope.engine.base.errors import CancelledError
 from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.base.stored import fingerprint, pack, unpack
 from swarmscope.engine.base.threads import cancellable
-from swarmscope.engine.learners.auto import classifier
-from swarmscope.engine.learners.auto.classifier import AutoClassifier
-from swarmscope.engine.learners.auto.discriminant import fit_discriminants
-from swarmscope.engine.learners.auto.searches import budget_for
-from swarmscope.engine.learners.base import Task
-from swarmscope.engine.learners.core_methods import AutoSettings, SvmSettings
-from swarmscope.engine.learners.plain import SvmClassifier
-from swarmscope.engine.learners.predictors.committee import RankView
-from swarmscope.engine.learners.svm import final
-from swarmscope.engine.learners.svm.scorer import SvmScorer
+from swarmscope.engine.estimators.auto import classifier
+from swarmscope.engine.estimators.auto.classifier import AutoClassifier
+from swarmscope.engine.estimators.auto.discriminant import fit_discriminants
+from swarmscope.engine.estimators.auto.searches import budget_for
+from swarmscope.engine.estimators.base import Task
+from swarmscope.engine.estimators.core_methods import AutoSettings, SvmSettings
+from swarmscope.engine.estimators.plain import SvmClassifier
+from swarmscope.engine.estimators.predictors.committee import RankView
+from swarmscope.engine.estimators.svm import final
+from swarmscope.engine.estimators.svm.scorer import SvmScorer
 
 QUICK = AutoSettings(searches=2, budget=20)
 
@@ -227,8 +227,8 @@ def test_svm_lists_its_features_best_first():
 
 def test_listing_methods_and_predicting_import_nothing_heavy():
     code = (
-        "import sys, swarmscope.engine.learners.core_methods;"
-        "from swarmscope.engine.learners.predictors import committee, svm;"
+        "import sys, swarmscope.engine.estimators.core_methods;"
+        "from swarmscope.engine.estimators.predictors import committee, svm;"
         "assert not {'sklearn', 'numba', 'scipy'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -13,10 +13,10 @@ from swarmscope.engine.base.errors import CancelledError
 from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.base.settings import build_settings, describe_settings
 from swarmscope.engine.base.stored import fingerprint, pack, unpack
-from swarmscope.engine.learners.base import Task
-from swarmscope.engine.learners.search_methods import METHODS
-from swarmscope.engine.learners.wrapper.inner import inner_splits
-from swarmscope.engine.learners.wrapper.learner import CLASSIFIERS
+from swarmscope.engine.estimators.base import Task
+from swarmscope.engine.estimators.search_methods import METHODS
+from swarmscope.engine.estimators.wrapper.inner import inner_splits
+from swarmscope.engine.estimators.wrapper.learner import CLASSIFIERS
 
 BY_NAME = {method.name: method for method in METHODS}
 SEARCHES = [name for name in BY_NAME if name != "synapse-net"]
@@ -179,8 +179,8 @@ def test_presets_name_real_settings(method):
 
 def test_listing_methods_and_predicting_load_no_heavy_library():
     code = (
-        "import sys, swarmscope.engine.learners.search_methods;"
-        "from swarmscope.engine.learners.predictors import bayes, neighbours, synapse, trees;"
+        "import sys, swarmscope.engine.estimators.search_methods;"
+        "from swarmscope.engine.estimators.predictors import bayes, neighbours, synapse, trees;"
         "sys.exit(bool({'sklearn', 'numba', 'scipy'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -3,9 +3,9 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 from swarmscope.engine.base.stored import fingerprint, pack, unpack
-from swarmscope.engine.learners.synapse import SynapseNetClassifier
-from swarmscope.engine.learners.synapse_settings import SynapseSettings
-from swarmscope.engine.learners.synapse_training import Network
+from swarmscope.engine.estimators.synapse import SynapseNetClassifier
+from swarmscope.engine.estimators.synapse_settings import SynapseSettings
+from swarmscope.engine.estimators.synapse_training import Network
 
 
 def crossed(rows, seed):

@@ -8,8 +8,8 @@ from sklearn.svm import SVC
 
 from swarmscope.engine.base.errors import CancelledError, InputError
 from swarmscope.engine.base.monitor import Monitor
-from swarmscope.engine.learners.svm import scorer as scorer_module
-from swarmscope.engine.learners.svm.scorer import SvmScorer
+from swarmscope.engine.estimators.svm import scorer as scorer_module
+from swarmscope.engine.estimators.svm.scorer import SvmScorer
 
 
 def problem(rows=90, classes=2, features=12, **options):

@@ -13,11 +13,11 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from swarmscope.engine.base.monitor import Monitor
-from swarmscope.engine.learners.base import Task
-from swarmscope.engine.learners.quantiles import column_quantiles
-from swarmscope.engine.learners.wrapper.learner import CLASSIFIERS
-from swarmscope.engine.learners.wrapper.ranking import CONSTANT, f_statistic, information_gain
-from swarmscope.engine.learners.wrapper.settings import WrapperSettings
+from swarmscope.engine.estimators.base import Task
+from swarmscope.engine.estimators.quantiles import column_quantiles
+from swarmscope.engine.estimators.wrapper.learner import CLASSIFIERS
+from swarmscope.engine.estimators.wrapper.ranking import CONSTANT, f_statistic, information_gain
+from swarmscope.engine.estimators.wrapper.settings import WrapperSettings
 from swarmscope.engine.search.space import Candidates
 
 PLAIN = WrapperSettings(objective="accuracy", balance_classes=False)
