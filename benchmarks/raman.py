@@ -160,7 +160,7 @@ def preparing() -> None:
             ours = Preparation(step=step, baseline=name, smoothing=20.0, normalise="length")
             with single_blas_thread():
                 own, peer = np.min(
-                    [(timed(lambda: ours.apply(X))[1], timed(theirs)[1]) for _ in range(5)], axis=0
+                    [(timed(lambda: ours.transform(X))[1], timed(theirs)[1]) for _ in range(5)], axis=0
                 )
             rates = (f"{len(X) / seconds:,.0f}" for seconds in (own, peer))
             print_row(f"{len(X)} of {len(axis):,} points", name, *rates, f"{peer / own:.1f}x")

@@ -26,10 +26,10 @@ class Features(Stored, tag="features"):
     unit: str = ""  # of that axis
 
 
-class Recipe(Stored, tag="recipe"):
-    """A way to prepare each row on its own, keeping its columns. This one leaves rows as they are."""
+class Transform(Stored, tag="recipe"):
+    """A fitted step, or one that learns nothing. It sees each row on its own. This one leaves rows as they are."""
 
-    def apply(self, X: np.ndarray) -> np.ndarray:
+    def transform(self, X: np.ndarray) -> np.ndarray:
         return X
 
     def describe(self) -> str:
@@ -54,9 +54,9 @@ class Extractor(Stored):
     def expects(self) -> str:
         """The input in a phrase, such as "one EEG channel of at least 10 s"."""
 
-    def recipes(self) -> Sequence[Recipe]:
+    def preprocessors(self) -> Sequence[Transform]:
         """The preparations to choose from inside each fold, plainest first."""
-        return (Recipe(),)
+        return (Transform(),)
 
 
 @dataclass(frozen=True, eq=False)

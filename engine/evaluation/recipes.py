@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.monitor import Monitor
 from ..data.folds import Split, grouped_splits, subsample
-from ..data.rows import Recipe
+from ..data.rows import Transform
 from ..estimators.predictors.base import fill_gaps
 
 _MOST_TRIAL_ROWS = 800
@@ -18,7 +18,7 @@ _RIDGE = 0.05
 class Kitchen:
     """Applies each recipe once for all folds, which is sound because a recipe sees one row at a time."""
 
-    def __init__(self, X: np.ndarray, recipes: Sequence[Recipe], row_groups: np.ndarray) -> None:
+    def __init__(self, X: np.ndarray, recipes: Sequence[Transform], row_groups: np.ndarray) -> None:
         self._X = X
         self._recipes = recipes
         self._groups = row_groups
@@ -28,7 +28,7 @@ class Kitchen:
 
     def choose(
         self, train: np.ndarray, y: np.ndarray, seed: int, monitor: Monitor
-    ) -> tuple[Recipe, np.ndarray]:
+    ) -> tuple[Transform, np.ndarray]:
         """The best recipe for the rows marked in `train`, and those rows prepared by it. `y` is for all rows."""
         best = 0
         usable = train[self._trial_rows]
@@ -52,13 +52,13 @@ class Kitchen:
             return self._cooked[index, trial]
 
 
-def _applied(recipe: Recipe, X: np.ndarray, monitor: Monitor) -> np.ndarray:
-    if type(recipe) is Recipe:
+def _applied(recipe: Transform, X: np.ndarray, monitor: Monitor) -> np.ndarray:
+    if type(recipe) is Transform:
         return X
     prepared = np.empty(X.shape)
     for start in range(0, len(X), _ROWS_AT_ONCE):
         monitor.check()
-        prepared[start : start + _ROWS_AT_ONCE] = recipe.apply(X[start : start + _ROWS_AT_ONCE])
+        prepared[start : start + _ROWS_AT_ONCE] = recipe.transform(X[start : start + _ROWS_AT_ONCE])
     return prepared
 
 

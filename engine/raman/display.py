@@ -83,7 +83,7 @@ def before_and_after(sample: Sample, settings: SpectrumSettings) -> tuple[Trace,
     """The steps that are left to be chosen in training are not applied."""
     raw = trace_of(sample)
     axis, X, steps = _prepare(raw.axis, raw.values[None], settings)
-    after = Trace(raw.name, axis, steps.apply(X)[0], raw.label)
+    after = Trace(raw.name, axis, steps.transform(X)[0], raw.label)
     if steps.baseline == "none":
         return raw, after
     background = np.interp(raw.axis, axis, steps.background(X)[0], left=np.nan, right=np.nan)
@@ -109,7 +109,7 @@ def class_means(
         )
         if settings is not None:
             axis, X, own_steps = _prepare(axis, X, settings, steps)
-            X = own_steps.apply(X)
+            X = own_steps.transform(X)
         masked = np.ma.masked_invalid(X)
         traces.append(
             Trace(name, axis, masked.mean(axis=0).filled(np.nan), name, masked.std(axis=0).filled(np.nan))

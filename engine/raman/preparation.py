@@ -11,7 +11,7 @@ from ..base.monitor import Monitor
 from ..base.settings import Settings, setting
 from ..data.axes import common_axis, mean_step
 from ..data.dataset import Sample
-from ..data.rows import Extractor, Features, Recipe
+from ..data.rows import Extractor, Features, Transform
 from ..data.spectrum import NANOMETRE, SHIFT, Spectrum
 from ..data.thinning import thinned
 from .baselines import Baseline, background
@@ -48,7 +48,7 @@ class SpectrumSettings(Settings, tag="spectrum-settings"):
     )
 
 
-class Preparation(Recipe, tag="raman-preparation"):
+class Preparation(Transform, tag="raman-preparation"):
     """Baseline, then smoothing or derivative, then normalising. Widths are in cm⁻¹."""
 
     step: float  # the axis's mean spacing
@@ -64,7 +64,7 @@ class Preparation(Recipe, tag="raman-preparation"):
         fixed = settings.model_dump(include=set(cls.model_fields), exclude_none=True)
         return cls(step=mean_step(axis), **usual | fixed)  # pyright: ignore[reportArgumentType]
 
-    def apply(self, X: np.ndarray) -> np.ndarray:
+    def transform(self, X: np.ndarray) -> np.ndarray:
         if self.baseline != "none":
             X = X - self.background(X)
         if self.smoothing or self.derivative != "none":
@@ -149,7 +149,7 @@ class SpectrumRows(Extractor, tag="spectrum-rows"):
     def expects(self) -> str:
         return f"a Raman spectrum that covers {self.axis[0]:.0f} to {self.axis[-1]:.0f} {SHIFT}"
 
-    def recipes(self) -> Sequence[Recipe]:
+    def preprocessors(self) -> Sequence[Transform]:
         choices = (Preparation.of(self.settings, self.axis, **usual) for usual in _RECIPES)
         return list({choice.describe(): choice for choice in choices}.values())
 

@@ -9,7 +9,7 @@ from ..base.monitor import Monitor
 from ..base.stored import Stored
 from ..base.threads import single_blas_thread
 from ..data.dataset import Dataset, Sample
-from ..data.rows import Extractor, Recipe, extract_rows
+from ..data.rows import Extractor, Transform, extract_rows
 from ..estimators.predictors.base import Classifier, fill_gaps, pool_rows
 from .familiarity import Familiarity
 from .model import Model
@@ -56,7 +56,7 @@ class Answers:
 
 class ClassModel(Model, tag="class-model"):
     extractor: Extractor
-    recipe: Recipe
+    recipe: Transform
     classifier: Classifier
     familiarity: Familiarity
     profile: Profile
@@ -67,7 +67,7 @@ class ClassModel(Model, tag="class-model"):
 
     def answer(self, X: np.ndarray, sample_of: np.ndarray) -> Answers:
         """Judge rows as the extractor gives them. Validation and classifying both come through here."""
-        X = self.recipe.apply(X)
+        X = self.recipe.transform(X)
         scores = self.classifier.scores(X)
         probabilities = self.classifier.calibrate(pool_rows(scores, sample_of)[0])
         strange_share = pool_rows((self.familiarity.strangeness(X) > 1)[:, None], sample_of)[0][:, 0]

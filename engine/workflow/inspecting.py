@@ -81,8 +81,8 @@ def features(
         raise InputError(
             "No sample can be used." + "".join(f" {each.name}: {each.reason}" for each in left_out[:1])
         )
-    recipes = prepared.extractor.recipes()
-    X = recipes[0].apply(rows.X) if len(recipes) == 1 else rows.X
+    recipes = prepared.extractor.preprocessors()
+    X = recipes[0].transform(rows.X) if len(recipes) == 1 else rows.X
     grouped = any(sample.group for sample in rows.samples)
 
     def lines() -> Iterator[list[Value]]:

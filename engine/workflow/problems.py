@@ -85,7 +85,7 @@ def pose(dataset: Dataset, plan: Plan, monitor: Monitor) -> Posed:
         classes=classes,
         costs=np.array([plan.run_settings.miss_cost if name == positive else 1.0 for name in classes]),
         extractor=prepared.extractor,
-        kitchen=Kitchen(rows.X, prepared.extractor.recipes(), groups[rows.sample_of]),
+        kitchen=Kitchen(rows.X, prepared.extractor.preprocessors(), groups[rows.sample_of]),
         learner=lambda seed, jobs: _learner(plan, seed, jobs),
         seed=plan.request.seed,
         jobs=plan.jobs,

@@ -10,7 +10,7 @@ from ..base.errors import InputError
 from ..base.monitor import Monitor, Recorder
 from ..base.words import counted
 from ..data.dataset import Dataset
-from ..data.rows import Recipe
+from ..data.rows import Transform
 from ..data.simulated import SIMULATED
 from ..evaluation.nested import Outcome, Trial, figures_of, fold_trials, gather, run_trials
 from ..evaluation.questions import Across, batch_folds, learning_curve, permutation_test
@@ -129,7 +129,7 @@ def _validate(dataset: Dataset, kind: Kind, plan: Plan, monitor: Monitor) -> Run
         features=problem.extractor.features(),
         selected=tuple(final.learned.selected.tolist()),
         used=final.learned.used,
-        parameters=({} if type(recipe) is Recipe else {"preparation": recipe.describe()})
+        parameters=({} if type(recipe) is Transform else {"preparation": recipe.describe()})
         | final.learned.parameters,
         search_score=final.learned.search_score,
         findings=account.findings,

@@ -28,7 +28,7 @@ def test_smoothing_is_savitzky_golay(derivative):
 def test_baselines_take_fluorescence_and_leave_bands(baseline):
     bands = pure_spectra()[2:3] + np.random.default_rng(0).normal(0, 10, len(AXIS))
     glow = 5000 * np.exp(-(((AXIS - 900) / 900) ** 2))
-    left = Preparation(step=2, baseline=baseline).apply(bands + glow)
+    left = Preparation(step=2, baseline=baseline).transform(bands + glow)
     assert np.median(np.abs(left - bands)) < 100
     assert left.max() == pytest.approx(bands.max(), rel=0.08)
 
@@ -36,7 +36,7 @@ def test_baselines_take_fluorescence_and_leave_bands(baseline):
 @pytest.mark.parametrize("baseline", ["arpls", "asls", "polynomial"])
 def test_a_straight_line_is_all_baseline(baseline):
     lines = np.outer([0, 1, -3], np.arange(1024)) + 5.0
-    assert np.abs(Preparation(step=1.7, baseline=baseline).apply(lines)).max() < 3  # one point's rise
+    assert np.abs(Preparation(step=1.7, baseline=baseline).transform(lines)).max() < 3  # one point's rise
 
 
 def test_cosmic_rays_go_and_narrow_bands_stay():

@@ -86,7 +86,7 @@ def _auto_answers(
         classes=run.classes,
         costs=np.ones(len(run.classes)),
         extractor=extractor,
-        kitchen=Kitchen(rows.X, extractor.recipes(), held.groups[rows.sample_of]),
+        kitchen=Kitchen(rows.X, extractor.preprocessors(), held.groups[rows.sample_of]),
         learner=lambda seed, jobs: AutoClassifier(None, seed, jobs),
         seed=plan.request.seed,
         jobs=plan.jobs,

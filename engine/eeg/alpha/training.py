@@ -8,7 +8,7 @@ from ...base.settings import build_settings
 from ...base.threads import map_threads, single_blas_thread
 from ...base.words import counted
 from ...data.dataset import Dataset, Sample
-from ...data.rows import Recipe, Rows, extract_rows
+from ...data.rows import Rows, Transform, extract_rows
 from ...estimators.predictors.base import Classifier
 from ...kind import Plan, Prepared
 from ...results.class_model import Profile
@@ -109,7 +109,7 @@ def _unlabelled_model(extractor: AlphaExtractor, maps: KohonenMaps, X: np.ndarra
     return UnlabelledAlphaModel(
         classes=TYPES,
         extractor=extractor,
-        recipe=Recipe(),
+        recipe=Transform(),
         classifier=Classifier(fill=np.zeros(X.shape[1]), predictor=maps, sharpness=1.0),
         familiarity=Familiarity.fit(X, np.zeros(len(X), np.intp), np.arange(len(X))),
         profile=Profile(columns=np.empty(0, np.intp), means=nothing, spreads=nothing),

@@ -109,7 +109,7 @@ class RuleModel(Model, tag="rule-model"):
 
     @cached_property
     def prepared_references(self) -> np.ndarray:
-        return self.preparation.apply(self.references.spectra)
+        return self.preparation.transform(self.references.spectra)
 
     @cached_property
     def _unmixer(self) -> Unmixer:
@@ -122,7 +122,7 @@ class RuleModel(Model, tag="rule-model"):
 
     def scan(self, X: np.ndarray, exposures: Sequence[float | None] = (), gain: Gain = "auto") -> Scan:
         """`X` holds spectra on the model's axis."""
-        known, prepared = self.references, self.preparation.apply(X)
+        known, prepared = self.references, self.preparation.transform(X)
         found = self._unmixer.unmix(prepared, self.rows.settings.cosmic_rays)
         total = found.total
         stated = np.array([each or np.nan for each in exposures or [None] * len(X)]) / (

@@ -37,7 +37,7 @@ class Bench:
         model, known, rng = self._model, self._model.references, np.random.default_rng([self._seed, count])
         if model.on_raw_spectra:
             amounts = grid_amounts(len(known.names), _GRID_STEPS[count], rng)
-            spectra = model.preparation.apply(amounts @ (known.spectra + known.floors[:, None]))
+            spectra = model.preparation.transform(amounts @ (known.spectra + known.floors[:, None]))
             return Mixtures(spectra=spectra, amounts=amounts, misfits=np.ones(len(amounts)), fitted=amounts)
         amounts, parts = random_amounts(known, count, model.trace, rng), []
         for at in range(0, count, BATCH):
