@@ -1,5 +1,7 @@
 """The scikit-learn face that all of our estimators share."""
 
+import functools
+import inspect
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
@@ -11,9 +13,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor, Recorder
-from ..base.settings import Settings, Value
+from ..base.settings import Settings, Value, build_settings
 from ..base.threads import single_blas_thread, thread_count
-from .calibration import fit_sharpness
+from .calibration import fit_temperature
 from .predictors.base import Classifier, Predictor, fill_gaps, pool_rows
 from .quantiles import column_quantiles
 
@@ -38,7 +40,7 @@ class Task:
 
 @dataclass(frozen=True)
 class Learned:
-    """What a learner found."""
+    """What an estimator found in `fit`."""
 
     predictor: Predictor
     inner_scores: np.ndarray  # out-of-fold class scores, on the predictor's scale, for calibration
@@ -50,18 +52,70 @@ class Learned:
     used: int | None = None  # how many columns the predictor reads, if `selected` lists only the leading ones
 
 
-class Learner(ClassifierMixin, BaseEstimator, ABC):
-    """A subclass names its `settings_type` and implements `_learn`. Missing values get the training median.
+class SettingsEstimator(BaseEstimator):
+    """An estimator with one keyword parameter for each field of its `settings_type`.
 
-    After `fit`: `classes_`, `classifier_` (the stored form), `learned_` and `curves_`.
+    A whole `settings` object is unpacked into those parameters, and keywords given with it win. A subclass that
+    needs more parameters writes an `__init__` that ends in `**values` and passes them on.
     """
 
     settings_type: ClassVar[type[Settings]] = Settings
 
-    def __init__(self, settings: Any = None, random_state: int | None = 0, n_jobs: int | None = 1) -> None:
-        self.settings = settings
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Spell out `**values` in the signature, where `get_params` and `help` look, and in the docstring."""
+        super().__init_subclass__(**options)
+        init, fields = inspect.unwrap(cls.__init__), cls.settings_type.model_fields
+        *named, last = inspect.signature(init).parameters.values()
+        if last.kind is not last.VAR_KEYWORD:
+            return
+        for key, one in fields.items():
+            named.append(inspect.Parameter(key, last.KEYWORD_ONLY, default=one.default))
+        own: Any = functools.wraps(init)(lambda *arguments, **values: init(*arguments, **values))
+        own.__signature__ = inspect.Signature(named)
+        cls.__init__ = own
+        if cls.__doc__ and fields:
+            title = "Other Parameters" if "Parameters" in cls.__doc__ else "Parameters"
+            lines = [f"{key} : default={one.default!r}\n    {one.description}" for key, one in fields.items()]
+            cls.__doc__ = "\n".join([inspect.cleandoc(cls.__doc__), "", title, "-" * len(title), *lines])
+
+    def __init__(
+        self, settings: Any = None, random_state: int | None = 0, n_jobs: int | None = 1, **values: Any
+    ) -> None:
+        defaults = {key: one.default for key, one in self.settings_type.model_fields.items()}
+        if unknown := values.keys() - defaults.keys():
+            raise TypeError(f"{type(self).__name__}() got an unexpected keyword argument {min(unknown)!r}")
         self.random_state = random_state
         self.n_jobs = n_jobs
+        vars(self).update(defaults | self._unpacked({"settings": settings, **values}))
+
+    def set_params(self, **params: Any) -> Self:
+        return super().set_params(**self._unpacked(params))
+
+    def checked_settings(self) -> Any:
+        """The parameters as a `settings_type`. Raises `InputError` for a bad value."""
+        if (other := getattr(self, "settings", None)) is not None:
+            raise InputError(f"settings cannot be {other!r}: it should be a {self.settings_type.__name__}.")
+        values = {key: one.item() if isinstance(one, np.generic) else one for key, one in vars(self).items()}
+        return build_settings(self.settings_type, values)
+
+    def _unpacked(self, params: dict[str, Any]) -> dict[str, Any]:
+        """Settings of a wrong type are kept as they are, since only `fit` may raise."""
+        if not isinstance(settings := params.get("settings"), self.settings_type):
+            return params
+        values = {key: getattr(settings, key) for key in self.settings_type.model_fields}
+        return values | params | {"settings": None}
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class BaseClassifier(ClassifierMixin, SettingsEstimator, ABC):
+    """A subclass names its `settings_type` and implements `_learn`. Missing values get the training median.
+
+    After `fit`: `classes_`, `predictor_` (the stored form), `learned_` and `curves_`.
+    """
 
     @abstractmethod
     def _learn(self, task: Task, settings: Any) -> Learned: ...
@@ -69,7 +123,24 @@ class Learner(ClassifierMixin, BaseEstimator, ABC):
     def fit(
         self, X: Any, y: Any, groups: Any = None, samples: Any = None, monitor: Monitor | None = None
     ) -> Self:
-        """Rows of one group stay in one inner fold. Rows of one sample are averaged for calibration."""
+        """Fit the model, and calibrate its probabilities on inner folds.
+
+        Parameters
+        ----------
+        X, y
+            Rows x features, in which NaN is a missing value, and each row's class.
+        groups
+            Each row's subject or batch. Rows of one group stay in one inner fold.
+        samples
+            Each row's sample. Rows of one sample are averaged for calibration.
+        monitor
+            Receives progress and search steps, and can cancel.
+
+        Returns
+        -------
+        self
+        """
+        settings = self.checked_settings()
         X, y = self._checked(X, y=y)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
@@ -82,13 +153,13 @@ class Learner(ClassifierMixin, BaseEstimator, ABC):
         rng = np.random.default_rng(self.random_state)
         task = Task(fill_gaps(X, fill), codes, groups, rng, thread_count(self.n_jobs), recorder)
         with single_blas_thread():
-            self.learned_ = self._learn(task, self.settings or self.settings_type())
+            self.learned_ = self._learn(task, settings)
         scores, rows = self.learned_.inner_scores, self.learned_.inner_rows
         if samples is not None and len(rows):
             scores, first = pool_rows(scores, np.asarray(samples)[rows])
             rows = rows[first]
-        sharpness = fit_sharpness(scores, codes[rows])
-        self.classifier_ = Classifier(fill=fill, predictor=self.learned_.predictor, sharpness=sharpness)
+        temperature = fit_temperature(scores, codes[rows])
+        self.predictor_ = Classifier(fill=fill, predictor=self.learned_.predictor, temperature=temperature)
         self.curves_ = recorder.curves()
         recorder.progress(1.0)
         return self
@@ -103,16 +174,11 @@ class Learner(ClassifierMixin, BaseEstimator, ABC):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         scores = self._scores(X)
-        return self.classifier_.calibrate(scores)
+        return self.predictor_.calibrate(scores)
 
     def _scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self.classifier_.scores(self._checked(X, reset=False))
+        return self.predictor_.scores(self._checked(X, reset=False))
 
     def _checked(self, X: Any, **options: Any) -> Any:
         return validate_data(self, X, dtype=np.float64, ensure_all_finite=False, **options)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags

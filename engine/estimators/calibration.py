@@ -8,22 +8,22 @@ from scipy.special import log_softmax
 
 
 @dataclass(frozen=True)
-class Record:
-    """Out-of-fold class scores, and the factor that calibrates them."""
+class OutOfFold:
+    """Out-of-fold class scores, and the temperature that calibrates them."""
 
     scores: np.ndarray
-    sharpness: float
+    temperature: float
     loss: float  # cross-entropy, with every class weighing the same
 
     @classmethod
-    def of(cls, scores: np.ndarray, y: np.ndarray) -> "Record":
-        sharpness = fit_sharpness(scores, y)
-        surprise = -log_softmax(sharpness * scores, axis=1)[np.arange(len(y)), y]
-        return cls(scores, sharpness, float(np.average(surprise, weights=1 / np.bincount(y)[y])))
+    def of(cls, scores: np.ndarray, y: np.ndarray) -> "OutOfFold":
+        temperature = fit_temperature(scores, y)
+        surprise = -log_softmax(scores / temperature, axis=1)[np.arange(len(y)), y]
+        return cls(scores, temperature, float(np.average(surprise, weights=1 / np.bincount(y)[y])))
 
 
-def fit_sharpness(scores: np.ndarray, y: np.ndarray) -> float:
-    """The factor that makes softmax(factor * scores) fit out-of-fold answers best. It changes no verdict.
+def fit_temperature(scores: np.ndarray, y: np.ndarray) -> float:
+    """The T that makes softmax(scores / T) fit out-of-fold answers best. It changes no verdict.
 
     Classes weigh the same, since their shares of a training set say little about the next file. Targets are
     smoothed as in Platt (1999), so that a few perfectly separated samples cannot claim certainty.
@@ -47,4 +47,4 @@ def fit_sharpness(scores: np.ndarray, y: np.ndarray) -> float:
         return float(weights @ np.log(np.exp(factor * by_class).sum(axis=0)) - factor * wanted)
 
     best = minimize_scalar(loss, bounds=(-5.0, 5.0), method="bounded")
-    return float(np.exp(best.x) / spread)  # pyright: ignore[reportAttributeAccessIssue]
+    return float(spread / np.exp(best.x))  # pyright: ignore[reportAttributeAccessIssue]

@@ -1,25 +1,35 @@
-"""A method is a learner under the name that the user picks it by."""
+"""A method: the name that a user picks, its settings, and its estimator for each target."""
 
+import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Any
 
+from ..base.errors import InputError
 from ..base.settings import Settings, Value
 
-if TYPE_CHECKING:
-    from .base import Learner
+EstimatorFactory = Callable[[Any, int, int], Any]  # from settings, a seed and a number of threads
 
 
 @dataclass(frozen=True)
 class Method:
-    """Listing methods must not import scikit-learn, so `learner` imports its class only when called."""
+    """Plain data, so that listing methods imports neither scikit-learn nor numba.
+
+    `estimators` maps a target's name, such as "classes", to a reference "package.module:Class" or to a callable.
+    """
 
     name: str
     title: str
     summary: str  # one plain sentence
     settings_type: type[Settings]
-    learner: Callable[[], type["Learner"]] | None  # None: its kind of data runs it, in `Kind.study`
+    estimators: Mapping[str, str | EstimatorFactory]
     defaults: Mapping[str, Value] = field(default_factory=dict)  # under the preset's and the user's settings
-    presets: Mapping[str, Mapping[str, Value]] = field(
-        default_factory=dict
-    )  # keys of other kinds are ignored
+    presets: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)  # other kinds' keys are ignored
+
+    def estimator(self, target: str, settings: Settings | None = None, seed: int = 0, jobs: int = 1) -> Any:
+        """An unfitted estimator for the target of that name."""
+        if target not in self.estimators:
+            wanted = "a quantity" if target == "quantity" else target
+            raise InputError(f"The method {self.name} cannot predict {wanted}: choose another method.")
+        factory = self.estimators[target]
+        return (pkgutil.resolve_name(factory) if isinstance(factory, str) else factory)(settings, seed, jobs)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..data.folds import subsample
-from .base import Learned, Learner, Task
-from .core_methods import SvmSettings
+from .base import BaseClassifier, Learned, Task
+from .settings import SvmSettings
 from .svm.final import fit_notes, fit_svm
 from .svm.scorer import ROUGH_TOLERANCE, SvmScorer
 from .svm.scorer import warm_up as warm_up_scorer
@@ -15,7 +15,7 @@ _CALIBRATION_ROWS = 2000
 _CALIBRATION_FOLDS = 5
 
 
-class SvmClassifier(Learner):
+class SvmClassifier(BaseClassifier):
     """An SVM on all features that vary, standardised. It takes `SvmSettings`."""
 
     settings_type = SvmSettings

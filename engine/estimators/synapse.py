@@ -9,25 +9,25 @@ from sklearn.utils.class_weight import compute_sample_weight
 from ..base.monitor import Monitor, Step
 from ..base.threads import map_threads
 from ..data.folds import subsample
-from .base import Learned, Learner, Task
+from .base import BaseClassifier, Learned, Task
 from .predictors.synapse import SynapseNet
 from .quantiles import column_quantiles
-from .synapse_settings import SynapseSettings
+from .settings import SynapseSettings
 from .synapse_training import Network
 from .wrapper.inner import inner_splits, on_rows
 from .wrapper.ranking import f_statistic, strongest
 
 _CALIBRATION_FOLDS = 3
 _CALIBRATION_ROWS = 3000
-_MOST_EPOCH_ROWS = 4096  # of larger data, an epoch is a fresh random draw of this many rows
-_FEWEST_EPOCH_STEPS = 4
+_MAX_EPOCH_ROWS = 4096  # of larger data, an epoch is a fresh random draw of this many rows
+_MIN_EPOCH_STEPS = 4
 _DECAY_ROWS = 100  # decay is shared among the rows; among fewer it would flatten every synapse
 _PATIENCE = 10
-_LEAST_GAIN = 1e-3
+_MIN_GAIN = 1e-3
 _FARTHEST = 1e4  # spreads from the median; tanh is flat long before, and float32 stays finite
 
 
-class SynapseNetClassifier(Learner):
+class SynapseNetClassifier(BaseClassifier):
     """Every synapse is weight * tanh(slope * (input - centre)), and all three follow the gradient.
 
     Slopes and centres start from, and move in steps of, each input's spread and median, so the inputs need
@@ -92,8 +92,8 @@ def _run_epochs(
     rng: np.random.Generator,
     monitor: Monitor,
 ) -> list[float]:
-    rows = min(len(y), _MOST_EPOCH_ROWS)
-    steps = min(rows, max(math.ceil(rows / settings.batch), _FEWEST_EPOCH_STEPS))
+    rows = min(len(y), _MAX_EPOCH_ROWS)
+    steps = min(rows, max(math.ceil(rows / settings.batch), _MIN_EPOCH_STEPS))
     batches = itertools.chain.from_iterable(
         np.array_split(rng.permutation(len(y))[:rows], steps) for _ in range(settings.epochs)
     )
@@ -109,7 +109,7 @@ def _run_epochs(
         losses.append(total / steps)
         monitor.step(Step(best=min(losses), mean=losses[-1], measure="loss", evaluations=epoch))
         monitor.progress(epoch / settings.epochs)
-        stalled = min(losses) > min(losses[:-_PATIENCE], default=np.inf) - _LEAST_GAIN
+        stalled = min(losses) > min(losses[:-_PATIENCE], default=np.inf) - _MIN_GAIN
         if stalled or losses[-1] <= settings.target_loss:
             break
     monitor.progress(1.0)

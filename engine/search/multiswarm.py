@@ -7,7 +7,7 @@ import numpy as np
 from .bpso import Bpso
 from .space import Space
 
-_FEWEST_SWARMS, _MOST_SWARMS = 2, 8
+_MIN_SWARMS, _MAX_SWARMS = 2, 8
 _MOVED_SHARE = 0.05
 _LEVELS = np.arange(4)
 _RULES = np.array([1.5, 1.25, 1.0, 0.75])[(_LEVELS[:, None] + _LEVELS + 1) // 2]
@@ -64,7 +64,7 @@ class FuzzyMultiSwarm(Bpso):
         self._widest_spread = max(self._widest_spread, spread)
         scale = self._widest_spread or 1.0
         ratio = swarm_ratio(float(fitness.max() - fitness.mean()) / scale, spread / scale)
-        return min(max(round(self._first_count * ratio), _FEWEST_SWARMS), _MOST_SWARMS)
+        return min(max(round(self._first_count * ratio), _MIN_SWARMS), _MAX_SWARMS)
 
     def _thin(self, swarm: int) -> None:
         """Drop the swarm's worst particles, but never its last."""

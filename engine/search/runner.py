@@ -16,7 +16,7 @@ class Limits:
     iterations: int | None = None
     budget: int | None = None  # candidates; a repeated one counts, though it is not scored again
     patience: int | None = None  # iterations without a gain
-    least_gain: float = 0.0  # smaller gains are kept, but count only once they add up to more than this
+    min_gain: float = 0.0  # smaller gains are kept, but count only once they add up to more than this
 
     def __post_init__(self) -> None:
         if not (self.iterations or self.budget):
@@ -70,7 +70,7 @@ def run_search(
             if (own := (top, -int(sizes.min()))) > rank or best is None:
                 best, rank = candidates[[int(leaders[sizes.argmin()])]], own
         monitor.step(_step(optimiser, problem, candidates, scores, best, rank[0], evaluations))
-        if rank[0] > score_at_last_gain + limits.least_gain:
+        if rank[0] > score_at_last_gain + limits.min_gain:
             score_at_last_gain, last_gain_at = rank[0], iterations
         stalled = limits.patience is not None and iterations - last_gain_at >= limits.patience
         if stalled or len(candidates) < len(asked) or problem.solved(best, rank[0]):

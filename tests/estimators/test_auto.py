@@ -21,9 +21,9 @@ from swarmscope.engine.estimators.auto.classifier import AutoClassifier
 from swarmscope.engine.estimators.auto.discriminant import fit_discriminants
 from swarmscope.engine.estimators.auto.searches import budget_for
 from swarmscope.engine.estimators.base import Task
-from swarmscope.engine.estimators.core_methods import AutoSettings, SvmSettings
 from swarmscope.engine.estimators.plain import SvmClassifier
-from swarmscope.engine.estimators.predictors.committee import RankView
+from swarmscope.engine.estimators.predictors.ensemble import RowRanks
+from swarmscope.engine.estimators.settings import AutoSettings, SvmSettings
 from swarmscope.engine.estimators.svm import final
 from swarmscope.engine.estimators.svm.scorer import SvmScorer
 
@@ -61,7 +61,7 @@ def test_svm_is_scikit_learns_on_standardised_features(classes, kernel):
     theirs = make_pipeline(StandardScaler(), svc).fit(X[:150], y[:150])
     if classes == 2:
         np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=0.01)
-    won_every_duel = ours.classifier_.scores(X).max(axis=1) > 0
+    won_every_duel = ours.predictor_.scores(X).max(axis=1) > 0
     assert won_every_duel.mean() > 0.85
     np.testing.assert_array_equal(ours.predict(X)[won_every_duel], theirs.predict(X)[won_every_duel])
 
@@ -113,7 +113,7 @@ def test_an_unshrunken_discriminant_is_scikit_learns():
 
 def test_ranks_share_ties():
     X = np.random.default_rng(0).integers(5, size=(4, 30)).astype(float)
-    np.testing.assert_array_equal(RankView().of(X), 2 * rankdata(X, axis=1) - 1)
+    np.testing.assert_array_equal(RowRanks().transform(X), 2 * rankdata(X, axis=1) - 1)
 
 
 def test_auto_finds_a_few_columns_among_many():
@@ -163,8 +163,8 @@ def test_auto_repeats_exactly_on_any_number_of_threads_and_survives_storing():
     X, y = blobs(90, features=120)
     settings = AutoSettings(budget=200)
     one, many = (AutoClassifier(settings, n_jobs=jobs).fit(X, y) for jobs in (1, 12))
-    assert fingerprint((one.classifier_, one.curves_)) == fingerprint((many.classifier_, many.curves_))
-    np.testing.assert_array_equal(unpack(*pack(one.classifier_)).scores(X), one.classifier_.scores(X))
+    assert fingerprint((one.predictor_, one.curves_)) == fingerprint((many.predictor_, many.curves_))
+    np.testing.assert_array_equal(unpack(*pack(one.predictor_)).scores(X), one.predictor_.scores(X))
 
 
 def test_searches_report_live_steps_and_can_be_cancelled():
@@ -198,7 +198,7 @@ def test_awkward_small_data_gives_finite_probabilities(seed):
 
 
 def test_large_data_is_subsampled_and_says_so(monkeypatch):
-    monkeypatch.setattr(classifier, "_TRIAL_ROWS", 600)
+    monkeypatch.setattr(classifier, "_SELECTION_ROWS", 600)
     monkeypatch.setattr(classifier, "_POOL_ROWS", 800)
     monkeypatch.setattr(final, "FIT_ROWS", 300)
     X, y = sparse(1000, 8)
@@ -227,8 +227,8 @@ def test_svm_lists_its_features_best_first():
 
 def test_listing_methods_and_predicting_import_nothing_heavy():
     code = (
-        "import sys, swarmscope.engine.estimators.core_methods;"
-        "from swarmscope.engine.estimators.predictors import committee, svm;"
+        "import sys, swarmscope.engine.estimators.settings;"
+        "from swarmscope.engine.estimators.predictors import ensemble, svm;"
         "assert not {'sklearn', 'numba', 'scipy'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

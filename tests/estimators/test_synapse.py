@@ -3,8 +3,8 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 from swarmscope.engine.base.stored import fingerprint, pack, unpack
+from swarmscope.engine.estimators.settings import SynapseSettings
 from swarmscope.engine.estimators.synapse import SynapseNetClassifier
-from swarmscope.engine.estimators.synapse_settings import SynapseSettings
 from swarmscope.engine.estimators.synapse_training import Network
 
 
@@ -59,7 +59,7 @@ def test_synapse_functions_are_what_the_net_computes():
 def test_is_stored_and_ignores_the_thread_count():
     X, y = crossed(40, 0)
     settings = SynapseSettings(epochs=3, batch=1)
-    one, two = (SynapseNetClassifier(settings, n_jobs=jobs).fit(X, y).classifier_ for jobs in (1, 2))
+    one, two = (SynapseNetClassifier(settings, n_jobs=jobs).fit(X, y).predictor_ for jobs in (1, 2))
     assert fingerprint(one) == fingerprint(two)
     assert (unpack(*pack(one)).scores(X) == one.scores(X)).all()
 

@@ -15,8 +15,8 @@ from sklearn.tree import DecisionTreeClassifier
 from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.estimators.base import Task
 from swarmscope.engine.estimators.quantiles import column_quantiles
-from swarmscope.engine.estimators.wrapper.learner import CLASSIFIERS
 from swarmscope.engine.estimators.wrapper.ranking import CONSTANT, f_statistic, information_gain
+from swarmscope.engine.estimators.wrapper.search import CLASSIFIERS
 from swarmscope.engine.estimators.wrapper.settings import WrapperSettings
 from swarmscope.engine.search.space import Candidates
 

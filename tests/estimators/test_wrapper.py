@@ -14,9 +14,9 @@ from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.base.settings import build_settings, describe_settings
 from swarmscope.engine.base.stored import fingerprint, pack, unpack
 from swarmscope.engine.estimators.base import Task
-from swarmscope.engine.estimators.search_methods import METHODS
+from swarmscope.engine.estimators.methods import METHODS
 from swarmscope.engine.estimators.wrapper.inner import inner_splits
-from swarmscope.engine.estimators.wrapper.learner import CLASSIFIERS
+from swarmscope.engine.estimators.wrapper.search import CLASSIFIERS
 
 BY_NAME = {method.name: method for method in METHODS}
 SEARCHES = [name for name in BY_NAME if name != "synapse-net"]
@@ -57,8 +57,8 @@ def test_every_classifier_learns_is_stored_and_ignores_the_thread_count(classifi
     one, two = (learner("ga", jobs, classifier=classifier, budget=60).fit(*planted()) for jobs in (1, 2))
     X, y = planted(300, seed=1)
     assert one.score(X, y) > 0.9
-    assert fingerprint((one.classifier_, one.curves_)) == fingerprint((two.classifier_, two.curves_))
-    assert (unpack(*pack(one.classifier_)).scores(X) == one.classifier_.scores(X)).all()
+    assert fingerprint((one.predictor_, one.curves_)) == fingerprint((two.predictor_, two.curves_))
+    assert (unpack(*pack(one.predictor_)).scores(X) == one.predictor_.scores(X)).all()
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_presets_name_real_settings(method):
 
 def test_listing_methods_and_predicting_load_no_heavy_library():
     code = (
-        "import sys, swarmscope.engine.estimators.search_methods;"
+        "import sys, swarmscope.engine.estimators.methods;"
         "from swarmscope.engine.estimators.predictors import bayes, neighbours, synapse, trees;"
         "sys.exit(bool({'sklearn', 'numba', 'scipy'} & set(sys.modules)))"
     )

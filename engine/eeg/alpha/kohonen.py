@@ -3,14 +3,14 @@
 import numpy as np
 
 from ...data.folds import grouped_splits
-from ...estimators.base import Learned, Learner, Task
+from ...estimators.base import BaseClassifier, Learned, Task
 from .maps import KohonenMaps, train_maps
 from .settings import KohonenSettings
 
 _INNER_FOLDS = 4
 
 
-class KohonenClassifier(Learner):
+class KohonenClassifier(BaseClassifier):
     """Each run of features as long as the settings' list of electrodes is one column, with a map of its own.
 
     The maps are trained without labels, by the batch algorithm of Kohonen (2013), "Essentials of the

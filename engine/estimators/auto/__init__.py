@@ -1,1 +1,1 @@
-"""The default method: a committee of short searches and plain models."""
+"""The default method: an ensemble of short searches and plain models."""

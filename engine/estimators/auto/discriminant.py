@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..predictors.committee import LinearPredictor
+from ..predictors.ensemble import LinearPredictor
 from ..svm.final import standardise
 
-_LEAST_VARIANCE = 0.05  # of a standardised column within its classes, so that a lucky one cannot dominate
+_MIN_VARIANCE = 0.05  # of a standardised column within its classes, so that a lucky one cannot dominate
 
 
 def fit_discriminants(
@@ -31,7 +31,7 @@ def fit_discriminants(
     present = counts > 0
     means = (y == np.arange(classes)[:, None]) @ X / np.maximum(counts, 1)[:, None]
     X -= means[y]
-    spread = np.sqrt(np.einsum("ij,ij->j", X, X) / len(X) + _LEAST_VARIANCE)
+    spread = np.sqrt(np.einsum("ij,ij->j", X, X) / len(X) + _MIN_VARIANCE)
     X /= spread * np.sqrt(len(X))
     means, scale = (means / spread).T, scale * spread
     wide = X.shape[1] > len(X)

@@ -1,4 +1,4 @@
-"""The committee's searches: one short search for features, C and gamma in each inner fold."""
+"""The ensemble's searches: one short search for features, C and gamma in each inner fold."""
 
 from dataclasses import dataclass
 
@@ -7,24 +7,24 @@ import numpy as np
 from ...data.folds import Split, subsample
 from ...search.sa import Annealing
 from ..base import Task
-from ..core_methods import AutoSettings
+from ..settings import AutoSettings
 from ..wrapper.inner import inner_splits, on_columns, on_rows, shortlist
-from ..wrapper.learner import Plan, Search
+from ..wrapper.search import Search, SearchBudget
 from ..wrapper.settings import SelectionSettings
 from ..wrapper.svm import WrappedSvm
-from .plain_models import Recipe
+from .base_models import ModelSpec
 
 SEARCH_ROWS = 600
-_STARTING_SIZE = 15  # the plain models cover long lists; a search is there to find a few that work together
+_STARTING_SIZE = 15  # the base models cover long lists; a search is there to find a few that work together
 _WORK = 2.4e6  # of one search, in the units of `budget_for`: a fraction of a second
 
 
 @dataclass(frozen=True)
-class Finding:
+class SearchResult:
     """What one search found."""
 
     columns: np.ndarray
-    recipe: Recipe
+    spec: ModelSpec
     search_score: float | None  # None when there were too few groups, or no budget, to search
     test_scores: np.ndarray  # class scores of the rows that the search did not see
 
@@ -35,7 +35,7 @@ def budget_for(rows: int, classes: int) -> int:
     return min(max(4 * rows, 200), max(round(_WORK / cost), 100))
 
 
-def search_fold(task: Task, split: Split, settings: AutoSettings) -> Finding:
+def search_fold(task: Task, split: Split, settings: AutoSettings) -> SearchResult:
     """Search on the split's training rows alone, so that its test rows say honestly how good that is."""
     train = split[0]
     rows = subsample(task.y[train], task.groups[train], max(SEARCH_ROWS, 2 * task.classes), task.rng)
@@ -54,9 +54,9 @@ def search_fold(task: Task, split: Split, settings: AutoSettings) -> Finding:
             size_weight=wrapper.size_weight,
             starting_size=_STARTING_SIZE,
         )
-        found = search.run(problem, Annealing, Plan.of(wrapper.model_copy(update={"budget": budget})))
+        found = search.run(problem, Annealing, SearchBudget.of(wrapper.model_copy(update={"budget": budget})))
         best, score = found.candidate, found.score
     columns = listed.columns[best.masks[0]]
     C, gamma = (value.item() for value in WrappedSvm.values(best))
     test_scores = WrappedSvm(on_columns(task, listed.columns), [split], wrapper).held_out_scores(best)
-    return Finding(columns, Recipe("rbf", len(columns), C, gamma), score, test_scores)
+    return SearchResult(columns, ModelSpec("rbf", len(columns), C, gamma), score, test_scores)

@@ -20,13 +20,13 @@ class Classifier(Stored, tag="classifier"):
 
     fill: np.ndarray  # each column's training median
     predictor: Predictor
-    sharpness: float  # probabilities are softmax(sharpness * scores)
+    temperature: float  # probabilities are softmax(scores / temperature)
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         return self.predictor.scores(fill_gaps(X, self.fill))
 
     def calibrate(self, scores: np.ndarray) -> np.ndarray:
-        return softmax(self.sharpness * scores)
+        return softmax(scores / self.temperature)
 
 
 def fill_gaps(X: np.ndarray, fill: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from .base import Predictor
 
 _BLOCK_VALUES = 2**19  # a block of the kernel then stays in the cache between its passes
-_LEAST_ROWS = 128
+_MIN_ROWS = 128
 _FARTHEST = 1e6  # standard deviations; squares of wilder values could overflow
 
 
@@ -26,7 +26,7 @@ class SvmPredictor(Predictor, tag="svm"):
     def scores(self, X: np.ndarray) -> np.ndarray:
         decisions = np.empty((len(self.intercepts), len(X)))
         vectors = self.vectors.astype(np.float64)
-        block = max(_LEAST_ROWS, _BLOCK_VALUES // max(vectors.shape))
+        block = max(_MIN_ROWS, _BLOCK_VALUES // max(vectors.shape))
         for start in range(0, len(X), block):
             rows = (X[start : start + block, self.columns] - self.centre) / self.scale
             values = kernel_matrix(vectors, rows.clip(-_FARTHEST, _FARTHEST), self.gamma)

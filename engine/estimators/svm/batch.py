@@ -10,7 +10,7 @@ from .simd import LANES, aligned_zeros, compiled
 from .smo import Table, finish_duel, new_table, solve_duels, start_duel
 
 _SPELL = 10_000_000  # in vectors worked on: about 20 ms
-_MOST_STEPS = 2_000_000  # of one duel; only a huge C on hopeless data gets here
+_MAX_STEPS = 2_000_000  # of one duel; only a huge C on hopeless data gets here
 
 
 class Layout(NamedTuple):
@@ -83,9 +83,9 @@ def advance(
             continue
         first, second = layout.pairs[pair, 0], layout.pairs[pair, 1]
         covered = slice(layout.blocks_from[pair], layout.blocks_from[pair + 1])
-        blocks, seated = layout.blocks[covered], range(turn * seats, min(folds, (turn + 1) * seats))
+        blocks, kept = layout.blocks[covered], range(turn * seats, min(folds, (turn + 1) * seats))
         if taken == 0:
-            for fold in seated:
+            for fold in kept:
                 if layout.trained[fold, first] and layout.trained[fold, second]:
                     weights = layout.weights[fold]
                     start_duel(table, fold % seats, blocks, layout.y, weights, C[candidate], first, second)
@@ -93,9 +93,9 @@ def advance(
         end = taken + _SPELL // cost
         reached = solve_duels(table, blocks, layout.starts[covered], space.matrix, tolerance, taken, end)
         taken, work = reached, work + (reached - taken + len(layout.held) // folds) * cost
-        if reached == end and taken < _MOST_STEPS:
+        if reached == end and taken < _MAX_STEPS:
             continue
-        for fold in seated:
+        for fold in kept:
             held = slice(layout.held_from[fold], layout.held_from[fold + 1])
             answers = decisions[candidate, pair][held]
             if layout.trained[fold, first] and layout.trained[fold, second]:

@@ -17,7 +17,7 @@ from ..predictors.svm import class_scores
 from .batch import Layout, advance, new_workspace, vote
 from .simd import LANES, aligned_zeros
 
-MOST_ROWS = 16_000  # the kernel matrix then takes 1 GB, and simd.rank_ratios has no bits for more
+MAX_ROWS = 16_000  # the kernel matrix then takes 1 GB, and simd.rank_ratios has no bits for more
 TOLERANCE = 1e-3  # as in SVC
 # For smooth scores, which it moves by about 0.0001 while it saves a third of the time. A count of errors could jump.
 ROUGH_TOLERANCE = 0.02
@@ -217,8 +217,8 @@ def _checked_data(X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         raise InputError(f"X has the shape {X.shape}: it should be rows x features.")
     if y.shape != (len(X),):
         raise InputError(f"y has the shape {y.shape}: it should be one label for each of the {len(X)} rows.")
-    if len(X) > MOST_ROWS:
-        raise InputError(f"X has {len(X):,} rows, but the scorer takes at most {MOST_ROWS:,}: subsample it.")
+    if len(X) > MAX_ROWS:
+        raise InputError(f"X has {len(X):,} rows, but the scorer takes at most {MAX_ROWS:,}: subsample it.")
     if not np.isfinite(X).all():
         raise InputError("X holds missing or infinite values: fill or drop them first.")
     if np.ptp(X, axis=0).max() > _LARGEST_VALUE:

@@ -14,8 +14,8 @@ from ...search.pso import Pso
 from ...search.random_search import RandomSearch
 from ...search.runner import Limits
 from ...search.sa import Annealing
-from .learner import Best, Plan, Search, SearchClassifier
 from .problem import RefinementProblem, SelectionProblem
+from .search import Best, Search, SearchBudget, SearchClassifier
 from .settings import (
     AcoSettings,
     BgsaSettings,
@@ -38,7 +38,7 @@ class BgsaClassifier(SearchClassifier):
 
     def _search(self, search: Search, settings: BgsaSettings) -> Best:
         problem = _joint(search, settings, stop_when_perfect=settings.stop_when_perfect)
-        return search.run(problem, partial(Bgsa, gravity=settings.gravity), Plan.of(settings))
+        return search.run(problem, partial(Bgsa, gravity=settings.gravity), SearchBudget.of(settings))
 
 
 class StepwiseBgsaClassifier(SearchClassifier):
@@ -47,17 +47,20 @@ class StepwiseBgsaClassifier(SearchClassifier):
     settings_type = BgsaSettings
 
     def _search(self, search: Search, settings: BgsaSettings) -> Best:
-        bgsa, plan = partial(Bgsa, gravity=settings.gravity), Plan.of(settings, stages=1 + settings.tune)
+        bgsa, budget = (
+            partial(Bgsa, gravity=settings.gravity),
+            SearchBudget.of(settings, stages=1 + settings.tune),
+        )
         scoring: dict[str, Any] = {
             "size_weight": settings.size_weight,
             "stop_when_perfect": settings.stop_when_perfect,
         }
         first, second = search.stages("features", "parameters")
-        best = first.run(search.problem(search.nothing, select=True, tune=False, **scoring), bgsa, plan)
+        best = first.run(search.problem(search.nothing, select=True, tune=False, **scoring), bgsa, budget)
         if not settings.tune:
             return best
         problem = search.problem(best.candidate, select=False, tune=True, **scoring)
-        return second.run(problem, bgsa, plan, keep_base=True)
+        return second.run(problem, bgsa, budget, keep_base=True)
 
 
 class PsoClassifier(SearchClassifier):
@@ -67,7 +70,7 @@ class PsoClassifier(SearchClassifier):
 
     def _search(self, search: Search, settings: SwarmSettings) -> Best:
         problem = search.problem(search.everything, select=False, tune=True)
-        return search.run(problem, partial(Pso, steps=2**BITS_PER_REAL - 1), Plan.of(settings))
+        return search.run(problem, partial(Pso, steps=2**BITS_PER_REAL - 1), SearchBudget.of(settings))
 
 
 class TpmClassifier(SearchClassifier):
@@ -77,15 +80,15 @@ class TpmClassifier(SearchClassifier):
 
     def _search(self, search: Search, settings: TpmSettings) -> Best:
         swarms = partial(FuzzyMultiSwarm, swarms=settings.swarms)
-        plan = Plan.of(settings, stages=2, swarms=settings.swarms)
+        budget = SearchBudget.of(settings, stages=2, swarms=settings.swarms)
         first, second = search.stages("stage 1", "stage 2")
-        core = first.run(_joint(search, settings, gain_weight=settings.gain_weight), swarms, plan).candidate
+        core = first.run(_joint(search, settings, gain_weight=settings.gain_weight), swarms, budget).candidate
         problem = search.problem(
             core, RefinementProblem, select=True, tune=settings.tune, starting_size=_ADDED_TO_CORE
         )
         if not (problem.space.bits or problem.space.reals):
             return Best(core, float(search.wrapped.quality(core)[0]))
-        return second.run(problem, swarms, plan, keep_base=True)
+        return second.run(problem, swarms, budget, keep_base=True)
 
 
 class BpsoClassifier(SearchClassifier):
@@ -94,7 +97,7 @@ class BpsoClassifier(SearchClassifier):
     settings_type = SelectionSettings
 
     def _search(self, search: Search, settings: SelectionSettings) -> Best:
-        return search.run(_joint(search, settings), Bpso, Plan.of(settings))
+        return search.run(_joint(search, settings), Bpso, SearchBudget.of(settings))
 
 
 class GaClassifier(SearchClassifier):
@@ -104,7 +107,7 @@ class GaClassifier(SearchClassifier):
 
     def _search(self, search: Search, settings: GaSettings) -> Best:
         genetic = partial(Genetic, crossover=settings.crossover, mutation=settings.mutation)
-        return search.run(_joint(search, settings), genetic, Plan.of(settings))
+        return search.run(_joint(search, settings), genetic, SearchBudget.of(settings))
 
 
 class AcoClassifier(SearchClassifier):
@@ -114,7 +117,7 @@ class AcoClassifier(SearchClassifier):
 
     def _search(self, search: Search, settings: AcoSettings) -> Best:
         colony = partial(AntColony, beta=settings.beta, evaporation=settings.evaporation)
-        return search.run(_joint(search, settings), colony, Plan.of(settings))
+        return search.run(_joint(search, settings), colony, SearchBudget.of(settings))
 
 
 class SaClassifier(SearchClassifier):
@@ -123,7 +126,7 @@ class SaClassifier(SearchClassifier):
     settings_type = SelectionSettings
 
     def _search(self, search: Search, settings: SelectionSettings) -> Best:
-        return search.run(_joint(search, settings), Annealing, Plan.of(settings))
+        return search.run(_joint(search, settings), Annealing, SearchBudget.of(settings))
 
 
 class RandomSearchClassifier(SearchClassifier):
@@ -132,7 +135,7 @@ class RandomSearchClassifier(SearchClassifier):
     settings_type = SelectionSettings
 
     def _search(self, search: Search, settings: SelectionSettings) -> Best:
-        return search.run(_joint(search, settings), RandomSearch, Plan.of(settings))
+        return search.run(_joint(search, settings), RandomSearch, SearchBudget.of(settings))
 
 
 class GridClassifier(SearchClassifier):
@@ -143,8 +146,8 @@ class GridClassifier(SearchClassifier):
     def _search(self, search: Search, settings: WrapperSettings) -> Best:
         points = settings.budget or _GRID_POINTS
         problem = search.problem(search.everything, select=False, tune=True)
-        plan = Plan(max(_GRID_BATCH, points // 100), Limits(budget=points))
-        return search.run(problem, partial(Grid, points=points), plan)
+        budget = SearchBudget(max(_GRID_BATCH, points // 100), Limits(budget=points))
+        return search.run(problem, partial(Grid, points=points), budget)
 
 
 def _joint(search: Search, settings: SelectionSettings, **options: Any) -> SelectionProblem:

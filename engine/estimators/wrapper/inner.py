@@ -10,7 +10,7 @@ from ...base.threads import map_threads
 from ...data.folds import Split, grouped_splits
 from ...search.space import Candidates
 from ..base import Task
-from ..calibration import Record
+from ..calibration import OutOfFold
 from ..svm.final import standardise
 from .ranking import CONSTANT, f_statistic, information_gain, strongest
 from .settings import SelectionSettings, WrapperSettings
@@ -108,6 +108,6 @@ def calibration_scores(
             for own, split in zip(lists, splits, strict=True)
         ]
     )
-    lead = Record.of(ranked, task.y[rows]).loss - Record.of(picked, task.y[rows]).loss
+    lead = OutOfFold.of(ranked, task.y[rows]).loss - OutOfFold.of(picked, task.y[rows]).loss
     luck = math.log(math.comb(listed.among, len(columns))) / len(np.unique(task.groups[rows]))
     return (picked if lead > luck else ranked), rows

@@ -16,7 +16,7 @@ from .settings import WrapperSettings
 from .wrapped import Parameter, Voting, class_weights
 
 _FIT_ROWS = 10_000
-_MOST_LEAVES = 1024  # keeps a forest's model file to a few megabytes
+_MAX_LEAVES = 1024  # keeps a forest's model file to a few megabytes
 
 
 class WrappedTree(Voting):
@@ -63,7 +63,7 @@ class WrappedTree(Voting):
             grower = DecisionTreeClassifier(
                 min_samples_leaf=int(values[0]),
                 max_features=cls._tried(len(columns)),
-                max_leaf_nodes=_MOST_LEAVES,
+                max_leaf_nodes=_MAX_LEAVES,
                 random_state=seeds[index],
             )
             tree: Any = grower.fit(X, task.y[rows], weights[index, rows]).tree_

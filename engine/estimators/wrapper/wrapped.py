@@ -15,7 +15,7 @@ from ..base import Task
 from ..predictors.base import Predictor
 from .settings import WrapperSettings
 
-_MOST_REPEATS = 10
+_MAX_REPEATS = 10
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Wrapped(ABC):
     @classmethod
     def repeats(cls, rows: int) -> int:
         """How often to repeat the inner validation, so that a search cannot fit the luck of one split."""
-        return min(max(round(cls.wanted_answers / rows), 1), _MOST_REPEATS)
+        return min(max(round(cls.wanted_answers / rows), 1), _MAX_REPEATS)
 
     @classmethod
     def fit_notes(cls, task: Task) -> tuple[str, ...]:

@@ -1,46 +1,48 @@
-"""Who sits on the committee and with how much say, judged by out-of-fold answers alone."""
+"""Choosing the members of the ensemble and their weights, by out-of-fold loss alone."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..calibration import Record
+from ..calibration import OutOfFold
 from ..predictors.base import softmax
-from .plain_models import Recipe
+from .base_models import ModelSpec
 
-_PLAIN_SEATS = 12
+_MAX_BASE_MODELS = 12
 _STRICTNESS = 2.0
-_LEAST_SHARE = 0.01
-_SEARCHES_COUNT_AS = 3  # plain models: their record is of single searches, but they vote together
+_MIN_SHARE = 0.01
+_SEARCHES_COUNT_AS = 3  # base models: their loss is that of single searches, but they vote together
 _LISTED = 20
-_LEAST_LISTED = 0.2  # of the importance of the first feature that marks the same class
+_MIN_LISTED = 0.2  # of the importance of the first feature that marks the same class
 
 
 @dataclass(frozen=True)
-class Entrant:
-    """A plain model on one view of the data."""
+class CandidateModel:
+    """A base model on one view of the data."""
 
     view: int
-    recipe: Recipe
-    record: Record
+    spec: ModelSpec
+    out_of_fold: OutOfFold
 
 
-def elect(entrants: list[Entrant], searches: Record, groups: int) -> tuple[list[Entrant], np.ndarray]:
-    """The plain models that get a seat, best first, and the shares of the vote: theirs, then the searches'.
+def select_members(
+    candidates: list[CandidateModel], searches: OutOfFold, groups: int
+) -> tuple[list[CandidateModel], np.ndarray]:
+    """The base models that become members, best first, and the shares of the weight: theirs, then the searches'.
 
     A share falls with the loss, but slowly on few groups, where a lead is mostly luck. The root puts
     differences on one scale, since a small loss is also measured more finely than a large one.
     """
-    best_of_family: dict[object, Entrant] = {}
-    for entrant in sorted(entrants, key=lambda entrant: entrant.record.loss):
-        best_of_family.setdefault((entrant.view, entrant.recipe.family), entrant)
-    seated = list(best_of_family.values())[:_PLAIN_SEATS]
-    losses = np.array([*(entrant.record.loss for entrant in seated), searches.loss])
+    best_of_family: dict[object, CandidateModel] = {}
+    for candidate in sorted(candidates, key=lambda candidate: candidate.out_of_fold.loss):
+        best_of_family.setdefault((candidate.view, candidate.spec.family), candidate)
+    kept = list(best_of_family.values())[:_MAX_BASE_MODELS]
+    losses = np.array([*(candidate.out_of_fold.loss for candidate in kept), searches.loss])
     odds = softmax(-_STRICTNESS * np.sqrt(groups * losses))
     odds[-1] *= _SEARCHES_COUNT_AS
-    count = np.count_nonzero(odds[:-1] >= _LEAST_SHARE)
+    count = np.count_nonzero(odds[:-1] >= _MIN_SHARE)
     odds = np.append(odds[:count], odds[-1])
-    return seated[:count], odds / odds.sum()
+    return kept[:count], odds / odds.sum()
 
 
 def leading_columns(
@@ -55,6 +57,6 @@ def leading_columns(
     means = np.array([X[y == code].mean(axis=0)[order] for code in np.unique(y)])
     marks = np.abs(means - means.mean(axis=0)).argmax(axis=0) if len(means) > 2 else np.zeros(len(order))
     queues = [order[marks == mark] for mark in dict.fromkeys(marks.tolist())]
-    queues = [own[importance[own] >= _LEAST_LISTED * importance[own[0]]][:_LISTED] for own in queues]
+    queues = [own[importance[own] >= _MIN_LISTED * importance[own[0]]][:_LISTED] for own in queues]
     turns = np.concatenate([np.arange(len(own)) for own in queues])
     return np.concatenate(queues)[np.argsort(turns, kind="stable")][:_LISTED]

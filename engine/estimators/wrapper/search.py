@@ -13,7 +13,7 @@ from ...data.folds import subsample
 from ...search.optimiser import Optimiser
 from ...search.runner import Limits, run_search
 from ...search.space import Candidates, Space
-from ..base import Learned, Learner, Task
+from ..base import BaseClassifier, Learned, Task
 from .bayes import WrappedBayes
 from .inner import Shortlist, calibration_scores, inner_splits, on_columns, on_rows, shortlist
 from .neighbours import WrappedNeighbours
@@ -30,7 +30,7 @@ CLASSIFIERS: dict[ClassifierName, type[Wrapped]] = {
     "bayes": WrappedBayes,
     "forest": WrappedForest,
 }
-_LEAST_GAIN = 1e-3  # less is far below what one more right answer is worth
+_MIN_GAIN = 1e-3  # less is far below what one more right answer is worth
 _TOO_FEW_GROUPS = (
     "There were too few groups to score candidates on, so nothing was searched: the classifier is untuned."
 )
@@ -77,14 +77,14 @@ class Search:
         self,
         problem: SelectionProblem,
         optimiser: Callable[[Space, np.random.Generator, int], Optimiser],
-        plan: "Plan",
+        budget: "SearchBudget",
         keep_base: bool = False,
     ) -> Best:
         """With `keep_base`, the problem's base is returned unless it is beaten."""
         found = run_search(
-            optimiser(problem.space, self.rng, plan.agents),
+            optimiser(problem.space, self.rng, budget.agents),
             problem,
-            plan.limits,
+            budget.limits,
             self.monitor,
             problem.base_candidate() if keep_base else None,
         )
@@ -92,23 +92,23 @@ class Search:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SearchBudget:
     """The size of one stage of a search."""
 
     agents: int
     limits: Limits
 
     @classmethod
-    def of(cls, settings: SwarmSettings, stages: int = 1, swarms: int = 1) -> "Plan":
+    def of(cls, settings: SwarmSettings, stages: int = 1, swarms: int = 1) -> "SearchBudget":
         """The stages share a budget, and a small one shrinks the population to leave enough iterations."""
         if settings.budget is None:
-            return cls(settings.agents, Limits(settings.iterations, None, settings.patience, _LEAST_GAIN))
-        budget = settings.budget // stages
-        agents = min(settings.agents, max(2, round(math.sqrt(budget) / swarms)))
-        return cls(agents, Limits(None, budget, settings.patience, _LEAST_GAIN))
+            return cls(settings.agents, Limits(settings.iterations, None, settings.patience, _MIN_GAIN))
+        share = settings.budget // stages
+        agents = min(settings.agents, max(2, round(math.sqrt(share) / swarms)))
+        return cls(agents, Limits(None, share, settings.patience, _MIN_GAIN))
 
 
-class SearchClassifier(Learner):
+class SearchClassifier(BaseClassifier):
     """Shortlists and standardises the columns, searches on grouped inner folds and fits the best."""
 
     @abstractmethod

@@ -1,4 +1,4 @@
-"""The committee's plain models: SVMs and discriminants on the few, some or all best-ranked columns."""
+"""The ensemble's base models: SVMs and discriminants on the few, some or all best-ranked columns."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -19,11 +19,11 @@ from .discriminant import fit_discriminants
 
 Model = Literal["linear", "rbf", "discriminant"]
 
-MOST_COLUMNS = 10_000
+MAX_COLUMNS = 10_000
 _SIZES: dict[Model, tuple[int, ...]] = {
-    "linear": (50, 200, MOST_COLUMNS),
+    "linear": (50, 200, MAX_COLUMNS),
     "rbf": (10, 50, 200, 2000),
-    "discriminant": (50, 200, MOST_COLUMNS),
+    "discriminant": (50, 200, MAX_COLUMNS),
 }
 # C or the shrinkage, and gamma. The linear C and gamma are divided by the number of columns.
 _SETTINGS: dict[Model, tuple[tuple[float, float], ...]] = {
@@ -34,7 +34,9 @@ _SETTINGS: dict[Model, tuple[tuple[float, float], ...]] = {
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ModelSpec:
+    """A base model and its hyperparameters."""
+
     model: Model
     size: int  # how many of the best-ranked columns
     strength: float  # C, or a discriminant's shrinkage
@@ -42,14 +44,14 @@ class Recipe:
 
     @property
     def family(self) -> tuple[Model, int]:
-        """Only the best recipe of a family sits on the committee."""
+        """Only the best spec of a family joins the ensemble."""
         return self.model, self.size
 
 
-def recipes_for(columns: int) -> list[Recipe]:
+def model_grid(columns: int) -> list[ModelSpec]:
     """Family by family."""
     return [
-        Recipe(model, size, strength / size if model == "linear" else strength, gamma / size or None)
+        ModelSpec(model, size, strength / size if model == "linear" else strength, gamma / size or None)
         for model, sizes in _SIZES.items()
         for size in sorted({min(size, columns) for size in sizes})
         for strength, gamma in _SETTINGS[model]
@@ -58,21 +60,21 @@ def recipes_for(columns: int) -> list[Recipe]:
 
 def rank_columns(task: Task, rows: np.ndarray | slice = slice(None)) -> Shortlist:
     """The columns that vary, by falling F statistic."""
-    return shortlist(task, SelectionSettings(prefilter=MOST_COLUMNS), rows)
+    return shortlist(task, SelectionSettings(prefilter=MAX_COLUMNS), rows)
 
 
-def try_recipes(task: Task, split: Split, recipes: list[Recipe], balance: bool) -> list[np.ndarray]:
-    """Each recipe's class scores on the test rows. Only the training rows rank the columns."""
+def score_specs(task: Task, split: Split, specs: list[ModelSpec], balance: bool) -> list[np.ndarray]:
+    """Each spec's class scores on the test rows. Only the training rows rank the columns."""
     train, test = split
     X = on_columns(task, rank_columns(task, train).columns).X
     columns = np.arange(X.shape[1])
     scores: list[np.ndarray] = []
     for model in _SIZES:
-        alike = [recipe for recipe in recipes if recipe.model == model]
+        alike = [spec for spec in specs if spec.model == model]
         if model == "discriminant":
-            for size, family in groupby(alike, lambda recipe: recipe.size):
+            for size, family in groupby(alike, lambda spec: spec.size):
                 task.monitor.check()
-                shrinkages = [recipe.strength for recipe in family]
+                shrinkages = [spec.strength for spec in family]
                 fits = fit_discriminants(
                     X[train], task.y[train], task.classes, columns[:size], shrinkages, balance
                 )
@@ -89,14 +91,14 @@ def try_recipes(task: Task, split: Split, recipes: list[Recipe], balance: bool) 
                 tol=ROUGH_TOLERANCE,
                 monitor=task.monitor,
             )
-            masks = [columns[:widest] < recipe.size for recipe in alike]
-            C, gamma = [recipe.strength for recipe in alike], [recipe.gamma for recipe in alike]
+            masks = [columns[:widest] < spec.size for spec in alike]
+            C, gamma = [spec.strength for spec in alike], [spec.gamma for spec in alike]
             scores += list(scorer.held_out(masks, C, gamma).class_scores)
     return scores
 
 
-def fit_recipe(task: Task, recipe: Recipe, columns: np.ndarray, balance: bool) -> Predictor:
-    if recipe.model != "discriminant":
-        return fit_svm(task, columns, recipe.strength, recipe.gamma, "balanced" if balance else None)
-    fit = partial(fit_discriminants, task.X, task.y, task.classes, columns, [recipe.strength], balance)
+def fit_spec(task: Task, spec: ModelSpec, columns: np.ndarray, balance: bool) -> Predictor:
+    if spec.model != "discriminant":
+        return fit_svm(task, columns, spec.strength, spec.gamma, "balanced" if balance else None)
+    fit = partial(fit_discriminants, task.X, task.y, task.classes, columns, [spec.strength], balance)
     return cancellable(fit, task.monitor)[0]

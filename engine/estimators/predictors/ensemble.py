@@ -1,37 +1,32 @@
 """A weighted vote of predictors, and the views of the data that they were fitted on."""
 
-from abc import abstractmethod
-
 import numpy as np
 
 from ...base.stored import Stored
+from ...data.rows import Transform
 from .base import Predictor
 
 _BLOCK_VALUES = 2**19
 
 
-class View(Stored):
-    """Another way to look at the same columns."""
-
-    @abstractmethod
-    def of(self, X: np.ndarray) -> np.ndarray: ...
-
-
-class TemperedView(View, tag="tempered-view"):
+class RobustScaling(Transform, tag="tempered-view"):
     """Linear near a column's centre and logarithmic far from it, which tames outliers and long tails."""
 
     centre: np.ndarray
     scale: np.ndarray
 
-    def of(self, X: np.ndarray) -> np.ndarray:
+    def transform(self, X: np.ndarray) -> np.ndarray:
         with np.errstate(over="ignore"):
             return np.arcsinh(((X - self.centre) / self.scale).clip(-1e100, 1e100))
 
+    def describe(self) -> str:
+        return "robust scaling"
 
-class RankView(View, tag="rank-view"):
+
+class RowRanks(Transform, tag="rank-view"):
     """Each value's rank within its own row, which no gain, offset or other rising curve changes."""
 
-    def of(self, X: np.ndarray) -> np.ndarray:
+    def transform(self, X: np.ndarray) -> np.ndarray:
         """Twice the mean rank of equal values, less 1."""
         order = (np.argsort(X, axis=1) + X.shape[1] * np.arange(len(X))[:, None]).ravel()
         rising = X.take(order).reshape(X.shape)
@@ -42,6 +37,9 @@ class RankView(View, tag="rank-view"):
         ranks = np.empty(X.size)
         ranks[order] = np.repeat(2 * (starts % X.shape[1]) + lengths, lengths)
         return ranks.reshape(X.shape)
+
+    def describe(self) -> str:
+        return "ranks within each row"
 
 
 class LinearPredictor(Predictor, tag="linear"):
@@ -54,15 +52,15 @@ class LinearPredictor(Predictor, tag="linear"):
 
 
 class Member(Stored, tag="committee-member"):
-    view: int  # its place in the committee's views
+    view: int  # its place in the ensemble's views
     predictor: Predictor
     weight: float
 
 
-class Committee(Predictor, tag="committee"):
-    """The weighted sum of its members' class scores."""
+class Ensemble(Predictor, tag="committee"):
+    """The weighted sum of its members' scores."""
 
-    views: tuple[View, ...]
+    views: tuple[Transform, ...]
     members: tuple[Member, ...]
 
     def scores(self, X: np.ndarray) -> np.ndarray:
@@ -70,5 +68,5 @@ class Committee(Predictor, tag="committee"):
         return np.vstack([self._vote(X[start : start + block]) for start in range(0, max(len(X), 1), block)])
 
     def _vote(self, X: np.ndarray) -> np.ndarray:
-        seen = [view.of(X) for view in self.views]
+        seen = [view.transform(X) for view in self.views]
         return np.sum([one.weight * one.predictor.scores(seen[one.view]) for one in self.members], axis=0)
