@@ -13,8 +13,8 @@ from typing import Any
 from study_data import HEALTHY_AGAINST_SEIZURE, print_header, print_row, rows
 
 from swarmscope.engine.base.settings import build_settings
-from swarmscope.engine.estimators.search_methods import METHODS
-from swarmscope.engine.estimators.wrapper.learner import Search
+from swarmscope.engine.estimators.methods import METHODS
+from swarmscope.engine.estimators.wrapper.search import Search
 from swarmscope.engine.estimators.wrapper.svm import WrappedSvm
 
 DATA = {
@@ -56,7 +56,7 @@ def main() -> None:
             continue
         for preset, values in {"": {}, **method.presets}.items():
             own = {key: value for key, value in values.items() if key in method.settings_type.model_fields}
-            learner = method.learner()(build_settings(method.settings_type, own))
+            learner = method.estimator("classes", build_settings(method.settings_type, own))
             print_row(f"{method.name} {preset}", *(share(learner, X, y) for X, y in tables))
 
 

@@ -31,7 +31,7 @@ from threadpoolctl import threadpool_limits
 
 from swarmscope.engine.data.folds import Split, grouped_splits
 from swarmscope.engine.estimators.wrapper.estimators import BpsoClassifier, GaClassifier
-from swarmscope.engine.estimators.wrapper.learner import SearchClassifier
+from swarmscope.engine.estimators.wrapper.search import SearchClassifier
 
 AGENTS, GENERATIONS, INNER_FOLDS, PREFILTER = 20, 10, 5, 200
 CANDIDATES = AGENTS + 2 * AGENTS * GENERATIONS  # sklearn-genetic-opt breeds two children for each parent
@@ -41,7 +41,7 @@ Predict = Callable[[np.ndarray], np.ndarray]
 
 def ours(learner: type[SearchClassifier], values: dict, X: np.ndarray, y: np.ndarray, seed: int) -> Predict:
     size = {"agents": AGENTS, "budget": CANDIDATES, "inner_folds": INNER_FOLDS, "inner_repeats": 1}
-    return learner(learner.settings_type(prefilter=PREFILTER, **size, **values), seed).fit(X, y).predict
+    return learner(random_state=seed, prefilter=PREFILTER, **size, **values).fit(X, y).predict
 
 
 def theirs(search: Callable[..., np.ndarray], X: np.ndarray, y: np.ndarray, seed: int) -> Predict:

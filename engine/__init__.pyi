@@ -14,6 +14,7 @@ from .eeg.alpha.kohonen import KohonenClassifier as KohonenClassifier
 from .eeg.events.table import events_table as events_table
 from .estimators.auto.classifier import AutoClassifier as AutoClassifier
 from .estimators.plain import SvmClassifier as SvmClassifier
+from .estimators.selector import SwarmSelector as SwarmSelector
 from .estimators.svm.scorer import SvmScorer as SvmScorer
 from .estimators.synapse import SynapseNetClassifier as SynapseNetClassifier
 from .estimators.wrapper.estimators import AcoClassifier as AcoClassifier

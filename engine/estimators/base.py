@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor, Recorder
@@ -50,6 +50,15 @@ class Learned:
     search_score: float | None = None
     notes: tuple[str, ...] = ()  # sentences for the user, such as that a subsample was searched
     used: int | None = None  # how many columns the predictor reads, if `selected` lists only the leading ones
+
+
+def encode_classes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The classes, and each row's place among them."""
+    check_classification_targets(y)
+    classes, codes = np.unique(y, return_inverse=True)
+    if len(classes) < 2:
+        raise InputError("Training needs at least two classes, but the data holds only one class.")
+    return classes, codes
 
 
 class SettingsEstimator(BaseEstimator):
@@ -105,6 +114,17 @@ class SettingsEstimator(BaseEstimator):
         values = {key: getattr(settings, key) for key in self.settings_type.model_fields}
         return values | params | {"settings": None}
 
+    def _checked(self, X: Any, **options: Any) -> Any:
+        return validate_data(self, X, dtype=np.float64, ensure_all_finite=False, **options)
+
+    def _task(self, X: np.ndarray, y: np.ndarray, groups: Any, monitor: Monitor) -> tuple[Task, np.ndarray]:
+        """The task, and the medians that filled its gaps."""
+        check_consistent_length(y, groups)
+        groups = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        fill = column_quantiles(X[:: 1 + len(X) // _MEDIAN_ROWS], [0.5])[0]
+        rng = np.random.default_rng(self.random_state)
+        return Task(fill_gaps(X, fill), y, groups, rng, thread_count(self.n_jobs), monitor), fill
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
@@ -142,16 +162,10 @@ class BaseClassifier(ClassifierMixin, SettingsEstimator, ABC):
         """
         settings = self.checked_settings()
         X, y = self._checked(X, y=y)
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise InputError("Training needs at least two classes, but the data holds only one class.")
+        self.classes_, codes = encode_classes(y)
         groups = samples if groups is None else groups
-        groups = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        fill = column_quantiles(X[:: 1 + len(X) // _MEDIAN_ROWS], [0.5])[0]
         recorder = Recorder(monitor or Monitor())
-        rng = np.random.default_rng(self.random_state)
-        task = Task(fill_gaps(X, fill), codes, groups, rng, thread_count(self.n_jobs), recorder)
+        task, fill = self._task(X, codes, groups, recorder)
         with single_blas_thread():
             self.learned_ = self._learn(task, settings)
         scores, rows = self.learned_.inner_scores, self.learned_.inner_rows
@@ -179,6 +193,3 @@ class BaseClassifier(ClassifierMixin, SettingsEstimator, ABC):
     def _scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         return self.predictor_.scores(self._checked(X, reset=False))
-
-    def _checked(self, X: Any, **options: Any) -> Any:
-        return validate_data(self, X, dtype=np.float64, ensure_all_finite=False, **options)

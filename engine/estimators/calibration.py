@@ -12,14 +12,14 @@ class OutOfFold:
     """Out-of-fold class scores, and the temperature that calibrates them."""
 
     scores: np.ndarray
-    temperature: float
+    inverse_temperature: float
     loss: float  # cross-entropy, with every class weighing the same
 
     @classmethod
     def of(cls, scores: np.ndarray, y: np.ndarray) -> "OutOfFold":
-        temperature = fit_temperature(scores, y)
-        surprise = -log_softmax(scores / temperature, axis=1)[np.arange(len(y)), y]
-        return cls(scores, temperature, float(np.average(surprise, weights=1 / np.bincount(y)[y])))
+        inverse = _inverse_temperature(scores, y)
+        surprise = -log_softmax(inverse * scores, axis=1)[np.arange(len(y)), y]
+        return cls(scores, inverse, float(np.average(surprise, weights=1 / np.bincount(y)[y])))
 
 
 def fit_temperature(scores: np.ndarray, y: np.ndarray) -> float:
@@ -28,6 +28,10 @@ def fit_temperature(scores: np.ndarray, y: np.ndarray) -> float:
     Classes weigh the same, since their shares of a training set say little about the next file. Targets are
     smoothed as in Platt (1999), so that a few perfectly separated samples cannot claim certainty.
     """
+    return 1 / _inverse_temperature(scores, y)
+
+
+def _inverse_temperature(scores: np.ndarray, y: np.ndarray) -> float:
     classes = scores.shape[1]
     spread = float(np.ptp(scores, axis=1).mean()) if len(scores) else 0.0
     if classes < 2 or spread == 0:
@@ -47,4 +51,4 @@ def fit_temperature(scores: np.ndarray, y: np.ndarray) -> float:
         return float(weights @ np.log(np.exp(factor * by_class).sum(axis=0)) - factor * wanted)
 
     best = minimize_scalar(loss, bounds=(-5.0, 5.0), method="bounded")
-    return float(spread / np.exp(best.x))  # pyright: ignore[reportAttributeAccessIssue]
+    return float(np.exp(best.x) / spread)  # pyright: ignore[reportAttributeAccessIssue]

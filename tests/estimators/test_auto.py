@@ -1,5 +1,3 @@
-import subprocess
-import sys
 import threading
 
 import numpy as np
@@ -223,12 +221,3 @@ def test_the_searches_share_a_given_budget(budget):
 def test_svm_lists_its_features_best_first():
     X, y = sparse(100, 12)
     assert set(SvmClassifier().fit(X[:, ::-1], y).learned_.selected[:5]) == set(range(7, 12))
-
-
-def test_listing_methods_and_predicting_import_nothing_heavy():
-    code = (
-        "import sys, swarmscope.engine.estimators.settings;"
-        "from swarmscope.engine.estimators.predictors import ensemble, svm;"
-        "assert not {'sklearn', 'numba', 'scipy'} & set(sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

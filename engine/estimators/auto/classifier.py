@@ -62,7 +62,7 @@ class AutoClassifier(BaseClassifier):
         candidates = _candidates(seen, ranked, splits, settings, scoring)
         kept, shares = select_members(candidates, searched, len(np.unique(sample.groups)))
         held_out = [*(candidate.out_of_fold for candidate in kept), searched]
-        weights = shares / [one.temperature for one in held_out]
+        weights = shares * [one.inverse_temperature for one in held_out]
 
         if len(rows) < len(task.y):
             pool = _sample(task, _POOL_ROWS, _POOL_VALUES)

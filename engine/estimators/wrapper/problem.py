@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...search.space import Candidates, Problem, Space
-from .wrapped import Wrapped
+from .wrapped import Objective
 
 _STARTING_SIZE = 40  # features in a random candidate, where that is under half of them
 
@@ -18,7 +18,7 @@ class SelectionProblem(Problem):
 
     def __init__(
         self,
-        wrapped: Wrapped,
+        wrapped: Objective,
         columns: np.ndarray,
         merit: np.ndarray,
         base: Candidates,

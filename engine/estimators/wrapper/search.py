@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...base.monitor import Monitor
-from ...data.folds import subsample
+from ...data.folds import Split, subsample
 from ...search.optimiser import Optimiser
 from ...search.runner import Limits, run_search
 from ...search.space import Candidates, Space
@@ -21,7 +21,7 @@ from .problem import SelectionProblem
 from .settings import ClassifierName, SwarmSettings, WrapperSettings
 from .svm import WrappedSvm
 from .trees import WrappedForest, WrappedTree
-from .wrapped import Wrapped
+from .wrapped import Objective, Wrapped
 
 CLASSIFIERS: dict[ClassifierName, type[Wrapped]] = {
     "svm": WrappedSvm,
@@ -48,7 +48,7 @@ class Best:
 class Search:
     """A classifier on its inner folds, ready to be searched."""
 
-    wrapped: Wrapped
+    wrapped: Objective
     listed: Shortlist
     rng: np.random.Generator
     monitor: Monitor
@@ -108,37 +108,67 @@ class SearchBudget:
         return cls(agents, Limits(None, share, settings.patience, _MIN_GAIN))
 
 
+@dataclass(frozen=True)
+class Selection:
+    """The outcome of a whole search."""
+
+    rows: np.ndarray  # those that were searched
+    listed: Shortlist
+    best: Candidates
+    score: float | None  # None when there were too few groups to search
+
+    @property
+    def columns(self) -> np.ndarray:
+        return self.listed.columns[self.best.masks[0]]
+
+
 class SearchClassifier(BaseClassifier):
     """Shortlists and standardises the columns, searches on grouped inner folds and fits the best."""
 
     @abstractmethod
     def _search(self, search: Search, settings: Any) -> Best: ...
 
-    def _learn(self, task: Task, settings: WrapperSettings) -> Learned:
-        family = CLASSIFIERS[settings.classifier]
+    def select(
+        self,
+        task: Task,
+        objective: Callable[[np.ndarray, np.ndarray, list[Split]], Objective] | None = None,
+    ) -> Selection:
+        """Search without a final fit.
+
+        `objective` replaces the built-in classifier. It is given the rows, the columns and folds of those rows.
+        """
+        settings = self.checked_settings()
+        builtin = CLASSIFIERS[settings.classifier]
+        family = Objective if objective else builtin
         rows = subsample(task.y, task.groups, max(settings.search_rows, 2 * task.classes), task.rng)
         sample = on_rows(task, rows)
         listed = shortlist(sample, settings)
-        notes = family.fit_notes(task)
         repeats = settings.inner_repeats or family.repeats(len(rows))
-        if splits := inner_splits(sample, settings.inner_folds, repeats):
-            wrapped = family(on_columns(sample, listed.columns), splits, settings)
-            found = self._search(Search(wrapped, listed, task.rng, task.monitor.split(19, 1)[0]), settings)
-            best, score = found.candidate, found.score
-            if len(rows) < len(task.y):
-                notes += (f"The search used {len(rows):,} rows, drawn evenly from the classes and groups.",)
+        if not (splits := inner_splits(sample, settings.inner_folds, repeats)):
+            return Selection(rows, listed, family.untuned(len(listed.columns)), None)
+        if objective:
+            wrapped = objective(rows, listed.columns, splits)
         else:
-            best, score = family.untuned(len(listed.columns)), None
+            wrapped = builtin(on_columns(sample, listed.columns), splits, settings)
+        found = self._search(Search(wrapped, listed, task.rng, task.monitor.split(19, 1)[0]), settings)
+        return Selection(rows, listed, found.candidate, found.score)
+
+    def _learn(self, task: Task, settings: WrapperSettings) -> Learned:
+        family = CLASSIFIERS[settings.classifier]
+        found, notes = self.select(task), family.fit_notes(task)
+        rows = found.rows
+        if found.score is None:
             notes += (_TOO_FEW_GROUPS,)
-        scores, scored = calibration_scores(sample, family, settings, listed, best)
-        selected = listed.columns[best.masks[0]]
-        values = [value.item() for value in family.values(best)]
+        elif len(rows) < len(task.y):
+            notes += (f"The search used {len(rows):,} rows, drawn evenly from the classes and groups.",)
+        scores, scored = calibration_scores(on_rows(task, rows), family, settings, found.listed, found.best)
+        values = [value.item() for value in family.values(found.best)]
         return Learned(
-            predictor=family.fit(task, selected, values, settings),
+            predictor=family.fit(task, found.columns, values, settings),
             inner_scores=scores,
             inner_rows=rows[scored],
-            selected=selected,
+            selected=found.columns,
             parameters=family.describe(values),
-            search_score=score,
+            search_score=found.score,
             notes=notes,
         )

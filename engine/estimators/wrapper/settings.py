@@ -69,3 +69,12 @@ class TpmSettings(SelectionSettings):
     prefilter_by: Literal["f-test", "information-gain"] = setting(
         "information-gain", "The test that ranks the features."
     )
+
+
+class SelectorSettings(BgsaSettings, GaSettings, AcoSettings, TpmSettings):
+    """Those of all searches that select features. Where their defaults differ, None is the search's own."""
+
+    size_weight: float | None = setting(None, _SIZE_HELP, low=0, high=0.5)  # pyright: ignore[reportIncompatibleVariableOverride]
+    prefilter_by: Literal["f-test", "information-gain"] | None = setting(  # pyright: ignore[reportIncompatibleVariableOverride]
+        None, "The test that ranks the features."
+    )

@@ -37,42 +37,23 @@ class Parameter:
         return math.log(self.untuned / self.low, self.high / self.low)
 
 
-class Wrapped(ABC):
-    """A classifier on one set of inner folds of a standardised task.
+class Objective(ABC):
+    """What a search maximises: the quality of a model on one set of inner folds.
 
     A candidate has a bit for each column and a real for each parameter.
     """
 
-    parameters: ClassVar[tuple[Parameter, ...]]
-    wanted_answers: ClassVar[int] = 1000  # held-out answers for each candidate; fewer for a slow classifier
-
-    @abstractmethod
-    def __init__(self, task: Task, splits: list[Split], settings: WrapperSettings) -> None: ...
+    parameters: ClassVar[tuple[Parameter, ...]] = ()
+    wanted_answers: ClassVar[int] = 100  # held-out answers for each candidate; more for a fast model
 
     @abstractmethod
     def quality(self, candidates: Candidates) -> np.ndarray:
         """Each candidate's objective, from 0 to 1."""
 
-    @abstractmethod
-    def held_out_scores(self, candidate: Candidates) -> np.ndarray:
-        """One candidate's class scores for the test rows of all splits, on the scale of its predictor."""
-
-    @classmethod
-    @abstractmethod
-    def fit(
-        cls, task: Task, columns: np.ndarray, values: list[float], settings: WrapperSettings
-    ) -> Predictor:
-        """The final model, on unscaled data, with a value for each parameter."""
-
     @classmethod
     def repeats(cls, rows: int) -> int:
         """How often to repeat the inner validation, so that a search cannot fit the luck of one split."""
         return min(max(round(cls.wanted_answers / rows), 1), _MAX_REPEATS)
-
-    @classmethod
-    def fit_notes(cls, task: Task) -> tuple[str, ...]:
-        """What the user should know about `fit` on this data."""
-        return ()
 
     @classmethod
     def values(cls, candidates: Candidates) -> list[np.ndarray]:
@@ -92,19 +73,60 @@ class Wrapped(ABC):
         }
 
 
+class Wrapped(Objective):
+    """One of our classifiers, on a standardised task."""
+
+    wanted_answers = 1000
+
+    @abstractmethod
+    def __init__(self, task: Task, splits: list[Split], settings: WrapperSettings) -> None: ...
+
+    @abstractmethod
+    def held_out_scores(self, candidate: Candidates) -> np.ndarray:
+        """One candidate's class scores for the test rows of all splits, on the scale of its predictor."""
+
+    @classmethod
+    @abstractmethod
+    def fit(
+        cls, task: Task, columns: np.ndarray, values: list[float], settings: WrapperSettings
+    ) -> Predictor:
+        """The final model, on unscaled data, with a value for each parameter."""
+
+    @classmethod
+    def fit_notes(cls, task: Task) -> tuple[str, ...]:
+        """What the user should know about `fit` on this data."""
+        return ()
+
+
+class ShareMetric:
+    """The objective of class shares that sum to 1, given for `rows`: the test rows of all splits."""
+
+    def __init__(self, y: np.ndarray, splits: list[Split], settings: WrapperSettings) -> None:
+        self._smooth = settings.objective == "margin"
+        tests = [test for _, test in splits]
+        self.rows = np.concatenate(tests)
+        self.fold_of = np.repeat(np.arange(len(tests)), [len(test) for test in tests])
+        self._truth = y[self.rows]
+        # Plain accuracy is the mean over folds, as in cross_val_score; the others are means over classes.
+        stratum = self._truth if self._smooth or settings.balance_classes else self.fold_of
+        self._row_shares = 1 / (np.bincount(stratum)[stratum] * len(np.unique(stratum)))
+
+    def __call__(self, shares: np.ndarray) -> float:
+        if not self._smooth:
+            return float((shares.argmax(axis=1) == self._truth) @ self._row_shares)
+        true_class = np.arange(len(shares)), self._truth
+        own = shares[true_class]
+        shares[true_class] = 0
+        return float((0.5 + 0.5 * np.tanh(3 * (own - shares.max(axis=1)))) @ self._row_shares)
+
+
 class Voting(Wrapped):
     """A classifier with one parameter, whose scores are shares that sum to 1."""
 
     def __init__(self, task: Task, splits: list[Split], settings: WrapperSettings) -> None:
         self.task = task
-        self._smooth = settings.objective == "margin"
-        tests = [test for _, test in splits]
-        self.rows = np.concatenate(tests)
-        self.fold_of = np.repeat(np.arange(len(tests)), [len(test) for test in tests])
-        self._truth = task.y[self.rows]
-        # Plain accuracy is the mean over folds, as in cross_val_score; the others are means over classes.
-        stratum = self._truth if self._smooth or settings.balance_classes else self.fold_of
-        self._row_shares = 1 / (np.bincount(stratum)[stratum] * len(np.unique(stratum)))
+        self._measure = ShareMetric(task.y, splits, settings)
+        self.rows, self.fold_of = self._measure.rows, self._measure.fold_of
 
     @abstractmethod
     def _shares(self, columns: np.ndarray, value: float) -> np.ndarray:
@@ -120,14 +142,6 @@ class Voting(Wrapped):
             return self._measure(self._shares(np.flatnonzero(candidates.masks[index]), values[index]))
 
         return np.array(map_threads(one, range(len(candidates)), self.task.jobs, self.task.monitor))
-
-    def _measure(self, shares: np.ndarray) -> float:
-        if not self._smooth:
-            return float((shares.argmax(axis=1) == self._truth) @ self._row_shares)
-        true_class = np.arange(len(shares)), self._truth
-        own = shares[true_class]
-        shares[true_class] = 0
-        return float((0.5 + 0.5 * np.tanh(3 * (own - shares.max(axis=1)))) @ self._row_shares)
 
 
 def class_weights(y: np.ndarray, classes: int, settings: WrapperSettings) -> np.ndarray:
