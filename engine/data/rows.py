@@ -35,6 +35,10 @@ class Transform(Stored, tag="recipe"):
     def describe(self) -> str:
         return "none"
 
+    def features(self, features: Features) -> Features:
+        """The columns that it makes of these. It keeps them, unless a subclass says otherwise."""
+        return features
+
 
 class Extractor(Stored):
     """The input that a model expects, and how a sample becomes rows. It holds no file names or header text."""
@@ -44,7 +48,7 @@ class Extractor(Stored):
 
     @abstractmethod
     def extract(self, sample: Sample) -> np.ndarray:
-        """One or more rows x features; NaN for a missing value.
+        """One or more rows x features, or rows x channels x times; NaN for a missing value.
 
         Raises `CannotJudgeError` for a sample that does not fit: missing channels, too short a range, a flat or
         saturated signal.
@@ -54,17 +58,27 @@ class Extractor(Stored):
     def expects(self) -> str:
         """The input in a phrase, such as "one EEG channel of at least 10 s"."""
 
-    def preprocessors(self) -> Sequence[Transform]:
-        """The preparations to choose from inside each fold, plainest first."""
-        return (Transform(),)
-
 
 @dataclass(frozen=True, eq=False)
 class Rows:
+    extractor: Extractor
     X: np.ndarray
     sample_of: np.ndarray  # for each row, its place in `samples`; ascending
-    samples: tuple[Sample, ...]
-    refused: tuple[tuple[Sample, str], ...]  # the samples that gave no rows, with the reason
+    samples: tuple[Sample, ...] = ()  # empty for the windows of a scan, each of which stands alone
+    refused: tuple[tuple[Sample, str], ...] = ()  # the samples that gave no rows, with the reason
+
+    @property
+    def count(self) -> int:
+        """Of samples."""
+        return int(self.sample_of[-1]) + 1 if len(self.sample_of) else 0
+
+    def split(self, values: np.ndarray) -> list[np.ndarray]:
+        """Each sample's part of an array that has an entry for each row."""
+        return np.split(values, np.searchsorted(self.sample_of, np.arange(1, self.count)))
+
+    def mostly(self, flags: np.ndarray) -> np.ndarray:
+        """For each sample, whether most of its rows are flagged."""
+        return 2 * np.bincount(self.sample_of, flags) > np.bincount(self.sample_of)
 
     @property
     def left_out(self) -> list[LeftOut]:
@@ -93,12 +107,13 @@ def extract_rows(extractor: Extractor, samples: Sequence[Sample], jobs: int, mon
         abandoned.set()
     kept = [(sample, rows) for sample, rows in results if not isinstance(rows, str)]
     sample_of = np.repeat(np.arange(len(kept)), [len(rows) for _, rows in kept])
-    X = np.empty((len(sample_of), kept[0][1].shape[1] if kept else len(extractor.features().names)))
+    X = np.empty((len(sample_of), *(kept[0][1].shape[1:] if kept else [len(extractor.features().names)])))
     for first in range(0, len(kept), _SAMPLES_AT_ONCE):  # in one call, it would hold Python's lock too long
         monitor.check()
         start, stop = np.searchsorted(sample_of, [first, first + _SAMPLES_AT_ONCE])
         np.concatenate([rows for _, rows in kept[first : first + _SAMPLES_AT_ONCE]], out=X[start:stop])
     return Rows(
+        extractor=extractor,
         X=X,
         sample_of=sample_of,
         samples=tuple(sample for sample, _ in kept),

@@ -1,1 +1,1 @@
-"""Nested validation, intervals, the permutation test and the learning curve."""
+"""Cross-validation, the tests that question its result, and the records of runs."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..results.figures import Estimate
+from ..pipeline.metrics import Estimate
 
 _Z = 1.959964
 

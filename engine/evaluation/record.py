@@ -1,0 +1,88 @@
+"""What testing a model found, as data. The sentences are made from it in `reporting`."""
+
+from typing import Literal
+
+import numpy as np
+
+from ..base.settings import Value
+from ..base.stored import Stored
+from ..pipeline.metrics import Metrics
+from ..targets.events import ScanMetrics
+
+# Nested folds; samples that were set aside from the start; a saved model on other data; or no test at all.
+Design = Literal["folds", "held-out", "outside", "none"]
+
+
+class Caveat(Stored, tag="caveat"):
+    """Something that must be read with the figures."""
+
+    code: str
+    values: dict[str, Value | tuple[str, ...]] = {}  # noqa: RUF012
+
+
+def caveat(code: str, **values: Value | tuple[str, ...]) -> Caveat:
+    return Caveat(code=code, values=values)
+
+
+class HeldOut(Stored, tag="held-out"):
+    """Each tested sample's answer from a model that did not train on it. Classes are by number."""
+
+    samples: tuple[str, ...]
+    truth: np.ndarray
+    predicted: np.ndarray  # in the form of the truth
+    outputs: np.ndarray  # the target's: probabilities, or a value and its interval. NaN for no answer.
+    refused: np.ndarray  # the model answers "cannot judge"
+    groups: np.ndarray
+    folds: np.ndarray
+
+    def in_cell(self, truth: int, predicted: int) -> list[str]:
+        """The samples that one confusion count counts."""
+        places = np.flatnonzero((self.truth == truth) & (self.predicted == predicted))
+        return [self.samples[place] for place in places]
+
+
+class Across(Stored, tag="across"):
+    """Figures with whole sessions or batches held out: of all folds together, and of the worst."""
+
+    pooled: Metrics
+    worst: Metrics
+    refused: int
+
+
+class LearningCurve(Stored, tag="learning-curve"):
+    """The held-out accuracy, or a quantity's RMSE, as the training set grows."""
+
+    sizes: tuple[int, ...]  # mean training samples per fold
+    tuned: tuple[float, ...]
+    untuned: tuple[float, ...]  # of the first baseline; empty if there is none
+
+
+class PermutationTest(Stored, tag="permutation-test"):
+    """The whole validation again, on shuffled truth."""
+
+    shuffled: tuple[float, ...]  # balanced accuracies, or R²
+    p_value: float
+
+
+class Evaluation(Stored, tag="evaluation"):
+    """The same record for folds, for samples set aside and for an outside cohort.
+
+    In folds, a sample that only a check refuses counts in `metrics` by the model's best guess, and in `strict`
+    as not right. In the other designs it counts as not right in both.
+    """
+
+    design: Design = "none"
+    noun: str = "sample"  # what is counted
+    grouping: str = ""  # where the groups came from, to follow "grouped by"; empty with no ids
+    copies: int = 0  # samples that repeat another exactly
+    has_parts: bool = False  # some samples have several rows
+    held_out: HeldOut | None = None
+    refused: int = 0
+    metrics: Metrics | None = None
+    strict: Metrics | None = None
+    baselines: dict[str, Metrics] = {}  # noqa: RUF012  plainer ways on the same folds, by name
+    across: dict[str, Across | None] = {}  # noqa: RUF012  by column; None if it cannot be held out
+    scan: ScanMetrics | None = None
+    learning_curve: LearningCurve | None = None
+    permutation_test: PermutationTest | None = None
+    caveats: tuple[Caveat, ...] = ()

@@ -1,0 +1,1 @@
+"""The one path from samples to answers: a `Pipeline` is fitted, and the `Model` that comes of it predicts."""

@@ -1,0 +1,162 @@
+"""One class for each sample."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from ..base.stored import Stored
+from ..data.columns import fold_value
+from ..estimators.predictors.base import Classifier, pool_rows
+from ..pipeline.metrics import Estimate, Metrics
+from ..pipeline.model import Inputs, Predictions, Target
+from ..pipeline.verdict import Verdict
+from .intervals import mean_interval, share_interval
+
+NO_ANSWER = -1
+_RELIABILITY_BINS = 10
+
+
+class ClassMetrics(Metrics, tag="class-metrics"):
+    """A sample with no answer counts as not right, and is in no cell of `confusion`."""
+
+    confusion: np.ndarray  # true classes x verdicts
+    counts: tuple[int, ...]  # of each true class
+    accuracy: Estimate
+    balanced_accuracy: Estimate
+    sensitivity: tuple[Estimate, ...]  # of each class against the rest
+    specificity: tuple[Estimate, ...]
+    auc: tuple[float, ...] = ()  # of each class against the rest; empty without probabilities
+    brier: float | None = None  # classes weigh the same here and in the calibration error
+    calibration_error: float | None = None
+
+    @property
+    def figure(self) -> float:
+        return self.accuracy.value
+
+    @property
+    def merit(self) -> float:
+        return self.balanced_accuracy.value
+
+    @property
+    def right(self) -> int:
+        return int(np.trace(self.confusion))
+
+    @property
+    def majority_rate(self) -> float:
+        """The accuracy of always naming the commonest class."""
+        return max(self.counts) / sum(self.counts)
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.balanced_accuracy.low > 1 / len(self.confusion)
+
+
+class Classes(Target, tag="classes"):
+    """The truth is a class's number, and the outputs are the classes' probabilities."""
+
+    name: ClassVar[str] = "classes"
+    costs: np.ndarray  # of missing each class; the verdict has the largest probability x cost
+    positive: str | None = None  # the class to detect, if the user or the names say
+    merged: dict[str, str] = {}  # noqa: RUF012  the class of each training label that is not its own
+    calibrated: bool = True  # without labels nothing could be, so verdicts state no probability
+
+    @property
+    def width(self) -> int:
+        return len(self.classes)
+
+    def codes(self, labels: Sequence[str | None]) -> np.ndarray:
+        """The number of each label's class, or NO_ANSWER."""
+        class_of = {name: name for name in self.classes} | self.merged
+        known = {fold_value(label): self.classes.index(name) for label, name in class_of.items()}
+        code = {label: known.get(fold_value(label or ""), NO_ANSWER) for label in set(labels)}
+        return np.array([code[label] for label in labels], dtype=np.intp)
+
+    def pool(self, predictor: Stored, inputs: Inputs) -> Predictions:
+        assert isinstance(predictor, Classifier)
+        rows, scores = inputs.rows, predictor.scores(inputs.x)
+        outputs = predictor.calibrate(pool_rows(scores, rows.sample_of)[0])
+        by_row = rows.split(predictor.calibrate(scores)) if len(scores) > rows.count else [()] * rows.count
+        answers = zip(rows.samples, self.decide(outputs).tolist(), outputs.tolist(), by_row, strict=True)
+        verdicts = [
+            Verdict(
+                path=str(sample.path),
+                sample=sample.name,
+                verdict=self.classes[winner],
+                probability=own[winner] if self.calibrated else None,
+                probabilities=dict(zip(self.classes, own, strict=True)) if self.calibrated else {},
+                row_probabilities=np.asarray(own_rows) if len(own_rows) > 1 else None,
+            )
+            for sample, winner, own, own_rows in answers
+        ]
+        return Predictions(outputs, verdicts)
+
+    def decide(self, outputs: np.ndarray) -> np.ndarray:
+        return np.where(np.isnan(outputs[:, 0]), NO_ANSWER, (outputs * self.costs).argmax(axis=1))
+
+    def score(self, truth: np.ndarray, outputs: np.ndarray, groups: np.ndarray) -> ClassMetrics:
+        predicted, size = self.decide(outputs), len(self.classes)
+        answered = predicted != NO_ANSWER
+        members = [truth == code for code in range(size)]
+        sensitivity = [share_interval(predicted[own] == at, groups[own]) for at, own in enumerate(members)]
+        metrics = ClassMetrics(
+            confusion=np.bincount((truth * size + predicted)[answered], minlength=size**2).reshape(size, size),
+            counts=tuple(np.bincount(truth, minlength=size).tolist()),
+            groups=len(np.unique(groups)),
+            accuracy=share_interval(truth == predicted, groups),
+            balanced_accuracy=mean_interval(
+                [part for part, own in zip(sensitivity, members, strict=True) if own.any()]
+            ),
+            sensitivity=tuple(sensitivity),
+            specificity=tuple(
+                share_interval((answered & (predicted != at))[~own], groups[~own])
+                for at, own in enumerate(members)
+            ),
+        )
+        truth, outputs = truth[answered], outputs[answered]
+        if not self.calibrated or len(np.unique(truth)) < 2:
+            return metrics
+        curves = [roc_points(truth == code, outputs[:, code]) for code in range(size)]
+        stated, observed, weight = reliability(truth, outputs)
+        errors = ((outputs - np.eye(size)[truth]) ** 2).sum(axis=1) / 2
+        return metrics.replace(
+            auc=tuple(float(np.trapezoid(found, false)) if found[-1] else np.nan for false, found in curves),
+            brier=float(errors @ _balanced_weights(truth)),
+            calibration_error=float(np.abs(stated - observed) @ weight),
+        )
+
+    def credit(self, truth: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+        return (self.decide(outputs) == truth) * _balanced_weights(truth)
+
+    def strata(self, y: np.ndarray) -> np.ndarray:
+        return y
+
+    def can_learn(self, y: np.ndarray) -> bool:
+        return len(np.unique(y)) == len(self.classes)
+
+
+def roc_points(is_positive: np.ndarray, probability: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """False-positive rate and sensitivity at every threshold."""
+    order = np.argsort(-probability, kind="stable")
+    last_of_value = np.append(np.diff(probability[order]) != 0, True)
+    found, false = (
+        np.append(0, np.cumsum(part[order])[last_of_value]) for part in (is_positive, ~is_positive)
+    )
+    return false / max(false[-1], 1), found / max(found[-1], 1)
+
+
+def reliability(truth: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each bin of the likeliest class's probability: its mean, how often that class was right, its share."""
+    stated = probabilities.max(axis=1)
+    weights = _balanced_weights(truth)
+    bins = np.minimum((stated * _RELIABILITY_BINS).astype(np.intp), _RELIABILITY_BINS - 1)
+    share = np.bincount(bins, weights)
+    used = share > 0
+    right = probabilities.argmax(axis=1) == truth
+    stated, observed = (np.bincount(bins, weights * part)[used] / share[used] for part in (stated, right))
+    return stated, observed, share[used]
+
+
+def _balanced_weights(truth: np.ndarray) -> np.ndarray:
+    weights = 1 / np.bincount(truth)[truth]
+    return weights / weights.sum()
