@@ -22,6 +22,7 @@ from .pages.page import Page
 from .pages.results import ResultsPage
 from .pages.train import TrainPage
 from .session.classifying import Classifying
+from .session.review import Reviewing
 from .session.session import Session
 from .session.sources import Sources
 from .session.store import Contents, Entry
@@ -50,6 +51,7 @@ class Workbench(QObject):
         self.sources = Sources(self.session)
         self.training = Training(self.session, self.sources)
         self.classifying = Classifying(self.session)
+        self.reviewing = Reviewing(self.session, self.sources)
         self.opening, self.exports = Opening(self), Exports(self)
 
     def build(self) -> Iterator[None]:
@@ -132,8 +134,13 @@ class Workbench(QObject):
         session.not_saved.connect(
             lambda text: tell(text, "problem", "Save elsewhere…", self.exports.save_project)
         )
+        session.undone.connect(partial(self._tell_step, "Undone"))
+        session.redone.connect(partial(self._tell_step, "Redone"))
         session.replaced.connect(window.messages.clear)
         self.sources.noticed.connect(tell)
+        self.reviewing.added.connect(
+            lambda name: tell(f"{name} is in the training data. Train again to learn from it.", "good")
+        )
         self.sources.opened.connect(self._show_opened)
         self.sources.project_gone.connect(self._forget_project)
         self.training.finished.connect(self._show_finished)
@@ -142,6 +149,11 @@ class Workbench(QObject):
         window.activated.connect(self.sources.check)
         window.header.cancel_clicked.connect(self._cancel_foremost)
         window.commands.bind(undo=session.undo, redo=session.redo, close_project=self._close_project)
+
+    def _tell_step(self, verb: str, title: str) -> None:
+        """The edit may be on another page or in another file, so it is always named."""
+        self.window.messages.clear("good")
+        self.window.messages.tell(f"{verb}: {title}.", "good")
 
     def _refresh_now(self) -> None:
         window, contents = self.window, self.session.contents

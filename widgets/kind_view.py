@@ -31,7 +31,6 @@ class KindView(QWidget):
     """After a change of theme the window calls the view's `show_...` again."""
 
     work_requested = Signal(object)  # Work
-    sample_edited = Signal(object, str)  # the Sample with new events or ignored parts, and a name for Undo
     export_requested = Signal(object, str)  # a Table, and a file name to suggest
 
     def request(
@@ -47,6 +46,7 @@ class KindView(QWidget):
 class DataView(KindView):
     """The signal in its trade's own view, in about 900 x 560 pixels."""
 
+    sample_edited = Signal(object, str)  # the Sample with new events or ignored parts, and a name for Undo
     settings_changed = Signal(object)  # a dict of training settings chosen here, such as preparation steps
     read_options_changed = Signal(object)  # ReadOptions to read the same sources with again
 
@@ -73,20 +73,15 @@ class RunView(KindView):
 
 
 class VerdictView(KindView):
-    """One verdict's evidence on its signal, in about 850 x 480 pixels.
+    """One verdict's evidence on its signal, in about 850 x 480 pixels."""
 
-    Its `sample_edited` adds the sample, with the events that the user accepted, to the training data.
-    """
-
-    answered = Signal(str, object)  # a key for what was asked, and all the answers to it, as plain values
-
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
-        # By that key. The window sets this to look in the project.
-        self.earlier_answers: Callable[[str], Any] = lambda _: None
+    reviewed = Signal(
+        object, object, str
+    )  # the Verdict before and after the user's edit, and a name for Undo
+    added_to_training = Signal(object, object)  # the reviewed Verdict, and its Sample
 
     def show_verdict(self, verdict: Verdict, sample: Sample, model: Model) -> None:
-        """Also called for "cannot judge"."""
+        """Also called for "cannot judge", and again after every change to the verdict's review."""
         raise NotImplementedError
 
 

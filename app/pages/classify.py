@@ -25,6 +25,7 @@ from ...widgets.layout import card, column, panel, row
 from ...widgets.notices import EmptyState, Notice
 from ...widgets.theme import series_colour
 from ...widgets.wording import CLASSIFYING_MENU, in_window_words
+from ..session.store import Entry
 from .page import Page, ViewHost
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ class ClassifyPage(Page):
         super().__init__(bench)
         self.classifying = bench.classifying
         self._batch: Batch | None = None
+        self._entry: Entry | None = None  # that the batch came from
         self._wanted: Verdict | None = None
         self.host = ViewHost(bench, lambda views: views.verdict, self._connect_view)
         self._build()
@@ -148,26 +150,31 @@ class ClassifyPage(Page):
         self._wanted = verdict
 
     def _list(self, batch: Batch | None) -> None:
-        self._batch, chosen, self._wanted = batch, self._wanted, None
+        # A review changes the list, and must leave the user on the recording that is being reviewed.
+        kept = self.grid.selected_rows() if self._entry is self.classifying.shown else []
+        self._batch, self._entry, chosen, self._wanted = batch, self.classifying.shown, self._wanted, None
         verdicts: Sequence[Verdict] = batch.verdicts if batch else ()
         codes = {name: code for code, name in enumerate(batch.classes if batch else ())}
+        reviewed = any(each.review_state for each in verdicts)
+        beside = summaries.model_text if reviewed else _odds
 
         def cells(at: int) -> tuple[str, str, str]:
-            return verdicts[at].sample, verdicts[at].verdict or CANNOT_JUDGE, _odds(verdicts[at])
+            return verdicts[at].sample, verdicts[at].verdict or CANNOT_JUDGE, beside(verdicts[at])
 
         def dot(at: int, place: int) -> QColor | None:
             name = verdicts[at].verdict
             return series_colour(codes[name]) if place == 1 and name in codes else None
 
         tally = Counter(each.verdict or CANNOT_JUDGE for each in verdicts)
-        titles = "Sample", "Verdict", "Probability"
-        if tally.keys() <= {*codes, CANNOT_JUDGE}:
+        titles = "Sample", "Verdict", "Model" if reviewed else "Probability"
+        outcomes = {name for each in verdicts for name in each.other_outcomes}
+        if tally.keys() <= {*codes, *outcomes, CANNOT_JUDGE}:
             self.grid.show_rows(titles, len(verdicts), cells, dot)
         else:  # mixtures, which are long, and too many to count one by one
             self.grid.show_rows(titles, len(verdicts), cells, wrapped=1)
             tally = Counter("Judged" if each.verdict else CANNOT_JUDGE for each in verdicts)
-        wanted = next((at for at, each in enumerate(verdicts) if each is chosen), 0)
-        self.grid.select_rows([wanted] * bool(verdicts))
+        wanted = next((at for at, each in enumerate(verdicts) if each is chosen), kept[0] if kept else 0)
+        self.grid.select_rows([min(wanted, len(verdicts) - 1)] * bool(verdicts))
         self._tally.setText(listed([f"{name}: {count:,}" for name, count in tally.most_common()], 6))
         self._show_soon()
 
@@ -179,15 +186,20 @@ class ClassifyPage(Page):
         self.bench.runner.soon(self._show_verdict)
 
     def _show_verdict(self) -> None:
-        if (verdict := self._chosen()) is None:
+        shown = self.classifying.shown
+        # With a newer list about to be drawn, this one would take the latest answer back.
+        if (verdict := self._chosen()) is None or shown is None or shown.record is not self._batch:
             return
         self.grid.scrollTo(self.grid.currentIndex())  # now that the text under the list has its height
         self.verdict.setText(verdict.verdict or CANNOT_JUDGE.capitalize())
         set_role(self.verdict, "display" if len(self.verdict.text()) <= _LONGEST_LARGE_VERDICT else "title")
-        self.probability.setText(_odds(verdict) and f"{_odds(verdict)} probable")
+        odds = _odds(verdict) and f"{_odds(verdict)} probable"
+        self.probability.setText(", ".join(filter(None, (odds, verdict.review_state))))
         self.sample.setText(verdict.sample)
         evidence, brief = self.classifying.evidence(verdict), len(verdict.cells()) <= _MOST_REMARKS
         remarks = summaries.remarks(verdict) if brief or not evidence else verdict.reason or ""
+        if verdict.review_state:
+            remarks = f"The model said: {summaries.model_text(verdict)}. {remarks}".strip()
         say(self.remarks, in_window_words(remarks))
         self.read_otherwise.setVisible(verdict.verdict is None)
         self.warnings.tell(in_window_words(" ".join(verdict.warnings)), "caution")
@@ -210,9 +222,8 @@ class ClassifyPage(Page):
             self.classifying.classify([Path(verdict.path)])
 
     def _connect_view(self, view: VerdictView) -> None:
-        view.sample_edited.connect(self.bench.sources.add_sample)
-        view.answered.connect(self.classifying.keep_answers)
-        view.earlier_answers = self.classifying.answers
+        view.reviewed.connect(self.bench.reviewing.keep)
+        view.added_to_training.connect(self.bench.reviewing.add_to_training)
 
     def _ask_options(self) -> None:
         def answer(options: ReadOptions) -> None:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -13,6 +12,7 @@ from ...engine.base.settings import Value
 from ...engine.data.dataset import ReadOptions, Sample
 from ...engine.results.batch import Batch
 from ...engine.results.model import Model
+from ...engine.results.reviews import with_reviews
 from ...engine.results.verdict import Verdict
 from ...engine.store.model_file import load_model
 from ...engine.workflow.classifying import Judged, classify
@@ -150,13 +150,6 @@ class Classifying(QObject):
             owner=self._session,
         )
 
-    def answers(self, key: str) -> Any:
-        """What the user has answered in a verdict's view, or None."""
-        return self._session.memos.get(f"answers/{key}")
-
-    def keep_answers(self, key: str, answers: object) -> None:
-        self._session.remember({f"answers/{key}": answers})
-
     def files_read(self) -> list[Path]:
         """The files behind the verdicts that are in memory, companions included."""
         return [file for sample in self._samples_read() for file in sample.files]
@@ -209,7 +202,7 @@ class Classifying(QObject):
             self.classify(new, _WATCHED)
 
     def _add(self, judged: Judged, model: Model, readings: dict[str, Reading | None]) -> None:
-        batch = judged.batch
+        batch = with_reviews(judged.batch, self._session.memos)
         if self._growing and self._growing[1] is model and self._growing[0] in self._session.entries:
             entry = self._growing[0]
             verdicts = {

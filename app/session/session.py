@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Signal, SignalInstance
 
 from ...engine.base.errors import NeedsAnswerError
 from ...engine.base.settings import Value
 from ...engine.data.dataset import Dataset
 from ...engine.results.batch import Batch
+from ...engine.results.reviews import with_reviews
 from ...engine.results.run import Request, Run
 from ...engine.workflow.provenance import outdated
 from ..faults import explain
 from ..jobs import JobRunner, Lane
-from .store import Contents, Entry, Record, Store, number_editions
+from .store import Contents, Entry, Record, Step, Store, number_editions
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Session(QObject):
     asked = Signal(object)  # Question
     failed = Signal(str)
     not_saved = Signal(str)
+    undone = Signal(str)  # the title of the edit
+    redone = Signal(str)
 
     def __init__(self, runner: JobRunner) -> None:
         super().__init__(runner)
@@ -82,6 +85,7 @@ class Session(QObject):
         self.store, self.contents = store or Store(), contents or Contents()
         self.request, self.entries = request or Request(), list(entries)
         self.memos, self.unsaved_memos = dict(memos or {}), set()
+        self._show_reviews(self.memos)
         number_editions(self.entries)
         self.shown = next(reversed(self.results), None)
         for signal in (self.replaced, self.contents_changed, self.data_changed, self.request_changed):
@@ -149,11 +153,16 @@ class Session(QObject):
         names = list(names)
         self.save(lambda store: store.edit(title, names, fields), failed=self.data_changed.emit)
 
+    def edit_memos(self, title: str, before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
+        """Change memos, such as the answers to a scan, as one step for Undo. It shows before it is saved."""
+        self.save(lambda store: store.push(Step(title, memos=(before, after))))
+        self._change_memos(after)
+
     def undo(self) -> None:
-        self.save(Store.undo)
+        self.save(Store.undo, lambda step: self._stepped(step, self.undone))
 
     def redo(self) -> None:
-        self.save(Store.redo)
+        self.save(Store.redo, lambda step: self._stepped(step, self.redone))
 
     def set_request(self, request: Request) -> None:
         self.request = request
@@ -217,6 +226,23 @@ class Session(QObject):
         self.runner.submit(
             Lane.FILES, lambda monitor: outdated(records, dataset, monitor), mark, key="outdated", owner=self
         )
+
+    def _stepped(self, step: Step | None, signal: SignalInstance) -> None:
+        if step is not None:
+            if memos := step.memos[0]:
+                self._change_memos(memos)
+            signal.emit(step.title)
+
+    def _change_memos(self, memos: Mapping[str, Any]) -> None:
+        self.remember(memos)
+        self._show_reviews(memos)
+        self.records_changed.emit()
+
+    def _show_reviews(self, memos: Mapping[str, Any]) -> None:
+        """The memos are what is saved: writing a whole list again for each answer would be slow."""
+        for entry in self.entries:
+            if isinstance(entry.record, Batch):
+                entry.record = with_reviews(entry.record, memos)
 
     def _show_contents(self, contents: Contents) -> None:
         before, self.contents = self.contents, contents

@@ -1,13 +1,13 @@
 """The project behind a session, with the history of its edits. Only the saving lane calls its methods."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ...engine.data.dataset import Dataset, ReadOptions
+from ...engine.data.dataset import Dataset, Event, ReadOptions, Sample
 from ...engine.kind import kind_named
 from ...engine.results.batch import Batch
 from ...engine.results.comparison import Comparison
@@ -76,13 +76,23 @@ class Contents:
         return self.sources[0].name if self.sources else "Verdicts" if self.path else ""
 
 
+@dataclass(frozen=True)
+class Step:
+    """One edit of any sort, as what would take it back."""
+
+    title: str
+    edits: Edits = field(default_factory=dict)  # to restore
+    # Those to restore, and those that they replace. The session writes them.
+    memos: tuple[Mapping[str, Any], Mapping[str, Any]] = ({}, {})
+
+
 class Store:
     def __init__(self) -> None:
         self._project: Project | None = None
         self._contents = Contents()
-        self._names: list[str] = []
-        self._done: list[tuple[str, Edits]] = []
-        self._undone: list[tuple[str, Edits]] = []
+        self._loaded: Sequence[Sample] = ()  # as read: without edits, and with those removed
+        self._done: list[Step] = []
+        self._undone: list[Step] = []
 
     @property
     def project(self) -> Project:
@@ -115,10 +125,10 @@ class Store:
                 dataset=dataset,
                 labels=kind_named(dataset.kind).labels(dataset),
                 columns=tuple(dict.fromkeys(name for sample in dataset.samples for name in sample.columns)),
-                removed=tuple(name for name in self._names if name not in kept),
+                removed=tuple(each.name for each in self._loaded if each.name not in kept),
                 simulated=dataset.simulated,
             )
-        undo, redo = (steps[-1][0] if steps else "" for steps in (self._done, self._undone))
+        undo, redo = (steps[-1].title if steps else "" for steps in (self._done, self._undone))
         self._contents = replace(
             self._contents,
             path=project.path,
@@ -134,20 +144,35 @@ class Store:
     def adopt(self, loaded: Dataset) -> None:
         before = self.project.sources
         self.project.adopt(loaded)
-        self._names = [sample.name for sample in loaded.samples]
         if self.project.sources != before:  # the samples may have other names now
-            self._done.clear()
-            self._undone.clear()
+            names = _new_names(self._loaded, loaded.samples)
+            self._done, self._undone = (_renamed(steps, names) for steps in (self._done, self._undone))
+        self._loaded = loaded.samples
+
+    def samples_from(self, path: Path) -> list[Sample]:
+        """Those of one file, with their edits; a removed one as it was read."""
+        path, dataset = path.absolute(), self.project.dataset
+        edited = {sample.name: sample for sample in dataset.samples} if dataset else {}
+        return [edited.get(each.name, each) for each in self._loaded if each.path.absolute() == path]
 
     def edit(self, title: str, names: Iterable[str], fields: Mapping[str, Any]) -> None:
-        self._done.append((title, self.project.edit(names, **fields)))
+        self.push(Step(title, self.project.edit(names, **fields)))
+
+    def include(self, step: Step, name: str, events: tuple[Event, ...], is_new: bool) -> None:
+        """Train on this sample with these events."""
+        if is_new:  # Undo must remove it: left there without its events, it would be taught as background
+            self.project.edit([name], events=events, removed=True)
+        self.push(replace(step, edits=self.project.edit([name], events=events, removed=False)))
+
+    def push(self, step: Step) -> None:
+        self._done.append(step)
         self._undone.clear()
 
-    def undo(self) -> None:
-        self._step(self._done, self._undone)
+    def undo(self) -> Step | None:
+        return self._step(self._done, self._undone)
 
-    def redo(self) -> None:
-        self._step(self._undone, self._done)
+    def redo(self) -> Step | None:
+        return self._step(self._undone, self._done)
 
     def keep(self, entry: Entry, record: Record) -> None:
         """Save `record` as the entry's, and only then drop the one that it replaces."""
@@ -160,8 +185,41 @@ class Store:
             self.project.remove(entry.number)
             entry.number = None
 
-    def _step(self, source: list[tuple[str, Edits]], target: list[tuple[str, Edits]]) -> None:
-        if source:
-            title, edits = source[-1]
-            target.append((title, self.project.restore(edits)))
-            source.pop()
+    def _step(self, source: list[Step], target: list[Step]) -> Step | None:
+        if not source:
+            return None
+        step = source[-1]
+        edits = self.project.restore(step.edits) if step.edits else {}
+        target.append(Step(step.title, edits, (step.memos[1], step.memos[0])))
+        return source.pop()
+
+
+def _new_names(old: Sequence[Sample], new: Sequence[Sample]) -> dict[str, str | None]:
+    """By each old name; None for a sample that is gone."""
+
+    def by_file(samples: Sequence[Sample]) -> dict[Path, list[str]]:
+        files: dict[Path, list[str]] = {}
+        for sample in samples:
+            files.setdefault(sample.path.absolute(), []).append(sample.name)
+        return files
+
+    names: dict[str, str | None] = dict.fromkeys(sample.name for sample in old)
+    now = by_file(new)
+    for path, before in by_file(old).items():
+        after = now.get(path, [])
+        if len(before) == len(after) == 1:
+            names[before[0]] = after[0]
+        elif len(before) > 1:
+            own = {name.rpartition(": ")[2]: name for name in after}
+            names |= {name: own.get(name.rpartition(": ")[2]) for name in before}
+    return names
+
+
+def _renamed(steps: Sequence[Step], names: Mapping[str, str | None]) -> list[Step]:
+    """Without the steps that have no sample left to act on."""
+    kept = []
+    for step in steps:
+        edits = {new: fields for old, fields in step.edits.items() if (new := names.get(old, old))}
+        if edits or not step.edits:
+            kept.append(replace(step, edits=edits))
+    return kept

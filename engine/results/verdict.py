@@ -1,16 +1,23 @@
 """A model's answer for one sample."""
 
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ..base.stored import Stored
 
 CANNOT_JUDGE = "cannot judge"
+REVIEWED, PARTLY_REVIEWED = "reviewed", "partly reviewed"
 
 
 class Verdict(Stored, tag="verdict"):
-    """A model whose answer is more than a class, such as amounts or timed events, returns a subclass."""
+    """A model whose answer is more than a class, such as amounts or timed events, returns a subclass.
+
+    After a review, `verdict` and `probability` are the reviewed result, and `unreviewed()` gives the model's.
+    """
+
+    other_outcomes: ClassVar[tuple[str, ...]] = ()  # what `verdict` may be besides a class
 
     path: str
     sample: str
@@ -22,6 +29,26 @@ class Verdict(Stored, tag="verdict"):
     evidence: np.ndarray | None = None  # for each of the model's key features: above 0 speaks for the verdict
     values: np.ndarray | None = None  # those features' values in this sample
     row_probabilities: np.ndarray | None = None  # rows x classes, for a sample of several windows or pairs
+
+    @property
+    def review_state(self) -> str | None:
+        """REVIEWED, PARTLY_REVIEWED, or None if the verdict is the model's alone."""
+        return None
+
+    def unreviewed(self) -> Self:
+        """The verdict as the model gave it."""
+        return self
+
+    def review_key(self) -> str:
+        """Names what is reviewed, wherever the file lies. Empty if there is nothing to review."""
+        return ""
+
+    def saved_answers(self) -> tuple[dict[str, Any], ...]:
+        """The review as plain values."""
+        return ()
+
+    def with_saved_answers(self, answers: Iterable[Mapping[str, Any]]) -> Self:
+        return self
 
     def details(self) -> dict[str, Any]:
         """What a subclass adds to the JSON form."""
@@ -37,4 +64,9 @@ class Verdict(Stored, tag="verdict"):
 
     def as_dict(self) -> dict[str, Any]:
         plain = {"path", "sample", "verdict", "probability", "reason", "probabilities", "warnings"}
-        return self.model_dump(include=plain) | self.details()
+        values = self.model_dump(include=plain)
+        if self.review_state:
+            model = self.unreviewed()
+            values["review_state"] = self.review_state
+            values |= {"model_verdict": model.verdict, "model_probability": model.probability}
+        return values | self.details()

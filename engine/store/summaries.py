@@ -10,6 +10,7 @@ from ..results.run import Run
 from ..results.verdict import CANNOT_JUDGE, Verdict
 
 DISCLAIMER = "Swarmscope is a research tool, not a medical device."
+_NOT_REVIEWED = "not reviewed"
 
 
 def figures_table(run: Run) -> Table:
@@ -107,29 +108,48 @@ def all_findings(run: Run) -> list[Finding]:
 def verdicts_table(verdicts: Sequence[Verdict]) -> Table:
     extras = [verdict.cells() for verdict in verdicts]
     titles = list(dict.fromkeys(title for cells in extras for title in cells))
+    reviewed = any(verdict.review_state for verdict in verdicts)
+
+    def beside(verdict: Verdict) -> list[Any]:
+        model = verdict.unreviewed()
+        return [verdict.review_state or _NOT_REVIEWED, model.verdict or CANNOT_JUDGE, model.probability]
+
     rows = [
         [
             v.path,
             v.sample,
             v.verdict or CANNOT_JUDGE,
             v.probability,
+            *(beside(v) if reviewed else ()),
             v.reason,
             *map(cells.get, titles),
             " ".join(v.warnings),
         ]
         for v, cells in zip(verdicts, extras, strict=True)
     ]
-    return Table(["path", "sample", "verdict", "probability", "reason", *titles, "warnings"], rows)
+    review = ["review state", "model verdict", "model probability"] * reviewed
+    return Table(["path", "sample", "verdict", "probability", *review, "reason", *titles, "warnings"], rows)
 
 
 def brief_verdicts_table(verdicts: Sequence[Verdict]) -> Table:
     """For reading rather than for computing with. Show `shared_warnings` beside it."""
-    shared = shared_warnings(verdicts)
+    shared, reviewed = shared_warnings(verdicts), any(each.review_state for each in verdicts)
     rows = []
     for each in verdicts:
         said = " · ".join(filter(None, (remarks(each), *(own for own in each.warnings if own not in shared))))
-        rows.append([each.sample, each.verdict or CANNOT_JUDGE, probability_text(each.probability), said])
-    return Table(["Sample", "Verdict", "Probability", "Remarks"], rows)
+        beside = [probability_text(each.probability)]
+        if reviewed:
+            beside = [each.review_state or _NOT_REVIEWED, model_text(each)]
+        rows.append([each.sample, each.verdict or CANNOT_JUDGE, *beside, said])
+    return Table(
+        ["Sample", "Verdict", *(["Review", "Model"] if reviewed else ["Probability"]), "Remarks"], rows
+    )
+
+
+def model_text(verdict: Verdict) -> str:
+    """The model's own result, to stand beside a reviewed one."""
+    model = verdict.unreviewed()
+    return f"{model.verdict or CANNOT_JUDGE} {probability_text(model.probability)}".strip()
 
 
 def shared_warnings(verdicts: Sequence[Verdict]) -> list[str]:

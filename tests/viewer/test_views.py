@@ -9,7 +9,7 @@ from viewer.recordings import RATE, TEN_TWENTY, noise, sample_of, sine
 
 from swarmscope.engine import Monitor, load, simulate, train
 from swarmscope.engine.data.dataset import Dataset
-from swarmscope.engine.eeg.display.review import UNANSWERED
+from swarmscope.engine.eeg.display.review import UNANSWERED, training_events
 from swarmscope.engine.eeg.events.meaning import doubtful_spans, rejected_spans, seizure_spans
 from swarmscope.engine.eeg.scanning.verdict import Candidate, Stretch
 from swarmscope.widgets.eeg.ruler import BAR_PIXELS, RulerDialog
@@ -26,7 +26,8 @@ def host(show_view):
     def make(view_type):
         view = show_view(view_type)
         view.edits, view.exports = [], []
-        view.sample_edited.connect(lambda sample, name: view.edits.append((sample, name)))
+        if hasattr(view, "sample_edited"):
+            view.sample_edited.connect(lambda sample, name: view.edits.append((sample, name)))
         view.export_requested.connect(lambda table, name: view.exports.append((list(table.rows), name)))
         return view
 
@@ -136,7 +137,7 @@ def test_drag_to_measure_mark_export_and_remove(qtbot, viewer):
     view.label.setCurrentText("spike  run")
     qtbot.mouseClick(view.mark_button, LEFT)
     marked, name = view.edits[-1]
-    assert name == "Mark spike run"
+    assert "spike run" in name and marked.name in name
     assert (marked.events[0].onset, marked.events[0].duration) == pytest.approx((2, 2), abs=0.02)
     qtbot.mouseClick(view.events_button, LEFT)
     qtbot.mouseClick(view.export_button, LEFT)
@@ -215,11 +216,13 @@ def test_a_scan_is_reviewed_and_trained_on(qtbot, host, seizures):
     assert view.browser.page.start == 18
     qtbot.keyClick(view.browser.canvas, Key.Key_R)
     drag(qtbot, view, 36, 41)
+    qtbot.keyClick(view.browser.canvas, Key.Key_X)
     qtbot.keyClick(view.browser.canvas, Key.Key_A)
-    view.show_verdict(verdict, sample, run.model)
+    view.show_verdict(review.verdict, sample, run.model)
     assert review.progress.text() == "3 of 4 stretches answered."
-    qtbot.mouseClick(review.train_button, LEFT)
-    events = view.edits[0][0].events
+    with qtbot.waitSignal(view.added_to_training) as added:
+        qtbot.mouseClick(review.train_button, LEFT)
+    events = training_events(added.args[0], ())
     assert np.round(seizure_spans(events)).tolist() == [[5, 13], [36, 41]]
     assert (rejected_spans(events), doubtful_spans(events, 0)) == ([(20, 28)], [(50, 54)])
     assert events[-1].label == UNANSWERED

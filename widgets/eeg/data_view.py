@@ -98,7 +98,7 @@ class EegDataView(DataView):
     def _edit(self, name: str, **changes: object) -> None:
         edited = replace(self.sample, **changes)
         self._show(edited)
-        self.sample_edited.emit(edited, name)
+        self.sample_edited.emit(edited, f"{name} in {edited.name}")
 
     def _mark(self) -> None:
         chosen, label = self.browser.selection, " ".join(self.label.currentText().split())

@@ -16,7 +16,7 @@ from ...kind import kind_named
 from ...results.batch import Batch
 from ...results.comparison import Comparison
 from ...results.run import FINAL_CURVE, FROM_SETTING, Provenance, Run
-from ...results.verdict import CANNOT_JUDGE
+from ...results.verdict import CANNOT_JUDGE, Verdict
 from .. import summaries
 from .parts import COLOURS, GREY, Chart, Line, Outline, Section, cell_text
 
@@ -147,14 +147,21 @@ def _turned(table: Table) -> Table:
     return Table([str(cell) for cell in header], body) if len(rows) <= 5 else table
 
 
-def _batch(batch: Batch) -> Outline:
-    tally = Counter(verdict.verdict or CANNOT_JUDGE for verdict in batch.verdicts)
+def _tally(verdicts: Sequence[Verdict]) -> str:
+    tally = Counter(verdict.verdict or CANNOT_JUDGE for verdict in verdicts)
     counts = ", ".join(f"{count:,} {name}" for name, count in tally.most_common())
     if len(counts) > _LONGEST_TALLY:
-        counts = (
-            f"{len(batch.verdicts) - tally[CANNOT_JUDGE]:,} judged, {tally[CANNOT_JUDGE]:,} {CANNOT_JUDGE}"
-        )
-    headline = f"{counted(len(batch.verdicts), 'sample')}: {counts}."
+        return f"{len(verdicts) - tally[CANNOT_JUDGE]:,} judged, {tally[CANNOT_JUDGE]:,} {CANNOT_JUDGE}"
+    return counts
+
+
+def _batch(batch: Batch) -> Outline:
+    samples, tally = counted(len(batch.verdicts), "sample"), _tally(batch.verdicts)
+    headline = f"{samples}: {tally}."
+    if states := Counter(each.review_state for each in batch.verdicts if each.review_state):
+        done = " and ".join(f"{count:,} {state}" for state, count in states.most_common())
+        alone = _tally([each.unreviewed() for each in batch.verdicts])
+        headline = f"{samples}, {done}: {tally}. The model alone said: {alone}."
     card = batch.card
     model: list = [f"Method: {card.method}. {card.headline}"]
     if card.figures:
