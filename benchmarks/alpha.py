@@ -40,6 +40,21 @@ def false_bits() -> None:
     )
 
 
+def band_edges() -> None:
+    rng, rate = np.random.default_rng(0), 256
+    channels = tuple(Channel(name, rate, electrode=name) for name in ("O1", "O2"))
+    noise = 10 * pink_noise(rng, (len(channels), 60 * rate), rate)
+    frequencies = (7, 7.5, 7.8, 8, 10, 13, 13.2, 13.5, 14)
+    print_header("Index of a sine in 10 µV of pink noise", *(f"{hertz:g} Hz" for hertz in frequencies))
+    for size in (30, 100):
+        waves = (size / 2 * np.sin(2 * np.pi * hertz * np.arange(60 * rate) / rate) for hertz in frequencies)
+        samples = (
+            Sample(Path(), Recording(channels, 60, ArraySignals(noise + each, rate))) for each in waves
+        )
+        print_row(f"{size} µV peak to peak", *(f"{alpha_report(s).regions[0].index:.0%}" for s in samples))
+    print()
+
+
 def validate(name: str, folder: Path) -> None:
     wall, cpu = time.perf_counter(), time.process_time()
     run = train(load(folder), method="kohonen")
@@ -50,6 +65,7 @@ def validate(name: str, folder: Path) -> None:
 def main() -> None:
     occipital_index()
     false_bits()
+    band_edges()
     print_header("Held out by person", "kohonen", "Threshold", "auto", "Seconds", "CPU seconds")
     validate("Eyes open or closed, 10 recordings", EYES)
     for patients in (40, 200):

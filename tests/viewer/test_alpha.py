@@ -1,12 +1,13 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from viewer.recordings import RATE, TEN_TWENTY, noise, sample_of, sine
 
-from swarmscope.engine import Monitor, load, simulate, train
+from swarmscope.engine import Monitor, load, load_model, simulate, train
 from swarmscope.engine.base.errors import CannotJudgeError, InputError
 from swarmscope.engine.base.settings import build_settings
 from swarmscope.engine.base.stored import fingerprint, pack, unpack
@@ -16,6 +17,7 @@ from swarmscope.engine.eeg.alpha.background import find_background
 from swarmscope.engine.eeg.alpha.kohonen import KohonenClassifier
 from swarmscope.engine.eeg.alpha.rivals import threshold_answers
 from swarmscope.engine.results.figures import HeldOut
+from swarmscope.widgets.eeg.views import VIEWS
 
 
 def resting(seconds=60, rate=RATE, hertz=10.3):
@@ -41,6 +43,51 @@ def test_the_figures_of_a_known_rhythm(rate):
 
 def test_a_slowed_rhythm_is_reported_at_its_own_frequency():
     assert alpha_report(sample_of(resting(hertz=6.8))).dominant_frequency == 6.8
+
+
+@pytest.mark.parametrize("rate", [128, 173.61])
+@pytest.mark.parametrize("hertz", [6.5, 7, 7.5, 13.5, 14])
+def test_a_rhythm_outside_the_band_is_not_alpha(hertz, rate):
+    back = alpha_report(sample_of(resting(rate=rate, hertz=hertz), rate)).region("occipital")
+    plain = alpha_report(sample_of(noise(rate=rate), rate)).region("occipital")
+    assert back.index < 0.05
+    assert back.amplitude < 1.2 * plain.amplitude
+
+
+def test_a_fast_rhythm_at_every_electrode_is_neither_alpha_nor_noise():
+    report = alpha_report(sample_of({name: values + sine(14, 50) for name, values in noise().items()}))
+    assert report.matrix.bits.mean() < 0.02
+
+
+@pytest.mark.parametrize("hertz", [8, 8.5, 12.5, 13])
+def test_a_rhythm_at_the_edge_of_the_band_is_alpha(hertz):
+    assert alpha_report(sample_of(resting(hertz=hertz))).region("occipital").index > 0.95
+
+
+@pytest.mark.parametrize("hertz", [7, 14])
+def test_alpha_is_found_beside_a_larger_rhythm(hertz):
+    signals = resting(hertz=hertz)
+    signals["O1"] += sine(10.4, 20)
+    electrodes = alpha_report(sample_of(signals)).electrodes
+    assert (electrodes["O1"].index, electrodes["O2"].index) == pytest.approx((1, 0), abs=0.05)
+    assert electrodes["O1"].amplitude == pytest.approx(40, rel=0.1)
+
+
+def test_only_released_models_count_a_slow_rhythm_as_alpha(kohonen_run):
+    released = load_model(Path(__file__).parents[1] / "fixtures" / "version-1" / "kohonen.swarmmodel")
+    slow, quick, usual = (sample_of(resting(hertz=hertz)) for hertz in (7, 14, 10))
+    then = released.judge(Dataset("eeg", (slow, quick, usual)), 1, Monitor())
+    assert then[0].verdict == then[1].verdict == then[2].verdict == "organised"
+    now = unpack(*pack(kohonen_run.model)).judge(Dataset("eeg", (slow, quick, usual)), 1, Monitor())
+    assert [verdict.verdict == "organised" for verdict in now] == [False, False, True]
+
+
+def test_the_report_on_screen_follows_the_training_settings(show_view):
+    view, sample = show_view(VIEWS.data), sample_of(resting())
+    view.show_samples(Dataset("eeg", (sample,)), [sample])
+    view.alpha_button.click()
+    view.alpha.show_settings({"electrodes": "O1,F3", "seconds": 20, "epochs": 5})
+    assert view.alpha.report.matrix.bits.drawn[0].image.shape[:2] == (2, 20)
 
 
 def test_pink_noise_has_no_alpha():
@@ -145,11 +192,49 @@ def test_a_model_refuses_a_short_recording_or_a_missing_electrode(kohonen_run):
     assert "lacks O2" in partial.reason
 
 
-def test_without_labels_units_are_named_by_their_gradient(patients):
-    unlabelled = replace(patients, samples=tuple(replace(sample, label=None) for sample in patients.samples))
+def without_labels(dataset):
+    return replace(dataset, samples=tuple(replace(sample, label=None) for sample in dataset.samples))
+
+
+def assert_typed_by_the_rule(dataset):
+    runs = [train(dataset, method="kohonen", seed=seed, jobs=1) for seed in range(3)]
+    shared, expected = AlphaSettings(seconds=len(runs[0].features.names) // 7), []
+    for sample in dataset.samples:
+        report = alpha_report(sample, shared)
+        back, front = (round(100 * report.region(name).index) for name in ("occipital", "frontal"))
+        expected.append((sample.name, "organised" if back - front >= 20 else "disorganised", back, front))
+    for run in runs:
+        assert list(run.findings[0].rows) == expected
+        verdicts = unpack(*pack(run.model)).judge(dataset, 1, Monitor())
+        assert [verdict.verdict for verdict in verdicts] == [row[1] for row in expected]
+    return [row[1] for row in expected]
+
+
+def test_without_labels_the_type_follows_the_rule_on_both_sides_of_its_threshold():
+    samples = []
+    for frontal_seconds in range(36, 45):
+        signals = {name: values + sine(10, 40) for name, values in noise(seed=frontal_seconds).items()}
+        for name in ("F3", "F4"):
+            signals[name][frontal_seconds * RATE :] -= sine(10, 40)[frontal_seconds * RATE :]
+        samples.append(replace(sample_of(signals), name=str(frontal_seconds)))
+    types = assert_typed_by_the_rule(Dataset("eeg", tuple(samples)))
+    assert types == ["organised"] * 5 + ["disorganised"] * 4
+
+
+@pytest.mark.parametrize("folder", ["eegmat", "eegmmidb"])
+def test_without_labels_real_recordings_follow_the_rule_with_any_seed(real_data, folder):
+    assert len(set(assert_typed_by_the_rule(without_labels(load(real_data / "eeg" / folder))))) == 2
+
+
+def test_without_labels_electrodes_that_give_no_gradient_are_refused(patients):
+    with pytest.raises(InputError):
+        train(without_labels(patients), method="kohonen", electrodes="O1,O2", jobs=1)
+
+
+def test_without_labels_there_are_types_but_no_accuracy(patients):
+    unlabelled = without_labels(patients)
     run = train(unlabelled, method="kohonen", jobs=1)
     assert run.figures is None
-    assert "no accuracy" in run.headline
     verdicts = unpack(*pack(run.model)).judge(unlabelled, 1, Monitor())
     assert [verdict.verdict for verdict in verdicts] == [row[1] for row in run.findings[0].rows]
     assert {verdict.probability for verdict in verdicts} == {None}

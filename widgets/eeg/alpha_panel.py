@@ -1,5 +1,7 @@
 """The viewer's alpha page: choose the background, and read the report on it."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
@@ -7,7 +9,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...engine.base.settings import build_settings
+from ...engine.base.settings import Value, build_settings
 from ...engine.data.dataset import Sample
 from ...engine.eeg.alpha import AlphaSettings, alpha_report
 from ...engine.eeg.alpha.matrix import FEWEST_SECONDS
@@ -26,6 +28,7 @@ class AlphaPanel(QWidget):
         super().__init__()
         self._request = view.request
         self._sample: Sample | None = None
+        self._settings: Mapping[str, Value] = {}
         self.report = AlphaReportView()
         self.back = button(
             "Back to the traces", lambda: self.closed.emit(None), tip="Close the report (Esc)."
@@ -41,7 +44,10 @@ class AlphaPanel(QWidget):
             box.setKeyboardTracking(False)
             describe(box, f"Background {word}", "In seconds from the start of the recording.")
             box.valueChanged.connect(self._refresh)
-        head = row(self.back, None, label("Background"), self.source, self.start, self.stop, gap=6)
+        self.scope = label("For this report only, not for training.", role="muted")
+        head = row(
+            self.back, None, self.scope, label("Background"), self.source, self.start, self.stop, gap=6
+        )
         column(head, (self.report, 1), gap=6, on=self)
         self.source.currentIndexChanged.connect(self._refresh)
         self.report.matrix.time_chosen.connect(self.closed)
@@ -53,6 +59,15 @@ class AlphaPanel(QWidget):
             self.report.show_message("Measuring the alpha rhythm…")
             self._set_range(0, sample.content.duration, chosen=False)
         self._refresh()
+
+    def show_settings(self, values: Mapping[str, Value]) -> None:
+        """The training settings, so that the report shows the matrix that training will use."""
+        own = {key: value for key, value in values.items() if key in AlphaSettings.model_fields}
+        if own != self._settings:
+            self._settings = own
+            ranged = own.get("start") is not None or own.get("stop") is not None
+            self.source.setItemText(0, "From the settings" if ranged else "From the annotations")
+            self._refresh()
 
     def use_stretch(self, selection: Selection | None) -> None:
         """A selection that is long enough becomes the background."""
@@ -80,9 +95,12 @@ class AlphaPanel(QWidget):
         sample, chosen = self._sample, self.source.value()
         self.start.setEnabled(chosen)
         self.stop.setEnabled(chosen)
+        self.scope.setVisible(chosen)
         if sample is None or not self.isVisible():
             return
-        values = {"start": self.start.value(), "stop": self.stop.value()} if chosen else {}
+        values = dict(self._settings)
+        if chosen:
+            values |= {"start": self.start.value(), "stop": self.stop.value()}
         self._request(
             "alpha",
             lambda _: alpha_report(sample, build_settings(AlphaSettings, values)),

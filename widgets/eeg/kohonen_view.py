@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGridLayout, QLabel, QSlider, QWidget
 
 from ...engine.eeg.alpha.maps import KohonenMaps
-from ...engine.eeg.alpha.model import AlphaExtractor
+from ...engine.eeg.alpha.model import AlphaExtractor, GradientRule
 from ..labels import paragraph
 from ..layout import row
 from ..plots import fixed_plot
@@ -54,9 +54,12 @@ class KohonenView(QWidget):
             f"First level: each of the {extractor.columns} seconds has its own map. A unit is a pattern of alpha "
             "over the electrodes; a longer bar is more alpha."
         )
+        colour = "Its colour is its class, and its number the recordings that it won in training."
+        if isinstance(maps, GradientRule):
+            colour = "Its numbers count the recordings that it won, each typed by its own gradient."
         self.second_title.setText(
             f"Second level: each unit is a typical alpha matrix, with rows {', '.join(extractor.electrodes)} from "
-            "the top. Its colour is its class, and its number the recordings that it won in training."
+            f"the top. {colour}"
         )
         self.column.setRange(1, extractor.columns)
         self._show_first()

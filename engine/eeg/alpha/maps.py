@@ -53,13 +53,10 @@ class KohonenMaps(Predictor, tag="kohonen-maps"):
 
     def named_by_labels(self, X: np.ndarray, y: np.ndarray, classes: int) -> "KohonenMaps":
         """Classes weigh the same, and a unit that won nothing follows its neighbours."""
-        hits = self.count_hits(X, y, classes)
+        cells = self.distances(X).argmin(axis=1) * classes + y
+        hits = np.bincount(cells, minlength=len(self.second) * classes).reshape(-1, classes)
         votes = _neighbourhood(self.side, _NAMING_REACH) @ (hits / np.maximum(hits.sum(axis=0), 1))
         return self.replace(hits=hits, unit_classes=votes.argmax(axis=1))
-
-    def count_hits(self, X: np.ndarray, y: np.ndarray, classes: int) -> np.ndarray:
-        cells = self.distances(X).argmin(axis=1) * classes + y
-        return np.bincount(cells, minlength=len(self.second) * classes).reshape(-1, classes)
 
 
 def train_maps(

@@ -16,6 +16,9 @@ from .background import Background, find_background
 from .settings import AlphaSettings
 
 ALPHA_BAND = (8.0, 13.0)
+# How far outside the band a peak may lie, in Hz: about the error of a frequency read from one noisy second.
+# With no margin, a rhythm of just 8 or 13 Hz would be missed in half of its seconds.
+PEAK_MARGIN = 0.15
 FEWEST_SECONDS = 10
 
 _SLOWEST_RATE = 64.0
@@ -73,16 +76,41 @@ class Seconds:
         low, high = (self.power[..., self.within(*band)].mean(axis=(1, 2)) for band in _FLANKS)
         return bool((low < _WHITE_RATIO * high).all())
 
-    def alpha_present(self, ratio: float) -> np.ndarray:
+    def peak_frequencies(self) -> np.ndarray:
+        """For each value of `power`, the frequency of the peak on whose slope it lies."""
+        size = np.sqrt(self.power)
+        padded = np.pad(size, ((0, 0), (0, 0), (1, 1)))
+        below, above = padded[..., :-2], padded[..., 2:]
+        uphill = np.where(np.maximum(below, above) > size, np.where(above > below, 1, -1), 0)
+        top = np.arange(len(self.hertz)) + uphill
+        while not np.array_equal(higher := np.take_along_axis(top, top, axis=-1), top):
+            top = higher
+        # Exact for a sine under the Hann taper; after Grandke (1983), doi:10.1109/TIM.1983.4315077.
+        offset = 2 * (above - below) / np.maximum(below + 2 * size + above, np.finfo(float).tiny)
+        return np.take_along_axis(self.hertz + offset * self.hertz[1], top, axis=-1)
+
+    def alpha_power(self, peak_margin: float) -> np.ndarray:
+        """Channels x seconds, in µV².
+
+        One second spreads a rhythm over 2 Hz on each side. So power that belongs to a peak outside the band
+        counts only up to the background.
+        """
+        low, high = ALPHA_BAND
+        peaks = self.peak_frequencies()
+        leaked = (peaks < low - peak_margin) | (peaks > high + peak_margin)
+        own = np.where(leaked, np.minimum(self.power, self.background()[:, None]), self.power)
+        return Seconds(self.hertz, own).band(low, high)
+
+    def alpha_present(self, ratio: float, peak_margin: float) -> np.ndarray:
         expected = self.background()[:, self.within(*ALPHA_BAND)].sum(axis=1, keepdims=True) * self.hertz[1]
-        return self.band(*ALPHA_BAND) > ratio * expected
+        return self.alpha_power(peak_margin) > ratio * expected
 
 
-def alpha_matrix(sample: Sample, settings: AlphaSettings) -> AlphaMatrix:
+def alpha_matrix(sample: Sample, settings: AlphaSettings, peak_margin: float) -> AlphaMatrix:
     """It has fewer rows or columns than were asked for when the recording lacks them; nothing is padded."""
     background = find_background(sample, settings)
-    key = ("alpha", settings.electrode_names, settings.seconds, settings.alpha_ratio, background)
-    return sample.cached(key, lambda: _build(sample, settings, background))
+    key = ("alpha", settings.electrode_names, settings.seconds, settings.alpha_ratio, peak_margin, background)
+    return sample.cached(key, lambda: _build(sample, settings, peak_margin, background))
 
 
 def usable_electrodes(sample: Sample) -> dict[str, int]:
@@ -113,7 +141,9 @@ def still_seconds(pieces: np.ndarray) -> np.ndarray:
     return (np.diff(pieces) == 0).mean(axis=-1) > _STILL_SHARE
 
 
-def _build(sample: Sample, settings: AlphaSettings, background: Background) -> AlphaMatrix:
+def _build(
+    sample: Sample, settings: AlphaSettings, peak_margin: float, background: Background
+) -> AlphaMatrix:
     recording: Recording = sample.content
     channels, rate = _find_channels(sample, settings.electrode_names)
     found: AlphaMatrix | None = None
@@ -139,12 +169,15 @@ def _build(sample: Sample, settings: AlphaSettings, background: Background) -> A
         if clean_count >= FEWEST_SECONDS:
             passed = slice(kept[-1] if clean_count == settings.seconds else None)
             clean = Seconds(seconds.hertz, seconds.power[:, kept])
-            is_white = clean.is_white()
+            # A rhythm beside the band is no alpha, but it too shows that this is not noise.
+            is_white = (
+                clean.is_white() and clean.alpha_present(settings.alpha_ratio, np.inf).mean() < _STRAY_BITS
+            )
             found = AlphaMatrix(
                 electrodes=names,
                 missing=tuple(name for name in settings.electrode_names if name not in names),
                 times=times[kept],
-                bits=clean.alpha_present(settings.alpha_ratio),
+                bits=clean.alpha_present(settings.alpha_ratio, peak_margin),
                 dropped=times[passed][spoilt[passed]],
                 background=background,
             )
@@ -155,7 +188,7 @@ def _build(sample: Sample, settings: AlphaSettings, background: Background) -> A
             f"Only {clean_count} s of the background is free of artefacts, but alpha typing needs at least "
             f"{FEWEST_SECONDS} s. Mark a faulty electrode bad, choose another range, or check the unit."
         )
-    if is_white and found.bits.mean() < _STRAY_BITS:
+    if is_white:
         raise CannotJudgeError(complaint(np.array([Quality.NOISE])))
     return found
 

@@ -1,5 +1,7 @@
 """What a trained alpha model is made of, beside its maps."""
 
+import math
+
 import numpy as np
 
 from ...base.errors import CannotJudgeError
@@ -10,6 +12,7 @@ from ...data.rows import Extractor, Features
 from ...results.class_model import ClassModel
 from ...results.verdict import Verdict
 from ..electrodes import POSITIONS
+from .maps import KohonenMaps
 from .matrix import ALPHA_BAND, AlphaMatrix, alpha_matrix
 from .settings import AlphaSettings
 
@@ -20,7 +23,8 @@ class AlphaExtractor(Extractor, tag="alpha-extractor"):
     """One row for a recording: the columns of its alpha matrix, one after another."""
 
     settings: AlphaSettings
-    columns: int  # fewer than `settings.seconds` when the training recordings were short
+    columns: int  # the clean seconds that are needed, and used; at most `settings.seconds`
+    peak_margin: float = math.inf  # Hz; models of 0.1.0 and 0.2.0 count all power in the band
 
     @property
     def electrodes(self) -> tuple[str, ...]:
@@ -44,7 +48,7 @@ class AlphaExtractor(Extractor, tag="alpha-extractor"):
 
     def matrix(self, sample: Sample) -> AlphaMatrix:
         """With every row, and enough columns."""
-        matrix = alpha_matrix(sample, self.settings)
+        matrix = alpha_matrix(sample, self.settings, self.peak_margin)
         if matrix.missing:
             raise CannotJudgeError(
                 f"It lacks {listed(matrix.missing)} (absent, flat or marked bad), and the alpha matrix "
@@ -60,12 +64,31 @@ class AlphaExtractor(Extractor, tag="alpha-extractor"):
         """Rows x electrodes x columns."""
         return X.reshape(len(X), self.columns, -1).transpose(0, 2, 1)
 
-    def back_and_front(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's alpha index at the rearmost electrodes, and at the foremost."""
-        indices = self.as_matrices(X).mean(axis=2)
-        forward = np.array([POSITIONS[name][1] for name in self.electrodes])
-        back, front = forward < forward.min() + _SAME_ROW, forward > forward.max() - _SAME_ROW
-        return indices[:, back].mean(axis=1), indices[:, front].mean(axis=1)
+    def back_and_front(self) -> tuple[np.ndarray, np.ndarray]:
+        """Masks of the features at the rearmost electrodes, and at the foremost."""
+        forward = np.tile([POSITIONS[name][1] for name in self.electrodes], self.columns)
+        return forward < forward.min() + _SAME_ROW, forward > forward.max() - _SAME_ROW
+
+
+class GradientRule(KohonenMaps, tag="alpha-gradient-rule"):
+    """Types each recording by its own gradient. The maps only show which recordings are alike.
+
+    A unit wins recordings from both sides of the threshold, and which ones depends on the seed.
+    """
+
+    back: np.ndarray  # masks of the features
+    front: np.ndarray
+    min_gradient: int  # percentage points
+
+    def indices(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The alpha index at the back and at the front, in the whole percent that the user is shown."""
+        back, front = (np.rint(100 * X[:, mask].mean(axis=1)).astype(int) for mask in (self.back, self.front))
+        return back, front
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        back, front = self.indices(X)
+        organised = back - front >= self.min_gradient
+        return np.column_stack([~organised, organised]).astype(float)
 
 
 class UnlabelledAlphaModel(ClassModel, tag="unlabelled-alpha-model"):

@@ -14,6 +14,7 @@ from ..display.spectra import periodograms
 from ..electrodes import POSITIONS, is_ear
 from .matrix import (
     ALPHA_BAND,
+    PEAK_MARGIN,
     AlphaMatrix,
     Seconds,
     alpha_matrix,
@@ -158,11 +159,13 @@ class AlphaReport:
         return ["".join("#" if bit else "." for bit in row) for row in self.matrix.bits]
 
 
-def alpha_report(sample: Sample, settings: AlphaSettings | None = None) -> AlphaReport:
+def alpha_report(
+    sample: Sample, settings: AlphaSettings | None = None, peak_margin: float = PEAK_MARGIN
+) -> AlphaReport:
     """Raises `CannotJudgeError` for a recording with none of the electrodes, or too little clean background."""
     settings = settings or AlphaSettings()
     recording: Recording = sample.content
-    matrix = alpha_matrix(sample, settings)
+    matrix = alpha_matrix(sample, settings, peak_margin)
     channels = usable_electrodes(sample)
     rate = recording.channels[channels[matrix.electrodes[0]]].rate
     names = [
@@ -175,8 +178,8 @@ def alpha_report(sample: Sample, settings: AlphaSettings | None = None) -> Alpha
     alive = np.isfinite(pieces).all(axis=(1, 2)) & (still_seconds(pieces).mean(axis=1) < 0.5)
     names, pieces = [name for name, good in zip(names, alive, strict=True) if good], pieces[alive]
     seconds = Seconds(*periodograms(pieces, rate))
-    indices = seconds.alpha_present(settings.alpha_ratio).mean(axis=1)
-    amplitudes = _SINE_PEAK_TO_PEAK * np.sqrt(np.median(seconds.band(*ALPHA_BAND), axis=1))
+    indices = seconds.alpha_present(settings.alpha_ratio, peak_margin).mean(axis=1)
+    amplitudes = _SINE_PEAK_TO_PEAK * np.sqrt(np.median(seconds.alpha_power(peak_margin), axis=1))
     electrodes = {
         name: Alpha(float(index), float(amplitude))
         for name, index, amplitude in zip(names, indices, amplitudes, strict=True)

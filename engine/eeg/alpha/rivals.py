@@ -27,7 +27,8 @@ def finish_alpha(run: Run, prepared: Prepared, plan: Plan, monitor: Monitor) -> 
     assert isinstance(extractor, AlphaExtractor)
     by_name = {sample.name: sample for sample in prepared.dataset.samples}
     samples = [by_name[name] for name in held.samples]
-    index, _ = extractor.back_and_front(np.concatenate([extractor.extract(sample) for sample in samples]))
+    back, _ = extractor.back_and_front()
+    index = np.array([extractor.extract(sample)[0, back].mean() for sample in samples])
     rivals = {"threshold": ("A threshold on the posterior alpha index", threshold_answers(index, held))}
     notes = run.notes
     if plan.method_settings.compare:

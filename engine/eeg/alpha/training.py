@@ -16,24 +16,22 @@ from ...results.familiarity import Familiarity
 from ...results.figures import Finding
 from ...results.run import FINAL_CURVE, Run
 from .maps import KohonenMaps, train_maps
-from .matrix import FEWEST_SECONDS
-from .model import AlphaExtractor, UnlabelledAlphaModel
+from .matrix import FEWEST_SECONDS, PEAK_MARGIN
+from .model import AlphaExtractor, GradientRule, UnlabelledAlphaModel
 from .settings import AlphaSettings
 
 TYPES = ("disorganised", "organised")
-ORGANISED_GRADIENT = 0.2  # the alpha index at the back less that at the front
+MIN_GRADIENT = 20  # of the organised type: the alpha index at the back less that at the front, in points
 
 # A recording with less than this share of the usual clean time is left out, rather than shortening all the others.
 _USUAL_SHARE = 0.6
 _FEWEST_UNLABELLED = 4
-_NO_LABELS = (
-    "The types come from each unit's back-to-front alpha gradient, and were never checked against labels."
-)
+_NO_LABELS = "The types come from each recording's back-to-front alpha gradient, and were never checked against labels."
 
 
 def prepare_alpha(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
     settings = build_settings(AlphaSettings, plan.method_settings.model_dump())
-    probe = AlphaExtractor(settings=settings, columns=FEWEST_SECONDS)
+    probe = AlphaExtractor(settings=settings, columns=FEWEST_SECONDS, peak_margin=PEAK_MARGIN)
 
     def clean_seconds(sample: Sample) -> int | str:
         try:
@@ -52,7 +50,9 @@ def prepare_alpha(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
     note = f"The alpha matrix is {len(probe.electrodes)} electrodes by {columns} clean seconds"
     if columns < settings.seconds:
         note += f", since not every recording has {settings.seconds}"
-    return Prepared(dataset, probe.replace(columns=columns), notes=(f"{note}.",))
+    # A report made with the model's settings then shows the very seconds that it judges.
+    extractor = probe.replace(settings=settings.replace(seconds=columns), columns=columns)
+    return Prepared(dataset, extractor, notes=(f"{note}.",))
 
 
 def study_alpha(dataset: Dataset, plan: Plan, monitor: Monitor) -> Run | None:
@@ -63,6 +63,12 @@ def study_alpha(dataset: Dataset, plan: Plan, monitor: Monitor) -> Run | None:
     prepared = prepare_alpha(dataset, plan, preparing)
     extractor = prepared.extractor
     assert isinstance(extractor, AlphaExtractor)
+    back, front = extractor.back_and_front()
+    if (back & front).any():
+        raise InputError(
+            "Without labels the type comes from the back-to-front gradient, so the setting 'electrodes' needs "
+            "one nearer the back of the head and one nearer the front, such as O1 and F3."
+        )
     rows = extract_rows(extractor, dataset.samples, plan.jobs, Monitor(cancel=monitor.cancel))
     if len(rows.X) < _FEWEST_UNLABELLED:
         raise InputError(
@@ -72,36 +78,27 @@ def study_alpha(dataset: Dataset, plan: Plan, monitor: Monitor) -> Run | None:
     with single_blas_thread():
         rng = np.random.default_rng(plan.request.seed)
         maps = train_maps(rows.X, plan.method_settings, len(TYPES), rng, training.named(FINAL_CURVE))
-        maps = _named_by_gradient(maps, extractor, rows.X)
-        types = maps.scores(rows.X).argmax(axis=1)
-        maps = maps.replace(hits=maps.count_hits(rows.X, types, len(TYPES)))
+        rule = GradientRule(**dict(maps), back=back, front=front, min_gradient=MIN_GRADIENT)
+        types = rule.scores(rows.X).argmax(axis=1)
+        maps = rule.named_by_labels(rows.X, types, len(TYPES))
         model = _unlabelled_model(extractor, maps, rows.X)
     counts = maps.hits.sum(axis=0).tolist()
     return Run(
         model=model,
         headline=f"Sorted {counted(len(types), 'recording')} without labels: {counts[1]} {TYPES[1]} and "
         f"{counts[0]} {TYPES[0]}. With no labels there is no accuracy.",
-        validation=f"Not validated. A unit is called organised when its alpha index is {ORGANISED_GRADIENT * 100:.0f} "
+        validation=f"Not validated. A recording is called organised when its alpha index is {MIN_GRADIENT} "
         "points or more higher at the back than at the front.",
         noun="recording",
         class_counts=tuple(counts),
         features=extractor.features(),
         selected=tuple(range(rows.X.shape[1])),
         parameters=maps.describe(),
-        findings=(_types_finding(extractor, rows, types),),
+        findings=(_types_finding(rule, rows, types),),
         notes=prepared.notes,
         warnings=(_NO_LABELS,),
         excluded=tuple(rows.left_out),
     )
-
-
-def _named_by_gradient(maps: KohonenMaps, extractor: AlphaExtractor, X: np.ndarray) -> KohonenMaps:
-    """A unit's own pattern is blurred by its neighbours, so the recordings that it won count where it has any."""
-    winners = maps.distances(X).argmin(axis=1)
-    own, gradients = (np.subtract(*extractor.back_and_front(rows)) for rows in (maps.second, X))
-    for unit in np.unique(winners):
-        own[unit] = np.median(gradients[winners == unit])
-    return maps.replace(unit_classes=(own >= ORGANISED_GRADIENT).astype(np.intp))
 
 
 def _unlabelled_model(extractor: AlphaExtractor, maps: KohonenMaps, X: np.ndarray) -> UnlabelledAlphaModel:
@@ -117,8 +114,8 @@ def _unlabelled_model(extractor: AlphaExtractor, maps: KohonenMaps, X: np.ndarra
     )
 
 
-def _types_finding(extractor: AlphaExtractor, rows: Rows, types: np.ndarray) -> Finding:
-    back, front = (np.rint(100 * index).astype(int).tolist() for index in extractor.back_and_front(rows.X))
+def _types_finding(rule: GradientRule, rows: Rows, types: np.ndarray) -> Finding:
+    back, front = (index.tolist() for index in rule.indices(rows.X))
     return Finding(
         key="alpha_types",
         title="Alpha type of each recording",
