@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from .rules.model import RuleModel
 MOST_CLASSES = 9
 _MOST_PER_CLASS = 300
 _MOST_MAP_SIDE = 600
+_SPECTRA_AT_ONCE = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,15 @@ class Trace:
     label: str | None = None
     spread: np.ndarray | None = None  # of a class's mean
     background: np.ndarray | None = None  # that preparing takes away
+
+
+@dataclass(frozen=True, eq=False)
+class MapSpectra:
+    """The spectra of one map. Preparing them is slow, so it is done once for all bands."""
+
+    samples: tuple[Sample, ...]
+    traces: list[Trace]
+    steps: str  # in words
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,16 +185,34 @@ def fit_of(sample: Sample, model: RuleModel) -> Fit:
     )
 
 
-def map_image(samples: Sequence[Sample], low: float, high: float) -> MapImage:
+def map_spectra(samples: Sequence[Sample], settings: SpectrumSettings | None, monitor: Monitor) -> MapSpectra:
+    """Prepared as in `before_and_after` if there are `settings`, and otherwise as measured."""
+    traces = [Trace(each.name, shown_axis(each.content)[0], each.content.values) for each in samples]
+    if settings is None:
+        return MapSpectra(tuple(samples), traces, "as measured")
+    prepared = []
+    for at in range(0, len(traces), _SPECTRA_AT_ONCE):
+        monitor.check()
+        for _, run in groupby(traces[at : at + _SPECTRA_AT_ONCE], lambda trace: trace.axis.tobytes()):
+            alike = list(run)
+            raw = np.array([trace.values for trace in alike])
+            axis, X, steps = _prepare(alike[0].axis, raw, settings)
+            X = steps.apply(X).astype(np.float32)
+            X[np.isnan(raw).all(axis=1)] = np.nan  # a place that was not measured stays empty
+            prepared += [Trace(trace.name, axis, row) for trace, row in zip(alike, X, strict=True)]
+    described = Preparation.of(settings, traces[0].axis).describe()
+    return MapSpectra(tuple(samples), prepared, "prepared" if described == "none" else described)
+
+
+def map_image(spectra: MapSpectra, low: float, high: float) -> MapImage:
     """The mean intensity from `low` to `high` at each place of one map."""
+    samples = spectra.samples
     places = np.array([sample.content.position for sample in samples])
-    means = np.empty(len(samples))
-    for row, sample in enumerate(samples):
-        axis = shown_axis(sample.content)[0]
-        start = min(int(axis.searchsorted(low)), len(axis) - 1)
-        means[row] = sample.content.values[
-            start : max(int(axis.searchsorted(high, "right")), start + 1)
-        ].mean()
+    means = np.full(len(samples), np.nan)
+    for row, trace in enumerate(spectra.traces):
+        if low <= trace.axis[-1] and high >= trace.axis[0]:
+            start, stop = int(trace.axis.searchsorted(low)), int(trace.axis.searchsorted(high, "right"))
+            means[row] = trace.values[start : max(stop, start + 1)].mean()
     steps = np.array([_grid_step(column) for column in places.T])
     steps[steps == 0] = steps.max() or 1.0
     columns, rows = np.round((places - places.min(axis=0)) / steps).astype(np.intp).T
@@ -193,7 +222,7 @@ def map_image(samples: Sequence[Sample], low: float, high: float) -> MapImage:
     if not np.isfinite(means).any():
         raise InputError("The map has no values in this band.")
     (left, bottom), (width, height) = places.min(axis=0) - steps / 2, steps * image.shape[::-1]
-    return MapImage(image, sample_at, tuple(samples), left, bottom, width, height)
+    return MapImage(image, sample_at, samples, left, bottom, width, height)
 
 
 def _grid_step(places: np.ndarray) -> float:

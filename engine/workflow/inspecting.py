@@ -1,7 +1,7 @@
 """Looking into files without training: what they hold, their numbers, their features."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from ..base.monitor import Monitor
 from ..base.settings import Value
 from ..base.threads import thread_count
 from ..data.dataset import Dataset, LeftOut, ReadOptions
-from ..data.rows import extract_rows
+from ..data.rows import Recipe, extract_rows
 from ..data.table import Table
 from ..kind import kind_named
 from ..results.run import Request
@@ -70,7 +70,10 @@ def features(
     monitor: Monitor | None = None,
     **changes: Any,
 ) -> tuple[Table, tuple[LeftOut, ...]]:
-    """The rows that training would start from, as a table that `load` reads back, and the samples left out."""
+    """The rows that training would start from, as a table that `load` reads back, and the samples left out.
+
+    Preprocessing steps that the settings fix are applied. Those that training would choose are not.
+    """
     plan = make_plan(dataset.kind, make_request(request, changes), jobs)
     preparing, extracting = (monitor or Monitor()).split(1, 3)
     prepared, class_of = prepare(dataset, plan, preparing)
@@ -81,8 +84,7 @@ def features(
         raise InputError(
             "No sample can be used." + "".join(f" {each.name}: {each.reason}" for each in left_out[:1])
         )
-    recipes = prepared.extractor.recipes()
-    X = recipes[0].apply(rows.X) if len(recipes) == 1 else rows.X
+    X = _shared_steps(prepared.extractor.recipes()).apply(rows.X)
     grouped = any(sample.group for sample in rows.samples)
 
     def lines() -> Iterator[list[Value]]:
@@ -94,3 +96,10 @@ def features(
     columns = ["sample", "label", *(["group"] if grouped else []), *prepared.extractor.features().names]
     text = [*class_of.values(), *(sample.name + (sample.group or "") for sample in rows.samples)]
     return Table(columns, lines(), len(X), text), left_out
+
+
+def _shared_steps(recipes: Sequence[Recipe]) -> Recipe:
+    """The steps that are the same in every candidate; the others stay at their defaults, which do nothing."""
+    first, *others = recipes
+    shared = {name: value for name, value in first if all(getattr(other, name) == value for other in others)}
+    return type(first)(**shared)

@@ -5,7 +5,7 @@ import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
-from swarmscope.engine import Monitor, classify, train
+from swarmscope.engine import Monitor, classify, features, train
 from swarmscope.engine.raman.simulator import AXIS, measure, random_mixtures
 from swarmscope.widgets.raman.views import VIEWS
 
@@ -67,6 +67,41 @@ def test_a_click_on_the_map_shows_that_spectrum(show_view, labelled, qtbot):
     plot = view.map.plot
     qtbot.mouseClick(plot.viewport(), LEFT, pos=plot.mapFromScene(plot.box.mapViewToScene(QPointF(3, 2))))
     assert view.caption.text() == samples[19].name
+
+
+@pytest.mark.parametrize("form_open", [False, True])
+@pytest.mark.parametrize(
+    "steps", [{"baseline": "snip"}, {"normalise": "area"}, {"derivative": "first", "crop_low": 1200.0}]
+)
+def test_the_plot_the_map_and_the_features_show_the_same_steps(show_view, labelled, steps, form_open):
+    samples = tuple(
+        replace(s, content=replace(s.content, position=(at % 8, at // 8)))
+        for at, s in enumerate(labelled.samples)
+    )
+    dataset, view = replace(labelled, samples=samples), show_view(VIEWS.data)
+    view.show_samples(dataset, samples[:1])
+    view.prepare.setChecked(form_open)
+    view.show_settings(steps)
+    X = np.array([row[2:] for row in features(dataset, jobs=1, **steps)[0].rows])
+    curve = curves(view.after)[0]
+    assert view.after.isVisible() and view.map.isVisible()
+    assert curve.yData == pytest.approx(X[0])
+
+    def images():
+        return [item.image.ravel() for item in view.map.plot.drawn if isinstance(item, pg.ImageItem)]
+
+    def means(X, axis):
+        low, high = view.band.getRegion()
+        return pytest.approx(X[:, (axis >= low) & (axis <= high)].mean(axis=1), rel=1e-3)
+
+    assert images()[0] == means(X, curve.xData)
+    view.band.setRegion((0, 1))
+    assert not images()
+    view.band.setRegion((1590, 1620))
+    assert images()[0] == means(X, curve.xData)
+    view.prepare.setChecked(False)
+    view.show_settings({})
+    assert images()[0] == means(np.array([sample.content.values for sample in samples]), AXIS)
 
 
 def test_an_axis_in_nm_asks_for_the_laser(show_view, labelled, qtbot):

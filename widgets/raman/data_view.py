@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit
 
@@ -14,7 +14,7 @@ from ...engine.base.settings import Value, build_settings
 from ...engine.data.dataset import Dataset, ReadOptions, Sample
 from ...engine.data.spectrum import NANOMETRE, PIXEL, SHIFT
 from ...engine.raman import display
-from ...engine.raman.display import MapImage, Trace
+from ...engine.raman.display import MapImage, MapSpectra, Trace
 from ...engine.raman.preparation import SpectrumSettings
 from ..controls import Chooser, button, tick_box, toggle_button
 from ..kind_view import DataView
@@ -36,7 +36,8 @@ class SpectraView(DataView):
         super().__init__()
         self._dataset: Dataset | None = None
         self._selected: Sequence[Sample] = ()
-        self._on_map: list[Sample] = []
+        self._map_source: tuple[tuple[Sample, ...], SpectrumSettings | None] = ((), None)
+        self._map_spectra: MapSpectra | None = None  # None while they are being prepared
         self._extent: tuple[object, ...] = ()
         self._band = (0.0, 0.0)
         self._fixed: dict[str, Value] = {}
@@ -82,9 +83,10 @@ class SpectraView(DataView):
         self.laser.returnPressed.connect(self._give_laser)
         self.band.sigRegionChangeFinished.connect(self._band_moved)
         self.map.picked.connect(self._pick)
-        for keys, by in (("Shift+Left", -1), ("Shift+Right", 1)):
-            shortcut = QShortcut(QKeySequence(keys), self.plot, partial(self._step_band, by))
-            shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
+        for plot in (self.plot, self.after):
+            for keys, by in (("Shift+Left", -1), ("Shift+Right", 1)):
+                shortcut = QShortcut(QKeySequence(keys), plot, partial(self._step_band, by))
+                shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
 
     def show_samples(self, dataset: Dataset, selected: Sequence[Sample]) -> None:
         self._dataset, self._selected = dataset, selected
@@ -133,7 +135,9 @@ class SpectraView(DataView):
         self.steps.setVisible(self.prepare.isChecked())
         if dataset is None:
             return
-        settings = build_settings(SpectrumSettings, self.form.values()) if self.prepare.isChecked() else None
+        # Steps that are set stay in force when their form is closed, so they stay on screen too.
+        values = self.form.values()
+        settings = build_settings(SpectrumSettings, values) if values or self.prepare.isChecked() else None
         self.request(
             "picture",
             lambda monitor: make_picture(dataset, selected, mode, settings, with_peaks, monitor),
@@ -146,6 +150,7 @@ class SpectraView(DataView):
         self.notice.tell(message, "problem")
         for plot in (self.plot, self.after):
             plot.reset()
+        self.map.hide()
 
     def _draw(self, picture: Picture) -> None:
         self.caption.setText(picture.caption)
@@ -172,18 +177,35 @@ class SpectraView(DataView):
         if zoom:
             self.plot.box.setXRange(*zoom, padding=0)
             self.plot.box.setAutoVisible(y=True)
-        if extent != self._extent:
-            centre = first.axis[np.nan_to_num(first.values, nan=-np.inf).argmax()]
-            self._band = centre - np.ptp(first.axis) / 100, centre + np.ptp(first.axis) / 100
-        self._extent, self._on_map = extent, [] if picture.after else picture.on_map
-        self.map.setVisible(bool(self._on_map))
-        if self._on_map:
-            self.band.setBrush(translucent(colours().caution, 50))
-            self.band.blockSignals(True)
+        mapped = (picture.after or picture.before)[0]
+        if extent != self._extent or self._band[1] < mapped.axis[0] or self._band[0] > mapped.axis[-1]:
+            centre = mapped.axis[np.nan_to_num(mapped.values, nan=-np.inf).argmax()]
+            self._band = centre - np.ptp(mapped.axis) / 100, centre + np.ptp(mapped.axis) / 100
+        self._extent = extent
+        self._draw_map(picture)
+
+    def _draw_map(self, picture: Picture) -> None:
+        source = picture.on_map, picture.settings
+        if source != self._map_source:
+            self._map_source, self._map_spectra = source, None
+        self.map.setVisible(bool(picture.on_map))
+        if not picture.on_map:
+            return
+        self.band.setBrush(translucent(colours().caution, 50))
+        with QSignalBlocker(self.band):
             self.band.setRegion(self._band)
-            self.band.blockSignals(False)
-            self.plot.overlay(self.band)
+        (self.after if picture.after else self.plot).overlay(self.band)
+
+        def show(spectra: MapSpectra) -> None:
+            if source == self._map_source:
+                self._map_spectra = spectra
+                self._band_moved()
+
+        if self._map_spectra:
             self._band_moved()
+        else:
+            self.map.show_message("Preparing the map…")
+            self.request("map", partial(display.map_spectra, *source), show, self.map.show_message)
 
     def _draw_traces(self, plot: SpectrumPlot, traces: list[Trace], picture: Picture, named: bool) -> None:
         """Coloured by class where there are several, and otherwise one by one."""
@@ -224,18 +246,18 @@ class SpectraView(DataView):
 
     def _step_band(self, by: int) -> None:
         low, high = self._band
-        if self._on_map:
+        if self.map.isVisible():
             self.band.setRegion([edge + by * (high - low) / 2 for edge in self._band])
 
     def _band_moved(self) -> None:
         low, high = self._band = tuple(map(float, self.band.getRegion()))  # pyright: ignore[reportAttributeAccessIssue, reportArgumentType]
-        samples, marked = self._on_map, self._selected[0]
+        spectra, marked = self._map_spectra, self._selected[0]
         band = f"{low:.0f} to {high:.0f} {self._extent[0] if self._extent else SHIFT}"
 
-        def show(image: MapImage) -> None:
-            self.map.show_map(image, band, marked)
+        if spectra is None or not marked.content.position:
+            return
 
-        if samples and marked.content.position:
-            self.request(
-                "map", lambda _: display.map_image(samples, low, high), show, self.map.caption.setText
-            )
+        def show(image: MapImage) -> None:
+            self.map.show_map(image, band, spectra.steps, marked)
+
+        self.request("map", lambda _: display.map_image(spectra, low, high), show, self.map.show_message)

@@ -26,7 +26,7 @@ class MapPanel(QWidget):
         column((self.plot, 1), self.caption, on=self)
         self.plot.clicked.connect(self._clicked)
 
-    def show_map(self, image: MapImage, band: str, marked: Sample) -> None:
+    def show_map(self, image: MapImage, band: str, steps: str, marked: Sample) -> None:
         self._map = image
         low, high = np.nanpercentile(image.image, (1, 99)).tolist()
         self.plot.reset()
@@ -42,9 +42,15 @@ class MapPanel(QWidget):
             )
         )
         self.caption.setText(
-            f"Mean intensity at {band}, from {low:.4g} (purple) to {high:.4g} (yellow). "
+            f"Mean intensity at {band} ({steps}), from {low:.4g} (purple) to {high:.4g} (yellow). "
             "Drag the band on the spectrum, or click a place."
         )
+
+    def show_message(self, message: str) -> None:
+        """In place of the image, which would be that of another band or other steps."""
+        self._map = None
+        self.plot.reset()
+        self.caption.setText(message)
 
     def _clicked(self, x: float, y: float) -> None:
         if (image := self._map) is None:

@@ -27,7 +27,8 @@ class Picture:
     outline: Trace  # whose peaks are labelled
     peaks: list[int]
     caption: str
-    on_map: list[Sample]
+    on_map: tuple[Sample, ...]
+    settings: SpectrumSettings | None  # of `after`
 
 
 def make_picture(
@@ -73,7 +74,8 @@ def make_picture(
         outline,
         peaks,
         caption,
-        on_map if len(on_map) > 1 else [],
+        tuple(on_map) if len(on_map) > 1 else (),
+        settings,
     )
 
 
