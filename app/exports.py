@@ -1,7 +1,7 @@
 """The ways out: models, reports, tables, pictures and the project itself. None may overwrite a source file."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,13 +11,13 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from .. import engine
-from ..engine.base.errors import InputError
 from ..engine.base.monitor import Monitor
 from ..engine.data.table import Table
 from ..engine.kind import kind_named
 from ..engine.results.comparison import Comparison
 from ..engine.store import summaries
 from ..engine.store.files import replacing
+from ..engine.store.guard import Content, Output, check_outputs, files_named_by
 from ..widgets.dialogs import ChoiceDialog
 from ..widgets.pictures import picture_around, picture_bytes, pictures_in
 from .jobs import Lane
@@ -33,6 +33,7 @@ Entries = list[tuple[str, Callable[[], object]]]
 _TABLES = "CSV (*.csv);;Excel workbook (*.xlsx);;Tab-separated text (*.tsv)"
 _REPORTS = "PDF (*.pdf);;Web page (*.html)"
 _PICTURES = "PNG picture (*.png);;SVG drawing (*.svg)"
+_CONTENTS: dict[str, Content] = {_TABLES: "table", MODEL_FILES: "model"}
 
 
 class Exports:
@@ -55,9 +56,7 @@ class Exports:
         self._window.commands.bind_submenu("picture", self._pictures)
 
     def table(self, table: Table, name: str) -> None:
-        self._write(
-            "Export a table", name, _TABLES, lambda path, monitor: engine.write_table(table, path, monitor)
-        )
+        self._write("Export a table", name, _TABLES, partial(engine.write_table, table), table.columns)
 
     def save_project(self) -> None:
         def save(path: Path) -> None:
@@ -70,9 +69,9 @@ class Exports:
                 if self._session.contents.sources and not self._session.dataset:
                     self._bench.sources.find_and_read()
 
-            inputs = [each for each in self._inputs() if each != old.path]
+            inputs, outputs = self._inputs(), [Output(path)] if path.absolute() != old.path else []
             self._session.save(
-                lambda store: _refuse_inputs(path, inputs), lambda _: self._session.save_as(path, saved)
+                lambda _: check_outputs(outputs, inputs), lambda _: self._session.save_as(path, saved)
             )
 
         self._choose("Save the project as", self._name("", ".swarm"), PROJECT_FILES, save)
@@ -185,12 +184,19 @@ class Exports:
             choices = {"Replace": lambda: take(path)}
             ChoiceDialog(self._window, "Replace this file?", f"{path} already exists.", choices).open()
 
-    def _write(self, title: str, name: str, types: str, write: Callable[[Path, Monitor], None]) -> None:
+    def _write(
+        self,
+        title: str,
+        name: str,
+        types: str,
+        write: Callable[[Path, Monitor], None],
+        columns: Sequence[str] | None = None,
+    ) -> None:
         def start(path: Path) -> None:
             inputs = self._inputs()
 
             def compute(monitor: Monitor) -> None:
-                _refuse_inputs(path, inputs)
+                check_outputs([Output(path, _CONTENTS.get(types, "other"), columns)], inputs)
                 write(path, monitor)
 
             def done(_: None) -> None:
@@ -205,27 +211,19 @@ class Exports:
         self._choose(title, name, types, start)
 
     def _inputs(self) -> list[Path | str]:
-        """Every file that this project has read, and the project itself."""
-        contents, classifying = self._session.contents, self._bench.classifying
-        paths: list[Path | str | None] = [contents.path, contents.options.labels, contents.options.events]
+        """What the project rests on, read or not. The engine knows of the other files that it has read."""
+        contents = self._session.contents
+        paths: list[Path | str | None] = [contents.options.labels, contents.options.events]
         if (dataset := contents.dataset) is None:
             paths += contents.sources  # with their files unknown, all that is in them is protected
         else:
             paths += [source for source in contents.sources if not source.is_dir()]
-            paths += [*dataset.stamps, *(file for sample in dataset.samples for file in sample.files)]
-        paths += [verdict.path for entry in classifying.batches for verdict in entry.record.verdicts]
-        return list(filter(None, [*paths, *classifying.files_read()]))
-
-
-def _refuse_inputs(target: Path, inputs: Iterable[Path | str]) -> None:
-    """An input that is a folder stands for every file in it."""
-
-    def covers(source: Path) -> bool:
-        if source.is_dir():
-            return target.resolve().is_relative_to(source.resolve())
-        return source.exists() and source.samefile(target)
-
-    if target.exists() and any(covers(Path(each)) for each in inputs):
-        raise InputError(
-            f"{target} is one of the project's own files, so it was left as it is. Choose another name."
-        )
+            paths += {sample.files[0] for sample in dataset.samples if sample.files}
+        for request in (
+            self._session.request,
+            *(entry.record.provenance.request for entry in self._session.runs),
+        ):
+            paths += files_named_by(request.settings, contents.sources)
+        batches = self._bench.classifying.batches
+        paths += {verdict.path for entry in batches for verdict in entry.record.verdicts}
+        return list(filter(None, paths))

@@ -33,6 +33,7 @@ from .results.model import Model as Model
 from .results.run import Request as Request
 from .results.run import Run as Run
 from .results.verdict import Verdict as Verdict
+from .store.guard import OutputError as OutputError
 from .store.model_file import load_model as load_model
 from .store.model_file import save_model as save_model
 from .store.project import Project as Project

@@ -11,7 +11,7 @@ from ...engine.kind import FOLDERS, kind_named
 from ...engine.store.as_json import comparison_json, run_json
 from . import printing
 from .inputs import load, read_options
-from .outputs import check_outputs, save_result, save_table
+from .outputs import check_outputs, guarded, save_result, save_table
 from .terminal import progress, say, say_left_out, say_notes, show, show_json, show_table
 from .watching import watch_folders
 
@@ -31,12 +31,13 @@ def inspect(options: Namespace) -> bool:
     return not failed
 
 
+@guarded
 def export(options: Namespace) -> bool:
-    check_outputs(options, options.paths)
     save_table(engine.export(options.paths[0], read_options(options)), options)
     return True
 
 
+@guarded
 def events(options: Namespace) -> bool:
     options.kind = "eeg"
     dataset, _ = load(options)
@@ -46,6 +47,7 @@ def events(options: Namespace) -> bool:
     return not dataset.unreadable
 
 
+@guarded
 def features(options: Namespace) -> bool:
     dataset, request = load(options)
     with progress("Measuring features") as monitor:
@@ -55,6 +57,7 @@ def features(options: Namespace) -> bool:
     return not dataset.unreadable
 
 
+@guarded
 def train(options: Namespace) -> bool:
     dataset, request = load(options)
     with progress("Training") as monitor:
@@ -73,6 +76,7 @@ def train(options: Namespace) -> bool:
     return not dataset.unreadable
 
 
+@guarded
 def compare(options: Namespace) -> bool:
     dataset, request = load(options)
     with progress("Comparing") as monitor:
@@ -89,8 +93,8 @@ def compare(options: Namespace) -> bool:
     return not dataset.unreadable
 
 
+@guarded
 def classify(options: Namespace) -> bool:
-    check_outputs(options, [options.model, *options.paths], protected=("csv", "report"))
     model = engine.load_model(options.model)
     if options.watch:
         return watch_folders(model, options)
@@ -98,9 +102,7 @@ def classify(options: Namespace) -> bool:
         judged = engine.classify(
             model, options.paths, read_options(options), jobs=options.jobs, monitor=monitor
         )
-    check_outputs(
-        options, (path for sample in judged.dataset.samples for path in sample.files), ("csv", "report")
-    )
+    check_outputs(options)
     say_notes(judged.batch.notes)
     try:
         save_result(judged.batch, options)

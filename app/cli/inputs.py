@@ -22,7 +22,6 @@ def read_options(options: Namespace, settings: dict[str, Value] | None = None) -
 
 def load(options: Namespace) -> tuple[Dataset, Request]:
     """`--set` keys go to reading or to the request, whichever declares them."""
-    check_outputs(options, options.paths)
     settings = dict(options.settings)
     if getattr(options, "features", None):
         settings["features"] = options.features
@@ -36,7 +35,7 @@ def load(options: Namespace) -> tuple[Dataset, Request]:
             dataset = engine.load(
                 options.paths, read_options(options, for_reading), jobs=options.jobs, monitor=monitor
             )
-    check_outputs(options, dataset.stamps)
+    check_outputs(options, dataset.sources)
     say_notes(dataset.notes)
     say_left_out("Unreadable", dataset.unreadable)
     if dataset.question:

@@ -1,38 +1,63 @@
 """The files that a command writes."""
 
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
 
 from ... import engine
-from ...engine.base.errors import InputError
+from ...engine.base.monitor import Monitor
+from ...engine.data.dataset import ReadOptions
+from ...engine.data.inputs import command_files, note_inputs
 from ...engine.data.table import Table
+from ...engine.eeg.events.table import EVENT_COLUMNS
 from ...engine.results.batch import Batch
 from ...engine.results.comparison import Comparison
 from ...engine.results.run import Run
-from ...engine.store import summaries
+from ...engine.store import guard, summaries
+from ...engine.workflow.listing import list_sources
 from .terminal import progress, show_json
 
+Command = Callable[[Namespace], bool]
 
-def check_outputs(
-    options: Namespace, inputs: Iterable[Path], protected: tuple[str, ...] = ("csv", "report", "model")
-) -> None:
-    """Before the work, so that none is lost to a typing slip, and no source file is ever written over."""
-    outputs = [path for name in protected if (path := getattr(options, name, None))]
+
+def guarded(command: Command) -> Command:
+    """Checks a command's outputs before it starts, so that no work is lost to a typing slip."""
+
+    @wraps(command)
+    def run(options: Namespace) -> bool:
+        outputs = _outputs(options)
+        with command_files(output.path for output in outputs):
+            note_inputs(options.paths)
+            if any(output.path.exists() for output in outputs) and not getattr(options, "watch", False):
+                list_sources(options.paths, ReadOptions(), Monitor())  # which notes the files in folders
+            check_outputs(options)
+            return command(options)
+
+    return run
+
+
+def check_outputs(options: Namespace, sources: Sequence[Path] = ()) -> None:
+    """Call it again once the data is read, which brings in companions and a project's own `sources`."""
     if report := getattr(options, "report", None):
         from ...engine.store.report import check_report_name
 
         check_report_name(report)
-    for path in outputs:
-        if path.is_dir() or not path.absolute().parent.is_dir():
-            raise InputError(
-                f"{path} cannot be written: {'it is a folder' if path.is_dir() else 'its folder does not exist'}."
-            )
-    if existing := [path for path in outputs if path.exists()]:
-        side_files = (Path(path) for name in ("labels", "events") if (path := getattr(options, name, None)))
-        for source in (*inputs, *side_files):
-            if source.exists() and any(source.samefile(path) for path in existing):
-                raise InputError(f"{source} is an input, and would be written over. Choose another name.")
+    sources = [*options.paths, *sources]
+    named = [source for source in sources if not source.is_dir()]
+    named += filter(None, (options.labels, options.events, options.command == "classify" and options.model))
+    guard.check_outputs(_outputs(options), [*named, *guard.files_named_by(dict(options.settings), sources)])
+
+
+def _outputs(options: Namespace) -> list[guard.Output]:
+    outputs = []
+    if path := getattr(options, "csv", None):
+        outputs.append(guard.Output(path, "table", EVENT_COLUMNS if options.command == "events" else None))
+    if path := getattr(options, "report", None):
+        outputs.append(guard.Output(path))
+    if options.command != "classify" and (path := getattr(options, "model", None)):
+        outputs.append(guard.Output(path, "model"))
+    return outputs
 
 
 def save_table(table: Table, options: Namespace) -> None:

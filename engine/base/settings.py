@@ -30,9 +30,21 @@ def setting(
     low: float | None = None,
     high: float | None = None,
     unit: str = "",
+    path: bool = False,
 ) -> Any:
-    """Declare a field with its one sentence of help, its inclusive range and its unit."""
-    return Field(default, title=title, description=help, ge=low, le=high, json_schema_extra={"unit": unit})
+    """Declare a field with its one sentence of help, its inclusive range and its unit.
+
+    `path` says that it may name a file or folder, which outputs then spare and reports show without its folders.
+    """
+    extra: dict[str, Any] = {"unit": unit, "path": path}
+    return Field(default, title=title, description=help, ge=low, le=high, json_schema_extra=extra)
+
+
+def path_keys(declared: type[Settings] = Settings) -> frozenset[str]:
+    """Those declared with `path`, in this class and in all that have been derived from it."""
+    extras = {key: field.json_schema_extra for key, field in declared.model_fields.items()}
+    own = frozenset(key for key, extra in extras.items() if isinstance(extra, dict) and extra.get("path"))
+    return own.union(*map(path_keys, declared.__subclasses__()))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
+from .inputs import note_inputs
+
 
 def hash_file(path: Path) -> str:
     """SHA-256, or "" for a file that cannot be read. It is read again only if its size or time has changed."""
@@ -17,7 +19,9 @@ def hash_file(path: Path) -> str:
 
 def setting_hashes(paths: Iterable[Path]) -> dict[str, str]:
     """For the `Provenance` of a run that a setting gave more files to: their hashes, by absolute path."""
-    return {str(path.absolute()): hash_file(path) for path in paths}
+    hashes = {str(path.absolute()): hash_file(path) for path in paths}
+    note_inputs(hashes)
+    return hashes
 
 
 @lru_cache(maxsize=100_000)

@@ -2,19 +2,23 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..base.errors import InputError
+from .guard import Content, Output, check_outputs
 
 
 @contextmanager
-def replacing(path: str | Path) -> Iterator[Path]:
-    """Gives a temporary path that takes the place of `path` once it is safely on disk."""
+def replacing(
+    path: str | Path, content: Content = "other", columns: Sequence[str] | None = None
+) -> Iterator[Path]:
+    """Gives a temporary path that takes the place of `path` once it is safely on disk. The guard is asked first."""
     path = Path(path)
     draft = path.parent / f".{secrets.token_hex(4)}.tmp"
     try:
+        check_outputs([Output(path, content, columns)])
         yield draft
         with draft.open("r+b") as file:
             os.fsync(file.fileno())

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.stored import pack
+from ..data.inputs import note_in_use
 from ..results.model import Model
 from .files import replacing
 from .records import DAMAGE, restore
@@ -20,9 +21,10 @@ _MOST_BYTES = {"model.json": 2**27, "arrays.bin": 2**30}
 
 
 def save_model(model: Model, path: str | Path) -> None:
+    """Raises `OutputError` rather than replace an input, or the file of a loaded model that still exists."""
     tree, arrays = pack(model)
     header = {"format": FORMAT, "version": VERSION, "written_by": version("swarmscope"), "model": tree}
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+    with replacing(path, "model") as draft, zipfile.ZipFile(draft, "w") as archive:
         # A bare ZipInfo has a fixed date, so the same model gives the same bytes.
         archive.writestr(zipfile.ZipInfo("model.json"), json.dumps(header, indent=1), zipfile.ZIP_DEFLATED)
         archive.writestr(zipfile.ZipInfo("arrays.bin"), arrays)
@@ -43,6 +45,7 @@ def load_model(path: str | Path) -> Model:
             model = restore(header["model"], _member(archive, "arrays.bin"))
             if not isinstance(model, Model):
                 raise TypeError("no model")
+            note_in_use(path, model)
             return model
     except InputError:
         raise

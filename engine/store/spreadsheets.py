@@ -9,6 +9,7 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..base.settings import Value
+from ..data.inputs import noting_output
 from ..data.table import Table
 from .files import replacing
 
@@ -18,10 +19,10 @@ _HARMLESS = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[+-]")
 
 
 def write_table(table: Table, path: str | Path, monitor: Monitor | None = None) -> None:
-    """The ending picks the format: .xlsx, .tsv, or else CSV."""
+    """The ending picks the format: .xlsx, .tsv, or else CSV. Raises `OutputError` rather than replace an input."""
     suffix = Path(path).suffix.casefold()
     rows = _watched(table, monitor or Monitor())
-    with replacing(path) as draft:
+    with noting_output(Path(path), table.columns), replacing(path, "table", table.columns) as draft:
         if suffix == ".xlsx":
             _write_workbook(table.columns, rows, draft)
             return

@@ -37,7 +37,9 @@ class TrainSettings(Settings):
     band_low: float | None = setting(None, "The lowest frequency to use.", title="From", low=0, unit="GHz")
     band_high: float | None = setting(None, "The highest frequency to use.", title="To", low=0, unit="GHz")
     bands: int | None = setting(None, "How many frequency bands each sweep is cut into.", low=1, high=10_001)
-    reference: str | None = setting(None, "A scan's name, file or folder, to subtract from every scan.")
+    reference: str | None = setting(
+        None, "A scan's name, file or folder, to subtract from every scan.", path=True
+    )
     rows: Literal["scan", "sweep"] | None = setting(
         None, "Whether a row of features is a whole scan or, as pso has it, one antenna pair's sweep."
     )

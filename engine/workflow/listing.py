@@ -7,6 +7,7 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..data.dataset import ReadOptions
+from ..data.inputs import is_earlier_output, note_inputs
 from ..data.labels import shared_depth
 from .reading import Reading
 from .sources import Found, is_collection, list_files
@@ -24,11 +25,15 @@ def list_sources(
 ) -> tuple[list[Listing], list[Reading]]:
     side_files = {Path(path).resolve() for path in (options.labels, options.events) if path}
     side_names = {path.name for path in side_files}
+    note_inputs([*sources, *side_files])
     prefixes = _distinct_endings([source.absolute().parts for source in sources])
     listings, failures = [], []
     for source, prefix in zip(sources, prefixes, strict=True):
         try:
             files = list_files(source, monitor)
+            note_inputs(found.path for found in files)
+            zipped = (found.shown for found in files if found.path != found.shown)
+            note_inputs({above for member in zipped for above in member.parents})  # among them, its zip
             sheet = None
             if is_collection(source):
                 depth = shared_depth([found.parts[:-1] for found in files])
@@ -38,6 +43,7 @@ def list_sources(
                     found
                     for found in files
                     if not found.is_label_sheet
+                    and not is_earlier_output(found.path)
                     and not (found.path.name in side_names and found.path.resolve() in side_files)
                 ]
                 if not files:

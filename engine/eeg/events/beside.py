@@ -12,9 +12,10 @@ from ...data.dataset import Event, Sample
 from ...data.recording import DAY, Recording
 from ..display.clock import clock_offset
 from ..readers.bids import bids_stem
-from ..readers.files import bundle_recordings
+from ..readers.files import bundle_recordings, recognise_recording
 from ..readers.folder import beside, files_in, folder_state
 from .formats import EVENT_FILE_NAME, is_event_file, read_event_file
+from .table import event_row
 
 _OWN_ENDINGS = (
     *(
@@ -42,8 +43,16 @@ def with_events(sample: Sample, given: str | None) -> Sample:
             shift = (listed.start - start).total_seconds() if listed.start and start else 0.0
             events += [event.replace(onset=event.onset + shift) for event in own] if shift else own
             files.append(path)
-    inside, note = _within(list(dict.fromkeys(events)), sample.content.duration)
+    inside, note = _within(_distinct(events), sample.content.duration)
     return replace(sample, events=inside, notes=(*notes, *note), files=(*sample.files, *files))
+
+
+def _distinct(events: Sequence[Event]) -> list[Event]:
+    """An exported sheet repeats the recording's own events, a little rounded."""
+    first: dict[tuple[float, float, str], Event] = {}
+    for event in events:
+        first.setdefault(event_row(event), event)
+    return list(first.values())
 
 
 def _from_clock(events: list[Event], recording: Recording, path: Path) -> list[Event]:
@@ -80,13 +89,12 @@ def side_files(recording: Path) -> list[Path]:
     folder = recording if recording.is_dir() else recording.parent
     names, shared, is_alone = _event_files(folder.absolute(), folder_state(folder))
     stem = bids_stem(recording)
-    own = (
-        beside(recording, *(each + ending for each in (stem, recording.stem) for ending in _OWN_ENDINGS))
-        if names
-        else None
+    own = beside(recording, *_own_names(recording)) if names else None
+    # An export may have taken one of these names, and must not hide a sheet that has the other.
+    twins = (beside(recording, name) for name in _twin_names(recording))
+    found = (
+        [own] if own else [twin for twin in twins if twin and twin != recording and is_event_file(twin)][:1]
     )
-    twin = beside(recording, f"{recording.stem}.csv", f"{recording.stem}.tsv")
-    found = [own] if own else [twin] if twin and twin != recording and is_event_file(twin) else []
     if stem.casefold().endswith("-psg"):
         prefix = stem[:_SLEEP_EDF_PREFIX]
         found += [
@@ -97,6 +105,34 @@ def side_files(recording: Path) -> list[Path]:
     above = folder.absolute().parent
     lists = (above / name for name in _event_files(above, folder_state(above))[1])
     return found + [path for path in lists if _names_recordings(path)]
+
+
+def _own_names(recording: Path) -> list[str]:
+    return [stem + ending for stem in (bids_stem(recording), recording.stem) for ending in _OWN_ENDINGS]
+
+
+def _twin_names(recording: Path) -> list[str]:
+    return [f"{recording.stem}.csv", f"{recording.stem}.tsv"]
+
+
+def recordings_served(sheet: Path) -> list[Path]:
+    """The recordings beside it that would take their events from a sheet of this name."""
+    name = sheet.name.casefold()
+    is_shared = _SHARED_NAME.fullmatch(name) is not None
+    others = (sheet.with_name(own) for key, own in files_in(sheet.parent).items() if key != name)
+    return [
+        path
+        for path in others
+        if (is_shared or name in map(str.casefold, (*_own_names(path), *_twin_names(path))))
+        and _is_recording(path)
+    ]
+
+
+def _is_recording(path: Path) -> bool:
+    try:
+        return not is_event_file(path) and recognise_recording(path) >= 1
+    except (InputError, OSError):
+        return False
 
 
 def _names_recordings(path: Path) -> bool:

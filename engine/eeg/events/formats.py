@@ -14,6 +14,7 @@ from ...base.errors import InputError
 from ...base.words import counted
 from ...data.columns import column_key
 from ...data.dataset import Event
+from ...data.inputs import note_inputs
 from ...data.recording import DAY
 from ...data.text import Sheet, is_missing, read_head, read_sheet, read_text
 from ..readers.edf import read_edf_events
@@ -87,10 +88,16 @@ class EventFile:
 def is_event_file(path: Path) -> bool:
     if EVENT_FILE_NAME.fullmatch(path.name):
         return True
-    return path.suffix.casefold() in (".csv", ".tsv") and _EVENT_HEADER.search(read_head(path)) is not None
+    return path.suffix.casefold() in (".csv", ".tsv") and has_event_header(read_head(path))
+
+
+def has_event_header(head: str) -> bool:
+    """An exported recording starts with `time_s`, and may have channels named Start and End."""
+    return not re.match(r"time_s[,\t]", head) and _EVENT_HEADER.search(head) is not None
 
 
 def read_event_file(path: Path) -> EventFile:
+    note_inputs([path])
     try:
         status = path.stat()
         return _read_event_file(path.absolute(), status.st_mtime_ns, status.st_size)

@@ -13,6 +13,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
+from ...data.inputs import note_inputs
 from ...data.recording import ArraySignals, Recording, Role, Signals
 from ...data.text import parse_grid, parse_number, read_text
 from .base import FILE_CHANGED, PAUSES_NOTE, Reading, missing_companion
@@ -71,6 +72,7 @@ def read_brainvision(path: Path, options: ReadOptions) -> Reading:
     signals, samples, notes = _open_data(data, info, steps * scales, rate, has_spare)
     refuse_overlong(samples / rate)
     markers = beside(path, info.get("markerfile", ""), f"{path.stem}.vmrk")
+    note_inputs(filter(None, (data, markers)))
     if markers is None and info.get("markerfile"):
         notes.append("The marker file (.vmrk) is missing, so there are no events.")
     events, start = _read_markers(markers, rate) if markers else ((), None)

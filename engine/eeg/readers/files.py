@@ -20,7 +20,7 @@ from .edf import is_edf, read_edf
 from .folder import beside
 from .gdf import read_gdf
 from .nihon_kohden import NIHON_KOHDEN_MARKS, read_nihon_kohden
-from .persyst import read_persyst
+from .persyst import persyst_data, read_persyst
 from .text import read_text_recording, recognise_text
 
 Reader = Callable[[Path, ReadOptions], Reading]
@@ -47,6 +47,7 @@ _MAIN_SUFFIXES = {
     **dict.fromkeys(_NIHON_KOHDEN_SIDES.split(), (".eeg",)),
 }
 _NEVER_ALONE = (".eeg", ".vmrk", ".amrk", ".fdt", ".21e", ".pnt")
+_PERSONAL_SIDES = (".pnt", ".log", ".cmt", ".head")
 _EGI_MARKS = (b"\0\0\0\2", b"\0\0\0\4", b"\0\0\0\6")
 # What BIDS, PhysioNet and Curry keep beside recordings.
 _PAPERWORK = re.compile(
@@ -90,6 +91,20 @@ def main_file(path: Path) -> Path:
         return beside(path, "signal1.bin") or path
     mains = _MAIN_SUFFIXES.get(path.suffix.casefold(), ())
     return (mains and beside(path, *(path.stem + suffix for suffix in mains))) or path
+
+
+def is_companion_name(path: Path) -> bool:
+    """Whether a file of this name, which need not exist, would be read as a part of a recording."""
+    name = path.name.casefold()
+    return path.suffix.casefold() in _NEVER_ALONE or name.endswith("_channels.tsv") or main_file(path) != path
+
+
+def signal_beside(path: Path) -> Path | None:
+    """For a small file that holds a patient's details, the recording's signal file."""
+    if path.suffix.casefold() == ".lay":
+        return persyst_data(path)
+    main = main_file(path) if path.suffix.casefold() in _PERSONAL_SIDES else path
+    return main if main != path else None
 
 
 def bundle_recordings(paths: Sequence[Path]) -> list[tuple[Path, ...]]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
+from ...data.inputs import note_inputs
 from ...data.recording import Recording
 from ...data.text import parse_number, read_text
 from .base import PAUSES_NOTE, Reading, missing_companion
@@ -20,6 +21,11 @@ from .records import RecordLayout, RecordSignals
 _TYPES = {0: "<i2", 7: "<i4"}
 _TIME_FORMS = [f"{date} %H:%M:%S" for date in ("%Y.%m.%d", "%m/%d/%Y", "%d-%m-%Y")]
 _COMMENT = re.compile(r"^ *([-+\d.eE]+) *,([^,\n]*),(?:[^,\n]*,){2}(.*)", re.MULTILINE)
+
+
+def persyst_data(path: Path) -> Path | None:
+    info = {key.casefold(): value for key, value in ini_sections(read_text(path))["fileinfo"]}
+    return beside(path, info.get("file", ""), f"{path.stem}.dat")
 
 
 def read_persyst(path: Path, options: ReadOptions) -> Reading:
@@ -39,9 +45,10 @@ def read_persyst(path: Path, options: ReadOptions) -> Reading:
         raise InputError(f"Its [ChannelMap] does not list each of its {count:g} channels once.")
     if data_type not in _TYPES or info.get("filetype", "interleaved").casefold() != "interleaved":
         raise InputError("It only points to a recording in another format. Open that recording instead.")
-    data = beside(path, info.get("file", ""), f"{path.stem}.dat")
+    data = persyst_data(path)
     if data is None:
         raise missing_companion(f"{path.stem}.dat")
+    note_inputs([data])
     count = int(count)
     layout = RecordLayout(data, int(skip), [_TYPES[int(data_type)]] * count, [1] * count)
     channels, _, _ = make_channels([name for name, _ in places], [rate] * count, ["uV"] * count, options)

@@ -22,7 +22,7 @@ class RuleSettings(Settings, tag="rule-settings"):
         "The component that the others are dissolved in, or 'none'. Its signal corrects for the exposure.",
     )
     mixtures: str | None = setting(
-        None, "A table of measured mixtures with a column for each component's amount."
+        None, "A table of measured mixtures with a column for each component's amount.", path=True
     )
     use_mixtures: Literal["check", "train"] = setting(
         "check", "Only test the rules on measured mixtures, or also learn from them.", title="Use mixtures to"

@@ -17,9 +17,8 @@ def write_report(subject: Run | Comparison | Batch, path: str | Path) -> None:
         from .as_pdf import render
     else:
         from .as_html import render
-    content = render(outline(subject))
     with replacing(path) as draft:
-        draft.write_bytes(content)
+        draft.write_bytes(render(outline(subject)))
 
 
 def check_report_name(path: Path) -> None:
