@@ -30,6 +30,30 @@ _FEWEST_UNNAMED = 5  # the same for a column that is not named like an id
 _PROBED_COLUMNS = 64
 
 
+class HeaderId(str):
+    """A `Sample.origin` made from a patient's id. A guess could be checked against it, so it is never written."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return "HeaderId(...)"
+
+
+def patient_group(first: Sample) -> str:
+    """A patient goes by their first recording, which says nothing of the id in its header."""
+    return f"patient of {first.name}"
+
+
+def _origin_groups(samples: Sequence[Sample]) -> list[str | None]:
+    names: dict[str, str] = {}
+    return [
+        names.setdefault(sample.origin, patient_group(sample))
+        if isinstance(sample.origin, HeaderId)
+        else sample.origin
+        for sample in samples
+    ]
+
+
 def subject_id(name: str) -> str | None:
     """The id in a path such as `sub-01/eeg/...` or `Patient 7 rest.edf`."""
     name = fold_text(name)
@@ -54,7 +78,7 @@ def find_groups(dataset: Dataset, label: str | None, origin_meaning: str) -> Dat
             return _with_groups(dataset, groups, f"the column '{column}'")
     if chosen or any(sample.group for sample in samples):
         return dataset
-    origins = [sample.origin for sample in samples]
+    origins = _origin_groups(samples)
     if ids := _ids_in_names([sample.name for sample in samples]):
         groups = [own or origin for own, origin in zip(ids, origins, strict=True)]
         return _with_groups(dataset, groups, "the subject id in the names")

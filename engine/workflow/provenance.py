@@ -1,21 +1,28 @@
 """What a run rests on, so that it can be repeated and a later change noticed."""
 
+import hashlib
 import os
 import platform
 import shlex
 import subprocess
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..base.stored import fingerprint
 from ..data.dataset import Dataset
+from ..data.groups import HeaderId, patient_group
 from ..data.hashes import hash_file
 from ..results.run import FROM_SETTING, Run
 from .sources import is_collection, stamp
 
 _LIBRARIES = ("swarmscope", "numpy", "scipy", "scikit-learn", "numba")
+_SALT_BYTES = 2**20
 _ESCAPED_COMMA = "\\,"
 
 
@@ -29,6 +36,30 @@ def file_hashes(dataset: Dataset, monitor: Monitor) -> dict[str, str]:
 
     A file that has changed or gone since it was read has no hash, since its bytes are not the data in hand.
     """
+    return _hashes(dataset, monitor, _private_hash)
+
+
+def salt_of(path: Path) -> bytes:
+    """What to hash before a file. A short one that names the patient could be guessed whole, but not the signal."""
+    from ..eeg.readers.files import signal_beside
+
+    with suppress(InputError, OSError):
+        if signal := signal_beside(path):
+            with signal.open("rb") as file:
+                return file.read(_SALT_BYTES)
+    return b""
+
+
+def _private_hash(path: Path) -> str:
+    if not (salt := salt_of(path)):
+        return hash_file(path)
+    try:
+        return hashlib.sha256(salt + path.read_bytes()).hexdigest()
+    except OSError:
+        return ""
+
+
+def _hashes(dataset: Dataset, monitor: Monitor, hash_of: Callable[[Path], str]) -> dict[str, str]:
     folders = {source.absolute(): source for source in dataset.sources if source.is_dir()}
     prefixed = len(dataset.sources) > 1
     files = {source.name: source for source in dataset.sources if is_collection(source) and source.is_file()}
@@ -45,7 +76,7 @@ def file_hashes(dataset: Dataset, monitor: Monitor) -> dict[str, str]:
         monitor.check()
         now = stamp(path)
         unchanged = now[0] and now == dataset.stamps.get(path, now)
-        hashes[name] = hash_file(path) if unchanged else ""
+        hashes[name] = hash_of(path) if unchanged else ""
     return hashes
 
 
@@ -55,21 +86,34 @@ def labelling(dataset: Dataset) -> str:
     return fingerprint([answers, [(s.name, s.label, s.group, s.events, s.ignored) for s in dataset.samples]])
 
 
+def _former_labelling(dataset: Dataset) -> str:
+    """As version 0.2 made it, when a patient's group was the hash of their id. Only for comparing."""
+    origins = {
+        sample.group: str(sample.origin)
+        for sample in dataset.samples
+        if isinstance(sample.origin, HeaderId) and sample.group == patient_group(sample)
+    }
+    samples = (replace(each, group=origins.get(each.group, each.group)) for each in dataset.samples)
+    return labelling(replace(dataset, samples=tuple(samples))) if origins else labelling(dataset)
+
+
 def outdated(runs: list[Run], dataset: Dataset, monitor: Monitor | None = None) -> list[str | None]:
     """For each run, why it no longer describes the data set, or None if it does."""
     monitor = monitor or Monitor()
     hashes, labels = file_hashes(dataset, monitor), labelling(dataset)
+    unsalted = _hashes(dataset, monitor, hash_file)  # as version 0.2 stored them
     reasons: list[str | None] = []
     for run in runs:
         changed = [
             name
             for name, digest in run.provenance.file_hashes.items()
-            if not name.startswith(FROM_SETTING) and (not digest or hashes.get(name) != digest)
+            if not name.startswith(FROM_SETTING)
+            and (not digest or digest not in (hashes.get(name), unsalted.get(name)))
         ] + _changed_setting_files(run, dataset, monitor)
         if changed:
             others = f" and {len(changed) - 1:,} more" if len(changed) > 1 else ""
             reasons.append(f"{changed[0]}{others} changed or went missing after this run.")
-        elif run.provenance.labelling != labels:
+        elif run.provenance.labelling != labels and run.provenance.labelling != _former_labelling(dataset):
             reasons.append(
                 "Samples, labels, groups, marks or how the files are read have changed since this run."
             )

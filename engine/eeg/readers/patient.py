@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ...data.dataset import Event
+from ...data.groups import HeaderId
 from .header import parsed_time
 
 HIDDEN = "[patient]"
@@ -50,11 +51,11 @@ class Patient:
     details: Sequence[str] = field(default=(), repr=False)  # further names and numbers
     born: str = field(default="", repr=False)
 
-    def origin(self) -> str | None:
+    def origin(self) -> HeaderId | None:
         """One id for the person, or None if the header has only placeholders."""
         if all(map(_is_placeholder, self.identity)):
             return None
-        return hashlib.sha256("\n".join(map(_key, self.identity)).encode()).hexdigest()[:12]
+        return HeaderId(hashlib.sha256("\n".join(map(_key, self.identity)).encode()).hexdigest()[:12])
 
     def hidden_in(self, events: Sequence[Event]) -> tuple[Event, ...]:
         if not events:
