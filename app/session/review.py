@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.data.dataset import Event, Sample
+from ...engine.data.dataset import Dataset, Event, Sample
 from ...engine.eeg.display.review import training_events
 from ...engine.eeg.scanning.verdict import ScanVerdict
 from ...engine.results.reviews import review_memo
@@ -29,16 +29,17 @@ class Reviewing(QObject):
         """Marks and bad channels that the recording already has there are kept."""
         session, key = self._session, f"trained/{verdict.review_key()}"
 
-        def add(found: list[Sample]) -> None:
+        def find(store: Store) -> tuple[list[Sample], Dataset | None]:
+            return store.samples_from(sample.path), store.loaded
+
+        def add(outcome: tuple[list[Sample], Dataset | None]) -> None:
+            found, before = outcome
             if found:
-                mark(found, is_new=False)
+                mark(found, before)
             else:
-                self._sources.add([sample.path], lambda: session.save(find, lambda own: mark(own, True)))
+                self._sources.add([sample.path], lambda: session.save(find, lambda now: mark(now[0], before)))
 
-        def find(store: Store) -> list[Sample]:
-            return store.samples_from(sample.path)
-
-        def mark(found: list[Sample], is_new: bool) -> None:
+        def mark(found: list[Sample], before: Dataset | None) -> None:
             if len(found) != 1:
                 session.failed.emit(f"{sample.name} could not be added to the training data.")
                 return
@@ -52,7 +53,7 @@ class Reviewing(QObject):
                 session.remember(added)
                 self.added.emit(sample.name)
 
-            step = Step(f"Add {sample.name} to training", memos=(added if is_new else {key: earlier}, added))
-            session.save(lambda store: store.include(step, found[0].name, events, is_new), done)
+            step = Step(f"Add {sample.name} to training", memos=({key: earlier}, added))
+            session.save(lambda store: store.include(step, found[0].name, events, before), done)
 
         session.save(find, add)

@@ -1,7 +1,7 @@
 """The project behind a session, with the history of its edits. Only the saving lane calls its methods."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -84,13 +84,14 @@ class Step:
     edits: Edits = field(default_factory=dict)  # to restore
     # Those to restore, and those that they replace. The session writes them.
     memos: tuple[Mapping[str, Any], Mapping[str, Any]] = ({}, {})
+    data: tuple[Dataset | None, Dataset | None] | None = None  # as read before and after it added a source
 
 
 class Store:
     def __init__(self) -> None:
         self._project: Project | None = None
         self._contents = Contents()
-        self._loaded: Sequence[Sample] = ()  # as read: without edits, and with those removed
+        self.loaded: Dataset | None = None  # as read: without edits, and with those removed
         self._done: list[Step] = []
         self._undone: list[Step] = []
 
@@ -125,7 +126,7 @@ class Store:
                 dataset=dataset,
                 labels=kind_named(dataset.kind).labels(dataset),
                 columns=tuple(dict.fromkeys(name for sample in dataset.samples for name in sample.columns)),
-                removed=tuple(each.name for each in self._loaded if each.name not in kept),
+                removed=tuple(each.name for each in self._samples() if each.name not in kept),
                 simulated=dataset.simulated,
             )
         undo, redo = (steps[-1].title if steps else "" for steps in (self._done, self._undone))
@@ -142,37 +143,49 @@ class Store:
         return self._contents
 
     def adopt(self, loaded: Dataset) -> None:
-        before = self.project.sources
-        self.project.adopt(loaded)
-        if self.project.sources != before:  # the samples may have other names now
-            names = _new_names(self._loaded, loaded.samples)
-            self._done, self._undone = (_renamed(steps, names) for steps in (self._done, self._undone))
-        self._loaded = loaded.samples
+        """The steps stay: the project finds their samples even if those have other names now."""
+        self._adopt(loaded)
+        if any(step.data for step in self._undone):  # Redo would bring an older reading back
+            self._undone.clear()
 
     def samples_from(self, path: Path) -> list[Sample]:
         """Those of one file, with their edits; a removed one as it was read."""
         path, dataset = path.absolute(), self.project.dataset
         edited = {sample.name: sample for sample in dataset.samples} if dataset else {}
-        return [edited.get(each.name, each) for each in self._loaded if each.path.absolute() == path]
+        return [edited.get(each.name, each) for each in self._samples() if each.path.absolute() == path]
 
     def edit(self, title: str, names: Iterable[str], fields: Mapping[str, Any]) -> None:
         self.push(Step(title, self.project.edit(names, **fields)))
 
-    def include(self, step: Step, name: str, events: tuple[Event, ...], is_new: bool) -> None:
-        """Train on this sample with these events."""
-        if is_new:  # Undo must remove it: left there without its events, it would be taught as background
-            self.project.edit([name], events=events, removed=True)
-        self.push(replace(step, edits=self.project.edit([name], events=events, removed=False)))
+    def include(self, step: Step, name: str, events: tuple[Event, ...], loaded: Dataset | None) -> None:
+        """Train on this sample with these events. `loaded` is the data as it was before its file was added."""
+        edits = self.project.edit([name], events=events, removed=False)
+        self.push(replace(step, edits=edits, data=None if loaded is self.loaded else (loaded, self.loaded)))
 
     def push(self, step: Step) -> None:
         self._done.append(step)
         self._undone.clear()
 
     def undo(self) -> Step | None:
-        return self._step(self._done, self._undone)
+        if not self._done:
+            return None
+        step = self._done[-1]
+        if step.data and (step.data[0] is None or step.data[1] is not self.loaded):
+            # There is no reading to go back to. Left in without its events, it would be taught as background.
+            removed = {name: {**fields, "removed": True} for name, fields in step.edits.items()}
+            step = replace(step, edits=removed, data=None)
+        self._undone.append(self._restore(step))
+        if step.data:
+            self._adopt(step.data[0])
+        return self._done.pop()
 
     def redo(self) -> Step | None:
-        return self._step(self._undone, self._done)
+        if not self._undone:
+            return None
+        if data := self._undone[-1].data:
+            self._adopt(data[1])
+        self._done.append(self._restore(self._undone[-1]))
+        return self._undone.pop()
 
     def keep(self, entry: Entry, record: Record) -> None:
         """Save `record` as the entry's, and only then drop the one that it replaces."""
@@ -185,41 +198,15 @@ class Store:
             self.project.remove(entry.number)
             entry.number = None
 
-    def _step(self, source: list[Step], target: list[Step]) -> Step | None:
-        if not source:
-            return None
-        step = source[-1]
+    def _samples(self) -> tuple[Sample, ...]:
+        return self.loaded.samples if self.loaded else ()
+
+    def _adopt(self, loaded: Dataset | None) -> None:
+        assert loaded is not None
+        self.project.adopt(loaded)
+        self.loaded = loaded
+
+    def _restore(self, step: Step) -> Step:
+        """Gives the step that would take this one back."""
         edits = self.project.restore(step.edits) if step.edits else {}
-        target.append(Step(step.title, edits, (step.memos[1], step.memos[0])))
-        return source.pop()
-
-
-def _new_names(old: Sequence[Sample], new: Sequence[Sample]) -> dict[str, str | None]:
-    """By each old name; None for a sample that is gone."""
-
-    def by_file(samples: Sequence[Sample]) -> dict[Path, list[str]]:
-        files: dict[Path, list[str]] = {}
-        for sample in samples:
-            files.setdefault(sample.path.absolute(), []).append(sample.name)
-        return files
-
-    names: dict[str, str | None] = dict.fromkeys(sample.name for sample in old)
-    now = by_file(new)
-    for path, before in by_file(old).items():
-        after = now.get(path, [])
-        if len(before) == len(after) == 1:
-            names[before[0]] = after[0]
-        elif len(before) > 1:
-            own = {name.rpartition(": ")[2]: name for name in after}
-            names |= {name: own.get(name.rpartition(": ")[2]) for name in before}
-    return names
-
-
-def _renamed(steps: Sequence[Step], names: Mapping[str, str | None]) -> list[Step]:
-    """Without the steps that have no sample left to act on."""
-    kept = []
-    for step in steps:
-        edits = {new: fields for old, fields in step.edits.items() if (new := names.get(old, old))}
-        if edits or not step.edits:
-            kept.append(replace(step, edits=edits))
-    return kept
+        return replace(step, edits=edits, memos=(step.memos[1], step.memos[0]))
