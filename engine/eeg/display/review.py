@@ -8,6 +8,7 @@
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 from ...base.errors import InputError
 from ...data.dataset import Event
@@ -69,7 +70,7 @@ def _changed(verdict: ScanVerdict, place: int, **changes: object) -> ScanVerdict
     return verdict.with_items(items)
 
 
-def _extent(start: float, stop: float) -> dict[str, float]:
+def _extent(start: float, stop: float) -> dict[str, Any]:
     if not 0 <= start < stop < float("inf"):
         raise InputError("An event must start within the recording, and stop after it starts.")
     return {"onset": round(start, 3), "duration": round(stop - start, 3)}
