@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ...engine.data.dataset import Dataset, ReadOptions
+from ...engine.data.dataset import Dataset, Event, ReadOptions, Sample
 from ...engine.kind import kind_named
 from ...engine.results.batch import Batch
 from ...engine.results.comparison import Comparison
@@ -76,13 +76,24 @@ class Contents:
         return self.sources[0].name if self.sources else "Verdicts" if self.path else ""
 
 
+@dataclass(frozen=True)
+class Step:
+    """One edit of any sort, as what would take it back."""
+
+    title: str
+    edits: Edits = field(default_factory=dict)  # to restore
+    # Those to restore, and those that they replace. The session writes them.
+    memos: tuple[Mapping[str, Any], Mapping[str, Any]] = ({}, {})
+    data: tuple[Dataset | None, Dataset | None] | None = None  # as read before and after it added a source
+
+
 class Store:
     def __init__(self) -> None:
         self._project: Project | None = None
         self._contents = Contents()
-        self._names: list[str] = []
-        self._done: list[tuple[str, Edits]] = []
-        self._undone: list[tuple[str, Edits]] = []
+        self.loaded: Dataset | None = None  # as read: without edits, and with those removed
+        self._done: list[Step] = []
+        self._undone: list[Step] = []
 
     @property
     def project(self) -> Project:
@@ -115,10 +126,10 @@ class Store:
                 dataset=dataset,
                 labels=kind_named(dataset.kind).labels(dataset),
                 columns=tuple(dict.fromkeys(name for sample in dataset.samples for name in sample.columns)),
-                removed=tuple(name for name in self._names if name not in kept),
+                removed=tuple(each.name for each in self._samples() if each.name not in kept),
                 simulated=dataset.simulated,
             )
-        undo, redo = (steps[-1][0] if steps else "" for steps in (self._done, self._undone))
+        undo, redo = (steps[-1].title if steps else "" for steps in (self._done, self._undone))
         self._contents = replace(
             self._contents,
             path=project.path,
@@ -132,22 +143,49 @@ class Store:
         return self._contents
 
     def adopt(self, loaded: Dataset) -> None:
-        before = self.project.sources
-        self.project.adopt(loaded)
-        self._names = [sample.name for sample in loaded.samples]
-        if self.project.sources != before:  # the samples may have other names now
-            self._done.clear()
+        """The steps stay: the project finds their samples even if those have other names now."""
+        self._adopt(loaded)
+        if any(step.data for step in self._undone):  # Redo would bring an older reading back
             self._undone.clear()
 
+    def samples_from(self, path: Path) -> list[Sample]:
+        """Those of one file, with their edits; a removed one as it was read."""
+        path, dataset = path.absolute(), self.project.dataset
+        edited = {sample.name: sample for sample in dataset.samples} if dataset else {}
+        return [edited.get(each.name, each) for each in self._samples() if each.path.absolute() == path]
+
     def edit(self, title: str, names: Iterable[str], fields: Mapping[str, Any]) -> None:
-        self._done.append((title, self.project.edit(names, **fields)))
+        self.push(Step(title, self.project.edit(names, **fields)))
+
+    def include(self, step: Step, name: str, events: tuple[Event, ...], loaded: Dataset | None) -> None:
+        """Train on this sample with these events. `loaded` is the data as it was before its file was added."""
+        edits = self.project.edit([name], events=events, removed=False)
+        self.push(replace(step, edits=edits, data=None if loaded is self.loaded else (loaded, self.loaded)))
+
+    def push(self, step: Step) -> None:
+        self._done.append(step)
         self._undone.clear()
 
-    def undo(self) -> None:
-        self._step(self._done, self._undone)
+    def undo(self) -> Step | None:
+        if not self._done:
+            return None
+        step = self._done[-1]
+        if step.data and (step.data[0] is None or step.data[1] is not self.loaded):
+            # There is no reading to go back to. Left in without its events, it would be taught as background.
+            removed = {name: {**fields, "removed": True} for name, fields in step.edits.items()}
+            step = replace(step, edits=removed, data=None)
+        self._undone.append(self._restore(step))
+        if step.data:
+            self._adopt(step.data[0])
+        return self._done.pop()
 
-    def redo(self) -> None:
-        self._step(self._undone, self._done)
+    def redo(self) -> Step | None:
+        if not self._undone:
+            return None
+        if data := self._undone[-1].data:
+            self._adopt(data[1])
+        self._done.append(self._restore(self._undone[-1]))
+        return self._undone.pop()
 
     def keep(self, entry: Entry, record: Record) -> None:
         """Save `record` as the entry's, and only then drop the one that it replaces."""
@@ -160,8 +198,15 @@ class Store:
             self.project.remove(entry.number)
             entry.number = None
 
-    def _step(self, source: list[tuple[str, Edits]], target: list[tuple[str, Edits]]) -> None:
-        if source:
-            title, edits = source[-1]
-            target.append((title, self.project.restore(edits)))
-            source.pop()
+    def _samples(self) -> tuple[Sample, ...]:
+        return self.loaded.samples if self.loaded else ()
+
+    def _adopt(self, loaded: Dataset | None) -> None:
+        assert loaded is not None
+        self.project.adopt(loaded)
+        self.loaded = loaded
+
+    def _restore(self, step: Step) -> Step:
+        """Gives the step that would take this one back."""
+        edits = self.project.restore(step.edits) if step.edits else {}
+        return replace(step, edits=edits, memos=(step.memos[1], step.memos[0]))
