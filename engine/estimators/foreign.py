@@ -15,6 +15,8 @@ from ..data.folds import subsample
 from .base import BaseClassifier, Learned, SettingsEstimator, Task
 from .method import Method
 from .predictors.base import Predictor
+from .regression.base import BaseRegressor, Fitted
+from .regression.importance import correlations
 from .wrapper.inner import inner_splits, on_rows, shortlist
 from .wrapper.settings import WrapperSettings
 
@@ -46,7 +48,9 @@ def foreign_method(estimator: Any, name: str | None = None) -> Method:
             "scikit-learn classifier or regressor."
         )
     template, name = clone(estimator), name or _name(estimator)
-    target, adapter = "classes", ForeignClassifier
+    target, adapter = (
+        ("classes", ForeignClassifier) if is_classifier(template) else ("quantity", ForeignRegressor)
+    )
 
     def build(_: Any, seed: int, jobs: int) -> Any:
         if isinstance(template, SettingsEstimator):  # one of ours needs no adapter
@@ -60,12 +64,15 @@ class ForeignPredictor(Predictor):
     """A fitted scikit-learn estimator. It has no tag, so it cannot be stored."""
 
     estimator: Any
-    classes: np.ndarray
+    classes: np.ndarray | None = None  # None for a regressor, whose one score is its prediction
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         if not len(X):
-            return np.empty((0, len(self.classes)))
-        return class_scores_of(self.estimator, X, self.classes)
+            return np.empty((0, 1 if self.classes is None else len(self.classes)))
+        X = X.copy()  # a step with copy=False would change the caller's rows
+        if self.classes is None:
+            return np.asarray(self.estimator.predict(X), np.float64).reshape(len(X), 1)
+        return _class_scores(self.estimator, X, self.classes)
 
 
 class ForeignClassifier(BaseClassifier):
@@ -104,6 +111,25 @@ class ForeignClassifier(BaseClassifier):
         )
 
 
+class ForeignRegressor(BaseRegressor):
+    """A scikit-learn regressor with filled gaps, cancelling, and a prediction interval from grouped folds."""
+
+    def __init__(self, estimator: Any, random_state: int | None = 0, n_jobs: int | None = 1) -> None:
+        super().__init__(None, random_state, n_jobs)
+        self.estimator = estimator
+
+    def _learn(self, task: Task, settings: Settings) -> Fitted:
+        estimator = seeded(self.estimator, task.rng)
+        fitted = cancellable(
+            lambda: fit_clone(estimator, task.X.copy(), task.y.copy(), task.groups), task.monitor
+        )
+        # What it relies on cannot be read off any estimator, so columns are ranked on their own.
+        merit = correlations(task.X - task.X.mean(axis=0), task.y)
+        return Fitted(
+            ForeignPredictor(estimator=fitted), merit / (merit.sum() or 1.0), parameters=_describe(fitted)
+        )
+
+
 def seeded(estimator: Any, rng: np.random.Generator) -> Any:
     """A clone in which every unset `random_state`, at any depth, has a seed."""
     unset = [
@@ -124,9 +150,8 @@ def fit_clone(estimator: Any, X: np.ndarray, y: np.ndarray, groups: np.ndarray) 
         raise InputError(f"{_name(estimator)} could not be fitted: {error}") from error
 
 
-def class_scores_of(fitted: Any, X: np.ndarray, classes: np.ndarray) -> np.ndarray:
+def _class_scores(fitted: Any, X: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Rows x `classes`, fit for softmax. A class that it was not fitted on comes last."""
-    X = X.copy()  # a step with copy=False would change the caller's rows
     if hasattr(fitted, "predict_proba"):
         own = np.log(fitted.predict_proba(X) + _MIN_PROBABILITY)
     elif hasattr(fitted, "decision_function") and not _scores_pairs(fitted):

@@ -15,7 +15,7 @@ from ..base.threads import map_threads, single_blas_thread
 from ..data.folds import Split
 from ..search.space import Candidates
 from .base import SettingsEstimator, Task, encode_classes
-from .foreign import class_scores_of, fit_clone, seeded
+from .foreign import ForeignPredictor, fit_clone, seeded
 from .methods import METHODS
 from .predictors.base import softmax
 from .wrapper.settings import SelectionSettings, SelectorSettings
@@ -137,9 +137,8 @@ class _CrossValidated(Objective):
     def _held_out(self, X: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
         self._task.monitor.check()
         fitted = fit_clone(self._estimator, X[train], self._task.y[train], self._task.groups[train])
-        if self._classes is None:
-            return np.ravel(fitted.predict(X[test]))
-        return softmax(class_scores_of(fitted, X[test], self._classes))
+        scores = ForeignPredictor(estimator=fitted, classes=self._classes).scores(X[test])
+        return scores[:, 0] if self._classes is None else softmax(scores)
 
 
 def _strata(y: np.ndarray, groups: Any) -> np.ndarray:

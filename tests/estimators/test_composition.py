@@ -171,6 +171,17 @@ def test_a_foreign_fit_can_be_cancelled():
     release.set()
 
 
+def test_a_foreign_regressor_gives_its_own_values_and_an_interval():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1200, 6))
+    y = 3 * X[:, 4] + rng.normal(size=1200)
+    fitted = foreign_method(PLSRegression(3)).estimator("quantity").fit(X[:200], y[:200])
+    np.testing.assert_allclose(fitted.predict(X), PLSRegression(3).fit(X[:200], y[:200]).predict(X))
+    low, high = fitted.predict_interval(X[200:]).T
+    assert ((low < y[200:]) & (y[200:] < high)).mean() == pytest.approx(0.95, abs=0.03)
+    assert fitted.learned_.selected[0] == 4
+
+
 def test_one_of_ours_is_a_method_that_can_be_stored():
     fitted = foreign_method(SvmClassifier(C=7)).estimator("classes").fit(*planted())
     assert fitted.learned_.parameters["C"] == 7
