@@ -1,0 +1,1 @@
+"""Estimators that predict a quantity, each with a prediction interval."""
