@@ -1,5 +1,6 @@
 """The ways in: choosing or dropping data, projects and models, and the questions that reading raises."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -26,6 +27,7 @@ Take = Callable[[list[Path]], object]
 PROJECT_FILES = f"Swarmscope project (*{PROJECT_SUFFIX})"
 MODEL_FILES = f"Swarmscope model (*{MODEL_SUFFIX})"
 
+_LOGS = "CSV (*.csv);;Excel workbook (*.xlsx);;Tab-separated text (*.tsv)"
 _MOST_IN_MENU = 12
 
 
@@ -56,6 +58,7 @@ class Opening:
             ],
         )
         self._session.asked.connect(self._ask)
+        self._session.replaced.connect(self._offer_watch)
         self._sources.unread.connect(self._offer_other_reading)
 
     def open(self, paths: Sequence[Path]) -> None:
@@ -94,6 +97,20 @@ class Opening:
         old = self._sources.missing[0]
         title, take = f"Where is {old.name} now?", lambda paths: self._sources.relink(old, paths[0])
         self._file(title, "", take) if old.suffix[1:2].isalpha() else self._folder(title, take)
+
+    def choose_log(self) -> None:
+        """A log that exists is continued, so the dialog does not ask whether to replace it."""
+        start, keep = str(Path(self._last_folder(), "log.csv")), QFileDialog.Option.DontConfirmOverwrite
+        name, picked = QFileDialog.getSaveFileName(self._window, "Add verdicts to", start, _LOGS, "", keep)
+        if name:
+            endings = re.findall(r"\*(\.\w+)", picked + _LOGS)
+            log = Path(name if name.casefold().endswith(tuple(endings)) else name + endings[0])
+            self._classifying.watching.change(log=log)
+
+    def _offer_watch(self) -> None:
+        """An operator's project opens on the page that offers to resume its watch."""
+        if self._classifying.watching.interrupted:
+            self._bench.runner.soon(lambda: self._window.go("classify"), owner=self._session)
 
     def _classify(self, paths: Sequence[Path]) -> None:
         self._classifying.classify(paths)

@@ -1,6 +1,6 @@
 """The samples with their labels and groups, to filter, sort and select."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
@@ -97,7 +97,8 @@ class SampleList(QWidget):
 
     def _list(self) -> None:
         rows = self.grid.selected_rows()
-        names = {self.listed[at].name for at in rows}
+        before = self.listed
+        chosen = {_key(before[at]) for at in rows}
         listed = self.listed = self._matching()
         titles = ["Sample", "Label", "Group"][: 3 if any(sample.group for sample in self._all) else 2]
         if self._order and self._order[0] < len(titles):
@@ -109,7 +110,10 @@ class SampleList(QWidget):
         self.grid.show_rows(
             titles, len(listed), lambda at: (listed[at].name, listed[at].label, listed[at].group), self._dot
         )
-        kept = [at for at, sample in enumerate(listed) if sample.name in names]
+        kept = [at for at, sample in enumerate(listed) if _key(sample) in chosen]
+        if len(kept) > len(rows):  # equal rows
+            names = {before[at].name for at in rows}
+            kept = [at for at in kept if listed[at].name in names]
         self.grid.select_rows(kept or [min(rows[0] if rows else 0, len(listed) - 1)] * bool(listed))
         self._count_selection()
 
@@ -132,6 +136,11 @@ class SampleList(QWidget):
     def _count_selection(self) -> None:
         chosen = len(self.grid.selected_rows())
         self._count.setText(f"{chosen:,} of {len(self.listed):,}" if self.listed else "No match")
+
+
+def _key(sample: Sample) -> Hashable:
+    """A name such as "row 4" is another sample's once the table has been sorted."""
+    return sample.path, sample.identity or sample.name
 
 
 def _whole(name: str, known: set[str]) -> str:

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QColor, QDesktopServices
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ...engine.base.stored import fingerprint
@@ -20,11 +20,12 @@ from ...widgets.controls import Chooser, button
 from ...widgets.dialogs import ReadingDialog
 from ...widgets.grid import Grid
 from ...widgets.kind_view import VerdictView
-from ...widgets.labels import Line, label, paragraph, say, set_role
+from ...widgets.labels import Line, label, paragraph, plain_tip, say, set_role
 from ...widgets.layout import card, column, panel, row
 from ...widgets.notices import EmptyState, Notice
 from ...widgets.theme import series_colour
 from ...widgets.wording import CLASSIFYING_MENU, in_window_words
+from ..session.classifying import GREW
 from ..session.store import Entry
 from .page import Page, ViewHost
 
@@ -55,7 +56,7 @@ class ClassifyPage(Page):
 
     def draw(self) -> None:
         state, model = self.classifying, self.classifying.model
-        if model is None and not state.batches:
+        if model is None and not (state.batches or state.watching.interrupted):
             self.show_face(self._empty)
             return
         self.show_face(self._loaded)
@@ -72,8 +73,7 @@ class ClassifyPage(Page):
         ]
         self.lists.offer([("New list", None), *reversed(lists)], state.shown)
         self.lists.setVisible(bool(lists))
-        watched = f"Watching {state.watched}. New files get a verdict once they are fully written."
-        self.watching.tell(watched if state.watched else "", "info", "Stop watching", state.stop_watching)
+        self._draw_watch()
         self._body.setCurrentWidget(self._judged if state.shown else self._drop)
         batch = state.shown.record if state.shown else None
         if batch is not self._batch:
@@ -82,6 +82,37 @@ class ClassifyPage(Page):
         if batch and (model is None or fingerprint(batch.card) != fingerprint(model.card)):
             notes.insert(0, f"These verdicts are from another model. {batch.card.headline}")
         say(self._notes, in_window_words(" ".join(notes), CLASSIFYING_MENU))
+
+    def _draw_watch(self) -> None:
+        watching = self.classifying.watching
+        plan, interrupted = watching.plan, watching.interrupted
+        if plan:
+            text = "New files get a verdict once they are fully written."
+            if watching.problems:
+                text = " ".join(each.text for each in watching.problems)
+            elif watching.backlog:
+                text = f"{counted(watching.backlog, 'file')} to go."
+            tone = "caution" if watching.problems else "info"
+            self.watching.tell(f"Watching {plan.folder}. {text}", tone, "Stop watching", watching.stop)
+            self._open_log.setToolTip(plain_tip(f"Every verdict is added to {plan.log}."))
+        else:
+            can = self.classifying.model is not None
+            text = f"The watch of {interrupted} has stopped. " + (
+                "Resume it to classify the files that came since." if can else "Open its model to resume it."
+            )
+            offer = "Resume watching" if can else ""
+            self.watching.tell(
+                text if interrupted else "", "caution", offer, self.classifying.resume_watching
+            )
+        self._open_log.setVisible(bool(plan))
+        self._choose_log.setVisible(bool(plan))
+        self._dismiss.setVisible(not plan)
+
+    def _show_log(self) -> None:
+        if (plan := self.classifying.watching.plan) and plan.log.exists():
+            QDesktopServices.openUrl(QUrl.fromLocalFile(plan.log))
+        else:
+            self.bench.window.messages.tell("The log is started with the first verdict.")
 
     def _build(self) -> None:
         commands = self.commands
@@ -96,6 +127,11 @@ class ClassifyPage(Page):
         self.lists = Chooser("List of verdicts", 26, "Show an earlier list of verdicts, or start a new one.")
         self.lists.on_choice(self.classifying.show)
         self.watching = Notice()
+        self._open_log = button("Open log", self._show_log)
+        self._choose_log = button("Choose log…", self.bench.opening.choose_log)
+        self._dismiss = button("Dismiss", self.classifying.watching.stop)
+        for place, each in ((2, self._open_log), (3, self._choose_log), (-1, self._dismiss)):
+            self.watching.parts.insertWidget(place, each)
         self.choose_files = commands.button("classify_files", "Choose files…", "primary")
         self._drop = EmptyState(
             "drop",
@@ -165,14 +201,15 @@ class ClassifyPage(Page):
             name = verdicts[at].verdict
             return series_colour(codes[name]) if place == 1 and name in codes else None
 
-        tally = Counter(each.verdict or CANNOT_JUDGE for each in verdicts)
+        standing = [each for each in verdicts if GREW not in each.warnings]
+        tally = Counter(each.verdict or CANNOT_JUDGE for each in standing)
         titles = "Sample", "Verdict", "Model" if reviewed else "Probability"
         outcomes = {name for each in verdicts for name in each.other_outcomes}
         if tally.keys() <= {*codes, *outcomes, CANNOT_JUDGE}:
             self.grid.show_rows(titles, len(verdicts), cells, dot)
         else:  # mixtures, which are long, and too many to count one by one
             self.grid.show_rows(titles, len(verdicts), cells, wrapped=1)
-            tally = Counter("Judged" if each.verdict else CANNOT_JUDGE for each in verdicts)
+            tally = Counter("Judged" if each.verdict else CANNOT_JUDGE for each in standing)
         wanted = next((at for at, each in enumerate(verdicts) if each is chosen), kept[0] if kept else 0)
         self.grid.select_rows([min(wanted, len(verdicts) - 1)] * bool(verdicts))
         self._tally.setText(listed([f"{name}: {count:,}" for name, count in tally.most_common()], 6))
@@ -227,7 +264,7 @@ class ClassifyPage(Page):
 
     def _ask_options(self) -> None:
         def answer(options: ReadOptions) -> None:
-            self.classifying.options = options
+            self.classifying.read_with(options)
             verdicts, chosen = self._batch.verdicts if self._batch else (), self._chosen()
             again = dict.fromkeys(each.path for each in verdicts if each.verdict is None or each is chosen)
             if again:

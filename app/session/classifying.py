@@ -3,30 +3,36 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from ...engine.base.monitor import Monitor
 from ...engine.base.settings import Value
+from ...engine.base.stored import fingerprint
 from ...engine.data.dataset import ReadOptions, Sample
 from ...engine.results.batch import Batch
 from ...engine.results.model import Model
 from ...engine.results.reviews import with_reviews
 from ...engine.results.verdict import Verdict
 from ...engine.store.model_file import load_model
-from ...engine.workflow.classifying import Judged, classify
+from ...engine.workflow.classifying import Judged, classify, with_file_names
 from ...engine.workflow.loading import with_answers
-from ...engine.workflow.watching import FolderWatch
+from ...engine.workflow.watch_history import REUSED
+from ...engine.workflow.watching import Arrival
 from ...widgets.kind_view import views_for
 from ..faults import explain
 from ..jobs import Lane
 from .readings import Reading, read_again, reading_key, readings_of
 from .session import Question, Session
 from .store import Entry
+from .watching import News, Watching
 
-_POLL_MS = 500
-_POLLING, _WATCHED = "polling", "watched"
+GREW = "This verdict is superseded: the file grew after it was given."
+_REPLACED = "Another file has since taken this file's name."
+_IN_USE = "classifying/in use"
 _NOT_KEPT = "The project keeps verdicts, not the signals that they were given on."
 
 
@@ -46,11 +52,13 @@ class Classifying(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session, self._runner = session, session.runner
-        self._timer = QTimer(self, interval=_POLL_MS)
-        self._timer.timeout.connect(self._poll)
+        self.watching = Watching(session, lambda path: path in self.written)
+        self.watching.changed.connect(self.changed)
+        self.watching.arrived.connect(self._add_news)
         self._evidence: dict[Entry, tuple[Model, dict[tuple[str, str], Sample]]] = {}
         self._forget()
         session.replaced.connect(self._forget)
+        session.replaced.connect(self._restore)
 
     def _forget(self) -> None:
         self.files: list[ModelFile] = []
@@ -60,6 +68,44 @@ class Classifying(QObject):
         self._chosen: Entry | ModelFile | None = None
         self._start_list()
         self.stop_watching()
+
+    def _restore(self) -> None:
+        """Bring back the model that the project last used, which may be in a file of its own."""
+        if not (memo := self._session.memos.get(_IN_USE)):
+            return
+
+        def find(_: Monitor) -> Entry | ModelFile | None:
+            if memo["file"]:
+                file = ModelFile(Path(memo["file"]), load_model(memo["file"]))
+                return file if fingerprint(file.model) == memo["model"] else None
+            return next((run for run in runs if fingerprint(run.record.model) == memo["model"]), None)
+
+        def found(source: Entry | ModelFile | None) -> None:
+            if isinstance(source, ModelFile):
+                self.files = [source]
+            elif memo["file"]:
+                self._session.failed.emit(
+                    f"{memo['file']} is no longer the model that this project used. Open it again to use it."
+                )
+            if source:
+                self._chosen, self.options = source, memo["options"]
+            self.changed.emit()
+
+        runs = self._session.runs
+        if memo["model"]:
+            self._runner.submit(Lane.FILES, find, found, title="Opening", key="model", owner=self._session)
+
+    def _remember_model(self) -> None:
+        source, model = self.source, self.model
+        memo: dict[str, Any] = {
+            "model": fingerprint(model)
+            if source is self._chosen and model
+            else "",  # or else the latest run's
+            "file": str(source.path.absolute()) if isinstance(source, ModelFile) else "",
+            "options": self.options,
+        }
+        if memo != self._session.memos.get(_IN_USE):
+            self._session.remember({_IN_USE: memo})
 
     def _start_list(self) -> None:
         self._session.let_go(self._samples_read())
@@ -86,7 +132,7 @@ class Classifying(QObject):
 
     @property
     def watched(self) -> Path | None:
-        return self._watch[0].folder if self._watch else None
+        return plan.folder if (plan := self.watching.plan) else None
 
     def use(self, source: Entry | ModelFile | None) -> None:
         """None follows the latest run."""
@@ -94,6 +140,8 @@ class Classifying(QObject):
         if self.model is not before:
             self.options = ReadOptions()
             self.stop_watching()
+        if self._session.contents.path:  # opening a model is no reason to start a project
+            self._remember_model()
         self.changed.emit()
 
     def open_model(self, path: Path, to_classify: Sequence[Path] = ()) -> None:
@@ -125,6 +173,9 @@ class Classifying(QObject):
 
     def recall(self, verdict: Verdict, done: Callable[[], object], failed: Callable[[str], object]) -> None:
         """Bring a verdict's `evidence` back by reading its file again. `failed` gets the reason, if any."""
+        if {GREW, _REPLACED} & set(verdict.warnings):
+            failed("The file has changed since this verdict was given.")
+            return
         entry = self.shown
         reading = entry and self._session.memos.get(reading_key(entry.record, verdict.path))
         if entry is None or not reading:
@@ -150,11 +201,7 @@ class Classifying(QObject):
             owner=self._session,
         )
 
-    def files_read(self) -> list[Path]:
-        """The files behind the verdicts that are in memory, companions included."""
-        return [file for sample in self._samples_read() for file in sample.files]
-
-    def classify(self, paths: Sequence[Path], key: str | None = None) -> None:
+    def classify(self, paths: Sequence[Path]) -> None:
         model, options = self.model, self.options
         if model is None:
             return
@@ -165,67 +212,117 @@ class Classifying(QObject):
             return judged, readings_of(judged, model)
 
         def answer(values: dict[str, Value]) -> None:
-            self.options = with_answers(self.options, {**values})
+            self.read_with(with_answers(self.options, {**values}))
             self.classify(paths)
 
         def done(outcome: tuple[Judged, dict[str, Reading | None]]) -> None:
             judged, readings = outcome
-            self._add(judged, model, readings)
-            if judged.dataset.question and key is None:
+            self._remember_model()
+            self._add(judged.batch, judged.samples, model, readings)
+            if judged.dataset.question:
                 self._session.asked.emit(Question(judged.dataset.question, answer))
 
-        self._runner.submit(Lane.FILES, compute, done, title="Classifying", key=key, owner=self._session)
+        self._runner.submit(Lane.FILES, compute, done, title="Classifying", owner=self._session)
+
+    def read_with(self, options: ReadOptions) -> None:
+        if options != self.options:
+            self.options = options
+            self.watching.change(options=options)
+            self._remember_model()
 
     def watch(self, folder: Path, quiet_seconds: float = 2.0) -> None:
         """The model stays the same while a folder is watched, even if a run finishes."""
-        if (model := self.model) is not None:
-            self._chosen = self.source
-            self._watch = FolderWatch(folder, model.card.kind, quiet_seconds), model
-            self._timer.start()
-            self.changed.emit()
+        if (source := self.source) and (model := self.model) is not None:
+            self._chosen = source
+            self._remember_model()
+            name = source.title if isinstance(source, Entry) else source.path.name
+            self.watching.start(folder, model, name, self.options, quiet_seconds)
+
+    def resume_watching(self, quiet_seconds: float = 2.0) -> None:
+        """The list on the page is continued, if it is this model's."""
+        if (folder := self.watching.interrupted) and (model := self.model) is not None:
+            if self.shown and fingerprint(self.shown.record.card) == fingerprint(model.card):
+                self._growing = self.shown, model
+                self._evidence.setdefault(self.shown, (model, {}))
+            self.watch(folder, quiet_seconds)
 
     def stop_watching(self) -> None:
-        self._watch: tuple[FolderWatch, Model] | None = None
-        self._timer.stop()
-        self._runner.cancel_where(lambda job: job.key == _POLLING)
-        self.changed.emit()
+        """The project still offers to resume it."""
+        self.watching.interrupt()
 
-    def _poll(self) -> None:
-        if self._watch is None or self._watch[1] is not self.model:
+    def _add_news(self, news: News) -> None:
+        if (plan := self.watching.plan) and plan.model is not self.model:  # its run was deleted
             self.stop_watching()
-        elif not any(job.key in (_POLLING, _WATCHED) for job in self._runner.jobs()):
-            watch = self._watch[0]
-            self._runner.submit(Lane.FILES, lambda _: watch.poll(), self._found, key=_POLLING)
+        if news.logged:  # the window may have closed between logging a verdict and listing it
+            known = {each.path for entry in self.batches for each in entry.record.verdicts}
+            if lost := tuple(each for each in news.logged.verdicts if each.path not in known):
+                self._add(news.logged.replace(verdicts=lost), [None] * len(lost), news.model, {})
+        if batches := [arrival.judged.batch for arrival in news.arrivals]:
+            samples = [sample for arrival in news.arrivals for sample in arrival.judged.samples]
+            self._add(_joined(batches), samples, news.model, news.readings, news.arrivals)
 
-    def _found(self, paths: list[Path]) -> None:
-        if new := [path for path in paths if path.absolute() not in self.written]:
-            self.classify(new, _WATCHED)
-
-    def _add(self, judged: Judged, model: Model, readings: dict[str, Reading | None]) -> None:
-        batch = with_reviews(judged.batch, self._session.memos)
-        if self._growing and self._growing[1] is model and self._growing[0] in self._session.entries:
-            entry = self._growing[0]
-            verdicts = {
-                _key(each.path, each.sample): each for each in (*entry.record.verdicts, *batch.verdicts)
-            }
-            notes = tuple(dict.fromkeys((*entry.record.notes, *batch.notes)))
-            hashes = entry.record.file_hashes | batch.file_hashes
-            grown = entry.record.replace(verdicts=tuple(verdicts.values()), notes=notes, file_hashes=hashes)
-            self._session.keep(entry, grown)
+    def _add(
+        self,
+        batch: Batch,
+        samples: Sequence[Sample | None],
+        model: Model,
+        readings: dict[str, Reading | None],
+        arrivals: Sequence[Arrival] = (),
+    ) -> None:
+        batch = with_reviews(batch, self._session.memos)
+        entry = self._growing[0] if self._growing and self._growing[1] is model else None
+        if entry and entry in self._session.entries:
+            earlier = entry.record.replace(verdicts=_set_aside(entry.record.verdicts, arrivals))
+            self._session.keep(entry, _joined([earlier, batch]))
         else:
             entry = self._session.add(batch)
             self._growing, self._evidence[entry] = (entry, model), (model, {})
         self._session.remember({reading_key(entry.record, path): each for path, each in readings.items()})
-        samples = self._evidence[entry][1]
-        for verdict, sample in zip(judged.verdicts, judged.samples, strict=True):
+        own = self._evidence[entry][1]
+        for verdict, sample in zip(batch.verdicts, samples, strict=True):
             key = _key(verdict.path, verdict.sample)
-            samples.pop(key, None)
+            own.pop(key, None)
             if sample is not None:
-                samples[key] = sample
+                own[key] = sample
         self.shown = entry
         self.changed.emit()
         if batch.verdicts:
-            self.judged.emit(batch.verdicts[0])
+            first = _key(batch.verdicts[0].path, batch.verdicts[0].sample)
+            self.judged.emit(next(v for v in entry.record.verdicts if _key(v.path, v.sample) == first))
+
+
+def _joined(batches: Sequence[Batch]) -> Batch:
+    """A later verdict on a sample takes the place of an earlier one."""
+    by_key = {_key(each.path, each.sample): each for batch in batches for each in batch.verdicts}
+    if len({path for path, _ in by_key}) > 1:
+        # Naming is slow, so those are left out whose names cannot have become ambiguous.
+        new = {each.path.rpartition(os.sep)[2] for batch in batches[1:] for each in batch.verdicts}
+        unclear = {
+            key: each
+            for key, each in by_key.items()
+            if (file := each.path.rpartition(os.sep)[2]) in new or file not in each.sample
+        }
+        by_key |= zip(unclear, with_file_names(list(unclear.values())), strict=True)
+    return batches[0].replace(
+        verdicts=tuple(by_key.values()),
+        notes=tuple(dict.fromkeys(note for batch in batches for note in batch.notes)),
+        file_hashes={name: digest for batch in batches for name, digest in batch.file_hashes.items()},
+    )
+
+
+def _set_aside(verdicts: Sequence[Verdict], arrivals: Sequence[Arrival]) -> tuple[Verdict, ...]:
+    """Verdicts on what a watched file used to hold get names of their own, so that they stay in the list."""
+    grew = {_key(row["path"], str(row["sample"])) for each in arrivals for row in each.superseded}
+    reused = {row["path"] for each in arrivals for row in each.rows if row["status"] == REUSED}
+    names, kept = {_key(each.path, each.sample) for each in verdicts}, list(verdicts)
+    for place, each in enumerate(verdicts if grew or reused else ()):
+        has_grown = _key(each.path, each.sample) in grew
+        if (has_grown or each.path in reused) and not {GREW, _REPLACED} & set(each.warnings):
+            word, warning = ("superseded", GREW) if has_grown else ("earlier", _REPLACED)
+            tried = (f"{each.sample} ({word}{f' {number}' * (number > 1)})" for number in count(1))
+            name = next(name for name in tried if _key(each.path, name) not in names)
+            kept[place] = each.replace(sample=name, warnings=(warning, *each.warnings))
+    return tuple(kept)
 
 
 def _key(path: str, name: str) -> tuple[str, str]:

@@ -230,11 +230,22 @@ class Sources(QObject):
         if fresh and (session.contents.sources or session.contents.unnamed or session.entries):
             session.start_afresh()
 
-        def adopted(_: None) -> None:
+        def adopt(store: Store) -> list[str]:
+            """Returns the samples whose edits have just lost their place."""
+            before = {(each.name, each.sample) for each in store.project.unplaced}
+            store.adopt(loaded)
+            return [each.name for each in store.project.unplaced if (each.name, each.sample) not in before]
+
+        def adopted(unplaced: list[str]) -> None:
             self.missing, self.stale, self._adopting = [], [], False
             self.changed.emit()
             if fresh:
                 self.opened.emit()
+            if unplaced:
+                self.noticed.emit(
+                    f"The edits of {listed(unplaced, 3)} are kept but not applied: the files no longer show "
+                    "which sample was meant."
+                )
             self._hash(loaded, self._note_hashes)
             if ask and loaded.question:
                 self.ask(loaded.question)
@@ -242,7 +253,7 @@ class Sources(QObject):
                 then()
 
         self._adopting = True
-        session.save(lambda store: store.adopt(loaded), adopted, self._not_adopted)
+        session.save(adopt, adopted, self._not_adopted)
 
     def _not_adopted(self) -> None:
         self._adopting = False

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from ..base.errors import NeedsAnswerError
 from ..base.settings import Settings, Value, setting
 from ..base.stored import Stored
+from .identity import Identity
 
 T = TypeVar("T")
 
@@ -57,6 +58,7 @@ class Sample:
     origin: str | None = None  # shared by samples known to have one source: a hashed header id, one map
     simulated: bool = False
     notes: tuple[str, ...] = ()  # what the user should know about how it was read; equal notes show once
+    identity: Identity | None = None  # from the reader of a file of several; else from the file's bytes
     _cache: dict[Hashable, tuple[Any, Any]] = field(default_factory=dict, repr=False)
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -96,6 +98,7 @@ class Dataset:
     stamps: Mapping[Path, tuple[int, int]] = field(
         default_factory=dict
     )  # each file's size and time when read
+    shown: Mapping[Path, Path] = field(default_factory=dict)  # unpacked files, as the user knows them
 
     @property
     def simulated(self) -> bool:

@@ -4,7 +4,6 @@ import json
 import os
 import secrets
 import sqlite3
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -14,19 +13,19 @@ from typing import Any, Self, TypeVar
 from ..base.errors import InputError
 from ..base.home import home_folder
 from ..base.stored import pack
-from ..data.dataset import Dataset, ReadOptions, Sample
+from ..data.dataset import Dataset, ReadOptions
 from ..data.labels import uniform_labels
 from ..results.batch import Batch
 from ..results.comparison import Comparison
 from ..results.run import Request, Run
 from .database import Database, create_database, refuse_if_open
+from .edits import Edits, Fields, Placement, SampleName, Unplaced
 from .files import replacing
 from .records import DAMAGE, restore
 
 PROJECT_SUFFIX = ".swarm"
 EDITABLE = ("label", "group", "events", "ignored", "removed")
 
-Edits = Mapping[str, Mapping[str, Any]]  # by sample name: the fields that differ from what the files say
 Record = TypeVar("Record", Run, Comparison, Batch)
 
 _SIDE_FILES = ("labels", "events")
@@ -48,11 +47,17 @@ class Project:
                 name: self._restore(tree) for name, tree in self._database.query("SELECT * FROM edits")
             }
             listed = self._database.query("SELECT role, relative, absolute FROM sources ORDER BY position")
+            placement = self._placement_from(state.pop("placement", None))
         except InputError:
             self.close()
             raise
         places = [(role, self._locate(relative, absolute)) for role, relative, absolute in listed]
         self.sources = tuple(place for role, place in places if role == "data")
+        moves = {
+            old.replace("\\", "/"): new.as_posix() for (*_, old), (_, new) in zip(listed, places, strict=True)
+        }
+        self._placement = placement.moved(moves)
+        self._placement_saved = self._placement is placement
         side_files = {role: str(place) for role, place in places if role in _SIDE_FILES}
         self.options: ReadOptions = state.pop("options", ReadOptions()).replace(**side_files)
         self.request: Request = state.pop("request", Request())
@@ -80,7 +85,12 @@ class Project:
 
     @property
     def has_edits(self) -> bool:
-        return bool(self._edits)
+        return bool(self._edits or self.unplaced)
+
+    @property
+    def unplaced(self) -> tuple[Unplaced, ...]:
+        """The edits whose samples were not recognised when the files were last read."""
+        return self._placement.unplaced
 
     def save_as(self, path: str | Path) -> None:
         """Go on under a new name. An unnamed project is moved; a named one stays behind as it was."""
@@ -94,6 +104,7 @@ class Project:
             try:
                 with copy.writing() as connection:
                     _write_sources(connection, path.parent, self.sources, self.options)
+                    _write_edits(connection, self._edits, self._placement)
             finally:
                 copy.close()
         self._database = Database(path, read_only=False)
@@ -125,9 +136,11 @@ class Project:
             role: str(moved(Path(path))) for role in _SIDE_FILES if (path := getattr(self.options, role))
         }
         sources, options = tuple(map(moved, self.sources)), self.options.replace(**side_files)
+        placement = self._placement.moved({old.as_posix(): new.absolute().as_posix()})
         with self._database.writing() as connection:
             _write_sources(connection, self.path.parent, sources, options)
-        self.sources, self.options = sources, options
+            _write_edits(connection, self._edits, placement)
+        self.sources, self.options, self._placement = sources, options, placement
 
     def adopt(self, loaded: Dataset) -> Dataset:
         """Take freshly loaded data as the project's, and return it with the edits applied."""
@@ -138,13 +151,26 @@ class Project:
             if (path := getattr(loaded.options, role))
         }
         options = loaded.options.replace(**side_files)
-        renamed = _renames(self._loaded.samples if self._loaded else (), loaded.samples)
-        edits = {renamed.get(name, name): fields for name, fields in self._edits.items()}
-        if (sources, options, edits) != (self.sources, self.options, self._edits):
-            with self._database.writing() as connection:
-                _write_sources(connection, self.path.parent, sources, options)
-                _write_edits(connection, {name: {} for name in self._edits} | edits)
-        self.sources, self.options, self._edits, self._loaded = sources, options, edits, loaded
+        before = self._placement
+        if before.roster is None and self._edits:
+            before = replace(before, hashes=self._last_hashes())
+        edits, placement = before.follow(self._edits, loaded)
+        saved = self._placement_saved and (edits, placement) == (self._edits, self._placement)
+        needed = (sources, options) != (self.sources, self.options)
+        if needed or (not saved and self.has_edits):
+            try:
+                with self._database.writing() as connection:
+                    _write_sources(connection, self.path.parent, sources, options)
+                    _write_edits(connection, edits, placement if self.has_edits else Placement())
+                saved = self.has_edits
+            except InputError:
+                # What is on disk still says whose the edits are, so a read-only project opens without this.
+                if needed:
+                    raise
+        if placement.roster == self._placement.roster:
+            placement = replace(placement, roster=self._placement.roster)
+        self.sources, self.options, self._loaded = sources, options, loaded
+        self._edits, self._placement, self._placement_saved = edits, placement, saved
         return self._apply_edits()
 
     def edit(self, names: Iterable[str], **fields: Any) -> Edits:
@@ -156,14 +182,22 @@ class Project:
                 dict.fromkeys(getattr(sample, key) for sample in self.dataset.samples) if self.dataset else ()
             )
             fields[key] = uniform_labels([*known, fields[key]])[-1]
-        return self.restore({name: {**self._edits.get(name, {}), **fields} for name in names})
+        return self.restore({str(name): {**self._edits.get(name, {}), **fields} for name in names})
 
     def restore(self, edits: Edits) -> Edits:
         """Put these samples' edits as given. Returns what they were, so that undo and redo are the same step."""
-        before = {name: self._edits.get(name, {}) for name in edits}
+        changes, unplaced, before = self._in_current_names(edits)
+        roster = self._placement.roster
+        before |= {SampleName.within(name, roster): self._edits.get(name, {}) for name in changes}
+        result = {name: fields for name, fields in {**self._edits, **changes}.items() if fields}
+        placement = replace(self._placement, unplaced=unplaced)
         with self._database.writing() as connection:
-            _write_edits(connection, edits)
-        self._edits = {name: fields for name, fields in {**self._edits, **edits}.items() if fields}
+            if self._placement_saved and unplaced == self.unplaced:
+                _update_edits(connection, changes)
+            else:
+                _write_sources(connection, self.path.parent, self.sources, self.options)
+                _write_edits(connection, result, placement)
+        self._edits, self._placement, self._placement_saved = result, placement, True
         if self._loaded:
             self._apply_edits()
         return before
@@ -209,15 +243,54 @@ class Project:
         )
         return {number: self._restore(tree, arrays) for number, tree, arrays in rows}
 
+    def _in_current_names(
+        self, edits: Edits
+    ) -> tuple[dict[str, Fields], tuple[Unplaced, ...], dict[str, Fields]]:
+        """For edits that may be from an earlier reading: those that have a sample now, by its name; the
+        unplaced edits with the others put in; and what those others were."""
+        roster, changes, before = self._placement.roster, {}, {}
+        unplaced = {(each.name, each.sample): each for each in self.unplaced}
+        earlier: dict[int, tuple[dict[str, str], dict[str, Any]]] = {}
+        for key, fields in edits.items():
+            name, old = (key.name, key.roster) if isinstance(key, SampleName) else (key, None)
+            if old is None or roster is None or old is roster:
+                changes[name] = fields
+                continue
+            if id(old) not in earlier:
+                earlier[id(old)] = old.renames(roster), dict(zip(old.names, old.samples, strict=True))
+            renames, located = earlier[id(old)]
+            if name in renames:
+                changes[renames[name]] = fields
+            else:
+                sample = located.get(name)
+                was = unplaced.get((name, sample))
+                before[SampleName.within(name, old, gone=True)] = was.fields if was else {}
+                unplaced[name, sample] = Unplaced(name, fields, sample)
+        return changes, tuple(each for each in unplaced.values() if each.fields), before
+
+    def _last_hashes(self) -> tuple[str, ...]:
+        """Of the files as the project last saw them. Only the window notes them, so a run may have to say."""
+        hashes = dict(self._database.query("SELECT name, sha256 FROM files"))
+        if not hashes and (runs := self.records(Run)):
+            hashes = runs[max(runs)].provenance.file_hashes
+        return tuple(filter(None, hashes.values()))
+
+    def _placement_from(self, tree: Mapping[str, Any] | None) -> Placement:
+        try:
+            return Placement() if tree is None else Placement.from_tree(tree)
+        except DAMAGE:
+            raise self._damaged() from None
+
+    def _damaged(self) -> InputError:
+        return InputError(f"The project {self.path.name} is damaged, or was saved by a newer Swarmscope.")
+
     def _restore(self, tree: str, arrays: bytes = b"") -> Any:
         try:
             return restore(
                 json.loads(tree, object_hook=lambda each: each), arrays
             )  # the hook lets other threads run
         except DAMAGE:
-            raise InputError(
-                f"The project {self.path.name} is damaged, or was saved by a newer Swarmscope."
-            ) from None
+            raise self._damaged() from None
 
     def _locate(self, relative: str, absolute: str) -> Path:
         """Beside the project if it is there, since the two are usually moved together."""
@@ -234,7 +307,8 @@ class Project:
         grouping = self._loaded.grouping
         if grouping and any("group" in fields for fields in self._edits.values()):
             grouping += " and by hand"
-        self.dataset = replace(self._loaded, samples=tuple(samples), grouping=grouping)
+        notes = (*self._placement.notes(), *self._loaded.notes)
+        self.dataset = replace(self._loaded, samples=tuple(samples), grouping=grouping, notes=notes)
         return self.dataset
 
 
@@ -263,24 +337,16 @@ def _write_sources(
     )
 
 
-def _write_edits(connection: sqlite3.Connection, edits: Edits) -> None:
+def _write_edits(connection: sqlite3.Connection, edits: Edits, placement: Placement) -> None:
+    """All of them, together with whose they are."""
+    connection.execute("DELETE FROM edits")
+    connection.execute("DELETE FROM state WHERE key = 'placement'")
+    _update_edits(connection, edits)
+    if placement.roster is not None:
+        connection.execute("INSERT INTO state VALUES ('placement', ?)", (_text(placement.to_tree()),))
+
+
+def _update_edits(connection: sqlite3.Connection, edits: Edits) -> None:
     connection.executemany("DELETE FROM edits WHERE sample = ?", ((name,) for name in edits))
     rows = ((name, _text(dict(fields))) for name, fields in edits.items() if fields)
     connection.executemany("INSERT INTO edits VALUES (?, ?)", rows)
-
-
-def _renames(old: Sequence[Sample], new: Sequence[Sample]) -> dict[str, str]:
-    """Adding a source puts its name before every sample's, and their edits must follow."""
-
-    def by_place(samples: Sequence[Sample]) -> dict[tuple[Path, str], str]:
-        sharing = Counter(sample.path for sample in samples)
-        return {
-            (
-                sample.path.absolute(),
-                sample.name.rpartition(": ")[2] if sharing[sample.path] > 1 else "",
-            ): sample.name
-            for sample in samples
-        }
-
-    now = by_place(new)
-    return {name: now[place] for place, name in by_place(old).items() if place in now}

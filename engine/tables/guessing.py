@@ -23,7 +23,7 @@ def with_guessed_labels(dataset: Dataset) -> Dataset:
         return dataset
     columns = {each.label_column or "" for each in readings}
     is_named = all(find_column([column], CLASS_LIKE_NAMES) for column in columns)
-    if not is_named and (names := _file_classes(dataset.samples)):
+    if not is_named and (names := _file_classes(dataset)):
         note = "The classes were taken from the file names, since no column is named like a label."
         return _labelled(dataset, (names[sample.path] for sample in dataset.samples), note)
     if "" in columns:
@@ -35,10 +35,10 @@ def with_guessed_labels(dataset: Dataset) -> Dataset:
     return _labelled(replace(dataset, samples=_without_label_feature(dataset.samples)), labels, note)
 
 
-def _file_classes(samples: Sequence[Sample]) -> dict[Path, str]:
+def _file_classes(dataset: Dataset) -> dict[Path, str]:
     """Each table's name, if all hold several samples and are no mere parts, such as plate1 and plate2."""
-    sizes = Counter(sample.path for sample in samples)
-    names = {path: stem_of(path) for path in sizes}
+    sizes = Counter(sample.path for sample in dataset.samples)
+    names = {path: stem_of(dataset.shown.get(path, path)) for path in sizes}
     folded = set(map(fold_text, names.values()))
     words = {re.sub(r"[\W\d_]|copy", "", name) for name in folded}
     differ = len(words) == len(folded) or all(map(_NUMBERED_CLASS.match, words))

@@ -67,6 +67,7 @@ class Reading:
     kept: Sequence[str]  # features by the user's word
     choices: Mapping[str, str]
     sheets: Sequence[str]
+    qualifiers: Sequence[str] = ()  # rows of one name that differ in one of these are different samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,25 +129,6 @@ def flag_value(cell: str) -> float | None:
 
 def number_text(value: float) -> str:
     return "" if value != value else repr(float(value)).removesuffix(".0")
-
-
-def unique_names(names: Sequence[str], blank: str) -> list[str]:
-    """Blank names become "column 3" and repeated ones "TP53 (2)"."""
-    taken = set(names)
-    if len(taken) == len(names) and "" not in taken:
-        return list(names)
-    seen: Counter[str] = Counter()
-    unique = []
-    for number, name in enumerate(names, 1):
-        stem = name or f"{blank} {number}"
-        seen[stem] += 1
-        new = stem
-        if seen[stem] > 1 or (not name and stem in taken):
-            while (new := f"{stem} ({max(2, seen[stem])})") in taken:
-                seen[stem] += 1
-        taken.add(new)
-        unique.append(new)
-    return unique
 
 
 def numbered_features(count: int) -> list[str]:

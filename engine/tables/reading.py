@@ -1,15 +1,17 @@
 """From a file to samples: choosing its reader, and gathering the rows of each sample."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ..base.errors import InputError
 from ..base.settings import build_settings
+from ..base.words import counted, listed
 from ..data.columns import fold_text
 from ..data.dataset import ReadOptions, Sample
+from ..data.identity import Identity
 from ..data.simulated import is_simulated
 from ..data.text import read_head
 from .formats.arff import read_arff
@@ -17,10 +19,20 @@ from .formats.delimited import read_delimited
 from .formats.gct import is_gct, read_gct, with_cls
 from .formats.geo import is_geo, read_geo
 from .formats.matlab import read_matlab
+from .identity import text_digests, value_digests
 from .matrix import Matrix, RawTable, TableRows
 from .recognition import is_arff, stem_of, suffix_of
 from .roles import assign_roles
 from .settings import TableSettings
+
+
+class _Rows(NamedTuple):
+    """The rows of one sample."""
+
+    name: str
+    rows: Sequence[int]
+    origin: str | None = None
+    apart_by: Sequence[str] = ()  # the qualifiers that tell it from others of its name
 
 
 def read_matrix(files: Sequence[Path], options: ReadOptions) -> Matrix:
@@ -42,7 +54,9 @@ def read_samples(files: Sequence[Path], options: ReadOptions) -> list[Sample]:
     simulated = is_simulated("\n".join(matrix.comments))
     label = "" if reading.label_guessed else reading.label_column or ""
     samples = []
-    for name, origin, rows in _gathered(matrix):
+    gathered = _gathered(matrix)
+    notes = (*matrix.notes, *_notes(gathered))
+    for (name, rows, origin, _), identity in zip(gathered, _identities(matrix, gathered), strict=True):
         columns = {heading: cells[rows[0]] for heading, cells in matrix.text.items()}
         samples.append(
             Sample(
@@ -54,7 +68,8 @@ def read_samples(files: Sequence[Path], options: ReadOptions) -> list[Sample]:
                 files=rests_on,
                 origin=origin,
                 simulated=simulated,
-                notes=matrix.notes,
+                notes=notes,
+                identity=identity,
             )
         )
     return samples
@@ -82,8 +97,8 @@ def _read_format(path: Path, options: ReadOptions, settings: TableSettings) -> R
     return read_delimited(path, options, settings)
 
 
-def _gathered(matrix: Matrix) -> Iterable[tuple[str, str | None, Sequence[int]]]:
-    """Each sample's name, origin and rows. Rows of one name but two labels stay apart, with one origin."""
+def _gathered(matrix: Matrix) -> list[_Rows]:
+    """Rows of one name are one sample, unless their group, their label or a qualifier differs."""
     reading, count = matrix.reading, len(matrix.values)
     blank = [""] * count
     names, labels, groups = (
@@ -92,21 +107,69 @@ def _gathered(matrix: Matrix) -> Iterable[tuple[str, str | None, Sequence[int]]]
     )
     unnamed = "row" if reading.samples_in == "rows" else "column"
     empty = np.ravel(np.isnan(matrix.values).all(axis=1)).tolist()
-    kept = {
-        row: name or ("" if count == 1 else f"{unnamed} {row + 1}")
-        for row, name in enumerate(names)
-        if not empty[row] or name or labels[row] or groups[row]
-    }
-    if len(set(kept.values())) == len(kept):
-        return ((name, None, (row,)) for row, name in kept.items())
-    rows: dict[tuple[str, str, str], list[int]] = {}
-    for row, name in kept.items():
-        rows.setdefault((name, groups[row], fold_text(labels[row])), []).append(row)
-    uses, in_group = Counter(key[0] for key in rows), Counter(key[:2] for key in rows)
+    namesakes: dict[str, list[int]] = {}
+    for row, name in enumerate(names):
+        if not empty[row] or name or labels[row] or groups[row]:
+            namesakes.setdefault(name or ("" if count == 1 else f"{unnamed} {row + 1}"), []).append(row)
     gathered = []
-    for (name, group, _), own in rows.items():
-        shared = in_group[name, group] > 1
-        details = [group if uses[name] > in_group[name, group] else "", labels[own[0]] if shared else ""]
-        title = f"{name} ({', '.join(filter(None, details))})" if any(details) else name
-        gathered.append((title, f"{name} {group}".strip() if shared else None, own))
-    return gathered
+    for name, rows in namesakes.items():
+        gathered += _split(matrix, name, rows, labels, groups) if rows[1:] else [_Rows(name, rows)]
+    return sorted(gathered, key=lambda each: each.rows[0])
+
+
+def _split(
+    matrix: Matrix, name: str, rows: Sequence[int], labels: Sequence[str], groups: Sequence[str]
+) -> Iterator[_Rows]:
+    """The samples among rows of one name. Those of one group share an origin, in case they are one specimen."""
+    by_group: dict[str, dict[str, list[int]]] = {}
+    for row in rows:
+        by_group.setdefault(groups[row], {}).setdefault(fold_text(labels[row]), []).append(row)
+    for group, by_label in by_group.items():
+        for alike in by_label.values():
+            # A cell that is filled in for only one replicate tells nothing apart.
+            columns = [
+                column
+                for column in matrix.reading.qualifiers
+                if len({fold_text(matrix.text[column][row]) for row in alike} - {""}) > 1
+            ]
+            parts: dict[tuple[str, ...], list[int]] = {}
+            for row in alike:
+                parts.setdefault(tuple(fold_text(matrix.text[each][row]) for each in columns), []).append(row)
+            origin = f"{name} {group}".strip() if columns or len(by_label) > 1 else None
+            for own in parts.values():
+                details = [group * (len(by_group) > 1), labels[own[0]] * (len(by_label) > 1)]
+                details += [f"{each} {cell}" for each in columns if (cell := matrix.text[each][own[0]])]
+                title = f"{name} ({', '.join(filter(None, details))})" if any(details) else name
+                yield _Rows(title, own, origin, columns)
+
+
+def _notes(gathered: Sequence[_Rows]) -> Iterator[str]:
+    if columns := list(dict.fromkeys(column for each in gathered for column in each.apart_by)):
+        yield (
+            f"Rows of one name that differ in {listed(columns)} are separate samples. "
+            f"If they are replicates of one sample, set replicates to {','.join(columns)}."
+        )
+    if pooled := [each for each in gathered if len(each.rows) > 1]:
+        yield (
+            f"{sum(len(each.rows) for each in pooled):,} rows that share names were taken as replicates of "
+            f"{counted(len(pooled), 'sample')}. If they are different samples, set sample_column to none."
+        )
+
+
+def _identities(matrix: Matrix, gathered: Sequence[_Rows]) -> Iterator[Identity]:
+    reading, values = matrix.reading, value_digests(matrix)
+    qualifiers = [column for column in (reading.group_column, *reading.qualifiers) if column]
+    features = set(matrix.features)
+    others = [column for column in matrix.text if column not in features and column not in qualifiers]
+    contexts = text_digests(matrix, qualifiers)
+    records = values + contexts + text_digests(matrix, others)
+    order = [row for each in gathered for row in each.rows]
+    starts = np.cumsum([0, *(len(each.rows) for each in gathered[:-1])])
+    digests = (
+        np.maximum.reduceat(contexts[order], starts),
+        np.add.reduceat(values[order], starts),
+        np.add.reduceat(records[order], starts),
+    )
+    names = matrix.text.get(reading.sample_column or "")
+    for each, context, value, record in zip(gathered, *(own.tolist() for own in digests), strict=True):
+        yield Identity(names[each.rows[0]] if names else "", f"{context:x}", f"{value:x}", f"{record:x}")

@@ -20,9 +20,10 @@ from ..data.columns import (
     named_column,
 )
 from ..data.dataset import ReadOptions
+from ..data.identity import unique_names
 from ..data.labels import holds_classes
 from ..data.text import parse_number
-from .matrix import MAX_ROWS, Matrix, RawTable, Reading, flag_value, unique_names
+from .matrix import MAX_ROWS, Matrix, RawTable, Reading, flag_value
 from .settings import TableSettings
 
 TEXT, IDENTIFIER, RUNNING, DATE, BY_USER = "text", "an identifier", "a running number", "a date", "as asked"
@@ -32,6 +33,7 @@ _LIKELY_LABELS = ("diseasestate", "disease", "phenotype", "subtype", "type", "st
 _LIKELY_LABELS += ("species", "material", "treatment", "genotype", "state", "result", "dx")
 CLASS_LIKE_NAMES = (*LABEL_NAMES, *_LIKELY_LABELS)
 _SURE_ROLES = (*LABEL_NAMES, *GROUP_NAMES, *FILE_NAMES, *BATCH_NAMES, "sample", "group")
+_REPLICATE_NAMES = ("replicate", "rep", "repeat", "repetition")
 # These are identifiers only if they hold whole numbers: NO may be nitric oxide, and "fold" a fold change.
 _COUNTERS = (*SAMPLE_NAMES, "index", "idx", "row", "no", "nr", "number", "record", "case", "replicate", "rep")
 _COUNTERS += ("fold", "split", "run", "plate", "well", "mrn", "uid", "pid", "barcode", "accession", "user")
@@ -104,9 +106,29 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
         sorted(kept),
         raw.choices,
         raw.sheets,
+        _qualifiers(left_out, cells, _named(names, settings.replicates, "replicates")),
     )
     in_order = {name: cells[name] for name in names if name in cells}
     return Matrix(tuple(features), values, in_order, reading, raw.comments, tuple(notes))
+
+
+def _qualifiers(
+    left_out: Mapping[str, str], cells: Mapping[str, list[str]], replicates: set[str]
+) -> list[str]:
+    """The columns that may tell samples of one name apart: all but those that number rows or replicates."""
+    return [
+        name
+        for name, why in left_out.items()
+        if name not in replicates
+        and why != RUNNING
+        and not (why == BY_USER and not _is_whole(cells[name]))  # a measurement
+        and not any(find_column([word], _REPLICATE_NAMES) for word in (name, *re.split(r"[\W_]+", name)))
+        and not (why == IDENTIFIER and len(set(cells[name])) == len(cells[name]) > 2 and _counts(cells[name]))
+    ]
+
+
+def _counts(cells: Sequence[str]) -> bool:
+    return all(map(str.isdecimal, cells)) and max(map(int, cells)) - min(map(int, cells)) < len(cells)
 
 
 def _set_aside(

@@ -24,3 +24,4 @@ class TableSettings(Settings):
     decimal: Literal["point", "comma"] | None = setting(
         None, "What stands before the decimals of a number.", title="Decimal mark"
     )
+    replicates: str = setting("", "Columns in which the rows of one sample may differ, separated by commas.")

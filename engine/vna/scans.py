@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..base.words import counted
 from ..data.columns import GROUP_NAMES, find_column
 from ..data.dataset import Sample
+from ..data.identity import Identity, digest
 from ..data.labels import natural_order
 from ..data.sweep import Scan
 from .naming import pair_name, scan_in_name, split_pair, split_scan
@@ -155,6 +156,7 @@ def _join(members: list[tuple[Sample, Place]]) -> Sample:
     content = Scan(tuple(sweeps), first.content.format, first.content.ports, first.content.impedance)
     folder = first.name.rpartition("/")[0]
     own_folder = not place.scan or place.scan == first.path.parent.name
+    values = digest(*(sample.identity.values for sample in samples if sample.identity))
     return Sample(
         path=first.path.parent if own_folder else first.path,
         content=content,
@@ -169,4 +171,5 @@ def _join(members: list[tuple[Sample, Place]]) -> Sample:
         files=tuple(dict.fromkeys(path for sample in samples for path in sample.files or (sample.path,))),
         simulated=any(sample.simulated for sample in samples),
         notes=tuple(dict.fromkeys(note for sample in samples for note in sample.notes)),
+        identity=Identity(place.scan or first.path.parent.name, values=values, record=values),
     )

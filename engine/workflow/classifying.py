@@ -1,9 +1,11 @@
 """Giving new files a verdict."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from ..base.monitor import Monitor
@@ -72,6 +74,26 @@ def classify(
         versions=versions(),
     )
     return Judged(batch, tuple(entry.sample for entry in entries), replace(dataset, unreadable=unreadable))
+
+
+def with_file_names(verdicts: Sequence[Verdict]) -> tuple[Verdict, ...]:
+    """For a list that grows file by file: each sample under as much of its path as tells the files apart."""
+    parts = {verdict.path: PurePath(verdict.path).parts for verdict in verdicts}
+    endings = Counter(own[-depth:] for own in set(parts.values()) for depth in range(1, len(own) + 1))
+    shown = {
+        path: next((own[-n:] for n in range(1, len(own)) if endings[own[-n:]] == 1), own)
+        for path, own in parts.items()
+    }
+    named = []
+    for verdict in verdicts:
+        ending, name = shown[verdict.path], verdict.sample
+        file = ending[-1] if ending else ""
+        if not (match := re.match(rf"(?:.*?/)??{re.escape(file)}(?=$|: | \()", name)):
+            name = f"{'/'.join(ending)}: {name}"
+        elif match[0].count("/") + 1 < len(ending):
+            name = "/".join(ending) + name[match.end() :]
+        named.append(verdict if name == verdict.sample else verdict.replace(sample=name))
+    return tuple(named)
 
 
 def _judged_entries(

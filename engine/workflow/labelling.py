@@ -58,7 +58,11 @@ def apply_file_lists(
 
 def _sheet_path(found: Found, sheet: LabelSheet) -> str:
     path, folder = found.path.absolute(), sheet.path.absolute().parent
-    return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else found.name
+    if not path.is_relative_to(folder):
+        return found.name
+    # An unpacked file may lie under another name than its own.
+    depth = len(path.relative_to(folder).parts)
+    return "/".join(found.shown.absolute().parts[-depth:])
 
 
 def apply_sample_lists(
@@ -96,7 +100,7 @@ def _apply_by_name(
 ) -> tuple[list[Sample], list[str]]:
     """By the samples' own column of the same name as the sheet's first, if they have one, or else by name."""
     own = find_column(samples[0].columns, [column_key(sheet.key)])
-    names = [sample.columns.get(own, "") if own else sample.name.rpartition(": ")[2] for sample in samples]
+    names = [sample.columns.get(own, "") if own else _own_name(sample) for sample in samples]
     rows, unmatched = sheet.match(names, "sample")
     if not any(rows):
         raise InputError(
@@ -116,6 +120,11 @@ def _apply_by_name(
         cells = {**(blank if forgotten else {}), **sample.columns, **(row or {})}
         completed.append(replace(sample, columns=cells))
     return completed, notes
+
+
+def _own_name(sample: Sample) -> str:
+    """Without its file, and without what was added to tell it from others of its name."""
+    return (sample.identity and sample.identity.name) or sample.name.rpartition(": ")[2]
 
 
 def labelling_column(

@@ -1,6 +1,5 @@
 """From folders, zips and files to a data set with names, labels and groups."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,8 +9,9 @@ from ..base.monitor import Monitor
 from ..base.settings import Value, build_settings, refuse_unknown
 from ..base.threads import thread_count
 from ..base.words import counted
-from ..data.dataset import Dataset, LeftOut, ReadOptions, Sample
+from ..data.dataset import Dataset, LeftOut, ReadOptions, Sample, column_titles
 from ..data.groups import find_groups
+from ..data.identity import unique_names
 from ..data.label_sheet import LabelSheet
 from ..kind import Kind, kind_named
 from ..results.model import Model
@@ -109,10 +109,12 @@ def gather(
         unreadable=tuple(LeftOut(name=each.found.name, reason=str(each.error)) for each in failed),
         notes=(*notes, *sheet_notes, *own_notes),
         stamps=stamps,
+        shown={path: found.shown for path, found in found_at.items() if found.shown != path},
         question=next((each.error for each in failed if isinstance(each.error, NeedsAnswerError)), None),
     )
     if samples:
         dataset = find_groups(kind.assemble(dataset, assembling), column, kind.origin_meaning)
+        dataset = _with_distinct_names(dataset)
     return dataset, [*failures, *readings, *missing]
 
 
@@ -128,15 +130,34 @@ def _outside(path: Path) -> Found:
 
 def _name_samples(readings: Sequence[Reading], cells: dict[Path, dict[str, str]]) -> list[Sample]:
     alone = len(readings) == 1
-    taken: Counter[str] = Counter()
-    samples = []
+    named = []
     for reading in readings:
         file_name, row = reading.found.name, cells.get(reading.found.path)
         for sample in reading.samples:
             name = sample.name if alone and sample.name else ": ".join(filter(None, (file_name, sample.name)))
-            taken[name] += 1
-            name = name if taken[name] == 1 else f"{name} ({taken[name]})"
-            if row or name != sample.name:
-                sample = replace(sample, name=name, columns={**sample.columns, **(row or {})})
-            samples.append(sample)
-    return samples
+            named.append((sample, name, row))
+    names = unique_names([name for _, name, _ in named], "sample")
+    return [
+        replace(sample, name=name, columns={**sample.columns, **(row or {})})
+        if row or name != sample.name
+        else sample
+        for (sample, _, row), name in zip(named, names, strict=True)
+    ]
+
+
+def _with_distinct_names(dataset: Dataset) -> Dataset:
+    """Samples that a kind has joined may share a name, as scans numbered afresh for each person do."""
+    namesakes: dict[str, list[Sample]] = {}
+    for sample in dataset.samples:
+        namesakes.setdefault(sample.name, []).append(sample)
+    if len(namesakes) == len(dataset.samples):
+        return dataset
+    titles: dict[Sample, str] = {}
+    for name, own in namesakes.items():
+        differing = [title for title in column_titles(own) if len({s.columns.get(title) for s in own}) > 1]
+        for sample in own if own[1:] else ():
+            cells = [f"{title} {sample.columns[title]}" for title in differing if sample.columns.get(title)]
+            titles[sample] = f"{name} ({', '.join(cells) or sample.label or sample.files[0].name})"
+    names = unique_names([titles.get(sample, sample.name) for sample in dataset.samples], "sample")
+    pairs = zip(dataset.samples, names, strict=True)
+    return replace(dataset, samples=tuple(replace(sample, name=name) for sample, name in pairs))

@@ -10,6 +10,7 @@ from ..base.errors import CancelledError, InputError
 from ..base.monitor import Monitor
 from ..base.threads import cancellable, map_threads
 from ..data.dataset import ReadOptions, Sample
+from ..data.identity import Identity, digest
 from ..data.thinning import thinned
 from ..kind import Kind, all_kinds
 from ..results.model import Model
@@ -18,6 +19,7 @@ from .sources import Found, stamp
 _FILES_TO_RECOGNISE = 16
 _TELLING = 0.55
 _LARGE_BYTES = 5_000_000
+_HEADER_BYTES, _PROBED_BYTES = 4096, 65_536
 
 _log = logging.getLogger(__name__)
 
@@ -87,6 +89,8 @@ def read_bundles(
             samples = cancellable(work, monitor) if stamp(files[0])[0] > _LARGE_BYTES else work()
             if not samples:
                 raise InputError("It holds no data.")
+            if len(samples) == 1 and samples[0].identity is None:
+                samples = [replace(samples[0], identity=_file_identity(files))]
         except CancelledError:
             raise
         except InputError as error:
@@ -115,6 +119,17 @@ def _with_files(sample: Sample, files: tuple[Path, ...], simulated: bool) -> Sam
     return replace(
         sample, files=tuple(dict.fromkeys(files + sample.files)), simulated=sample.simulated or simulated
     )
+
+
+def _file_identity(files: tuple[Path, ...]) -> Identity:
+    """From both ends of the largest file: one outlasts a longer recording, and both a corrected header."""
+    size, path = max((stamp(path)[0], path) for path in files)
+    with path.open("rb") as file:
+        head = file.read(2 * _PROBED_BYTES).replace(b"\r", b"")
+        file.seek(max(0, size - 2 * _PROBED_BYTES))
+        tail = file.read(2 * _PROBED_BYTES).replace(b"\r", b"")
+    start = _HEADER_BYTES if len(head) > _PROBED_BYTES else 0
+    return Identity(values=digest(tail[-_PROBED_BYTES:]), record=digest(head[start:_PROBED_BYTES]))
 
 
 def _refuse_unopenable(path: Path) -> None:

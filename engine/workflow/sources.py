@@ -5,11 +5,14 @@ import os
 import re
 import shutil
 import tempfile
+import unicodedata
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
@@ -34,7 +37,20 @@ _UTF8_FLAG = 0x800
 _LATIN_CONSOLES = ("cp850", "cp852")
 _ALL_CONSOLES = (*_LATIN_CONSOLES, "cp866", "cp737", *EAST_ASIAN)
 
+# What Windows refuses in a name: these characters, a final dot or space, and the names of devices.
+_NOT_ON_WINDOWS = re.compile(
+    r'[<>:"|?*\x00-\x1f]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$)).', re.IGNORECASE
+)
+
+
+class _Entry(NamedTuple):
+    name: str  # its real one, which an unpacked file may not have
+    path: Path
+    is_folder: bool
+
+
 _unpacked: dict[tuple[Path, int, int], Path] = {}
+_unpacked_entries: dict[Path, list[_Entry]] = {}  # by folder
 
 
 @dataclass(frozen=True)
@@ -102,25 +118,35 @@ def _walk(
     if (real := folder.resolve()) in seen:
         return
     try:
-        entries = sorted(os.scandir(folder), key=lambda entry: natural_order(entry.name))
+        entries = sorted(_entries(folder), key=lambda entry: natural_order(entry.name))
     except OSError:
         yield Found(folder, parts or (folder.name,), shown)  # reading it then gives the reason
         return
     names = {entry.name for entry in entries}
     marked = SIMULATED_FILE in names
     for entry in entries:
-        name, path = entry.name.casefold(), folder / entry.name
+        name, path = entry.name.casefold(), entry.path
         below = (shown / entry.name, simulated or marked, seen | {real})
         if _CLUTTER.fullmatch(name) or (marked and name == NEW_FOLDER):
             continue
-        if entry.is_dir():
+        if entry.is_folder:
             yield from _walk(path, (*parts, entry.name), *below, open_zips, monitor)
         elif name.endswith(".zip") and path.stem in names:
             continue  # already unpacked beside itself
         elif name.endswith(".zip") and open_zips and zipfile.is_zipfile(path):
             yield from _walk(_unpack(path, monitor), (*parts, path.stem), *below, False, monitor)
-        elif not _NOT_DATA.fullmatch(name) and (entry.is_file() or entry.is_symlink()):
+        elif not _NOT_DATA.fullmatch(name):
             yield Found(path, (*parts, entry.name), *below[:2])
+
+
+def _entries(folder: Path) -> list[_Entry]:
+    if folder in _unpacked_entries:
+        return _unpacked_entries[folder]
+    return [
+        _Entry(entry.name, folder / entry.name, entry.is_dir())
+        for entry in os.scandir(folder)
+        if entry.is_dir() or entry.is_file() or entry.is_symlink()
+    ]
 
 
 def _unpack(archive: Path, monitor: Monitor) -> Path:
@@ -139,16 +165,59 @@ def _unpack(archive: Path, monitor: Monitor) -> Path:
                 )
             temporary = tempfile.mkdtemp(prefix="swarmscope-")
             atexit.register(shutil.rmtree, temporary, ignore_errors=True)
-            folder = Path(temporary, archive.stem.strip(". ") or "zip")  # a scan goes by its folder's name
-            folder.mkdir()
+            # A scan goes by its folder's name.
+            layout = _Layout(Path(temporary), archive.stem.strip(". ") or "zip")
             _mend_names(members)
-            for member in members:
+            for member in reversed(members):  # of equal names the last is the newest, so it comes first
                 monitor.check()
-                member.filename = member.filename.replace("\\", "/")
-                packed.extract(member, folder)
+                name = member.filename.replace("\\", "/")
+                parts = tuple(part for part in name.split("/") if part not in ("", ".", ".."))
+                if parts and not name.endswith("/"):
+                    with packed.open(member) as source, layout.add_file(parts).open("xb") as target:
+                        shutil.copyfileobj(source, target)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
         raise InputError(f"{archive.name} cannot be unpacked: {error}") from None
-    return _unpacked.setdefault(key, folder)
+    _unpacked_entries.update(layout.entries)
+    return _unpacked.setdefault(key, layout.root)
+
+
+class _Layout:
+    """A path of its own for each member of a zip, on any file system.
+
+    One whose name could be taken for another's goes into a spare folder. It keeps its name there, and its
+    companions, which collide as it does, lie beside it.
+    """
+
+    def __init__(self, temporary: Path, name: str) -> None:
+        self._temporary = temporary
+        self.root = temporary / "0" / name
+        self.root.mkdir(parents=True)
+        self.entries: dict[Path, list[_Entry]] = {self.root: []}
+        self._folders: dict[tuple[str, ...], Path] = {(): self.root}
+        self._spares: dict[tuple[Path, int], Path] = {}
+        self._uses: Counter[tuple[Path, str]] = Counter()
+
+    def add_file(self, parts: tuple[str, ...]) -> Path:
+        for depth in range(1, len(parts)):
+            if parts[:depth] not in self._folders:
+                folder = self._add(self._folders[parts[: depth - 1]], parts[depth - 1], is_folder=True)
+                folder.mkdir()
+                self._folders[parts[:depth]], self.entries[folder] = folder, []
+        return self._add(self._folders[parts[:-1]], parts[-1], is_folder=False)
+
+    def _add(self, folder: Path, name: str, is_folder: bool) -> Path:
+        portable = _NOT_ON_WINDOWS.sub("_", name)
+        key = folder, unicodedata.normalize("NFD", portable.upper().casefold())
+        home, earlier = folder, self._uses[key]
+        self._uses[key] += 1
+        if earlier:
+            below = folder.relative_to(self._temporary).parts[1:]
+            spare = self._temporary.joinpath(str(len(self._spares) + 1), *below)
+            home = self._spares.setdefault((folder, earlier), spare)
+            home.mkdir(parents=True, exist_ok=True)
+        path = home / (portable if os.name == "nt" else name)
+        self.entries[folder].append(_Entry(name, path, is_folder))
+        return path
 
 
 def _mend_names(members: list[zipfile.ZipInfo]) -> None:

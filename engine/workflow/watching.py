@@ -340,7 +340,7 @@ class Watch:
                 self._failures.pop("log", None)
             except InputError as error:
                 waiting = counted(len(self._log.waiting), "row") if now else "New verdicts"
-                when = "when this watch is started again" if now else "as soon as it is free"
+                when = "when this watch is started again" if now else "once it can be written"
                 self._failures["log"] = f"{error} {waiting} will be added {when}."
         if self._report and self._report_is_stale and (now or self._report_throttle.due):
             from ..store.report import write_report

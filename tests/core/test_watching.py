@@ -158,6 +158,18 @@ def test_a_table_that_gains_rows_logs_only_those(inbox, tmp_path):
     assert len({row["sample"] for row in rows_of(log)}) == 5
 
 
+def test_a_scan_that_gains_pairs_supersedes_its_verdict(inbox, tmp_path):
+    engine.simulate("vna", study := tmp_path / "study", scans=4)
+    model, log = engine.train(engine.load(study), method="svm").model, tmp_path / "log.csv"
+    first, second = sorted(path for path in (study / "new").iterdir() if path.is_dir())[:2]
+    (scan := inbox / "scan1").mkdir()
+    for files in (sorted(first.iterdir())[:9], sorted(first.iterdir())[9:], list(second.iterdir()), []):
+        for file in files:
+            shutil.copy(file, scan)
+        watch_once(model, inbox, log)
+    assert [row["status"] for row in rows_of(log)] == ["new", "superseded", "grown", "reused name"]
+
+
 def test_a_new_file_in_a_subfolder_or_a_zip_is_logged_once(model, inbox, tmp_path):
     log = tmp_path / "log.csv"
     write_trace(inbox / "monday" / "a.txt", SEIZURE, 1)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.dataset import ReadOptions, Sample
+from ...data.identity import Identity, digest
 from ...data.limits import refuse_oversize
 from ...data.spectrum import NANOMETRE, PIXEL, SHIFT, Spectrum
 
@@ -100,18 +101,28 @@ def to_samples(path: Path, blocks: Sequence[Block], options: ReadOptions) -> lis
                 source=block.source,
             )
             name = block.names[row] if block.names else ""
+            columns = block.columns[row] if block.columns else {}
             samples.append(
                 Sample(
                     path=path,
                     content=spectrum,
                     name=name or (f"spectrum {len(samples) + 1}" if total > 1 else ""),
-                    columns=block.columns[row] if block.columns else {},
+                    columns=columns,
                     origin=origin if block.one_specimen and total > 1 else None,
                     simulated=block.simulated,
                     notes=block.notes + notes + unit_notes,
+                    identity=_identity(name, columns, block.values[row]),
                 )
             )
     return samples
+
+
+def _identity(name: str, columns: dict[str, str], intensities: np.ndarray) -> Identity:
+    # In single precision, since a spreadsheet that sorts a table may save it with fewer digits.
+    with np.errstate(all="ignore"):
+        values = digest(np.asarray(intensities, "<f4").tobytes())
+    context = digest(*sorted(columns.values()))
+    return Identity(name, context, values, digest(name, context, values))
 
 
 def _ascending(block: Block) -> tuple[np.ndarray, np.ndarray, bool, tuple[str, ...]]:

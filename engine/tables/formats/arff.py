@@ -8,9 +8,10 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.columns import LABEL_NAMES, find_column
+from ...data.identity import unique_names
 from ...data.limits import refuse_oversize
 from ...data.text import parse_number, read_text
-from ..matrix import RawTable, raw_table, unique_names
+from ..matrix import RawTable, raw_table
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...base.errors import InputError
+from ...data.identity import unique_names
 from ...data.limits import refuse_oversize
 from ...data.text import parse_grid, parse_sheet, read_text
-from ..matrix import RawTable, raw_table, unique_names
+from ..matrix import RawTable, raw_table
 from ..roles import likely_label
 
 _HEAD = re.compile(
