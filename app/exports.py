@@ -14,8 +14,8 @@ from .. import engine
 from ..engine.base.monitor import Monitor
 from ..engine.data.table import Table
 from ..engine.kind import kind_named
-from ..engine.results.comparison import Comparison
-from ..engine.store import summaries
+from ..engine.evaluation.comparison import Comparison
+from ..engine.reporting import summaries
 from ..engine.store.files import replacing
 from ..engine.store.guard import Content, Output, check_outputs, files_named_by
 from ..widgets.dialogs import ChoiceDialog

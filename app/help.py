@@ -12,7 +12,7 @@ from PySide6.QtGui import QKeySequence
 from ..engine.base.errors import InputError
 from ..engine.data.table import Table
 from ..engine.store.files import replacing
-from ..engine.store.summaries import DISCLAIMER
+from ..engine.reporting.summaries import DISCLAIMER
 from ..widgets.dialogs import Dialog
 from ..widgets.grid import Grid
 from ..widgets.icons import ICONS

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from swarmscope.engine.data.text import read_grid
+from swarmscope.engine.io.text import read_grid
 
 Case = tuple[str, list[Path], dict[str, Any]]
 

@@ -27,7 +27,7 @@ from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.data.dataset import Dataset, ReadOptions, Sample
 from swarmscope.engine.data.rows import extract_rows
 from swarmscope.engine.data.sweep import Scan, Sweep
-from swarmscope.engine.results.run import FINAL_CURVE, Run
+from swarmscope.engine.evaluation.run import FINAL_CURVE, Run
 from swarmscope.engine.vna.kind import KIND
 from swarmscope.engine.workflow.classifying import classify
 from swarmscope.engine.workflow.loading import load

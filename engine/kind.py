@@ -1,7 +1,6 @@
 """What a kind of data provides. Each has a folder whose `kind.py` holds its `KIND`.
 
-That module must be quick to import, since all four are loaded to tell what a file is, and it must import
-every `Stored` type of its folder, so that saved models and projects find them.
+That module must be quick to import, since all four are loaded to tell what a file is.
 """
 
 from abc import ABC, abstractmethod
@@ -16,13 +15,11 @@ from typing import Any
 from .base.errors import InputError
 from .base.monitor import Monitor
 from .base.settings import Settings, Value
-from .data.dataset import Dataset, LeftOut, ReadOptions, Sample
-from .data.rows import Extractor
+from .data.dataset import Dataset, ReadOptions, Sample
+from .data.labels import named_positive
 from .data.table import Table
-from .estimators.method import Method
-from .results.class_model import ClassModel
-from .results.model import Model
-from .results.run import Request, Run
+from .evaluation.plan import Plan, Prepared
+from .pipeline.model import Model
 
 FOLDERS = {"eeg": "eeg", "raman": "raman", "vna": "vna", "table": "tables"}
 
@@ -41,30 +38,6 @@ class Simulator:
     write: Callable[[Path, Any, int, Monitor], None]
 
 
-@dataclass(frozen=True)
-class Plan:
-    """A request with its settings resolved."""
-
-    request: Request
-    method: Method
-    method_settings: Any
-    kind_settings: Any
-    run_settings: Any
-    jobs: int
-
-
-@dataclass(frozen=True)
-class Prepared:
-    """The samples to validate on, which may be pieces of the loaded ones, and how they become rows."""
-
-    dataset: Dataset
-    extractor: Extractor
-    noun: str = ""  # what those samples are, when not the kind's usual noun
-    caveat: str = ""  # a sentence for the headline, such as that the result holds for one patient only
-    notes: tuple[str, ...] = ()
-    excluded: tuple[LeftOut, ...] = ()
-
-
 class Kind(ABC):
     name: str
     title: str  # "EEG"
@@ -75,7 +48,6 @@ class Kind(ABC):
     lasting_read_settings: tuple[str, ...] = ()  # those of them that a model assumes for new files
     label_suffixes: tuple[str, ...] = ()  # of `--labels` files that its reader applies itself
     train_settings: type[Settings] = Settings  # with a field `features` if it has several feature sets
-    methods: tuple[Method, ...] = ()  # its own
     method_defaults: Mapping[str, Mapping[str, Value]] = MappingProxyType({})  # by method name
     simulators: tuple[Simulator, ...] = ()
 
@@ -125,15 +97,21 @@ class Kind(ABC):
         Samples with a label that the request drops are already gone. Labels are merged into classes afterwards.
         """
 
-    def finish(
-        self, run: Run, prepared: Prepared, fold_models: Sequence[ClassModel], plan: Plan, monitor: Monitor
-    ) -> Run:
-        """Add findings or wrap the model. `fold_models[k]` never saw the samples of `run.held_out` in fold k."""
-        return run
+    def prepare_test(self, model: Model, dataset: Dataset, monitor: Monitor) -> Prepared:
+        """The samples to score a saved model on."""
+        return Prepared(dataset, model.extractor)
 
-    def study(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Run | None:
-        """Do a whole run that is not a classifier under nested validation; None leaves it to the usual path."""
+    def usual_method(self, dataset: Dataset) -> tuple[str, str] | None:
+        """The method that the default one gives way to on this data, and a sentence that says why."""
         return None
+
+    def positive(self, classes: Sequence[str]) -> str | None:
+        """The class to detect, if the names settle it."""
+        return named_positive(classes)
+
+    def configure(self, model: Model, options: ReadOptions) -> Model:
+        """The model as these options want it used. Raises `InputError` for one that cannot take effect."""
+        return model
 
 
 @cache

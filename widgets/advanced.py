@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 
 from ..engine.base.settings import Value
 from ..engine.kind import kind_named
-from ..engine.results.run import Request
+from ..engine.evaluation.run import Request
 from ..engine.workflow.planning import method_named, methods, setting_groups
 from .controls import Chooser, add_field, button
 from .labels import label, paragraph

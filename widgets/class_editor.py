@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from ..engine.data.dataset import ReadOptions
 from ..engine.data.labels import positive_class, uniform_labels
-from ..engine.results.run import Request
+from ..engine.evaluation.run import Request
 from .controls import Chooser, add_field, button
 from .dialogs import NameDialog
 from .grid import dot

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from ..engine.base.monitor import Step
-from ..engine.results.run import FINAL_CURVE
+from ..engine.evaluation.run import FINAL_CURVE
 from .controls import Chooser
 from .labels import paragraph
 from .layout import column, row

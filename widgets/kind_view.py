@@ -12,9 +12,9 @@ from ..engine.base.monitor import Monitor
 from ..engine.base.settings import Value
 from ..engine.data.dataset import Dataset, Sample
 from ..engine.kind import FOLDERS
-from ..engine.results.model import Model
-from ..engine.results.run import Run
-from ..engine.results.verdict import Verdict
+from ..engine.pipeline.model import Model
+from ..engine.evaluation.run import Run
+from ..engine.pipeline.verdict import Verdict
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from ...engine.base.settings import build_settings, refuse_unknown
 from ...engine.data.simulated import NEW_FOLDER
 from ...engine.data.table import Table
 from ...engine.kind import FOLDERS, kind_named
-from ...engine.store.as_json import comparison_json, run_json
+from ...engine.reporting.as_json import comparison_json, run_json
 from . import printing
 from .inputs import load, read_options
 from .outputs import check_outputs, guarded, save_result, save_table

@@ -8,7 +8,7 @@ from ...engine.base.errors import InputError
 from ...engine.base.settings import Value
 from ...engine.data.dataset import Dataset, ReadOptions
 from ...engine.kind import all_kinds
-from ...engine.results.run import Request
+from ...engine.evaluation.run import Request
 from ...engine.store.project import PROJECT_SUFFIX
 from ...engine.workflow.loading import kind_of_sources, with_answers
 from .outputs import check_outputs

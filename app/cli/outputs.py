@@ -11,9 +11,9 @@ from ...engine.data.dataset import ReadOptions
 from ...engine.data.inputs import command_files, note_inputs
 from ...engine.data.table import Table
 from ...engine.eeg.events.table import EVENT_COLUMNS
-from ...engine.results.batch import Batch
-from ...engine.results.comparison import Comparison
-from ...engine.results.run import Run
+from ...engine.evaluation.batch import Batch
+from ...engine.evaluation.comparison import Comparison
+from ...engine.evaluation.run import Run
 from ...engine.store import guard, summaries
 from ...engine.workflow.listing import list_sources
 from .terminal import progress, show_json
@@ -40,7 +40,7 @@ def guarded(command: Command) -> Command:
 def check_outputs(options: Namespace, sources: Sequence[Path] = ()) -> None:
     """Call it again once the data is read, which brings in companions and a project's own `sources`."""
     if report := getattr(options, "report", None):
-        from ...engine.store.report import check_report_name
+        from ...engine.reporting.report import check_report_name
 
         check_report_name(report)
     sources = [*options.paths, *sources]

@@ -6,10 +6,10 @@ from typing import Any
 from ...engine.base.settings import Settings, describe_settings
 from ...engine.base.words import listed
 from ...engine.data.table import Table
-from ...engine.results.comparison import Comparison
-from ...engine.results.run import Run
-from ...engine.results.verdict import Verdict
-from ...engine.store import summaries
+from ...engine.evaluation.comparison import Comparison
+from ...engine.evaluation.run import Run
+from ...engine.pipeline.verdict import Verdict
+from ...engine.reporting import summaries
 from .terminal import show, show_table
 
 _MOST_FEATURES = 20

@@ -35,7 +35,7 @@ def say(text: str) -> None:
 
 
 def show_json(value: Any, indent: int | None = 2) -> None:
-    from ...engine.store.as_json import plain_json
+    from ...engine.reporting.as_json import plain_json
 
     print(json.dumps(plain_json(value), indent=indent, default=str), flush=True)
 

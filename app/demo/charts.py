@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
 from ...engine.base.words import plural
-from ...engine.results.run import Run
+from ...engine.evaluation.run import Run
 from ...engine.tables.overview import HeatMap
 from ...widgets.replay.easel import CENTRE, RIGHT, Axes, Easel, Scene, best_grid, eased, padded, round_ticks
 from ...widgets.theme import blend, series_colour, translucent

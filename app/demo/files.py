@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...engine.base.home import home_folder
 from ...engine.base.monitor import Monitor
-from ...engine.results.run import Request
+from ...engine.evaluation.run import Request
 from ...engine.workflow.simulating import simulate
 from .stories import Story
 

@@ -12,7 +12,7 @@ from ...engine.data.spectrum import SHIFT
 from ...engine.data.sweep import decibels
 from ...engine.eeg.scanning.verdict import ScanVerdict
 from ...engine.raman.display import trace_of
-from ...engine.results.verdict import Verdict
+from ...engine.pipeline.verdict import Verdict
 from ...engine.tables.overview import HeatMap, feature_map
 
 _ELECTRODES = ("F3", "F4", "T7", "T8", "P3", "P4", "O1", "O2")

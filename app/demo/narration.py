@@ -4,11 +4,11 @@ from ...engine.base.words import counted, listed
 from ...engine.data.dataset import Dataset
 from ...engine.data.simulated import SIMULATED
 from ...engine.eeg.scanning.verdict import ScanVerdict
-from ...engine.raman.rules.model import MixtureVerdict
-from ...engine.results.comparison import Comparison
-from ...engine.results.run import FINAL_CURVE, Run
-from ...engine.results.verdict import Verdict
-from ...engine.store.summaries import probability_text
+from ...engine.raman.rules.predictor import MixtureVerdict
+from ...engine.evaluation.comparison import Comparison
+from ...engine.evaluation.run import FINAL_CURVE, Run
+from ...engine.pipeline.verdict import Verdict
+from ...engine.reporting.summaries import probability_text
 from .stories import Story
 
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from ...engine.base.monitor import Monitor
 from ...engine.eeg.alpha.maps import KohonenMaps
 from ...engine.eeg.scanning.verdict import ScanVerdict
-from ...engine.raman.rules.model import MixtureVerdict
+from ...engine.raman.rules.predictor import MixtureVerdict
 from ...engine.raman.rules.run import RulesRun, limit_text
 from ...engine.results.class_model import ClassModel
-from ...engine.results.comparison import Comparison
-from ...engine.results.run import Run
-from ...engine.results.verdict import CANNOT_JUDGE, Verdict
-from ...engine.store.summaries import probability_text
+from ...engine.evaluation.comparison import Comparison
+from ...engine.evaluation.run import Run
+from ...engine.pipeline.verdict import CANNOT_JUDGE, Verdict
+from ...engine.reporting.summaries import probability_text
 from ...engine.workflow.classifying import classify
 from ...engine.workflow.comparing import compare
 from ...engine.workflow.loading import load

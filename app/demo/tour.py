@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer
 
 from ...engine.base.home import home_folder
-from ...engine.results.run import Run
+from ...engine.evaluation.run import Run
 from ...engine.store.project import PROJECT_SUFFIX
 from ...engine.workflow.planning import method_named
 from ...engine.workflow.sources import NEW_FOLDER

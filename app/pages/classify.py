@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from ...engine.base.stored import fingerprint
 from ...engine.base.words import counted, listed
 from ...engine.data.dataset import ReadOptions
-from ...engine.results.batch import Batch
-from ...engine.results.verdict import CANNOT_JUDGE, Verdict
-from ...engine.store import summaries
+from ...engine.evaluation.batch import Batch
+from ...engine.pipeline.verdict import CANNOT_JUDGE, Verdict
+from ...engine.reporting import summaries
 from ...widgets.controls import Chooser, button
 from ...widgets.dialogs import ReadingDialog
 from ...widgets.grid import Grid

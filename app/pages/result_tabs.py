@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from ...engine.base.words import counted
-from ...engine.results.comparison import Comparison
-from ...engine.results.run import Request, Run
-from ...engine.store import summaries
+from ...engine.evaluation.comparison import Comparison
+from ...engine.evaluation.run import Request, Run
+from ...engine.reporting import summaries
 from ...widgets.convergence import Convergence
 from ...widgets.grid import Grid
 from ...widgets.kind_view import RunView

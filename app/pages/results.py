@@ -7,8 +7,8 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 
 from ...engine.data.simulated import SIMULATED
-from ...engine.results.comparison import Comparison
-from ...engine.results.run import Run
+from ...engine.evaluation.comparison import Comparison
+from ...engine.evaluation.run import Run
 from ...engine.workflow.provenance import command_line
 from ...widgets.controls import Chooser, button
 from ...widgets.dialogs import ChoiceDialog

@@ -13,10 +13,10 @@ from ...engine.base.monitor import Monitor
 from ...engine.base.settings import Value
 from ...engine.base.stored import fingerprint
 from ...engine.data.dataset import ReadOptions, Sample
-from ...engine.results.batch import Batch
-from ...engine.results.model import Model
-from ...engine.results.reviews import with_reviews
-from ...engine.results.verdict import Verdict
+from ...engine.evaluation.batch import Batch
+from ...engine.pipeline.model import Model
+from ...engine.evaluation.reviews import with_reviews
+from ...engine.pipeline.verdict import Verdict
 from ...engine.store.model_file import load_model
 from ...engine.workflow.classifying import Judged, classify, with_file_names
 from ...engine.workflow.loading import with_answers

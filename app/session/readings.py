@@ -8,8 +8,8 @@ from ...engine.base.errors import InputError
 from ...engine.base.monitor import Monitor
 from ...engine.base.stored import fingerprint
 from ...engine.data.dataset import Sample
-from ...engine.results.batch import Batch
-from ...engine.results.model import Model
+from ...engine.evaluation.batch import Batch
+from ...engine.pipeline.model import Model
 from ...engine.workflow.classifying import Judged
 from ...engine.workflow.loading import gather
 from ...engine.workflow.provenance import file_hashes

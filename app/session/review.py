@@ -5,8 +5,8 @@ from PySide6.QtCore import QObject, Signal
 from ...engine.data.dataset import Dataset, Event, Sample
 from ...engine.eeg.display.review import training_events
 from ...engine.eeg.scanning.verdict import ScanVerdict
-from ...engine.results.reviews import review_memo
-from ...engine.results.verdict import Verdict
+from ...engine.evaluation.reviews import review_memo
+from ...engine.pipeline.verdict import Verdict
 from .session import Session
 from .sources import Sources
 from .store import Step, Store

@@ -1,7 +1,7 @@
 """A project's runs side by side."""
 
 from ...engine.data.table import Table
-from ...engine.results.run import Run
+from ...engine.evaluation.run import Run
 from .store import Entry
 
 

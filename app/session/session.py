@@ -10,9 +10,9 @@ from PySide6.QtCore import QObject, Signal, SignalInstance
 from ...engine.base.errors import NeedsAnswerError
 from ...engine.base.settings import Value
 from ...engine.data.dataset import Dataset
-from ...engine.results.batch import Batch
-from ...engine.results.reviews import with_reviews
-from ...engine.results.run import Request, Run
+from ...engine.evaluation.batch import Batch
+from ...engine.evaluation.reviews import with_reviews
+from ...engine.evaluation.run import Request, Run
 from ...engine.workflow.provenance import outdated
 from ..faults import explain
 from ..jobs import JobRunner, Lane

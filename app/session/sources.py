@@ -12,7 +12,7 @@ from ...engine.base.monitor import Monitor
 from ...engine.base.settings import Value
 from ...engine.base.words import listed
 from ...engine.data.dataset import Dataset, ReadOptions, Sample
-from ...engine.results.run import Request, Run
+from ...engine.evaluation.run import Request, Run
 from ...engine.workflow.loading import kind_of_sources, load, with_answers
 from ...engine.workflow.provenance import file_hashes
 from ...widgets.kind_view import views_for

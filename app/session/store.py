@@ -9,9 +9,9 @@ from typing import Any
 
 from ...engine.data.dataset import Dataset, Event, ReadOptions, Sample
 from ...engine.kind import kind_named
-from ...engine.results.batch import Batch
-from ...engine.results.comparison import Comparison
-from ...engine.results.run import Run
+from ...engine.evaluation.batch import Batch
+from ...engine.evaluation.comparison import Comparison
+from ...engine.evaluation.run import Run
 from ...engine.store.project import Edits, Project
 from ...engine.workflow.planning import methods
 

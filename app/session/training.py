@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, Signal
 from ...engine.base.errors import NeedsAnswerError
 from ...engine.base.monitor import Monitor
 from ...engine.data.dataset import Dataset
-from ...engine.results.comparison import Comparison
-from ...engine.results.run import Request, Run
+from ...engine.evaluation.comparison import Comparison
+from ...engine.evaluation.run import Request, Run
 from ...engine.workflow.comparing import compare
 from ...engine.workflow.planning import method_named
 from ...engine.workflow.training import examine, train

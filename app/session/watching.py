@@ -12,8 +12,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from ...engine.base.home import home_folder
 from ...engine.base.monitor import Monitor
 from ...engine.data.dataset import ReadOptions
-from ...engine.results.batch import Batch
-from ...engine.results.model import Model
+from ...engine.evaluation.batch import Batch
+from ...engine.pipeline.model import Model
 from ...engine.workflow.watching import Arrival, Problem, Watch
 from ...widgets.kind_view import views_for
 from ..jobs import Lane

@@ -27,9 +27,10 @@ class ReadOptions(Settings, tag="read-options"):
     laser: float | None = setting(
         None, "The wavelength of the exciting laser.", low=100, high=3000, unit="nm"
     )
-    labels: str | None = setting(None, "A sheet that gives each file or sample its label.")
-    events: str | None = setting(None, "A file that lists timed events.")
+    labels: str | None = setting(None, "A sheet that gives each file or sample its label.", path=True)
+    events: str | None = setting(None, "A file that lists timed events.", path=True)
     label: str | None = setting(None, "The column that holds the classes.")
+    target: str | None = setting(None, "The column that holds a quantity to predict.")
     group: str | None = setting(None, "The column that says who or what was measured, or 'none'.")
     settings: dict[str, Value] = {}  # noqa: RUF012  the kind's own `read_settings`
 
@@ -93,6 +94,7 @@ class Dataset:
     options: ReadOptions = field(default_factory=ReadOptions)
     unreadable: tuple[LeftOut, ...] = ()
     notes: tuple[str, ...] = ()
+    label_column: str = ""  # empty if the labels came from folders or from the files
     grouping: str = ""  # where the groups came from, to follow "grouped by"; empty with no ids at all
     question: NeedsAnswerError | None = None  # an answer would make some of the unreadable files readable
     stamps: Mapping[Path, tuple[int, int]] = field(

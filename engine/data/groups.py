@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..base.words import counted
-from .columns import GROUP_NAMES, ID_ENDING, find_column, fold_text, fold_value, group_column
+from ..io.columns import GROUP_NAMES, ID_ENDING, find_column, fold_text, fold_value, group_column
 from .dataset import Dataset, Sample, column_titles
 
 # Folders that divide a study, and say neither what a sample is nor whose.

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from ..base.errors import InputError
 from ..base.words import listed
-from .columns import (
+from ..io.columns import (
     BATCH_NAMES,
     FILE_NAMES,
     GROUP_NAMES,
@@ -19,7 +19,7 @@ from .columns import (
     label_column,
 )
 from .groups import subject_id
-from .text import Sheet, read_sheet
+from ..io.text import Sheet, read_sheet
 
 
 def _path_key(text: str) -> str:

@@ -5,17 +5,19 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..base.errors import InputError
 from ..base.words import listed
-from .columns import fold_text, fold_value
+from ..io.columns import fold_text, fold_value
 from .groups import DIVISION, OCCASION, subject_id
-from .text import is_missing
+from ..io.text import is_missing
 
 _NO_LABEL = re.compile(r"|NA|na|(?i:n/a|nan|#n/a|null)|\?")  # "Na" is sodium
 _FULL_STOP = re.compile(r"(?<=[^\W\d])\.$")
 _SHORT_ID = re.compile(r"(p|s|pt|vp|id)[-_ ]?\d+")
-_NEGATIVE = re.compile(
-    r"(healthy|normal|none|no|not|non|negative|neg|controls?|ctrl|hc|sham|untreated|wt|wild.?type|background"
-    r"|baseline|rest|organi[sz]ed|benign|absent|false|0|-1|other)\b|non|.*(free|-|negative)$"
+# Names that mean "the reference" in any study. A negation does not: "abnormal" is to be found, "uninfected" is not.
+_REFERENCE = re.compile(
+    r"(healthy|normal|negative|controls?|ctrl|sham|untreated|wild.?type|background|baseline|rest|organi[sz]ed"
+    r"|benign|absent)\b.*|0|-1|no|neg|none|false|hc|wt"
 )
+_ABSENCE = re.compile(r"(?:no|non|without)[ -]?(.+)|(.+?)[ -]?(?:free|negative|-)")
 
 
 def folder_labels(folders: Sequence[tuple[str, ...]]) -> list[str | None]:
@@ -87,17 +89,29 @@ def class_of_label(classes: Mapping[str, Sequence[str]], labels: Sequence[str]) 
     return merged
 
 
-def positive_class(classes: Sequence[str], chosen: str | None) -> str | None:
-    """The class that sensitivity refers to. Unasked, of two it is the one not named like 'healthy', or the second."""
-    if chosen is not None:
-        for name in classes:
-            if fold_value(name) == fold_value(chosen):
-                return name
-        raise InputError(f"The positive class cannot be {chosen!r}. The classes are: {listed(classes)}.")
+def class_named(name: str, classes: Sequence[str]) -> str:
+    for known in classes:
+        if fold_value(known) == fold_value(name):
+            return known
+    raise InputError(f"The positive class cannot be {name!r}. The classes are: {listed(classes)}.")
+
+
+def names_reference(name: str) -> bool:
+    """Whether a class is named as what others are held against, such as "control"."""
+    return _REFERENCE.fullmatch(fold_text(name).replace("_", " ")) is not None
+
+
+def named_positive(classes: Sequence[str]) -> str | None:
+    """Of two classes, the one to detect if the other is named as the reference or as its absence. It never guesses."""
     if len(classes) != 2:
         return None
-    first, second = (bool(_NEGATIVE.match(fold_text(name).replace("_", " "))) for name in classes)
-    return classes[0] if second and not first else classes[1]
+    words = [fold_text(name).replace("_", " ") for name in classes]
+    negative = list(map(names_reference, classes))
+    if not any(negative):
+        lacked = [(match[1] or match[2]) if (match := _ABSENCE.fullmatch(own)) else None for own in words]
+        present = [re.sub(r"^with |[ -]?(positive|\+)$", "", own) for own in words]
+        negative = [lacked[0] == present[1], lacked[1] == present[0]]
+    return classes[negative.index(False)] if negative.count(True) == 1 else None
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 
-from .text import parse_number
+from ..io.text import parse_number
 
 _WITH_UNIT = re.compile(r"(.*?\d)[\s_]*((?:[^\W\d_]|[%°‰])[^\s_]*(?: \S+)?)")
 _PADDED = re.compile(r"0\d")

@@ -8,7 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..data.dataset import Sample
-from .events.meaning import BACKGROUND, Span
+from .events.meaning import BACKGROUND
+from ..data.spans import Span
 from .marks import Marks, mark_counts, mark_seconds
 
 _FEWEST_UNITS = 3  # recordings or events, for them to be held out whole

@@ -10,17 +10,17 @@ from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
-from ..data.text import read_head
+from ..io.text import read_head
 from ..kind import Kind, Plan, Prepared
 from ..results.class_model import ClassModel
-from ..results.run import Run
+from ..evaluation.run import Run
 from .alpha import ALPHA_SIMULATOR, KOHONEN, finish_alpha, prepare_alpha, study_alpha
 from .description import describe_recording, export_recording
 from .events.beside import check_given_events, side_files, with_events
 from .events.formats import EVENT_FILE_NAME, is_event_file, read_event_file
 from .finishing import finish_run
 from .marks import event_marks, mark_counts
-from .pieces import prepare_pieces
+from .epochs import prepare_pieces
 from .readers.bids import bids_bad_channels, bids_columns
 from .readers.files import bundle_recordings, read_recording, recognise_recording, recording_path
 from .readers.patient import HIDDEN_NOTE

@@ -4,19 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ..base.settings import build_settings
-from ..data.columns import fold_text
+from ..io.columns import fold_text
 from ..data.dataset import Dataset, Sample
-from .events.meaning import (
-    BACKGROUND,
-    SEIZURE,
-    Span,
-    doubtful_spans,
-    is_seizure,
-    labelled_spans,
-    seizure_spans,
-    total_length,
-    without,
-)
+from .events.meaning import BACKGROUND, SEIZURE, doubtful_spans, is_seizure, labelled_spans, seizure_spans
+from ..data.spans import Span, total_length, without
 from .settings import EegReadSettings
 
 Marks = Mapping[str, Sequence[Span]]  # one recording's stretches, by label

@@ -68,7 +68,7 @@ class FoldResult:
     model: Model
     fitted: Fitted
     outputs: np.ndarray
-    refused: np.ndarray
+    reasons: list[str | None]
     baselines: Mapping[str, "FoldResult"]
 
 
@@ -108,15 +108,16 @@ def _fit_and_predict(problem: Problem, split: Split, seed: int, jobs: int, monit
         name: _fit_and_predict(problem.baselines[name], Split(split.train, split.test), seed, jobs, part.quiet())
         for name, part in zip(split.baselines, parts, strict=True)
     }
-    return FoldResult(split, model, fitted, predictions.outputs, predictions.refused, baselines)
+    return FoldResult(split, model, fitted, predictions.outputs, predictions.reasons, baselines)
 
 
-def gather(results: Sequence[FoldResult]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The places of the tested samples, ascending, with their outputs and whether each was refused."""
+def gather(results: Sequence[FoldResult]) -> tuple[np.ndarray, np.ndarray, list[str | None]]:
+    """The places of the tested samples, ascending, with their outputs and the reasons for refusing them."""
     places = np.concatenate([np.flatnonzero(result.split.test) for result in results])
     order = np.argsort(places)
     outputs = np.concatenate([result.outputs for result in results])
-    return places[order], outputs[order], np.concatenate([result.refused for result in results])[order]
+    reasons = [reason for result in results for reason in result.reasons]
+    return places[order], outputs[order], [reasons[at] for at in order]
 
 
 def score(problem: Problem, results: Sequence[FoldResult], baseline: str | None = None) -> Metrics:

@@ -6,22 +6,12 @@ import numpy as np
 
 from ..base.settings import Value
 from ..base.stored import Stored
+from ..pipeline.caveat import Caveat
 from ..pipeline.metrics import Metrics
 from ..targets.events import ScanMetrics
 
 # Nested folds; samples that were set aside from the start; a saved model on other data; or no test at all.
 Design = Literal["folds", "held-out", "outside", "none"]
-
-
-class Caveat(Stored, tag="caveat"):
-    """Something that must be read with the figures."""
-
-    code: str
-    values: dict[str, Value | tuple[str, ...]] = {}  # noqa: RUF012
-
-
-def caveat(code: str, **values: Value | tuple[str, ...]) -> Caveat:
-    return Caveat(code=code, values=values)
 
 
 class HeldOut(Stored, tag="held-out"):
@@ -31,9 +21,13 @@ class HeldOut(Stored, tag="held-out"):
     truth: np.ndarray
     predicted: np.ndarray  # in the form of the truth
     outputs: np.ndarray  # the target's: probabilities, or a value and its interval. NaN for no answer.
-    refused: np.ndarray  # the model answers "cannot judge"
     groups: np.ndarray
     folds: np.ndarray
+    reasons: dict[str, str] = {}  # noqa: RUF012  by name, for each that the model would not judge
+
+    @property
+    def refused(self) -> np.ndarray:
+        return np.array([name in self.reasons for name in self.samples], dtype=bool)
 
     def in_cell(self, truth: int, predicted: int) -> list[str]:
         """The samples that one confusion count counts."""

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..pipeline.caveat import Caveat, caveat
 from ..pipeline.model import Target
-from .record import Caveat, Evaluation, HeldOut, caveat
+from .record import Evaluation, HeldOut
 
 # A drop in balanced accuracy or R² smaller than this is the ordinary scatter between two sets of folds.
 NOTABLY_WORSE = 0.01
@@ -17,7 +18,7 @@ def held_out(
     samples: Sequence[str],
     truth: np.ndarray,
     outputs: np.ndarray,
-    refused: np.ndarray,
+    reasons: Sequence[str | None],
     groups: np.ndarray,
     folds: np.ndarray,
 ) -> HeldOut:
@@ -26,7 +27,7 @@ def held_out(
         truth=truth,
         predicted=target.decide(outputs),
         outputs=outputs,
-        refused=refused,
+        reasons={name: reason for name, reason in zip(samples, reasons, strict=True) if reason},
         groups=groups,
         folds=folds,
     )
@@ -38,9 +39,9 @@ def scored(evaluation: Evaluation, target: Target, held: HeldOut) -> Evaluation:
     metrics = strict = target.score(held.truth, answered, held.groups)
     if evaluation.design != "folds":
         held = held.replace(outputs=answered, predicted=target.decide(answered))
-    elif held.refused.any():
+    elif held.reasons:
         metrics = target.score(held.truth, held.outputs, held.groups)
-    evaluation = evaluation.replace(held_out=held, refused=int(held.refused.sum()), metrics=metrics, strict=strict)
+    evaluation = evaluation.replace(held_out=held, refused=len(held.reasons), metrics=metrics, strict=strict)
     others = (each for each in evaluation.caveats if each.code not in _FOUND_HERE)
     return evaluation.replace(caveats=(*_caveats(evaluation), *others))
 

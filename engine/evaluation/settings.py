@@ -1,5 +1,7 @@
 """The settings of a run that do not depend on its method or kind of data."""
 
+from typing import Literal
+
 from ..base.settings import Settings, setting
 
 
@@ -7,6 +9,10 @@ class RunSettings(Settings):
     preset: str | None = setting(
         None, "A named group of settings, such as 'paper' for the method's source paper."
     )
+    predict: Literal["classes", "quantity"] | None = setting(
+        None, "Whether labels that are numbers are classes or a quantity; by default their look decides."
+    )
+    steps: str | None = setting(None, "Steps to fit before the method, such as 'pca', with commas between.")
     outer_folds: int = setting(
         5,
         "How many parts the data is cut into; each is held out once.",

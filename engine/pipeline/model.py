@@ -27,8 +27,9 @@ class Predictions:
     verdicts: list[Verdict]
 
     @property
-    def refused(self) -> np.ndarray:
-        return np.array([verdict.verdict is None for verdict in self.verdicts], dtype=bool)
+    def reasons(self) -> list[str | None]:
+        """Why each cannot be judged."""
+        return [verdict.reason if verdict.verdict is None else None for verdict in self.verdicts]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,7 @@ class Target(Stored):
 
     name: ClassVar[str]  # by which methods say what they can predict
     classes: tuple[str, ...] = ()  # or a mixture's components; a quantity has none
+    column: str = ""  # that held the truth in training, if one did
 
     @property
     @abstractmethod
@@ -89,6 +91,10 @@ class Target(Stored):
         """A sample whose outputs are NaN got no answer."""
 
     @abstractmethod
+    def measures(self, metrics: Any) -> dict[str, float]:
+        """The figures that methods are compared by."""
+
+    @abstractmethod
     def credit(self, truth: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         """What each sample adds to the main figure, for paired tests. More is better."""
 
@@ -99,6 +105,10 @@ class Target(Stored):
     @abstractmethod
     def can_learn(self, y: np.ndarray) -> bool:
         """Whether training samples with this truth are enough to fit on."""
+
+    def counts(self, y: np.ndarray) -> tuple[int, ...]:
+        """How many of these samples there are of each of `classes`."""
+        return ()
 
     def refusal(self, **fields: Any) -> Verdict:
         """A "cannot judge" with these fields, of the type of its other verdicts."""

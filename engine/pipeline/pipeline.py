@@ -10,6 +10,7 @@ from ..base.monitor import Monitor
 from ..base.settings import Value
 from ..base.stored import Stored
 from ..data.rows import Extractor, Features, Transform
+from .caveat import Caveat
 from .data import TrainingData
 from .model import Check, Model, Summary, Target
 from .preprocessing import select_preprocessor
@@ -32,7 +33,7 @@ class Fitted:
     parameters: dict[str, Value] = field(default_factory=dict)
     search_score: float | None = None
     notes: tuple[str, ...] = ()
-    details: Stored | None = None  # results that only this method has
+    caveats: tuple[Caveat, ...] = ()
 
 
 class Estimator(Protocol):

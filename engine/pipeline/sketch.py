@@ -56,12 +56,14 @@ class TrainingSketch(Summary, tag="training-sketch"):
             chance=float(equal.mean()) if coarse else 0.0,
         )
 
-    def recognises(self, rows: Rows, x: np.ndarray) -> np.ndarray:
-        """For each sample, whether one of its rows is a training row."""
+    def project(self, x: np.ndarray) -> np.ndarray:
+        return (fill_gaps(x[:, self.columns], self.centre) - self.centre) @ self.weights
+
+    def recognises(self, points: np.ndarray, sample_of: np.ndarray) -> np.ndarray:
+        """For each sample, whether one of its projected rows is a training row."""
         from scipy.spatial import KDTree
 
-        points = (fill_gaps(x[:, self.columns], self.centre) - self.centre) @ self.weights
         near = np.asarray(KDTree(self.points).query(points)[0]) <= self.tolerance
-        seen = np.bincount(rows.sample_of, near, rows.count) > 0
-        by_chance = self.chance + 3 * np.sqrt(self.chance * (1 - self.chance) / rows.count)
+        seen = np.bincount(sample_of, near) > 0
+        by_chance = self.chance + 3 * np.sqrt(self.chance * (1 - self.chance) / len(seen))
         return seen & (seen.mean() > by_chance)

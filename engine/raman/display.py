@@ -14,7 +14,7 @@ from ..data.spectrum import SHIFT, Spectrum
 from ..data.thinning import spread_places
 from .preparation import Preparation, SpectrumSettings, cropped, smooth
 from .quality import noise_level, remove_spikes
-from .rules.model import RuleModel
+from .rules.predictor import RuleModel
 
 MOST_CLASSES = 9
 _MOST_PER_CLASS = 300

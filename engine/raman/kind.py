@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from ..base.monitor import Monitor
-from ..data.columns import find_column, label_column
+from ..io.columns import find_column, label_column
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
 from ..kind import Kind, Plan, Prepared
 from ..results.class_model import ClassModel
-from ..results.run import Run
+from ..evaluation.run import Run
 from ..results.screening import with_screen
 from .contents import describe, export
 from .likeness import Likeness

@@ -7,7 +7,7 @@ import numpy as np
 from ..base.errors import InputError
 from ..base.stored import Stored
 from ..data.axes import mean_step
-from ..data.columns import fold_text
+from ..io.columns import fold_text
 from .preparation import smooth
 from .quality import noise_level, wide_spikes
 

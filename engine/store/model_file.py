@@ -9,7 +9,7 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.stored import pack
 from ..data.inputs import note_in_use
-from ..results.model import Model
+from ..pipeline.model import Model
 from .files import replacing
 from .records import DAMAGE, restore
 

@@ -15,9 +15,9 @@ from ..base.home import home_folder
 from ..base.stored import pack
 from ..data.dataset import Dataset, ReadOptions
 from ..data.labels import uniform_labels
-from ..results.batch import Batch
-from ..results.comparison import Comparison
-from ..results.run import Request, Run
+from ..evaluation.batch import Batch
+from ..evaluation.comparison import Comparison
+from ..evaluation.run import Request, Run
 from .database import Database, create_database, refuse_if_open
 from .edits import Edits, Fields, Placement, SampleName, Unplaced
 from .files import replacing

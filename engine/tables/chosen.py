@@ -6,7 +6,7 @@ from ..base.monitor import Monitor
 from ..data.dataset import Dataset
 from ..data.table import Table
 from ..results.class_model import ClassModel, Profile
-from ..results.run import Run
+from ..evaluation.run import Run
 from .overview import HeatMap, feature_map
 
 

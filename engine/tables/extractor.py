@@ -6,7 +6,7 @@ from ..base.errors import CannotJudgeError
 from ..base.words import listed
 from ..data.dataset import Sample
 from ..data.rows import Extractor, Features
-from ..data.text import parse_number
+from ..io.text import parse_number
 from .matrix import Matrix, TableRows, flag_value
 
 ALWAYS_TOLERATED = 0.5  # the share of a sample's values that may be missing

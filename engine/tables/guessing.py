@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..data.columns import find_column, fold_text
+from ..io.columns import find_column, fold_text
 from ..data.dataset import Dataset, Sample
 from ..data.labels import could_name_class, uniform_labels
 from .matrix import TableRows

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..data.text import parse_number
+from ..io.text import parse_number
 from .matrix import Matrix, flag_value
 
 _CHUNK_VALUES = 1_000_000

@@ -11,8 +11,8 @@ from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
 from ..kind import Kind, Plan, Prepared, Simulator
 from ..results.class_model import ClassModel
-from ..results.model import Model
-from ..results.run import Run
+from ..pipeline.model import Model
+from ..evaluation.run import Run
 from .guessing import with_guessed_labels
 from .matrix import TableRows
 from .preparation import common_extractor

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.columns import fold_text
-from ..data.text import is_missing
+from ..io.columns import fold_text
+from ..io.text import is_missing
 
 MAX_ROWS = 1_000_000
 _FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}

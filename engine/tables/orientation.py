@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..data.columns import GROUP_NAMES, LABEL_NAMES, column_key, find_column, fold_text
+from ..io.columns import GROUP_NAMES, LABEL_NAMES, column_key, find_column, fold_text
 from ..data.dataset import ReadOptions
-from ..data.text import Grid, read_sheet
+from ..io.text import Grid, read_sheet
 from .formats.gct import read_cls
 
 FEATURE_HEADING = re.compile(

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from ..data.columns import GROUP_NAMES, LABEL_NAMES, SAMPLE_NAMES, find_column, fold_text
-from ..data.text import is_workbook, parse_number, rough_cells, table_head
+from ..io.columns import GROUP_NAMES, LABEL_NAMES, SAMPLE_NAMES, find_column, fold_text
+from ..io.text import is_workbook, parse_number, rough_cells, table_head
 from .formats.gct import is_gct
 from .formats.geo import is_geo
 from .orientation import moulds

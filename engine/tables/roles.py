@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.words import listed
-from ..data.columns import (
+from ..io.columns import (
     BATCH_NAMES,
     FILE_NAMES,
     GROUP_NAMES,
@@ -22,7 +22,7 @@ from ..data.columns import (
 from ..data.dataset import ReadOptions
 from ..data.identity import unique_names
 from ..data.labels import holds_classes
-from ..data.text import parse_number
+from ..io.text import parse_number
 from .matrix import MAX_ROWS, Matrix, RawTable, Reading, flag_value
 from .settings import TableSettings
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..base.stored import Stored
-from ..data.columns import fold_value
+from ..io.columns import fold_value
 from ..estimators.predictors.base import Classifier, pool_rows
 from ..pipeline.metrics import Estimate, Metrics
 from ..pipeline.model import Inputs, Predictions, Target
@@ -49,7 +49,7 @@ class ClassMetrics(Metrics, tag="class-metrics"):
 
     @property
     def beats_chance(self) -> bool:
-        return self.balanced_accuracy.low > 1 / len(self.confusion)
+        return self.balanced_accuracy.low > 1 / max(sum(map(bool, self.counts)), 2)
 
 
 class Classes(Target, tag="classes"):
@@ -101,7 +101,7 @@ class Classes(Target, tag="classes"):
         sensitivity = [share_interval(predicted[own] == at, groups[own]) for at, own in enumerate(members)]
         metrics = ClassMetrics(
             confusion=np.bincount((truth * size + predicted)[answered], minlength=size**2).reshape(size, size),
-            counts=tuple(np.bincount(truth, minlength=size).tolist()),
+            counts=self.counts(truth),
             groups=len(np.unique(groups)),
             accuracy=share_interval(truth == predicted, groups),
             balanced_accuracy=mean_interval(
@@ -124,6 +124,18 @@ class Classes(Target, tag="classes"):
             brier=float(errors @ _balanced_weights(truth)),
             calibration_error=float(np.abs(stated - observed) @ weight),
         )
+
+    def measures(self, metrics: ClassMetrics) -> dict[str, float]:
+        codes = [self.classes.index(self.positive)] if self.positive else range(len(self.classes))
+        return {
+            "accuracy": metrics.figure,
+            "balanced_accuracy": metrics.merit,
+            "sensitivity": float(np.mean([metrics.sensitivity[code].value for code in codes])),
+            "specificity": float(np.mean([metrics.specificity[code].value for code in codes])),
+        }
+
+    def counts(self, y: np.ndarray) -> tuple[int, ...]:
+        return tuple(np.bincount(y, minlength=len(self.classes)).tolist())
 
     def credit(self, truth: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         return (self.decide(outputs) == truth) * _balanced_weights(truth)

@@ -171,6 +171,13 @@ class Mixture(Target, tag="mixture"):
             ),
         )
 
+    def measures(self, metrics: MixtureMetrics) -> dict[str, float]:
+        return {"accuracy": metrics.figure, "balanced_accuracy": metrics.merit}
+
+    def counts(self, y: np.ndarray) -> tuple[int, ...]:
+        """Of pure samples."""
+        return tuple((y[_is_pure(y)] == 1).sum(axis=0).tolist())
+
     def credit(self, truth: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         stated, present = truth != UNSTATED, ~(truth <= 0)
         weights = sum(side / max(side.sum(), 1) for side in (stated & present, stated & ~present))
@@ -178,8 +185,11 @@ class Mixture(Target, tag="mixture"):
 
     def strata(self, y: np.ndarray) -> np.ndarray:
         """Each pure component is one, and all mixtures are another."""
-        pure = ((y == 1).sum(axis=1) == 1) & ((y == 0).sum(axis=1) == y.shape[1] - 1)
-        return np.unique(np.where(pure, (y == 1).argmax(axis=1), -1), return_inverse=True)[1]
+        return np.unique(np.where(_is_pure(y), (y == 1).argmax(axis=1), -1), return_inverse=True)[1]
 
     def can_learn(self, y: np.ndarray) -> bool:
         return len(y) >= len(self.classes) and bool((~(y <= 0)).any(axis=0).all())
+
+
+def _is_pure(y: np.ndarray) -> np.ndarray:
+    return ((y == 1).sum(axis=1) == 1) & ((y == 0).sum(axis=1) == y.shape[1] - 1)

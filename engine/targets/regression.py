@@ -77,7 +77,6 @@ class Quantity(Target, tag="quantity"):
     """The truth is a number, and the outputs are the value and both ends of its interval."""
 
     name: ClassVar[str] = "quantity"
-    title: str  # "glucose"
     unit: str = ""  # that the labels carry, as in "5 mM"
     low: float = -math.inf  # the calibrated range
     high: float = math.inf
@@ -85,6 +84,10 @@ class Quantity(Target, tag="quantity"):
     @property
     def width(self) -> int:
         return 3
+
+    @property
+    def title(self) -> str:
+        return self.column or "the value"
 
     def values(self, labels: Sequence[str | None]) -> np.ndarray:
         """Each label's number; NaN if it is none, or in another unit. A bare number is in the model's."""
@@ -95,6 +98,10 @@ class Quantity(Target, tag="quantity"):
     def text(self, value: float, error: float = math.nan) -> str:
         """With its unit, and no more digits than an error of this size leaves meaning."""
         return f"{rounded(value, error)} {self.unit}".strip()
+
+    def error_text(self, error: float) -> str:
+        """To three digits, with the unit."""
+        return self.text(error, error / 10)
 
     def fit(self, data: TrainingData, monitor: Monitor) -> Self:
         return self.replace(low=float(data.y.min()), high=float(data.y.max()))
@@ -145,6 +152,9 @@ class Quantity(Target, tag="quantity"):
             coverage=_mean(((low <= truth) & (truth <= high))[bounded]),
             spread=spread,
         )
+
+    def measures(self, metrics: QuantityMetrics) -> dict[str, float]:
+        return metrics.model_dump(include={"rmse", "r2", "bias", "coverage"})
 
     def credit(self, truth: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         return -((np.where(np.isnan(outputs[:, 0]), truth.mean(), outputs[:, 0]) - truth) ** 2) / truth.var()

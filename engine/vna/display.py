@@ -13,7 +13,7 @@ from ..data.axes import common_axis
 from ..data.dataset import Sample
 from ..data.sweep import Scan, Sweep, decibels
 from ..data.thinning import thinned
-from ..results.verdict import Verdict
+from ..pipeline.verdict import Verdict
 from .evidence import Evidence
 from .features import SweepExtractor
 from .model import ScanVerdict, SweepModel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..results.class_model import ClassModel
-from ..results.verdict import Verdict
+from ..pipeline.verdict import Verdict
 from .features import SweepExtractor
 
 _MOST_STRETCHES = 12

@@ -11,7 +11,7 @@ from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
 from ..kind import Kind, Plan, Prepared, Simulator
 from ..results.class_model import ClassModel
-from ..results.run import Provenance, Run
+from ..evaluation.run import Provenance, Run
 from ..results.screening import with_screen
 from . import readers, training
 from .contents import describe, export

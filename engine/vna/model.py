@@ -13,9 +13,9 @@ from ..data.dataset import Dataset, ReadOptions
 from ..data.rows import extract_rows
 from ..data.sweep import Scan, decibels
 from ..results.class_model import ClassModel
-from ..results.model import Card
+from ..pipeline.model import Card
 from ..results.screening import ScreenedModel
-from ..results.verdict import Verdict
+from ..pipeline.verdict import Verdict
 from .evidence import Evidence
 from .features import SweepExtractor
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base.words import counted
-from ..data.columns import GROUP_NAMES, find_column
+from ..io.columns import GROUP_NAMES, find_column
 from ..data.dataset import Sample
 from ..data.identity import Identity, digest
 from ..data.labels import natural_order

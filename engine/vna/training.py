@@ -9,7 +9,7 @@ import numpy as np
 from ..base.errors import CannotJudgeError, InputError
 from ..base.monitor import Monitor
 from ..data.axes import common_axis, distinct_axes
-from ..data.columns import fold_text
+from ..io.columns import fold_text
 from ..data.dataset import Dataset, LeftOut, Sample
 from ..data.hashes import setting_hashes
 from ..data.sweep import Scan

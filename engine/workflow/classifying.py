@@ -12,9 +12,9 @@ from ..base.monitor import Monitor
 from ..base.settings import Value
 from ..base.threads import thread_count
 from ..data.dataset import Dataset, LeftOut, ReadOptions, Sample
-from ..results.batch import Batch
-from ..results.model import Model
-from ..results.verdict import Verdict
+from ..evaluation.batch import Batch
+from ..pipeline.model import Model
+from ..pipeline.verdict import Verdict
 from .loading import gather, with_answers
 from .provenance import file_hashes, versions
 from .reading import Reading, WrongKindError

@@ -2,85 +2,110 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor, Step
-from ..base.settings import build_settings, refuse_unknown
+from ..base.settings import Value, build_settings, refuse_unknown
 from ..base.threads import cancellable
-from ..base.words import joined
 from ..data.dataset import Dataset
-from ..data.simulated import SIMULATED
-from ..kind import kind_named
-from ..results.comparison import Comparison, Contender
-from ..results.run import FINAL_CURVE, Request, Run
-from .planning import make_plan, make_request, method_named, setting_groups
-from .problems import pose
+from ..estimators.method import Method
+from ..evaluation.comparison import Comparison, Contender
+from ..evaluation.resampling import paired_p_value
+from ..evaluation.run import FINAL_CURVE, Request, Run
+from ..evaluation.settings import RunSettings
+from ..reporting.sentences import worded_comparison
+from .loading import with_target
+from .planning import as_method, make_plan, make_request, setting_groups, target_of
+from .problems import set_up
 from .training import train
 
 DEFAULT_BUDGET = 400
 DEFAULT_REPEATS = 3
-_SIGN_FLIPS = 9999
 
 
 def compare(
     dataset: Dataset,
-    methods: Sequence[str],
+    methods: Sequence[Any],
     request: Request | None = None,
     *,
+    target: str | None = None,
     repeats: int = DEFAULT_REPEATS,
     jobs: int | None = None,
     monitor: Monitor | None = None,
     **changes: Any,
 ) -> Comparison:
-    """Keywords are as for `train`; each method takes the settings that it has. Curves are named by method."""
-    clock = time.perf_counter()
-    monitor, request = monitor or Monitor(), make_request(request, changes)
-    if len(methods := list(dict.fromkeys(methods))) < 2:
+    """Validate several methods on the same folds, features and budget, and test the leader against each.
+
+    Parameters
+    ----------
+    methods
+        Names of methods, or scikit-learn estimators.
+    repeats
+        How many seeds to run.
+    target, **changes
+        As for `train`. Each method takes the settings that it has.
+
+    Returns
+    -------
+    Comparison
+        With a `Contender` for each method.
+
+    Examples
+    --------
+    >>> compare(load("genes.csv"), ["auto", "ga", LogisticRegression()]).leader.method
+    """
+    clock, monitor, request = time.perf_counter(), monitor or Monitor(), make_request(request, changes)
+    dataset = with_target(dataset, target, jobs, monitor)
+    entered = _named_apart([as_method(each, dataset.kind) for each in methods])
+    if len(entered) < 2:
         raise InputError("A comparison needs at least two different methods.")
     if not 1 <= repeats <= 100:
         raise InputError(f"repeats cannot be {repeats}: it should be from 1 to 100.")
-    requests = _requests(dataset.kind, methods, request)
+    requests = _requests(dataset, entered, request)
+    plans = [make_plan(dataset, own, jobs, method) for method, own in zip(entered, requests, strict=True)]
+    if len({plan.target for plan in plans}) > 1:
+        raise InputError("These methods predict different things, so they cannot be compared.")
     # Libraries are loaded and features measured here, so that the first method's time does not include them.
     cancellable(_load_libraries, monitor)
-    for own in requests:
-        posed = pose(dataset, make_plan(dataset.kind, own, jobs), Monitor(cancel=monitor.cancel))
-        if posed.problem.outer_folds(2) is None:
-            raise InputError("There are too few groups to validate, so methods cannot be compared.")
-    seeds = tuple(range(request.seed, request.seed + repeats))
-    parts = iter(monitor.split(*[1] * (len(seeds) * len(methods))))
-    runs: dict[str, list[Run]] = {method: [] for method in methods}
-    for seed in seeds:
-        for own in requests:
-            watcher = _watcher(
-                next(parts), own.method, f"seed {seed - request.seed + 1} of {repeats}", seed == seeds[0]
-            )
-            run = train(dataset, own, seed=seed, jobs=jobs, monitor=watcher)
-            if run.held_out is None:
-                raise InputError(f"{own.method} gave no held-out answers to compare. {run.headline}")
-            runs[own.method].append(run)
+    for plan in plans:
+        problem = set_up(dataset, plan, Monitor(cancel=monitor.cancel)).problem
+        if problem.folds(plan.run_settings.outer_folds) is None:
+            cause = "too few groups" if problem.tested.any() else "no labelled samples or measured mixtures"
+            raise InputError(f"There are {cause} to validate on, so methods cannot be compared.")
 
-    leader = max(
-        methods, key=lambda method: np.mean([_measures(run)["balanced_accuracy"] for run in runs[method]])
-    )
-    contenders = tuple(
-        _contender(own, None if name == leader else runs[leader]) for name, own in runs.items()
-    )
-    first, headline = runs[leader][0], " ".join(_verdict(leader, contenders))
-    budget = request.settings.get("budget", DEFAULT_BUDGET)
-    return Comparison(
-        headline=f"{SIMULATED} {headline}" if dataset.simulated else headline,
-        validation=f"{first.validation} All methods had the same folds, and searches at most {budget} candidates. "
-        f"Figures are the mean ± SD over {repeats} seeds. Differences get a sign-flip test over groups.",
-        classes=first.classes,
-        positive=first.positive,
+    seeds = tuple(range(request.seed, request.seed + repeats))
+    parts = iter(monitor.split(*[1] * (len(seeds) * len(entered))))
+    runs: list[list[Run]] = [[] for _ in entered]
+    for turn, seed in enumerate(seeds, 1):
+        for method, own, done in zip(entered, requests, runs, strict=True):
+            watcher = _watcher(next(parts), method.name, f"seed {turn} of {repeats}", turn == 1)
+            done.append(train(dataset, own, method=method, seed=seed, jobs=jobs, monitor=watcher))
+            if done[-1].held_out is None:
+                raise InputError(f"{method.name} gave no held-out answers to compare. {done[-1].headline}")
+    leader = max(runs, key=lambda own: np.mean([run.figures.merit for run in own if run.figures]))
+    comparison = Comparison(
+        target=leader[0].model.target,
         seeds=seeds,
-        contenders=contenders,
-        provenance=first.provenance.replace(request=request, seconds=time.perf_counter() - clock),
+        contenders=tuple(_contender(own, None if own is leader else leader) for own in runs),
+        provenance=leader[0].provenance.replace(request=request, seconds=time.perf_counter() - clock),
         notes=dataset.notes,
     )
+    budget = next((own.settings["budget"] for own in requests if "budget" in own.settings), None)
+    return worded_comparison(comparison, leader[0], budget)
+
+
+def _named_apart(methods: Sequence[Method]) -> list[Method]:
+    """Two estimators of one class, with other parameters, are numbered."""
+    named: dict[str, Method] = {}
+    for method in methods:
+        if named.setdefault(method.name, method) is not method:
+            name = f"{method.name} ({len(named) + 1})"
+            named[name] = replace(method, name=name, title=name)
+    return list(named.values())
 
 
 def _load_libraries() -> None:
@@ -89,22 +114,29 @@ def _load_libraries() -> None:
     warm_up()
 
 
-def _requests(kind: str, methods: Sequence[str], request: Request) -> list[Request]:
-    groups = [setting_groups(kind, method) for method in methods]
-    refuse_unknown(request.settings, [groups[0].kind, groups[0].run, *(group.method for group in groups)])
-    usual = build_settings(groups[0].kind, request.settings).model_dump()
+def _requests(dataset: Dataset, methods: Sequence[Method], request: Request) -> list[Request]:
+    asked = build_settings(RunSettings, request.settings)
+    if asked.learning_curve or asked.permutations:
+        raise InputError("A comparison has no learning curve or permutation test. Set those when training.")
+    presets = [asked.preset if asked.preset in method.presets else None for method in methods]
+    if asked.preset and not any(presets):
+        raise InputError(f"preset cannot be {asked.preset!r}: none of these methods has it.")
+    groups = [
+        setting_groups(dataset.kind, method, preset, target_of(dataset, request, method))
+        for method, preset in zip(methods, presets, strict=True)
+    ]
+    refuse_unknown(request.settings, [groups[0].kind, RunSettings, *(group.method for group in groups)])
+    # No method brings features of its own. Those of a preset go to all.
+    features: dict[str, Value] = groups[0].kind().model_dump()
+    for preset, group in zip(presets, groups, strict=True):
+        features |= {key: value for key, value in group.defaults.items() if preset and key in features}
+    budget = {} if "iterations" in request.settings else {"budget": DEFAULT_BUDGET}
     requests = []
-    for name, group in zip(methods, groups, strict=True):
-        method = method_named(name, kind)
-        # A general method would otherwise bring its paper's features; a kind's own method needs its own.
-        shared = (
-            {} if method in kind_named(kind).methods else {k: usual[k] for k in method.defaults if k in usual}
-        )
-        values = {"budget": DEFAULT_BUDGET, "learning_curve": False} | shared | request.settings
-        keys = {*group.kind.model_fields, *group.method.model_fields, *group.run.model_fields}
-        if values.get("preset") not in method.presets:
-            keys.discard("preset")
-        requests.append(request.replace(method=name, settings={k: v for k, v in values.items() if k in keys}))
+    for method, preset, group in zip(methods, presets, groups, strict=True):
+        shared = {} if method.prepare else features
+        values = budget | shared | request.settings | {"learning_curve": False, "preset": preset}
+        keys = {*group.kind.model_fields, *group.method.model_fields, *RunSettings.model_fields}
+        requests.append(request.replace(method=method.name, settings={k: v for k, v in values.items() if k in keys}))
     return requests
 
 
@@ -118,20 +150,15 @@ def _watcher(monitor: Monitor, method: str, turn: str, with_curves: bool) -> Mon
 
 def _measures(run: Run) -> dict[str, float]:
     assert run.figures
-    codes = [run.classes.index(run.positive)] if run.positive else range(len(run.classes))
-    return {
-        "accuracy": run.figures.accuracy.value,
-        "balanced_accuracy": run.figures.balanced_accuracy.value,
-        "sensitivity": float(np.mean([run.figures.sensitivity[code].value for code in codes])),
-        "specificity": float(np.mean([run.figures.specificity[code].value for code in codes])),
-        "features": run.feature_count,
-        "seconds": run.provenance.seconds,
-    } | ({} if run.search_score is None else {"search_score": run.search_score})
+    cost = {"refused": run.evaluation.refused, "features": run.feature_count, "seconds": run.provenance.seconds}
+    search = {} if run.search_score is None else {"search_score": run.search_score}
+    return run.model.target.measures(run.figures) | cost | search
 
 
 def _contender(runs: list[Run], leaders: list[Run] | None) -> Contender:
     measured = [_measures(run) for run in runs]
     method = runs[0].provenance.request.method
+    held, leading = ([run.held_out for run in own if run.held_out] for own in (runs, leaders or []))
     return Contender(
         method=method,
         values={key: tuple(values[key] for values in measured if key in values) for key in measured[0]},
@@ -140,42 +167,5 @@ def _contender(runs: list[Run], leaders: list[Run] | None) -> Contender:
             for curve in runs[0].curves
             if curve.name.startswith(FINAL_CURVE)
         ),
-        p_value=None if leaders is None else _p_value(leaders, runs),
+        p_value=paired_p_value(runs[0].model.target, leading, held) if leading else None,
     )
-
-
-def _p_value(leaders: list[Run], others: list[Run]) -> float:
-    """A paired sign-flip test over groups. Seeds are averaged first: they are no new evidence."""
-    held = leaders[0].held_out
-    assert held
-    credit = np.zeros(len(held.samples))
-    place = {name: index for index, name in enumerate(held.samples)}
-    seen = np.zeros(len(credit))
-    for sign, runs in ((1, leaders), (-1, others)):
-        for own in filter(None, (run.held_out for run in runs)):
-            shared = [index for index, name in enumerate(own.samples) if name in place]
-            places = [place[own.samples[index]] for index in shared]
-            credit[places] += sign * (own.truth == own.predicted)[shared]
-            seen[places] += 1
-    credit = np.where(seen == len(leaders) + len(others), credit / np.bincount(held.truth)[held.truth], 0)
-    by_group = np.bincount(held.groups, credit)
-    by_group = by_group[by_group != 0]
-    rng = np.random.default_rng(0)
-    flipped = np.array([rng.choice((-1.0, 1.0), len(by_group)) @ by_group for _ in range(_SIGN_FLIPS)])
-    return float((1 + (np.abs(flipped) >= abs(by_group.sum()) - 1e-12).sum()) / (_SIGN_FLIPS + 1))
-
-
-def _verdict(leader: str, contenders: Sequence[Contender]) -> list[str]:
-    best = next(contender for contender in contenders if contender.method == leader)
-    close = [contender.method for contender in contenders if contender.within_noise]
-    behind = [
-        contender.method for contender in contenders if contender is not best and not contender.within_noise
-    ]
-    sentences = [
-        f"{leader} has the highest held-out balanced accuracy, {best.mean('balanced_accuracy'):.1%}."
-    ]
-    if close:
-        sentences.append(f"Its lead over {joined(close)} is within noise.")
-    if behind:
-        sentences.append(f"It is clearly ahead of {joined(behind)}.")
-    return sentences

@@ -13,7 +13,7 @@ from ..data.dataset import Dataset, LeftOut, ReadOptions
 from ..data.rows import Recipe, extract_rows
 from ..data.table import Table
 from ..kind import kind_named
-from ..results.run import Request
+from ..evaluation.run import Request
 from .loading import gather, load, with_answers
 from .planning import make_plan, make_request
 from .problems import prepare

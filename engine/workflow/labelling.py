@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.words import counted, listed
-from ..data.columns import column_key, find_column, label_column
+from ..io.columns import column_key, find_column, label_column
 from ..data.dataset import ReadOptions, Sample, column_titles
 from ..data.label_sheet import LabelSheet
 from ..data.labels import folder_labels, uniform_labels

@@ -14,7 +14,7 @@ from ..data.groups import find_groups
 from ..data.identity import unique_names
 from ..data.label_sheet import LabelSheet
 from ..kind import Kind, kind_named
-from ..results.model import Model
+from ..pipeline.model import Model
 from .labelling import apply_file_lists, apply_sample_lists, label_samples, labelling_column
 from .listing import Listing, list_sources
 from .reading import Reading, detect_kind, read_bundles

@@ -1,139 +1,152 @@
-"""From a data set and a plan to rows with classes and groups."""
+"""From a data set and a plan to a pipeline and the data to validate it on."""
 
-from collections import Counter
+import pkgutil
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import partial
 
 import numpy as np
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
+from ..base.plugins import plugins
 from ..base.words import listed
-from ..data.columns import BATCH_NAMES, GROUP_NAMES, find_column
 from ..data.dataset import Dataset, LeftOut
 from ..data.groups import number_groups
-from ..data.labels import class_of_label, holds_classes, positive_class
 from ..data.rows import Rows, extract_rows
-from ..evaluation.nested import Problem
-from ..evaluation.recipes import Kitchen
-from ..kind import Plan, Prepared, kind_named
-
-if TYPE_CHECKING:
-    from ..estimators.base import Learner
-
-MOST_CLASSES = 100
+from ..estimators.methods import PLS, SVM
+from ..evaluation.cross_validation import Problem
+from ..evaluation.plan import Baseline, Plan, Prepared, Truth
+from ..evaluation.record import Evaluation
+from ..kind import kind_named
+from ..pipeline.caveat import caveat
+from ..pipeline.data import TrainingData
+from ..pipeline.pipeline import Pipeline, SklearnEstimator, Step
+from ..pipeline.sketch import TrainingSketch
+from ..targets.classification import Classes
+from ..targets.profile import Profile
+from ..targets.regression import Quantity
+from .truth import keep_classes, make_target, require_labels, truth_of
 
 
 @dataclass(frozen=True)
-class Posed:
+class Setup:
     problem: Problem
     prepared: Prepared
-    positive: str | None
-    copies: int  # samples that repeat another exactly
+    evaluation: Evaluation  # all that is known before testing
+    notes: tuple[str, ...]
     excluded: tuple[LeftOut, ...]
 
 
-def keep_classes(dataset: Dataset, plan: Plan) -> Dataset:
-    """Without the samples whose label the request drops."""
-    if not plan.request.classes:
-        return dataset
-    labels = list(kind_named(dataset.kind).labels(dataset))
-    dropped = set(labels) - set(class_of_label(plan.request.classes, labels))
-    return replace(
-        dataset, samples=tuple(sample for sample in dataset.samples if sample.label not in dropped)
-    )
+def prepare(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
+    """The samples in their kind's common form, or in that which the method needs."""
+    own = pkgutil.resolve_name(plan.method.prepare) if plan.method.prepare else kind_named(dataset.kind).prepare
+    return own(keep_classes(dataset, plan), plan, monitor)
 
 
-def prepare(dataset: Dataset, plan: Plan, monitor: Monitor) -> tuple[Prepared, dict[str, str]]:
-    """The samples in their kind's common form, and the class of each label that the request keeps."""
-    kind = kind_named(dataset.kind)
-    prepared = kind.prepare(keep_classes(dataset, plan), plan, monitor)
-    labels = sorted({*kind.labels(dataset), *prepared.dataset.label_counts()})
-    return prepared, class_of_label(plan.request.classes, labels)
-
-
-def pose(dataset: Dataset, plan: Plan, monitor: Monitor) -> Posed:
-    kind = kind_named(dataset.kind)
-    if not kind.labels(dataset):
-        raise InputError(
-            f"No {kind.noun} has a label. Put the files of each class in a subfolder, add a labels.csv with the "
-            f"columns file and label, or name the column that holds the classes.{_other_labels(dataset)}"
-        )
-    preparing, extracting = monitor.split(1, 3)
-    prepared, class_of = prepare(dataset, plan, preparing)
-    samples = prepared.dataset.samples
-    present = {class_of[sample.label] for sample in samples if sample.label in class_of}
-    _check_classes(sorted(present), len(samples), dataset)
-    rows = extract_rows(
-        prepared.extractor, [s for s in samples if s.label in class_of], plan.jobs, extracting
-    )
-    names = [class_of[sample.label or ""] for sample in rows.samples]
-    classes = tuple(name for name in dict.fromkeys(class_of.values()) if name in present)
-    _check_rows(rows, classes, Counter(names), class_of)
-
-    positive = positive_class(classes, plan.request.positive)
-    if plan.run_settings.miss_cost != 1 and positive is None:
-        raise InputError("With more than two classes, a cost of a miss needs a positive class to be named.")
+def set_up(dataset: Dataset, plan: Plan, monitor: Monitor) -> Setup:
+    if not plan.method.prepare:
+        require_labels(dataset)
+    preparing, extracting, others = monitor.split(2, 6, 1)
+    prepared = prepare(dataset, plan, preparing)
+    truth, unlabelled = prepared.truth, []
+    if truth is None:
+        truth, unlabelled = truth_of(make_target(dataset, prepared, plan), prepared.dataset)
+        dropped = {sample.name for sample in prepared.dataset.samples if sample.label and plan.request.classes}
+        unlabelled = [each for each in unlabelled if each.name not in dropped]
+    rows = extract_rows(prepared.extractor, list(truth.y), plan.jobs, extracting)
+    y = np.array([truth.y[sample] for sample in rows.samples])
+    if prepared.truth is None:
+        _check_rows(rows, y, truth)
     monitor.check()
     groups, copies = number_groups([sample.group for sample in rows.samples], rows.X, rows.sample_of)
-    monitor.check()
-    code = {name: index for index, name in enumerate(classes)}
     problem = Problem(
-        rows=rows,
-        y=np.array([code[name] for name in names]),
-        groups=groups,
-        classes=classes,
-        costs=np.array([plan.run_settings.miss_cost if name == positive else 1.0 for name in classes]),
-        extractor=prepared.extractor,
-        kitchen=Kitchen(rows.X, prepared.extractor.preprocessors(), groups[rows.sample_of]),
-        learner=lambda seed, jobs: _learner(plan, seed, jobs),
+        pipeline=_pipeline(truth, prepared, plan),
+        data=TrainingData.of(rows, y, groups, truth.target.strata(y)),
+        tested=np.array([sample not in truth.given for sample in rows.samples]),
+        learned=np.array([sample not in truth.set_aside for sample in rows.samples]),
+        options=prepared.dataset.options,
         seed=plan.request.seed,
         jobs=plan.jobs,
     )
-    excluded = (
-        *prepared.excluded,
-        *(LeftOut(name=sample.name, reason="It has no label.") for sample in samples if sample.label is None),
-        *rows.left_out,
+    baselines, notes = _baselines(problem, prepared, others)
+    return Setup(
+        problem=replace(problem, baselines=baselines),
+        prepared=prepared,
+        evaluation=untested(prepared, rows, copies),
+        notes=(*plan.notes, *prepared.notes, *notes),
+        excluded=(*prepared.excluded, *unlabelled, *rows.left_out),
     )
-    return Posed(problem, prepared, positive, copies, excluded)
 
 
-def _learner(plan: Plan, seed: int, jobs: int) -> "Learner":
-    if plan.method.learner is None:
-        raise InputError(f"The method {plan.method.name!r} cannot be used on this data.")
-    return plan.method.learner()(plan.method_settings, seed, jobs)
+def untested(prepared: Prepared, rows: Rows, copies: int) -> Evaluation:
+    dataset = prepared.dataset
+    grouped = any(sample.group for sample in dataset.samples)
+    return Evaluation(
+        noun=prepared.noun or kind_named(dataset.kind).noun,
+        grouping=(dataset.grouping or "the groups given by hand") if grouped else "",
+        copies=copies,
+        has_parts=len(rows.X) > len(rows.samples),
+        caveats=(*[caveat("simulated")] * dataset.simulated, *prepared.caveats),
+    )
 
 
-def _other_labels(dataset: Dataset) -> str:
-    columns: dict[str, list[str]] = {}
-    for sample in dataset.samples:
-        for name, cell in sample.columns.items():
-            columns.setdefault(name, []).append(cell)
-    names = [name for name, cells in columns.items() if holds_classes(cells)]
-    names = [name for name in names if not find_column([name], (*GROUP_NAMES, *BATCH_NAMES))]
-    return f" These could be the label column: {listed(names, 6)}." if names else ""
+def _pipeline(truth: Truth, prepared: Prepared, plan: Plan) -> Pipeline:
+    target, steps, preprocessors = truth.target, _steps(plan.run_settings.steps), prepared.preprocessors
+    summaries = (*prepared.summaries, TrainingSketch)
+    if steps and plan.method.prepare:
+        raise InputError(f"The method {plan.method.name!r} reads its data as it is, so it takes no steps.")
+    if prepared.estimator:
+        return Pipeline(target, prepared.estimator, checks=prepared.checks, summaries=summaries)
+    make, parameters = partial(plan.method.estimator, target.name, plan.method_settings), {}
+    if isinstance(target, Classes):
+        summaries = (Profile, *summaries)
+    elif steps:
+        preprocessors = preprocessors[:1]
+    else:  # a regressor chooses among them, or averages over them, on its own closed-form folds
+        parameters, preprocessors = {"preprocessors": preprocessors, "ordered": prepared.ordered}, ()
+    return Pipeline(target, SklearnEstimator(make, parameters), preprocessors, steps, prepared.checks, summaries)
 
 
-def _check_classes(classes: list[str], samples: int, dataset: Dataset) -> None:
-    if len(classes) < 2:
-        hint = _other_labels(dataset) if len(dataset.label_counts()) < 2 else ""
-        raise InputError(
-            f"Training needs at least two classes, but there is only one: {listed(classes)}.{hint}"
-        )
-    if len(classes) > MOST_CLASSES or (samples > 20 and len(classes) > 0.8 * samples):
-        raise InputError(
-            f"There are {len(classes):,} different labels for {samples:,} samples ({listed(classes, 4)}), so they "
-            f"look like names or measurements. Choose a column of at most {MOST_CLASSES} classes, or merge labels."
-        )
+def _steps(names: str | None) -> Sequence[Step]:
+    asked = [name.strip() for name in (names or "").split(",") if name.strip()]
+    for name in asked:
+        if name not in plugins("steps"):
+            raise InputError(f"There is no step {name!r}. The steps are: {listed(list(plugins('steps')))}.")
+    return [plugins("steps")[name] for name in asked]
 
 
-def _check_rows(rows: Rows, classes: tuple[str, ...], counts: Counter[str], class_of: dict[str, str]) -> None:
-    for name in classes:
-        if not counts[name]:
-            sample, reason = next(pair for pair in rows.refused if class_of[pair[0].label or ""] == name)
-            raise InputError(f"No sample of the class {name!r} can be used. {sample.name}: {reason}")
+def _baselines(problem: Problem, prepared: Prepared, monitor: Monitor) -> tuple[dict[str, Problem], list[str]]:
+    """An untuned SVM on the same preprocessed rows, or plain PLS on the raw ones; then the kind's own."""
+    pipeline, data = replace(problem.pipeline, checks=(), summaries=()), problem.data
+    wanted, target = dict(prepared.baselines), pipeline.target
+    if prepared.estimator is None:
+        method = PLS if isinstance(target, Quantity) else SVM
+        wanted = {method.name: Baseline(SklearnEstimator(partial(method.estimator, target.name, None)))} | wanted
+    baselines, notes = {}, []
+    for name, baseline in wanted.items():
+        rows = baseline.extractor and extract_rows(baseline.extractor, data.samples, problem.jobs, monitor)
+        if rows and rows.refused:
+            sample, reason = rows.refused[0]
+            notes.append(f"The method {name} could not be compared, since it cannot use {sample.name}. {reason}")
+            continue
+        own = TrainingData.of(rows, data.y, data.groups, data.strata) if rows else data
+        baselines[name] = replace(problem, pipeline=replace(pipeline, estimator=baseline.estimator), data=own)
+    return baselines, notes
+
+
+def _check_rows(rows: Rows, y: np.ndarray, truth: Truth) -> None:
+    classes = truth.target.classes
+    if not truth.target.can_learn(y):
+        for sample, reason in rows.refused:
+            if not classes:
+                raise InputError(f"Too few samples can be used. {sample.name}: {reason}")
+            if truth.y[sample] not in y:
+                name = classes[truth.y[sample]]
+                raise InputError(f"No sample of the class {name!r} can be used. {sample.name}: {reason}")
+        raise InputError("There are too few samples with a value to learn from.")
     if not (_varies(rows.X[:100]) or _varies(rows.X)):
-        raise InputError("Every feature is constant or missing, so nothing tells the classes apart.")
+        raise InputError("Every feature is constant or missing, so there is nothing to learn from.")
 
 
 def _varies(X: np.ndarray) -> bool:

@@ -18,7 +18,7 @@ from ..base.stored import fingerprint
 from ..data.dataset import Dataset
 from ..data.groups import HeaderId, patient_group
 from ..data.hashes import hash_file
-from ..results.run import FROM_SETTING, Run
+from ..evaluation.run import FROM_SETTING, Run
 from .sources import is_collection, stamp
 
 _LIBRARIES = ("swarmscope", "numpy", "scipy", "scikit-learn", "numba")

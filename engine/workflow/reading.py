@@ -13,7 +13,7 @@ from ..data.dataset import ReadOptions, Sample
 from ..data.identity import Identity, digest
 from ..data.thinning import thinned
 from ..kind import Kind, all_kinds
-from ..results.model import Model
+from ..pipeline.model import Model
 from .sources import Found, stamp
 
 _FILES_TO_RECOGNISE = 16

@@ -1,7 +1,7 @@
 """One run: validate a method on held-out groups, and fit the final model on everything."""
 
-import time
-from datetime import UTC, datetime
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,60 +9,83 @@ import numpy as np
 from ..base.errors import InputError
 from ..base.monitor import Monitor, Recorder
 from ..base.words import counted
-from ..data.dataset import Dataset
-from ..data.rows import Transform
-from ..data.simulated import SIMULATED
-from ..evaluation.nested import Outcome, Trial, figures_of, fold_trials, gather, run_trials
-from ..evaluation.questions import Across, batch_folds, learning_curve, permutation_test
-from ..kind import Kind, Plan, kind_named
-from ..results.familiarity import turned_away
-from ..results.figures import HeldOut
-from ..results.model import Card
-from ..results.run import FINAL_CURVE, FROM_SETTING, Provenance, Request, Run
-from .account import give_account
-from .planning import make_plan, make_request
-from .problems import Posed, keep_classes, pose
-from .provenance import file_hashes, labelling, outdated, versions
+from ..data.dataset import Dataset, ReadOptions
+from ..evaluation.cross_validation import NOT_TESTED, FoldResult, Problem, Split, cross_validate, gather, score, splits_of
+from ..evaluation.plan import Plan
+from ..evaluation.record import Evaluation
+from ..evaluation.resampling import learning_curve, permutation_test
+from ..evaluation.run import FINAL_CURVE, Request, Run
+from ..evaluation.scoring import held_out, scored
+from ..evaluation.sessions import across, batch_folds
+from ..kind import kind_named
+from ..pipeline.caveat import caveat
+from ..pipeline.model import Card
+from ..reporting.sentences import worded
+from .loading import with_target
+from .planning import as_method, make_plan, make_request
+from .problems import Setup, set_up
+from .provenance import Origin, outdated
+
+_QUESTIONS = ("learning_curve", "permutations")
 
 
 def train(
     dataset: Dataset,
     request: Request | None = None,
     *,
+    method: Any = None,
+    target: str | None = None,
     jobs: int | None = None,
     monitor: Monitor | None = None,
     **changes: Any,
 ) -> Run:
-    """Keywords are `Request` fields (method, seed, classes, positive) or settings.
+    """Fit a model and estimate its accuracy by nested, grouped cross-validation.
 
-    `train(dataset, run.provenance.request)` repeats a run exactly, with any number of `jobs`.
+    Parameters
+    ----------
+    dataset
+        What `load` returned.
+    request
+        An earlier run's `provenance.request` repeats it exactly, with any number of `jobs`.
+    method
+        A method's name, or any scikit-learn classifier or regressor. The default is "auto".
+    target
+        A column of numbers to predict as a quantity.
+    **changes
+        `seed`, `classes`, `positive`, or any setting.
+
+    Returns
+    -------
+    Run
+        With the final `model` and its `evaluation`.
+
+    Examples
+    --------
+    >>> run = train(load("spectra.csv"), target="glucose", seed=1)
+    >>> run.figures.rmse
     """
-    started, clock = datetime.now(UTC), time.perf_counter()
-    kind = kind_named(dataset.kind)
-    plan = make_plan(dataset.kind, make_request(request, changes), jobs)
     recorder = Recorder(monitor or Monitor())
-    hashes = file_hashes(dataset, recorder)
-    run = kind.study(keep_classes(dataset, plan), plan, recorder) or _validate(dataset, kind, plan, recorder)
-    settings = (plan.kind_settings, plan.method_settings, plan.run_settings)
-    provenance = Provenance(
-        request=plan.request,
-        settings={key: value for part in settings for key, value in part.model_dump().items()},
-        sources=tuple(str(source.absolute()) for source in dataset.sources),
-        read_options=dataset.options,
-        file_hashes=hashes | {FROM_SETTING + name: own for name, own in run.provenance.file_hashes.items()},
-        labelling=labelling(dataset),
-        unreadable=dataset.unreadable,
-        versions=versions(),
-        started=started.isoformat(timespec="seconds"),
-        seconds=time.perf_counter() - clock,
-    )
+    dataset = with_target(dataset, target, jobs, recorder)
+    origin = Origin(dataset, recorder)
+    own = None if method is None else as_method(method, dataset.kind)
+    plan = make_plan(dataset, make_request(request, changes | {"method": own and own.name}), jobs, own)
+    settings = plan.run_settings
+    preparing, fitting, asking = recorder.split(2, 18, 8 * settings.learning_curve + 14 * settings.permutations)
+    setup = set_up(dataset, plan, preparing)
+    folds = _outer_folds(setup.problem, plan)
+    run = _validate(setup, folds, fitting)
+    if folds is not None:
+        run = run.replace(evaluation=_ask_questions(run.evaluation, setup.problem, folds, plan, asking))
+    parts = (plan.kind_settings, plan.method_settings, settings)
+    values = {key: value for part in parts for key, value in part.model_dump().items()}
     run = run.replace(
-        provenance=provenance,
-        curves=run.curves or recorder.curves(),
+        model=run.model.replace(card=_card(dataset, setup, plan)),
+        curves=recorder.curves(),
         notes=tuple(dict.fromkeys((*dataset.notes, *run.notes))),
+        provenance=origin.provenance(plan.request, values, setup.prepared.file_hashes),
     )
     recorder.progress(1.0, "Done")
-    return _with_card(run, dataset, kind, plan)
+    return worded(run)
 
 
 def examine(
@@ -75,71 +98,98 @@ def examine(
     monitor: Monitor | None = None,
 ) -> Run:
     """The run with a learning curve or a permutation test added, as if it had been asked for at the start."""
-    monitor = monitor or Monitor()
-    if run.held_out is None:
-        raise InputError("This run has no held-out answers to examine.")
+    monitor, origin = monitor or Monitor(), run.provenance
+    if run.held_out is None or run.evaluation.design == "outside":
+        raise InputError("Only a training run with held-out answers can be examined.")
+    dataset = with_target(dataset, origin.read_options and origin.read_options.target, jobs, monitor)
     if reason := outdated([run], dataset, monitor)[0]:
         raise InputError(f"{reason} Train again first.")
-    asked = {"learning_curve": learning_curve, "permutations": permutations}
-    plan = make_plan(dataset.kind, make_request(run.provenance.request, asked), jobs)
-    posing, asking = monitor.split(1, 19)
-    run = _ask_questions(run, pose(dataset, plan, posing), plan, asking)
+    asked = dict(zip(_QUESTIONS, (learning_curve, permutations), strict=True))
+    plan = make_plan(dataset, make_request(origin.request, asked), jobs)
+    preparing, asking = monitor.split(1, 19)
+    problem = set_up(dataset, plan, preparing).problem
+    if plan.target != run.model.target.name or problem.tested.sum() != len(run.held_out.samples):
+        raise InputError("An earlier version of Swarmscope made this run in another way. Train again first.")
+    folds = np.full(len(problem.data), NOT_TESTED)
+    folds[problem.tested] = run.held_out.folds
     added = {key: value for key, value in asked.items() if value}
-    origin = run.provenance
     return run.replace(
-        provenance=origin.replace(
-            request=make_request(origin.request, added), settings=origin.settings | added
+        evaluation=_ask_questions(run.evaluation, problem, folds, plan, asking),
+        provenance=origin.replace(request=make_request(origin.request, added), settings=origin.settings | added),
+    )
+
+
+def _outer_folds(problem: Problem, plan: Plan) -> np.ndarray | None:
+    """Settings that could take no effect are refused before the work starts."""
+    folds, settings = problem.folds(plan.run_settings.outer_folds), plan.run_settings
+    for key in _QUESTIONS if folds is None else ():
+        if key in plan.request.settings and getattr(settings, key):
+            raise InputError(f"There is nothing to test this model on, so {key} cannot be set.")
+    if "outer_folds" in plan.request.settings and not (problem.tested.any() and problem.learned.all()):
+        raise InputError("This run is not validated in folds, so outer_folds cannot be set.")
+    return folds
+
+
+def _validate(setup: Setup, folds: np.ndarray | None, monitor: Monitor) -> Run:
+    problem, prepared, data = setup.problem, setup.prepared, setup.problem.data
+    fitting, scanning, describing = monitor.split(17, prepared.scan is not None, 0.5)
+    # With samples set aside, the model that is tested is the very one that is saved.
+    last = Split(problem.learned, ~problem.learned, FINAL_CURVE, final=True)
+    outer = splits_of(folds, True, list(problem.baselines)) if folds is not None and problem.learned.all() else []
+    batches = batch_folds(problem) if outer else {}
+    by_batch = {column: [] if own is None else splits_of(own) for column, own in batches.items()}
+    splits = [last, *outer, *(split for own in by_batch.values() for split in own)]
+    result_of = dict(zip(splits, cross_validate(problem, splits, fitting, "Training and testing"), strict=True))
+    final, evaluation = result_of[last], setup.evaluation
+    model, fitted, results = final.model, final.fitted, [result_of[split] for split in outer] or [final]
+    if folds is None:
+        evaluation = _not_validated(evaluation, problem)
+    else:
+        places, outputs, reasons = gather(results)
+        names = [data.samples[place].name for place in places]
+        held = held_out(model.target, names, data.y[places], outputs, reasons, data.groups[places], folds[places])
+        evaluation = evaluation.replace(
+            design="folds" if outer else "held-out",
+            baselines={name: score(problem, results, name) for name in results[0].baselines},
+            across={c: across(problem, [result_of[s] for s in own]) if own else None for c, own in by_batch.items()},
+            scan=prepared.scan and prepared.scan(held, [each.model for each in results], problem.jobs, scanning),
+            caveats=(*evaluation.caveats, *[caveat("no_groups")] * bool(outer and not evaluation.grouping)),
         )
+        evaluation = scored(evaluation, model.target, held)
+    preparation = ", ".join(text for step in model.steps if (text := step.describe()) != "none") or "none"
+    return Run(
+        model=model,
+        evaluation=evaluation.replace(caveats=(*evaluation.caveats, *fitted.caveats)),
+        class_counts=model.target.counts(data.y[problem.learned]),
+        features=model.features(),
+        selected=tuple(fitted.selected.tolist()),
+        used=fitted.used,
+        importance=fitted.importance,
+        frequency=_frequency(final, results) if outer else None,
+        parameters=({"preparation": preparation} if model.steps else {}) | fitted.parameters,
+        search_score=fitted.search_score,
+        details=prepared.details and prepared.details(model, data, describing),
+        notes=(*setup.notes, *fitted.notes, *_gaps_note(data.all_rows.X)),
+        excluded=setup.excluded,
     )
 
 
-def _validate(dataset: Dataset, kind: Kind, plan: Plan, monitor: Monitor) -> Run:
-    settings = plan.run_settings
-    extra = 8 * settings.learning_curve + 14 * settings.permutations
-    posing, fitting, asking, finishing = monitor.split(2, 17, extra, 1)
-    posed = pose(dataset, plan, posing)
-    problem = posed.problem
-    folds = problem.outer_folds(settings.outer_folds)
-    outer = [] if folds is None else fold_trials(folds, named=True, with_untuned=True)
-    batches = {} if folds is None else batch_folds(problem)
-    across = {column: [] if own is None else fold_trials(own) for column, own in batches.items()}
-    everything = np.ones(len(problem.y), dtype=bool)
-    trials = [
-        Trial(everything, ~everything, FINAL_CURVE),
-        *outer,
-        *(t for own in across.values() for t in own),
-    ]
-    outcome_of = dict(zip(trials, run_trials(problem, trials, fitting, "Training and testing"), strict=True))
-    final, outcomes = outcome_of[trials[0]], [outcome_of[trial] for trial in outer]
+def _not_validated(evaluation: Evaluation, problem: Problem) -> Evaluation:
+    if not problem.tested.any():  # the method has said why
+        return evaluation
+    data, classes = problem.data, problem.pipeline.target.classes
+    lone = [name for at, name in enumerate(classes) if data.y.ndim == 1 and np.ptp(data.groups[data.y == at]) == 0]
+    return evaluation.replace(caveats=(caveat("too_few_groups", classes=tuple(lone)), *evaluation.caveats))
 
-    figures = figures_of(problem, outcomes) if outcomes else None
-    across_figures = {
-        c: Across.of(problem, [outcome_of[t] for t in own]) if own else None for c, own in across.items()
-    }
-    account = give_account(posed, kind, figures, len(outer), across_figures)
-    recipe = final.model.recipe
-    run = Run(
-        model=final.model,
-        headline=account.headline,
-        validation=account.validation,
-        noun=posed.prepared.noun or kind.noun,
-        positive=posed.positive,
-        class_counts=tuple(np.bincount(problem.y).tolist()),
-        figures=figures,
-        features=problem.extractor.features(),
-        selected=tuple(final.learned.selected.tolist()),
-        used=final.learned.used,
-        parameters=({} if type(recipe) is Transform else {"preparation": recipe.describe()})
-        | final.learned.parameters,
-        search_score=final.learned.search_score,
-        findings=account.findings,
-        notes=(*posed.prepared.notes, *final.learned.notes, *_gaps_note(problem.rows.X)),
-        warnings=account.warnings,
-        excluded=posed.excluded,
-    )
-    if folds is not None:
-        run = _ask_questions(_with_held_out(run, posed, folds, outcomes), posed, plan, asking)
-    return kind.finish(run, posed.prepared, [outcome.model for outcome in outcomes], plan, finishing)
+
+def _frequency(final: FoldResult, results: Sequence[FoldResult]) -> np.ndarray:
+    """Columns that a step makes are matched by their names."""
+    names = final.model.features().names
+    if final.model.derived_features is None:
+        chosen = np.concatenate([each.fitted.selected for each in results]).astype(np.intp)
+        return np.bincount(chosen, minlength=len(names)) / len(results)
+    counts = Counter(each.model.features().names[at] for each in results for at in each.fitted.selected)
+    return np.array([counts[name] for name in names]) / len(results)
 
 
 def _gaps_note(X: np.ndarray) -> list[str]:
@@ -148,58 +198,26 @@ def _gaps_note(X: np.ndarray) -> list[str]:
     return [note] if gaps else []
 
 
-def _with_held_out(run: Run, posed: Posed, folds: np.ndarray, outcomes: list[Outcome]) -> Run:
-    problem = posed.problem
-    chosen = np.concatenate([outcome.learned.selected for outcome in outcomes]).astype(np.intp)
-    unfamiliar = int(gather(outcomes, "unfamiliar").sum())
-    finding = turned_away(unfamiliar, len(folds), run.noun)
-    return run.replace(
-        untuned=figures_of(problem, outcomes, untuned=True),
-        held_out=HeldOut(
-            samples=tuple(sample.name for sample in problem.rows.samples),
-            truth=problem.y,
-            predicted=gather(outcomes, "predicted"),
-            probabilities=gather(outcomes, "probabilities"),
-            groups=problem.groups,
-            folds=folds,
-        ),
-        frequency=np.bincount(chosen, minlength=problem.rows.X.shape[1]) / len(outcomes),
-        findings=(*run.findings, finding),
-    )
-
-
-def _ask_questions(run: Run, posed: Posed, plan: Plan, monitor: Monitor) -> Run:
-    assert run.figures and run.untuned and run.held_out
-    settings, observed = plan.run_settings, run.figures.balanced_accuracy.value
+def _ask_questions(
+    evaluation: Evaluation, problem: Problem, folds: np.ndarray, plan: Plan, monitor: Monitor
+) -> Evaluation:
+    settings = plan.run_settings
     growing, shuffling = monitor.split(settings.learning_curve, 2 * settings.permutations)
     if settings.learning_curve:
-        full = (run.figures.accuracy.value, run.untuned.accuracy.value)
-        run = run.replace(learning_curve=learning_curve(posed.problem, run.held_out.folds, full, growing))
-    if settings.permutations:
-        test = permutation_test(
-            posed.problem, settings.outer_folds, observed, settings.permutations, shuffling
-        )
-        run = run.replace(permutation_test=test)
-    return run
+        evaluation = evaluation.replace(learning_curve=learning_curve(problem, folds, evaluation, growing))
+    if count := settings.permutations:
+        test = permutation_test(problem, settings.outer_folds, evaluation, count, shuffling)
+        evaluation = evaluation.replace(permutation_test=test)
+    return evaluation
 
 
-def _with_card(run: Run, dataset: Dataset, kind: Kind, plan: Plan) -> Run:
-    if dataset.simulated:
-        warning = "This model was trained on simulated data."
-        run = run.replace(headline=f"{SIMULATED} {run.headline}", warnings=(warning, *run.warnings))
-    options = dataset.options
+def _card(dataset: Dataset, setup: Setup, plan: Plan) -> Card:
+    options, kind = dataset.options, kind_named(dataset.kind)
     lasting = {key: value for key, value in options.settings.items() if key in kind.lasting_read_settings}
-    if settled := run.model.card.read_options:
-        lasting = settled.settings | lasting
-    card = Card(
+    settings = {**setup.prepared.read_settings, **lasting}
+    return Card(
         kind=kind.name,
-        method=run.model.card.method or plan.method.name,
-        headline=run.headline,
-        figures=run.figures,
-        warnings=run.warnings,
+        method=plan.method.name,
         simulated=dataset.simulated,
-        read_options=type(options)(
-            rate=options.rate, unit=options.unit, laser=options.laser, settings=lasting
-        ),
+        read_options=ReadOptions(rate=options.rate, unit=options.unit, laser=options.laser, settings=settings),
     )
-    return run.replace(model=run.model.replace(card=card))

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
-from ..store.verdict_log import Row
+from ..reporting.verdict_log import Row
 
 NEW, GROWN, REUSED, SUPERSEDED = "new", "grown", "reused name", "superseded"
 

@@ -15,12 +15,12 @@ from ..base.throttle import Throttle
 from ..base.words import counted, listed
 from ..data.dataset import ReadOptions
 from ..kind import kind_named
-from ..results.batch import Batch
-from ..results.model import Model
-from ..results.verdict import CANNOT_JUDGE, Verdict
+from ..evaluation.batch import Batch
+from ..pipeline.model import Model
+from ..pipeline.verdict import CANNOT_JUDGE, Verdict
 from ..store.guard import Output, check_outputs
-from ..store.summaries import verdicts_table
-from ..store.verdict_log import Row, VerdictLog
+from ..reporting.summaries import verdicts_table
+from ..reporting.verdict_log import Row, VerdictLog
 from .classifying import Judged, classify, with_file_names
 from .provenance import versions
 from .sources import Paths, as_paths, list_files, stamp
@@ -275,7 +275,7 @@ class Watch:
 
     def _check_outputs(self, log: str | Path | None) -> None:
         if self._report:
-            from ..store.report import check_report_name
+            from ..reporting.report import check_report_name
 
             check_report_name(self._report)
         outputs = [Output(Path(log), "table")] if log else []
@@ -343,7 +343,7 @@ class Watch:
                 when = "when this watch is started again" if now else "once it can be written"
                 self._failures["log"] = f"{error} {waiting} will be added {when}."
         if self._report and self._report_is_stale and (now or self._report_throttle.due):
-            from ..store.report import write_report
+            from ..reporting.report import write_report
 
             try:
                 with self._report_throttle.timing():

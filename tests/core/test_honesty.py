@@ -8,7 +8,7 @@ from made_files import separable_csv, write_csv
 
 from swarmscope import engine
 from swarmscope.engine.base.stored import fingerprint
-from swarmscope.engine.store.as_json import run_json
+from swarmscope.engine.reporting.as_json import run_json
 
 QUICK = {"method": "bgsa", "budget": 60}
 

@@ -7,7 +7,7 @@ from scipy.io import savemat
 from scipy.sparse import csc_array
 
 from swarmscope.engine import InputError
-from swarmscope.engine.data.matlab import read_variables, refuse_damaged
+from swarmscope.engine.io.matlab import read_variables, refuse_damaged
 
 VARIABLES = {
     "X": np.arange(6.0).reshape(2, 3),

@@ -9,7 +9,7 @@ import pytest
 
 from swarmscope import engine
 from swarmscope.engine.base.stored import _TYPES
-from swarmscope.engine.store.as_json import comparison_json, run_json
+from swarmscope.engine.reporting.as_json import comparison_json, run_json
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "version-1"
 BY_0_2 = RELEASED.with_name("version-1-by-0.2.0")

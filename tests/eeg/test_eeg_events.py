@@ -4,9 +4,10 @@ from made_eeg import raw_edf
 
 from swarmscope.engine import InputError, load
 from swarmscope.engine.data.dataset import Event
-from swarmscope.engine.eeg.events.meaning import is_seizure, seizure_spans, without
+from swarmscope.engine.eeg.events.meaning import is_seizure, seizure_spans
+from swarmscope.engine.data.spans import without
 from swarmscope.engine.eeg.events.table import events_table
-from swarmscope.engine.eeg.scanning.score import EventScore
+from swarmscope.engine.targets.events import EventScore
 
 
 def recording(path):

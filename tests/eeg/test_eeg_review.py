@@ -11,8 +11,8 @@ from swarmscope.engine.eeg.scanning.verdict import (
     ScanVerdict,
     Stretch,
 )
-from swarmscope.engine.results.verdict import PARTLY_REVIEWED, REVIEWED
-from swarmscope.engine.store.summaries import verdicts_table
+from swarmscope.engine.pipeline.verdict import PARTLY_REVIEWED, REVIEWED
+from swarmscope.engine.reporting.summaries import verdicts_table
 
 
 @pytest.fixture

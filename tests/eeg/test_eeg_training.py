@@ -13,7 +13,7 @@ from swarmscope.engine.data.dataset import Dataset, Event
 from swarmscope.engine.eeg.features.extractor import EegExtractor
 from swarmscope.engine.eeg.kind import KIND
 from swarmscope.engine.eeg.marks import event_marks
-from swarmscope.engine.eeg.pieces import prepare_pieces
+from swarmscope.engine.eeg.epochs import prepare_pieces
 from swarmscope.engine.eeg.settings import EegTrainSettings
 
 

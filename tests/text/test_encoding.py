@@ -1,7 +1,7 @@
 import pytest
 
-from swarmscope.engine.data.text import read_grid, read_head, read_sheet, read_text
-from swarmscope.engine.data.text.encoding import decode
+from swarmscope.engine.io.text import read_grid, read_head, read_sheet, read_text
+from swarmscope.engine.io.text.encoding import decode
 
 CLASSES = [
     ("cp1252", "Störung", "unauffällig"),

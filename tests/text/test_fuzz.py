@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from swarmscope.engine.base.errors import InputError
-from swarmscope.engine.data.text import body, parse_grid, parse_sheet, read_grid, source
+from swarmscope.engine.io.text import body, parse_grid, parse_sheet, read_grid, source
 
 
 def saved_table(rng):

@@ -8,7 +8,7 @@ import xlsxwriter
 
 from swarmscope.engine.base.errors import InputError
 from swarmscope.engine.data import limits
-from swarmscope.engine.data.text import (
+from swarmscope.engine.io.text import (
     lines,
     parse_grid,
     parse_number,
@@ -217,7 +217,7 @@ def test_single_numbers(text, number):
 
 
 def test_reading_imports_nothing_heavy():
-    code = "import sys; from swarmscope.engine.data.text import parse_grid; parse_grid('1\\n2'); print(*sys.modules)"
+    code = "import sys; from swarmscope.engine.io.text import parse_grid; parse_grid('1\\n2'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"pandas", "scipy", "numba", "sklearn"} & set(loaded.split())
 

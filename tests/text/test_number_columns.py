@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from swarmscope import engine
-from swarmscope.engine.data.text import parse_grid, parse_number
+from swarmscope.engine.io.text import parse_grid, parse_number
 from swarmscope.engine.kind import kind_named
 
 LEVELS = [-20.5 - 0.25 * row**2 for row in range(24)]

@@ -1,7 +1,7 @@
 import pytest
 
 from swarmscope.engine.base.errors import InputError
-from swarmscope.engine.data.text import parse_sheet
+from swarmscope.engine.io.text import parse_sheet
 
 ROWS = [["a 1.edf", "007", "eyes, open"], ["b.edf", "008", "rest"]]
 

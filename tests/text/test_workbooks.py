@@ -9,7 +9,7 @@ import xlsxwriter
 from made_files import write_trace
 
 from swarmscope import engine
-from swarmscope.engine.data.text import read_grid
+from swarmscope.engine.io.text import read_grid
 
 MERGED = ["a", "", "", "", "b", "", "", ""]
 LABELS = list("aaaabbbb")

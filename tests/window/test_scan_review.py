@@ -14,9 +14,9 @@ from swarmscope.engine.base.stored import fingerprint
 from swarmscope.engine.eeg.display import review
 from swarmscope.engine.eeg.events.meaning import seizure_spans
 from swarmscope.engine.eeg.scanning.verdict import NONE_CONFIRMED
-from swarmscope.engine.results.reviews import with_reviews
-from swarmscope.engine.results.verdict import REVIEWED
-from swarmscope.engine.store.summaries import probability_text
+from swarmscope.engine.evaluation.reviews import with_reviews
+from swarmscope.engine.pipeline.verdict import REVIEWED
+from swarmscope.engine.reporting.summaries import probability_text
 from swarmscope.widgets.grid import Grid
 
 LEFT = Qt.MouseButton.LeftButton

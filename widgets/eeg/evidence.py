@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from ...engine.data.rows import Features
 from ...engine.eeg.display.bands import feature_band
 from ...engine.results.class_model import ClassModel
-from ...engine.results.verdict import Verdict
+from ...engine.pipeline.verdict import Verdict
 from ..labels import paragraph
 from ..theme import sign_colour
 from .browser import Browser

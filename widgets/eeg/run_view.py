@@ -12,7 +12,7 @@ from ...engine.eeg.alpha.maps import KohonenMaps
 from ...engine.eeg.alpha.model import AlphaExtractor
 from ...engine.eeg.display.bands import BANDS, EDGES, band_places, count_by_band, count_by_electrode
 from ...engine.results.class_model import ClassModel
-from ...engine.results.run import Run
+from ...engine.evaluation.run import Run
 from ..kind_view import RunView
 from ..labels import paragraph
 from ..plots import Plot, fixed_plot

@@ -9,7 +9,7 @@ from ...engine.eeg.display import review
 from ...engine.eeg.display.clock import length_text, time_text
 from ...engine.eeg.events.table import events_table
 from ...engine.eeg.scanning.verdict import ReviewItem, ScanVerdict
-from ...engine.store.summaries import probability_text
+from ...engine.reporting.summaries import probability_text
 from ..controls import button
 from ..kind_view import VerdictView
 from ..labels import paragraph

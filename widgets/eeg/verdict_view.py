@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from ...engine.data.dataset import Sample
 from ...engine.eeg.alpha import alpha_report
 from ...engine.eeg.alpha.model import AlphaExtractor
-from ...engine.eeg.model import EegModel
+from ...engine.eeg.target import EegModel
 from ...engine.eeg.scanning.verdict import ScanVerdict
 from ...engine.results.class_model import ClassModel
-from ...engine.results.model import Model
-from ...engine.results.verdict import Verdict
+from ...engine.pipeline.model import Model
+from ...engine.pipeline.verdict import Verdict
 from ..kind_view import VerdictView
 from ..labels import Line
 from ..layout import panel

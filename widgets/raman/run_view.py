@@ -13,7 +13,7 @@ from ...engine.raman.preparation import Preparation, SpectrumRows
 from ...engine.raman.rules.run import RulesRun
 from ...engine.raman.rules.scoring import edit_rule
 from ...engine.results.class_model import ClassModel
-from ...engine.results.run import Run
+from ...engine.evaluation.run import Run
 from ..controls import Chooser
 from ..kind_view import RunView
 from ..labels import paragraph

@@ -7,10 +7,10 @@ from ...engine.data.table import Table
 from ...engine.raman import display
 from ...engine.raman.display import Fit, Trace
 from ...engine.raman.preparation import SpectrumRows
-from ...engine.raman.rules.model import Component, MixtureVerdict, RuleModel
+from ...engine.raman.rules.predictor import Component, MixtureVerdict, RuleModel
 from ...engine.results.class_model import ClassModel
-from ...engine.results.model import Model
-from ...engine.results.verdict import Verdict
+from ...engine.pipeline.model import Model
+from ...engine.pipeline.verdict import Verdict
 from ..grid import Grid
 from ..kind_view import VerdictView
 from ..labels import paragraph, say

@@ -11,8 +11,8 @@ from ...engine.data.dataset import Dataset
 from ...engine.data.spectrum import SHIFT
 from ...engine.raman.display import by_class, trace_of
 from ...engine.raman.rules.run import RulesRun
-from ...engine.results.comparison import Comparison
-from ...engine.results.run import FINAL_CURVE, Run
+from ...engine.evaluation.comparison import Comparison
+from ...engine.evaluation.run import FINAL_CURVE, Run
 
 Curves = Mapping[str, Sequence[Step]]
 Spectra = Mapping[str, tuple[np.ndarray, np.ndarray]]  # each component's shifts and intensities

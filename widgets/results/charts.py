@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QFrame, QSpinBox, QStackedWidget, QWidget
 from ...engine.estimators.predictors.synapse import SynapseNet
 from ...engine.evaluation.metrics import reliability, roc_points
 from ...engine.results.class_model import ClassModel
-from ...engine.results.comparison import Comparison
-from ...engine.results.run import Run
-from ...engine.store import summaries
+from ...engine.evaluation.comparison import Comparison
+from ...engine.evaluation.run import Run
+from ...engine.reporting import summaries
 from ..controls import Chooser, button
 from ..labels import describe, label, paragraph, say
 from ..layout import GAP, card, column, row

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 from ...engine.data.dataset import LeftOut
 from ...engine.data.table import Table
 from ...engine.results.figures import Estimate, Finding
-from ...engine.results.run import Run
-from ...engine.store import summaries
+from ...engine.evaluation.run import Run
+from ...engine.reporting import summaries
 from ..grid import Grid
 from ..labels import Line, label, paragraph, plain_tip
 from ..layout import GAP, card, column, empty, panel, row, scrolled

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...engine.data.dataset import Dataset
-from ...engine.results.run import Run
+from ...engine.evaluation.run import Run
 from ...engine.tables.chosen import chosen_map, chosen_table
 from ...engine.tables.overview import HeatMap
 from ..controls import button

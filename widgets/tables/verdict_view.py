@@ -4,8 +4,8 @@ import numpy as np
 
 from ...engine.data.dataset import Sample
 from ...engine.results.class_model import ClassModel
-from ...engine.results.model import Model
-from ...engine.results.verdict import Verdict
+from ...engine.pipeline.model import Model
+from ...engine.pipeline.verdict import Verdict
 from ...engine.tables.chosen import profile_scale
 from ..kind_view import VerdictView
 from ..labels import paragraph

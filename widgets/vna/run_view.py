@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...engine.data.dataset import Dataset
-from ...engine.results.run import Run
+from ...engine.evaluation.run import Run
 from ...engine.vna.display import MAGNITUDE, band_weights, stretches
 from ...engine.vna.features import SweepExtractor
 from ...engine.vna.model import SweepModel

@@ -8,8 +8,8 @@ from ...engine.base.errors import CannotJudgeError
 from ...engine.base.monitor import Monitor
 from ...engine.data.dataset import Sample
 from ...engine.data.sweep import decibels
-from ...engine.results.model import Model
-from ...engine.results.verdict import Verdict
+from ...engine.pipeline.model import Model
+from ...engine.pipeline.verdict import Verdict
 from ...engine.vna.display import MAGNITUDE, verdict_bands
 from ...engine.vna.model import ScanVerdict, SweepModel
 from ...engine.vna.responses import GIGA

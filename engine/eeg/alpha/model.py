@@ -10,7 +10,7 @@ from ...base.words import listed
 from ...data.dataset import Dataset, Sample
 from ...data.rows import Extractor, Features
 from ...results.class_model import ClassModel
-from ...results.verdict import Verdict
+from ...pipeline.verdict import Verdict
 from ..electrodes import POSITIONS
 from .maps import KohonenMaps
 from .matrix import ALPHA_BAND, AlphaMatrix, alpha_matrix

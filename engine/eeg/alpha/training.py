@@ -14,7 +14,7 @@ from ...kind import Plan, Prepared
 from ...results.class_model import Profile
 from ...results.familiarity import Familiarity
 from ...results.figures import Finding
-from ...results.run import FINAL_CURVE, Run
+from ...evaluation.run import FINAL_CURVE, Run
 from .maps import KohonenMaps, train_maps
 from .matrix import FEWEST_SECONDS, PEAK_MARGIN
 from .model import AlphaExtractor, GradientRule, UnlabelledAlphaModel

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from ...data.columns import fold_text
+from ...io.columns import fold_text
 from ...data.dataset import Event
+from ...data.spans import Span, merged
 
 SEIZURE = "seizure"
 BACKGROUND = "background"
 REJECTED = "rejected"  # a candidate that the technician turned down
-
-Span = tuple[float, float]
 
 _SEIZURE = re.compile(r"\b(seizures?|seiz|sz|ictal|(fn|gn|sp|cp|ab|tn|cn|tc|at|my)sz)\b")
 _DENIAL = re.compile(r"\b(no|not|non|pre|post|inter|free|without|rejected)\b")
@@ -18,6 +17,7 @@ _START = re.compile(r"\b(onset|start|begin)s?\b")
 _END = re.compile(r"\b(offset|ends?|stop)\b")
 _BACKGROUND = re.compile(r"background|bckg|rejected")
 _UNUSABLE = re.compile(r"(bad|edge)\b.*")
+_ARTEFACT = re.compile(r"\b(art[ei]facts?|artf)\b")
 _SHORTEST = 0.5  # seconds; briefer events are marks, not stretches
 
 
@@ -74,32 +74,11 @@ def rejected_spans(events: Sequence[Event]) -> list[Span]:
     )
 
 
-def merged(spans: Iterable[Span], gap: float = 0.0) -> list[Span]:
-    """In order, with those that overlap or lie within `gap` of each other joined."""
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1] + gap + 1e-9:
-            joined[-1] = (joined[-1][0], max(joined[-1][1], end))
-        else:
-            joined.append((start, end))
-    return joined
-
-
-def without(spans: Sequence[Span], holes: Iterable[Span]) -> list[Span]:
-    """What is left of ordered, separate spans."""
-    left, holes, first = [], merged(holes), 0
-    for start, end in spans:
-        while first < len(holes) and holes[first][1] <= start:
-            first += 1
-        for index in range(first, len(holes)):
-            low, high = holes[index]
-            if low >= end:
-                break
-            left.append((start, low))
-            start = high
-        left.append((start, end))
-    return [(start, end) for start, end in left if end > start]
-
-
-def total_length(spans: Iterable[Span]) -> float:
-    return sum(end - start for start, end in spans)
+def spoilt_spans(events: Sequence[Event]) -> list[Span]:
+    """The stretches that are marked as bad or as artefact."""
+    words = ((each, _words(each.label)) for each in events if each.duration > 0)
+    return merged(
+        (each.onset, each.onset + each.duration)
+        for each, own in words
+        if _UNUSABLE.fullmatch(own) or (_ARTEFACT.search(own) and not _DENIAL.search(own))
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...base.errors import CannotJudgeError, InputError
 from ...base.words import listed
-from ...data.columns import fold_text
+from ...io.columns import fold_text
 from ...data.dataset import Sample
 from ...data.recording import Channel, Recording
 from ..electrodes import electrode_name, is_ear, typed_electrodes

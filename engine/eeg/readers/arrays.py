@@ -11,8 +11,8 @@ import numpy as np
 from ...base.errors import InputError
 from ...base.words import listed
 from ...data.dataset import ReadOptions
-from ...data.limits import refuse_oversize
-from ...data.matlab import read_variables, refuse_damaged
+from ...io.limits import refuse_oversize
+from ...io.matlab import read_variables, refuse_damaged
 from ..electrodes import electrode_name
 from .base import Reading, array_reading, given_rate
 from .channels import microvolts_per

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from ...base.errors import InputError
-from ...data.text import read_sheet
+from ...io.text import read_sheet
 from .folder import beside
 
 

@@ -15,7 +15,7 @@ from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
 from ...data.inputs import note_inputs
 from ...data.recording import ArraySignals, Recording, Role, Signals
-from ...data.text import parse_grid, parse_number, read_text
+from ...io.text import parse_grid, parse_number, read_text
 from .base import FILE_CHANGED, PAUSES_NOTE, Reading, missing_companion
 from .channels import make_channels, microvolts_per
 from .folder import beside

@@ -9,7 +9,7 @@ from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
 from ...data.inputs import note_inputs
 from ...data.recording import Recording
-from ...data.text import parse_number, read_text
+from ...io.text import parse_number, read_text
 from .base import PAUSES_NOTE, Reading, missing_companion
 from .channels import make_channels
 from .folder import beside

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
-from ...data.columns import label_column
+from ...io.columns import label_column
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import Recording
-from ...data.text import Grid, parse_grid, parse_number, read_grid, read_head, read_text, rough_cells
+from ...io.text import Grid, parse_grid, parse_number, read_grid, read_head, read_text, rough_cells
 from ..electrodes import electrode_name, stated_role
 from .base import Reading, array_reading, given_rate
 from .channels import microvolts_per

@@ -11,7 +11,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import ReadOptions
 from ...data.recording import DAY
-from ...data.text import Grid
+from ...io.text import Grid
 from .base import given_rate
 
 _TIME_NAME = re.compile(

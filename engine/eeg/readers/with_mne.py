@@ -16,7 +16,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
-from ...data.matlab import refuse_damaged
+from ...io.matlab import refuse_damaged
 from ...data.recording import Recording, Role, Signals
 from .base import FILE_CHANGED, PAUSES_NOTE, Reading, missing_companion
 from .channels import make_channels

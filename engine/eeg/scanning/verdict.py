@@ -7,9 +7,9 @@ import numpy as np
 
 from ...base.stored import Stored, fingerprint
 from ...base.words import counted
-from ...results.verdict import PARTLY_REVIEWED, REVIEWED, Verdict
+from ...pipeline.verdict import PARTLY_REVIEWED, REVIEWED, Verdict
 from ..description import describe_length
-from .score import EventScore
+from ...targets.events import EventScore
 
 NEEDS_REVIEW = "needs review"
 NOTHING_FLAGGED = "nothing flagged"

@@ -11,7 +11,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import ReadOptions, Sample
 from ...data.identity import Identity, digest
-from ...data.limits import refuse_oversize
+from ...io.limits import refuse_oversize
 from ...data.spectrum import NANOMETRE, PIXEL, SHIFT, Spectrum
 
 MIN_POINTS = 8

@@ -13,7 +13,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import ReadOptions, Sample
 from ...data.spectrum import SHIFT
-from ...data.text import parse_grid, read_head, table_head
+from ...io.text import parse_grid, read_head, table_head
 from .block import DAMAGED, MIN_POINTS, Block, is_counting, orderliness, to_samples, unit_in
 from .header import vendor_of
 from .in_rows import shift_headings

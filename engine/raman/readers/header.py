@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...data.simulated import is_simulated
 from ...data.spectrum import NANOMETRE, SHIFT
-from ...data.text import parse_number
+from ...io.text import parse_number
 from .block import unit_in
 
 _VENDORS = {

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
-from ...data.text import parse_number, read_text
+from ...io.text import parse_number, read_text
 from .block import Block, check_size, unit_in
 
 MAX_POINTS = 2_000_000

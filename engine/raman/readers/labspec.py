@@ -8,7 +8,7 @@ import numpy as np
 from defusedxml.ElementTree import parse
 
 from ...base.errors import InputError
-from ...data.text import parse_number
+from ...io.text import parse_number
 from .block import DAMAGED, Block, unit_in
 
 _AXES, _TYPE, _UNIT, _POINTS = "0x7B697861", "0x6D707974", "0x7C696E75", "0x7D6CD4DB"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ...data.text import read_grid
+from ...io.text import read_grid
 from .block import Block
 from .header import read_header
 from .in_columns import spectra_in_columns

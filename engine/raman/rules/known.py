@@ -9,10 +9,10 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.words import listed
-from ...data.columns import column_key, find_column, fold_text, named_column
+from ...io.columns import column_key, find_column, fold_text, named_column
 from ...data.dataset import Sample, column_titles
 from ...data.labels import class_of_label, uniform_labels
-from ...data.text import parse_number
+from ...io.text import parse_number
 from .mixtures import UNSTATED
 
 MOST_COMPONENTS = 40

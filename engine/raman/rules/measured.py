@@ -9,7 +9,7 @@ from ...data.groups import number_groups
 from ...data.rows import Rows
 from .known import Known
 from .mixtures import Mixtures
-from .model import BATCH, RuleModel
+from .predictor import BATCH, RuleModel
 
 MOST_MEASURED = 2000
 

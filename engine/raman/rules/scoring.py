@@ -8,11 +8,11 @@ from ...base.errors import InputError
 from ...base.monitor import Monitor
 from ...base.threads import single_blas_thread
 from ...base.words import listed
-from ...data.columns import fold_text
+from ...io.columns import fold_text
 from ...data.simulated import SIMULATED
 from .formula import Rule, parse_rule
 from .mixtures import Mixtures, grid_amounts, measure_as_if, random_amounts
-from .model import BATCH, RuleModel
+from .predictor import BATCH, RuleModel
 from .run import Counts, RuleScore, RulesRun, put_in_words
 
 _TRAINING, _TESTING = 3000, 1000

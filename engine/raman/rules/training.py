@@ -15,7 +15,7 @@ from . import evolution
 from .formula import Rule
 from .known import Known
 from .measured import Measured
-from .model import RuleModel
+from .predictor import RuleModel
 from .scoring import Bench, own_rules, settle
 from .settings import RuleSettings
 

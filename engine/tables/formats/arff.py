@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
-from ...data.columns import LABEL_NAMES, find_column
+from ...io.columns import LABEL_NAMES, find_column
 from ...data.identity import unique_names
-from ...data.limits import refuse_oversize
-from ...data.text import parse_number, read_text
+from ...io.limits import refuse_oversize
+from ...io.text import parse_number, read_text
 from ..matrix import RawTable, raw_table
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""

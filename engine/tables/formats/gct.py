@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...data.identity import unique_names
-from ...data.limits import refuse_oversize
-from ...data.text import parse_grid, parse_sheet, read_text
+from ...io.limits import refuse_oversize
+from ...io.text import parse_grid, parse_sheet, read_text
 from ..matrix import RawTable, raw_table
 from ..roles import likely_label
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
-from ...data.limits import refuse_oversize
-from ...data.text import Grid, parse_grid, parse_sheet, read_text
+from ...io.limits import refuse_oversize
+from ...io.text import Grid, parse_grid, parse_sheet, read_text
 from ..matrix import RawTable, raw_table
 from ..roles import likely_label
 

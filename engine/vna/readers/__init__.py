@@ -8,9 +8,9 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.settings import build_settings
-from ...data.columns import label_column
+from ...io.columns import label_column
 from ...data.dataset import ReadOptions, Sample
-from ...data.text import (
+from ...io.text import (
     holds_workbook,
     parse_grid,
     parse_number,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...base.errors import InputError
-from ...data.text import Grid, parse_grid
+from ...io.text import Grid, parse_grid
 from .anritsu import ANRITSU_HEADER, anritsu_titles
 from .headers import parse_title
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...base.errors import InputError
-from ...data.text import parse_grid, parse_number
+from ...io.text import parse_grid, parse_number
 from .headers import find_parameter
 from .traces import Reading, combine
 

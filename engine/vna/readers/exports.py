@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError, NeedsAnswerError
-from ...data.text import Grid, parse_number, parse_sheet, read_grid, read_text
+from ...io.text import Grid, parse_number, parse_sheet, read_grid, read_text
 from ..naming import pair_name
 from ..settings import ReadSettings
 from .blocks import titles_of

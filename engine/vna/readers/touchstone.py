@@ -19,7 +19,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.simulated import is_simulated
 from ...data.sweep import parameter_name
-from ...data.text import is_missing, parse_number
+from ...io.text import is_missing, parse_number
 from .traces import HERTZ, MAX_PORTS, Reading, combine
 
 SUFFIX = re.compile(r"\.(?:[syzgh](\d{1,5})p|snp|ts)", re.IGNORECASE)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..data.columns import BATCH_NAMES, find_column, fold_text
+from ..io.columns import BATCH_NAMES, find_column, fold_text
 from ..data.dataset import column_titles
 from .cross_validation import FoldResult, Problem, score
 from .record import Across
@@ -34,5 +34,5 @@ def across(problem: Problem, results: Sequence[FoldResult]) -> Across:
     return Across(
         pooled=score(problem, results),
         worst=max(each, key=lambda metrics: metrics.error),
-        refused=sum(int(result.refused.sum()) for result in results),
+        refused=sum(reason is not None for result in results for reason in result.reasons),
     )

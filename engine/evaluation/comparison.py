@@ -4,22 +4,14 @@ import numpy as np
 
 from ..base.monitor import Curve
 from ..base.stored import Stored
+from ..pipeline.model import Target
+from ..targets.classification import Classes
 from .run import Provenance
-
-MEASURES = {
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "features": "Features",
-    "seconds": "Seconds",
-    "search_score": "Search score",
-}
 
 
 class Contender(Stored, tag="contender"):
     method: str
-    values: dict[str, tuple[float, ...]]  # each of MEASURES that it has, for each seed
+    values: dict[str, tuple[float, ...]]  # each measure that it has, for each seed
     curves: tuple[Curve, ...]  # of the final model of the first seed
     p_value: float | None = None  # of its difference from the leader; None for the leader
 
@@ -36,11 +28,23 @@ class Contender(Stored, tag="contender"):
 
 
 class Comparison(Stored, tag="comparison"):
-    headline: str
-    validation: str
-    classes: tuple[str, ...]
-    positive: str | None  # with none, sensitivity and specificity are means over the classes
+    target: Target
     seeds: tuple[int, ...]
     contenders: tuple[Contender, ...]
     provenance: Provenance
     notes: tuple[str, ...] = ()
+    headline: str = ""
+    validation: str = ""
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.target.classes
+
+    @property
+    def positive(self) -> str | None:
+        """With none, sensitivity and specificity are means over the classes."""
+        return self.target.positive if isinstance(self.target, Classes) else None
+
+    @property
+    def leader(self) -> Contender:
+        return next(each for each in self.contenders if each.p_value is None)

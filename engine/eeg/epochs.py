@@ -15,7 +15,8 @@ from ..data.thinning import spread_places
 from ..kind import Prepared
 from .blocks import split_recordings
 from .events.beside import has_event_file
-from .events.meaning import BACKGROUND, SEIZURE, Span, merged, rejected_spans, total_length, without
+from .events.meaning import BACKGROUND, SEIZURE, rejected_spans
+from ..data.spans import Span, merged, total_length, without
 from .marks import Marks, mark_counts
 from .settings import EegTrainSettings
 from .training import make_extractor

@@ -13,10 +13,10 @@ from ...data.dataset import LeftOut
 from ...data.table import Table
 from ...evaluation.metrics import reliability, roc_points
 from ...kind import kind_named
-from ...results.batch import Batch
-from ...results.comparison import Comparison
-from ...results.run import FINAL_CURVE, FROM_SETTING, Provenance, Run
-from ...results.verdict import CANNOT_JUDGE, Verdict
+from ...evaluation.batch import Batch
+from ...evaluation.comparison import Comparison
+from ...evaluation.run import FINAL_CURVE, FROM_SETTING, Provenance, Run
+from ...pipeline.verdict import CANNOT_JUDGE, Verdict
 from .. import summaries
 from .parts import COLOURS, GREY, Chart, Line, Outline, Section, cell_text
 

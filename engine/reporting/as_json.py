@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from ..results.comparison import Comparison
+from ..evaluation.comparison import Comparison
 from ..results.figures import Figures
-from ..results.run import Run
+from ..evaluation.run import Run
 from .summaries import all_findings
 
 

@@ -1,19 +1,16 @@
-"""Comparing a scan's candidates with the true events."""
+"""Scoring timed events: a scan's candidates against the true ones."""
 
 from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 
-from ...base.settings import Value
-from ...base.stored import Stored
-from ...base.words import counted
-from ...data.recording import DAY
-from ..description import describe_length
-from ..events.meaning import Span, total_length, without
-
-_MUCH_FLAGGED = 0.1  # of the time judged
-_TELLING_SECONDS = 3600  # a rate per day from less is a guess
+from ..base.settings import Value
+from ..base.stored import Stored
+from ..base.words import counted
+from ..data.recording import DAY
+from ..eeg.description import describe_length
+from ..data.spans import Span, total_length, without
 
 
 class EventScore(Stored, tag="eeg-event-score"):
@@ -73,20 +70,16 @@ class EventScore(Stored, tag="eeg-event-score"):
             "hours_judged": self.judged_seconds / 3600,
         }
 
-    def sentence(self) -> str:
-        text = (
-            f"found {self.found} of {counted(self.events, 'marked event')}, with "
-            f"{counted(self.false_alarms, 'false alarm')} in {describe_length(self.judged_seconds)}"
-        )
-        if self.judged_seconds >= _TELLING_SECONDS:
-            text += f" ({self.false_alarms_per_day:.1f} per 24 h)"
-        if self.wrongly_flagged_seconds > _MUCH_FLAGGED * self.judged_seconds:
-            text += f", but {describe_length(self.wrongly_flagged_seconds)} of what it flagged held no event"
-        if (error := self.onset_error) is None:
-            return f"{text}."
-        if self.found > 1:
-            return f"{text}; onsets were off by a median of {error:.1f} s."
-        return f"{text}; the onset was {abs(error):.1f} s {'early' if error < 0 else 'late'}."
+
+class ScanMetrics(Stored, tag="scan-metrics"):
+    """Of scanning whole recordings, each stretch with a model that never saw it."""
+
+    recordings: dict[str, EventScore]
+    unscanned: int = 0  # recordings left out to save time
+
+    @property
+    def total(self) -> EventScore:
+        return EventScore.total(list(self.recordings.values()))
 
 
 def _first_overlaps(spans: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

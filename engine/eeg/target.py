@@ -9,7 +9,7 @@ from ..base.monitor import Monitor
 from ..base.settings import build_settings
 from ..data.dataset import Dataset, Sample
 from ..results.class_model import Answers, ClassModel
-from ..results.verdict import Verdict
+from ..pipeline.verdict import Verdict
 from .description import describe_length
 from .electrodes import electrode_name
 from .events.beside import has_event_file

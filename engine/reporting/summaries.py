@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..data.table import Table
-from ..results.comparison import MEASURES, Comparison
+from ..evaluation.comparison import MEASURES, Comparison
 from ..results.figures import Estimate, Figures, Finding
-from ..results.run import Run
-from ..results.verdict import CANNOT_JUDGE, Verdict
+from ..evaluation.run import Run
+from ..pipeline.verdict import CANNOT_JUDGE, Verdict
 
 DISCLAIMER = "Swarmscope is a research tool, not a medical device."
 _NOT_REVIEWED = "not reviewed"

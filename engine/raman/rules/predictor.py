@@ -16,8 +16,8 @@ from ...base.threads import map_threads, single_blas_thread
 from ...data.dataset import Dataset, Sample
 from ...data.rows import extract_rows
 from ...data.spectrum import SHIFT
-from ...results.model import Model
-from ...results.verdict import Verdict
+from ...pipeline.model import Model
+from ...pipeline.verdict import Verdict
 from ..preparation import Preparation, SpectrumRows
 from ..references import References, may_lack_solvent
 from ..unmixing import STRAY_SIGMAS, Unmixed, Unmixer

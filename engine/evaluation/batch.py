@@ -1,8 +1,8 @@
 """Verdicts that were given together."""
 
 from ..base.stored import Stored
-from .model import Card
-from .verdict import Verdict
+from ..pipeline.model import Card
+from ..pipeline.verdict import Verdict
 
 
 class Batch(Stored, tag="batch"):

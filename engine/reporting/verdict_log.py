@@ -16,8 +16,8 @@ from typing import Any
 
 from ..base.errors import InputError
 from ..base.throttle import Throttle
-from ..data.text.encoding import decode
-from .files import replacing
+from ..io.text.encoding import decode
+from ..store.files import replacing
 from .spreadsheets import _inert, _write_workbook
 
 Row = dict[str, Any]

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from ...base.errors import InputError
-from ...results.batch import Batch
-from ...results.comparison import Comparison
-from ...results.run import Run
-from ..files import replacing
+from ...evaluation.batch import Batch
+from ...evaluation.comparison import Comparison
+from ...evaluation.run import Run
+from ...store.files import replacing
 from .contents import outline
 
 

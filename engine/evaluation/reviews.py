@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .batch import Batch
-from .verdict import Verdict
+from ..pipeline.verdict import Verdict
 
 _PREFIX = "answers/"
 

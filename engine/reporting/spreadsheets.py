@@ -11,7 +11,7 @@ from ..base.monitor import Monitor
 from ..base.settings import Value
 from ..data.inputs import noting_output
 from ..data.table import Table
-from .files import replacing
+from ..store.files import replacing
 
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 _FORMULA = re.compile(r"\s*[=+\-@]")

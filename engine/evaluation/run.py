@@ -1,19 +1,19 @@
-"""One training run: what was asked, what was found, and the model that came of it."""
+"""One run: what was asked, the model, and how it did on samples that it had not seen."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 
 from ..base.monitor import Curve
 from ..base.settings import Value
 from ..base.stored import Stored
-from ..base.words import counted
-from ..data.columns import fold_value
 from ..data.dataset import LeftOut, ReadOptions
 from ..data.rows import Features
-from .figures import Figures, Finding, HeldOut, LearningCurve, PermutationTest
-from .model import Model
+from ..io.columns import fold_value
+from ..pipeline.metrics import Metrics
+from ..pipeline.model import Model
+from ..targets.classification import Classes
+from .record import Evaluation, HeldOut
 
 FROM_SETTING = "(setting) "  # before the path of a file that a setting, not the data set, brought in
 FINAL_CURVE = "Final model"
@@ -50,37 +50,58 @@ class Provenance(Stored, tag="provenance"):
     seconds: float = 0.0
 
 
+class Finding(Stored, tag="finding"):
+    """A titled sentence, perhaps with a table. The window, the command line and reports all show it."""
+
+    key: str  # its name in JSON
+    title: str
+    text: str
+    columns: tuple[str, ...] = ()
+    rows: tuple[tuple[Value, ...], ...] = ()
+    values: dict[str, Value] = {}  # noqa: RUF012  the sentence's numbers, for programs
+
+
 class Run(Stored, tag="run"):
-    """A method with results of another shape, such as mixture rules, returns a subclass."""
+    """Of `train`, or of `evaluate`, whose evaluation has the design "outside"."""
 
     model: Model
-    headline: str  # one plain sentence or two, with the caveats that must go with the number
-    validation: str  # how it was validated and what was grouped
-    noun: str = "sample"  # what the confusion counts count
-    positive: str | None = None  # the class that sensitivity refers to, when there are two
-    class_counts: tuple[int, ...] = ()
-    figures: Figures | None = None  # None with too few groups to validate
-    untuned: Figures | None = None  # a default SVM on the same folds
-    held_out: HeldOut | None = None
+    evaluation: Evaluation
+    class_counts: tuple[int, ...] = ()  # of samples; for a mixture, of each component's pure spectra
     features: Features = Features(names=())
     selected: tuple[int, ...] = ()  # in the final model, most important first
     used: int | None = None  # how many features it reads, if `selected` lists only the leading ones
+    importance: np.ndarray | None = None  # of every feature, where the method can tell
     frequency: np.ndarray | None = None  # for each feature, the share of outer folds that chose it
     parameters: dict[str, Value] = {}  # noqa: RUF012
     search_score: float | None = None
     # Named "Fold 1", ... and FINAL_CURVE, perhaps with " · " and a search's name.
     curves: tuple[Curve, ...] = ()
-    learning_curve: LearningCurve | None = None
-    permutation_test: PermutationTest | None = None
-    findings: tuple[Finding, ...] = ()
+    details: Stored | None = None  # results that only its method or its data has, such as each rule's counts
     notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()  # go into the model, and from there with every verdict
     excluded: tuple[LeftOut, ...] = ()
     provenance: Provenance = Provenance()
+    # What `reporting.sentences` makes of the above.
+    headline: str = ""  # a plain sentence or two, with the caveats that must go with the figure
+    validation: str = ""  # how it was tested and what was grouped
+    warnings: tuple[str, ...] = ()  # go into the model, and from there with every verdict
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def figures(self) -> Metrics | None:
+        """Held out; None if it could not be tested."""
+        return self.evaluation.metrics
+
+    @property
+    def held_out(self) -> HeldOut | None:
+        return self.evaluation.held_out
 
     @property
     def classes(self) -> tuple[str, ...]:
         return self.model.classes
+
+    @property
+    def positive(self) -> str | None:
+        return self.model.target.positive if isinstance(self.model.target, Classes) else None
 
     @property
     def reported_codes(self) -> Sequence[int]:
@@ -96,15 +117,3 @@ class Run(Stored, tag="run"):
     @property
     def feature_count(self) -> int:
         return self.used or len(self.selected)
-
-    @property
-    def features_sentence(self) -> str:
-        total, listed = len(self.features.names), len(self.selected)
-        share = "all" if self.feature_count == total else f"{self.feature_count:,} of"
-        those = f"these {listed:,}" if listed > 1 else "this one"
-        leading = f", above all {those}" if listed < self.feature_count else ""
-        return f"The model uses {share} {counted(total, 'feature')}{leading}."
-
-    def details(self) -> dict[str, Any]:
-        """What a subclass adds to, or changes in, the JSON form."""
-        return {}

@@ -1,0 +1,13 @@
+"""What must be read with a result, as a code. Its words are in `reporting.caveats`."""
+
+from ..base.settings import Value
+from ..base.stored import Stored
+
+
+class Caveat(Stored, tag="caveat"):
+    code: str
+    values: dict[str, Value | tuple[str, ...]] = {}  # noqa: RUF012
+
+
+def caveat(code: str, **values: Value | tuple[str, ...]) -> Caveat:
+    return Caveat(code=code, values=values)

@@ -1,1 +1,0 @@
-"""What training and classifying return: runs, models and verdicts."""
