@@ -24,15 +24,15 @@ class LogPreparation(Preparation, tag="raman-log-preparation"):
 
 
 # Plainest first. Some keep the overall strength, which carries the amount when the exposure is fixed.
+# The windows run from the width of a crystal's band to that of a cluster of a solute's bands.
 _USUAL: tuple[tuple[type[Preparation], dict[str, object]], ...] = (
     (Preparation, {}),
-    (Preparation, {"normalise": "area"}),
     (Preparation, {"smoothing": 20.0, "normalise": "snv"}),
     (LogPreparation, {"smoothing": 40.0}),
     (Preparation, {"smoothing": 20.0, "derivative": "first"}),
     (Preparation, {"smoothing": 40.0, "derivative": "first", "normalise": "length"}),
-    (LogPreparation, {"smoothing": 40.0, "derivative": "first"}),
-    (Preparation, {"smoothing": 40.0, "derivative": "second", "normalise": "length"}),
+    (Preparation, {"smoothing": 80.0, "derivative": "first", "normalise": "area"}),
+    (LogPreparation, {"smoothing": 80.0, "derivative": "first"}),
 )
 
 

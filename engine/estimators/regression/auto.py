@@ -11,7 +11,7 @@ from ...base.threads import map_threads
 from ...data.rows import Transform
 from ..predictors.ensemble import Ensemble, Member, RobustScaling
 from ..quantiles import column_quantiles
-from .averaging import greedy_average
+from .averaging import weigh
 from .base import UNTUNED, BaseRegressor, Fitted
 from .importance import importance
 from .members import PENALTIES, Model, TrainingRows
@@ -40,13 +40,11 @@ TABLE_MODELS = (
 _MAX_BINS = 450  # 5 to 8 cm⁻¹ of a Raman spectrum, which is still narrower than its bands
 _MAX_CHOOSING_ROWS = 600  # the work grows with their cube
 _MAX_KERNEL_ROWS = 2000  # one solution then takes about 0.1 s
-_WANTED_ANSWERS, _MAX_REPEATS = (
-    200,
-    4,
-)  # small sets repeat the inner folds, so that one split's luck counts less
-_MAX_MEMBERS = 12  # the lighter ones would add to the model's size, and hardly to its answers
-_MIN_WEIGHT = 0.02
-_LARGE_REFITS = 3
+# Small sets repeat the inner folds, so that one split's luck counts less.
+_WANTED_ANSWERS, _MAX_REPEATS = 200, 4
+_MAX_MEMBERS = 20  # the lighter ones would add to the model's size, and hardly to its answers
+_MIN_WEIGHT = 0.01
+_LARGE_REFITS = 3  # with many rows, a fit on two thirds of them is nearly as good
 
 
 @dataclass(frozen=True)
@@ -78,13 +76,13 @@ class AutoRegressor(BaseRegressor):
         choosing, fitting = task.monitor.split(3, 1 if sample is task else 6)
         seen = dict(enumerate(map_threads(sample.viewed, views, task.jobs, task.monitor)))
         errors = _inner_errors(sample, list(seen.values()), models, settings.inner_folds, choosing)
-        flat = errors.reshape(-1, *errors.shape[3:])
-        average = greedy_average(sample, flat)
+        flat = errors.reshape(-1, *errors.shape[2:])
+        average = weigh(sample, flat)
         chosen = _heaviest(average.weights.reshape(errors.shape[:3]), models)
         if sample is task:
             return replace(_fit(task, views, seen, chosen), errors=average.errors)
         # Errors on a subsample overstate those of the final model, and say only how much luck the choice had.
-        lucky = np.tensordot(average.weights, flat, 1)
+        lucky = np.tensordot(average.weights, flat, 2)
         optimism = np.linalg.norm(sample.pooled(average.errors)) / (
             np.linalg.norm(sample.pooled(lucky)) or 1.0
         )

@@ -45,9 +45,8 @@ class Family(ABC):
     """A regressor that sees its rows only through their products, X X'. `train` is splits x rows, bool."""
 
     parameters: ClassVar[tuple[Parameter, ...]]
-    axes: ClassVar[
-        tuple[tuple[float, ...], ...]
-    ]  # of each parameter, the values to try, simplest model first
+    # Of each parameter, the values to try, simplest model first.
+    axes: ClassVar[tuple[tuple[float, ...], ...]]
     max_rows: ClassVar[int | None] = None  # on which `path` is quick enough
 
     def __init__(self, monitor: Monitor, jobs: int = 1) -> None:

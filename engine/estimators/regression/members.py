@@ -19,11 +19,9 @@ Weighting = Literal["equal", "standard", "correlation", "coefficient", "slope", 
 # In total variances. A decade apart is close enough, since the ensemble mixes neighbours.
 PENALTIES = np.logspace(2, -4, 7)
 _FORWARD_SIZES = np.array([1, 2, 3, 4, 6, 8, 12])  # as many as there are penalties
-_PILOT_PENALTY = np.array(
-    [0.3]
-)  # of the fits that only weigh the columns: firm, so that the weights are steady
-_PILOT_GAMMA = 0.5
-_MAX_PILOT_ROWS = 1000
+# Of the fits that only weigh the columns: firm and smooth, so that the weights are steady.
+_PILOT_PENALTY, _PILOT_GAMMA = np.array([0.3]), 0.5
+_MAX_PILOT_ROWS = 1000  # a curved fit then takes under 0.1 s
 _MAX_WEIGHTED_COLUMNS = 1000  # the rest of a wide table weighs next to nothing
 _MIN_WEIGHT = 0.01  # of the largest: such a column adds a ten-thousandth as much to a distance
 _BAND_SPREAD = 2.0  # columns over which a weight is shared on an axis: about one Raman band after binning
@@ -34,9 +32,8 @@ class Model:
     """A member of the ensemble, short of its penalty."""
 
     weighting: Weighting
-    gamma: float | None = (
-        None  # of a Gaussian kernel, against the mean squared distance; None for a straight fit
-    )
+    # Of a Gaussian kernel, against the mean squared distance; None for a straight fit.
+    gamma: float | None = None
 
 
 @dataclass(frozen=True)
@@ -90,11 +87,8 @@ class TrainingRows:
         weights = getattr(self, f"_{model.weighting}_weights")
         columns, y = self._kept(weights, model.weighting in ("equal", "standard", "forward")), self._y
         if model.gamma is None:
-            vectors, weights, intercepts = (
-                None,
-                weights[columns],
-                np.full(len(PENALTIES), y.mean())[penalties],
-            )
+            vectors, weights = None, weights[columns]
+            intercepts = np.full(len(PENALTIES), y.mean())[penalties]
             weighted = self._weighted(columns, weights)
             self._monitor.check()
             if model.weighting == "forward":

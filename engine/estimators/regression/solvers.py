@@ -91,10 +91,8 @@ def forward_selection(standardised: np.ndarray, y: np.ndarray, steps: int) -> np
     residuals, remainders = y - y.mean(), np.einsum("ij,ij->j", standardised, standardised)
     scores, loadings = np.zeros((steps, rows)), np.zeros((steps, columns))
     directions, path = np.zeros((steps, columns)), np.zeros((steps, columns))
-    covariances, floor = (
-        residuals @ standardised,
-        1e-6 * rows,
-    )  # a near copy of a chosen column adds only noise
+    covariances = residuals @ standardised
+    floor = 1e-6 * rows  # a near copy of a chosen column adds only noise
     for step in range(steps):
         best = int(np.argmax(covariances**2 / np.where(remainders > floor, remainders, np.inf)))
         if remainders[best] <= floor:
