@@ -6,7 +6,16 @@ from ..base.errors import CannotJudgeError
 from ..data.dataset import Sample
 from ..data.rows import Extractor, Features
 from ..data.sweep import Scan, decibels
-from .responses import GIGA, describe_range, echoes, subtract, unwrapped_phase, values_on
+from .responses import (
+    GIGA,
+    describe_range,
+    echo_delays,
+    echoes,
+    resonances,
+    subtract,
+    unwrapped_phase,
+    values_on,
+)
 
 _FLAT_DB = 1e-6
 _FEWEST_POINTS = 50  # of a sweep that is much coarser than the model's axis, however few the bands
@@ -15,11 +24,19 @@ _ECHOES_BEFORE, _ECHOES_AFTER = 1, 4
 _ECHO_STEP = 2.0
 
 
+def with_positions(measures: tuple[str, ...]) -> tuple[str, ...]:
+    """These measures, and where their resonances and echoes lie.
+
+    A distance or a permittivity moves a peak along its axis, which the levels of fixed bands follow poorly.
+    """
+    return (*measures, *["resonance"] * ("magnitude" in measures), *["delay"] * ("time" in measures))
+
+
 class SweepExtractor(Extractor, tag="vna-extractor"):
     frequency: np.ndarray  # Hz
     pairs: tuple[str, ...]  # ("",) for a measurement of one pair
     parameters: tuple[str, ...]  # of each pair
-    measures: tuple[str, ...]  # of "magnitude", "slope", "phase" and "time"
+    measures: tuple[str, ...]  # of "magnitude", "slope", "phase", "time", "resonance" and "delay"
     bands: int
     row_per_pair: bool = False
     reference: np.ndarray | None = None  # pairs x frequencies; real where only dB are subtracted
@@ -27,11 +44,15 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
     @property
     def needs_phase(self) -> bool:
         complex_reference = self.reference is not None and np.iscomplexobj(self.reference)
-        return "phase" in self.measures or "time" in self.measures or complex_reference
+        return not {"phase", "time", "delay"}.isdisjoint(self.measures) or complex_reference
 
     @property
     def is_scan(self) -> bool:
         return len(self.pairs) > 1
+
+    @property
+    def noun(self) -> str:
+        return "scan" if self.is_scan else "sweep"
 
     def expects(self) -> str:
         what = self.parameters[0] if len(set(self.parameters)) == 1 and self.parameters[0] else "a sweep"
@@ -47,10 +68,8 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
             for start, stop in zip(low, high, strict=True)
         ]
         banded = self._banded
-        names = [f"{measure} {place}" for measure in banded for place in places]
-        if "time" in self.measures:
-            names += ["arrival time", *(f"echo at {offset * GIGA:+.3g} ns" for offset in self._offsets)]
-        unplaced = np.full(len(names) - len(banded) * self.bands, np.nan)
+        names = [f"{measure} {place}" for measure in banded for place in places] + self._unbanded
+        unplaced = np.full(len(self._unbanded), np.nan)
         owners = ("",) if self.row_per_pair else self.pairs
         prefixes = [pair or self.parameters[0] for pair in owners]
         return Features(
@@ -62,9 +81,9 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
         )
 
     def places(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The pair and band of each of these columns. Those of the time domain get the band after the last."""
+        """The pair and band of each of these columns. Those of the whole sweep get the band after the last."""
         banded = self.bands * len(self._banded)
-        pairs, within = np.divmod(columns, banded + ("time" in self.measures) * (1 + len(self._offsets)))
+        pairs, within = np.divmod(columns, banded + len(self._unbanded))
         return pairs, np.where(within < banded, within % self.bands, self.bands)
 
     def band_edges(self) -> np.ndarray:
@@ -87,6 +106,10 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
         if "time" in self.measures:
             arrival, envelope = echoes(self.frequency, values, self._offsets)
             parts += [arrival[:, None] * GIGA, decibels(envelope)]
+        if "resonance" in self.measures:
+            parts.append(resonances(self.frequency, values) / GIGA)
+        if "delay" in self.measures:
+            parts.append(echo_delays(self.frequency, values) * GIGA)
         rows = np.hstack(parts)
         return rows if self.row_per_pair else rows.reshape(1, -1)
 
@@ -127,6 +150,18 @@ class SweepExtractor(Extractor, tag="vna-extractor"):
         """What is measured in every band."""
         names = {"magnitude": ["magnitude"], "slope": ["slope"], "phase": ["phase cosine", "phase sine"]}
         return [name for measure, own in names.items() if measure in self.measures for name in own]
+
+    @property
+    def _unbanded(self) -> list[str]:
+        """What is measured once on the whole sweep."""
+        names = []
+        if "time" in self.measures:
+            names += ["arrival time", *(f"echo at {offset * GIGA:+.3g} ns" for offset in self._offsets)]
+        if "resonance" in self.measures:
+            names += ["frequency of the deepest dip", "frequency of the highest peak"]
+        if "delay" in self.measures:
+            names += ["delay of the strongest pulse", "delay of the main echo"]
+        return names
 
     @property
     def _edges(self) -> np.ndarray:

@@ -12,6 +12,8 @@ GIGA = 1e9
 
 _KAISER_BETA = 6.0  # the "normal" window of instruments: side lobes 44 dB down
 _OVERSAMPLING = 4
+_MIN_DIRECT_PULSE = 0.1  # of the strongest pulse: 20 dB down, and so well above the window's side lobes
+_MIN_ECHO = 4.0  # times the median envelope, which noise alone passes at 1 point in 2**16 (Rayleigh)
 
 
 def describe_range(frequency: np.ndarray) -> str:
@@ -69,6 +71,38 @@ def echoes(frequency: np.ndarray, values: np.ndarray, offsets: np.ndarray) -> tu
     points = np.arange(len(frequency))
     centred = windowed * np.exp(-1j * turn[:, None] * points)
     return arrival, np.abs(centred @ np.exp(2j * np.pi * step * np.outer(points, offsets)))
+
+
+def echo_delays(frequency: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Rows x 2, in seconds: the delay of the strongest pulse, and of the strongest echo after the first pulse.
+
+    Between two antennas the first pulse is their direct coupling. Later ones are compared as a radar's
+    sensitivity time control does it: the echo of a flat target fades as 1 / delay, so it is multiplied by that.
+    Where there is no later pulse, the strongest stands in.
+    """
+    time, envelope = time_response(frequency, values)
+    is_peak = (envelope > np.roll(envelope, 1, axis=1)) & (envelope >= np.roll(envelope, -1, axis=1))
+    first = (is_peak & (envelope >= _MIN_DIRECT_PULSE * envelope.max(axis=1, keepdims=True))).argmax(axis=1)
+    is_echo = is_peak & (time > time[first, None].clip(0))
+    is_echo &= envelope > _MIN_ECHO * np.median(envelope, axis=1, keepdims=True)
+    strongest = envelope.argmax(axis=1)
+    echo = np.where(is_echo.any(axis=1), (is_echo * envelope * time).argmax(axis=1), strongest)
+    return np.column_stack([_vertices(time, envelope, at) for at in (strongest, echo)])
+
+
+def resonances(frequency: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Rows x 2, in Hz: where the magnitude is lowest, and where it is highest."""
+    level = decibels(values)
+    return np.column_stack([_vertices(frequency, level, at) for at in (level.argmin(1), level.argmax(1))])
+
+
+def _vertices(axis: np.ndarray, curves: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """Where each row's extreme lies between the points, by a parabola through it and its neighbours."""
+    before, middle, after = np.take_along_axis(curves, (at[:, None] + [-1, 0, 1]) % len(axis), axis=1).T
+    bend = before - 2 * middle + after
+    inside = (at > 0) & (at < len(axis) - 1) & (bend != 0)
+    shift = (before - after) / np.where(inside, 2 * bend, np.inf)
+    return np.interp(at + shift, np.arange(len(axis)), axis)
 
 
 def _windowed(frequency: np.ndarray, values: np.ndarray) -> tuple[float, np.ndarray]:
