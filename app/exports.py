@@ -15,6 +15,8 @@ from ..engine.base.monitor import Monitor
 from ..engine.data.table import Table
 from ..engine.kind import kind_named
 from ..engine.evaluation.comparison import Comparison
+from ..engine.reporting import run_tables
+from ..engine.reporting.findings import all_findings
 from ..engine.reporting import summaries
 from ..engine.store.files import replacing
 from ..engine.store.guard import Content, Output, check_outputs, files_named_by
@@ -120,16 +122,16 @@ class Exports:
         record = self._shown()
         tables: dict[str, Callable[[], Table]] = {}
         if isinstance(record, Comparison):
-            tables["Methods"] = lambda: summaries.comparison_table(record)
+            tables["Methods"] = lambda: run_tables.comparison_table(record)
         else:
             if figures := record.figures:
-                tables["Figures"] = lambda: summaries.figures_table(record)
-                tables["Confusion counts"] = lambda: summaries.confusion_table(record.classes, figures)
+                tables["Figures"] = lambda: run_tables.figures_table(record)
+                tables["Confusion counts"] = lambda: run_tables.confusion_table(record.classes, figures)
             if record.held_out:
-                tables["Held-out verdicts"] = lambda: summaries.held_out_table(record)
+                tables["Held-out verdicts"] = lambda: run_tables.held_out_table(record)
             if record.selected:
-                tables["Chosen features"] = lambda: summaries.features_table(record)
-            for finding in summaries.all_findings(record):
+                tables["Chosen features"] = lambda: run_tables.features_table(record)
+            for finding in all_findings(record):
                 if finding.rows:
                     tables[finding.title] = partial(Table, finding.columns, finding.rows)
             tables["All runs"] = lambda: runs_table(self._session.runs)

@@ -86,6 +86,10 @@ class Kind(ABC):
     def export(self, samples: Sequence[Sample]) -> Table:
         """One file's numbers, unprocessed, with the axis first."""
 
+    def feature_cells(self, samples: Sequence[Sample], name: str) -> list[str | None]:
+        """Each sample's value in a column of this name that was read as a feature."""
+        return [None] * len(samples)
+
     def labels(self, dataset: Dataset) -> dict[str, int]:
         """The labels that can be trained on, with their counts."""
         return dataset.label_counts()

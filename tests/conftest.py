@@ -1,9 +1,14 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
+from made_files import verdicts_of
 
-from swarmscope.engine import InputError, Monitor
+from swarmscope.engine import Dataset, InputError, Monitor, ReadOptions, Sample, load, simulate, train
+from swarmscope.engine.data.spectrum import Spectrum
+from swarmscope.engine.raman.simulator import AXIS
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -45,3 +50,66 @@ def show_view(qtbot):
         return view
 
     return show
+
+
+@pytest.fixture(scope="session")
+def simulated(tmp_path_factory):
+    return simulate("raman", tmp_path_factory.mktemp("raman") / "pure")
+
+
+@pytest.fixture(scope="session")
+def rules_run(simulated):
+    return train(load(simulated), jobs=1)
+
+
+@pytest.fixture(scope="session")
+def spectra():
+    """Makes a data set from rows of intensities."""
+
+    def make(X, labels=None, axis=AXIS, columns=None, settings=None, **fields):
+        samples = [
+            Sample(Path("made.csv"), Spectrum(axis, row, shifts=axis, **fields), name=f"spectrum {at + 1}")
+            for at, row in enumerate(np.atleast_2d(X))
+        ]
+        if labels is not None:
+            samples = [replace(sample, label=label) for sample, label in zip(samples, labels, strict=True)]
+        if columns is not None:
+            samples = [replace(sample, columns=own) for sample, own in zip(samples, columns, strict=True)]
+        return Dataset("raman", tuple(samples), options=ReadOptions(settings=settings or {}))
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def judge(spectra):
+    return lambda model, X, **options: verdicts_of(model, spectra(X, **options))
+
+
+@pytest.fixture(scope="session")
+def phantom_folder(tmp_path_factory):
+    return simulate("vna", tmp_path_factory.mktemp("phantom"))
+
+
+@pytest.fixture(scope="session")
+def phantom(phantom_folder):
+    return load(phantom_folder, jobs=1)
+
+
+@pytest.fixture(scope="session")
+def phantom_run(phantom):
+    return train(phantom, method="bgsa", budget=40, jobs=1)
+
+
+@pytest.fixture(scope="session")
+def patients_folder(tmp_path_factory):
+    return simulate("eeg-alpha", tmp_path_factory.mktemp("alpha"), patients=30)
+
+
+@pytest.fixture(scope="session")
+def patients(patients_folder):
+    return load(patients_folder)
+
+
+@pytest.fixture(scope="session")
+def kohonen_run(patients):
+    return train(patients, method="kohonen", compare=False, jobs=1)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from made_files import verdicts_of
 
 from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.data.dataset import Dataset, ReadOptions, Sample
@@ -39,7 +40,7 @@ def with_values(sample, values):
 
 
 def judge(model, *samples, **settings):
-    return model.judge(Dataset("eeg", samples, options=ReadOptions(settings=settings)), 1, Monitor())
+    return verdicts_of(model, Dataset("eeg", samples, options=ReadOptions(settings=settings)))
 
 
 def raw_edf(path, signals, notes=(), patient="X X X X", date="01.02.03", variant="", records=None, width=2):

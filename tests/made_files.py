@@ -4,6 +4,8 @@ import csv
 
 import numpy as np
 
+from swarmscope.engine.kind import kind_named
+
 
 def write_csv(path, X, **columns):
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -37,3 +39,9 @@ def trace_folder(folder, each=6):
         for index in range(each):
             write_trace(folder / name / f"{name[0]}{index}.txt", hertz, seed=100 * hertz + index)
     return folder
+
+
+def verdicts_of(model, dataset):
+    """As `classify` gives them, for samples that are in no file."""
+    used = kind_named(dataset.kind).configure(model, dataset.options)
+    return used.predict(dataset.samples, dataset.options).verdicts

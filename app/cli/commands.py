@@ -10,7 +10,7 @@ from ...engine.data.table import Table
 from ...engine.kind import FOLDERS, kind_named
 from ...engine.reporting.as_json import comparison_json, run_json
 from . import printing
-from .inputs import load, read_options
+from .inputs import is_project, load, merged_classes, read_options
 from .outputs import check_outputs, guarded, save_result, save_table
 from .terminal import progress, say, say_left_out, say_notes, show, show_json, show_table
 from .watching import watch_folders
@@ -64,8 +64,30 @@ def train(options: Namespace) -> bool:
         run = engine.train(dataset, request, jobs=options.jobs, monitor=monitor)
     say_notes(note for note in run.notes if note not in dataset.notes)
     say_left_out("Left out", run.excluded)
+    _give_run(run, options)
+    return not dataset.unreadable
+
+
+@guarded
+def evaluate(options: Namespace) -> bool:
+    model = engine.load_model(options.model)
+    with progress("Evaluating") as monitor:
+        shared = {"classes": merged_classes(options), "jobs": options.jobs, "monitor": monitor}
+        if is_project(options):
+            run = engine.evaluate(model, load(options)[0], **shared)
+        else:
+            run = engine.evaluate(model, options.paths, read_options(options), **shared)
+    check_outputs(options)
+    say_notes(run.notes)
+    say_left_out("Unreadable", run.provenance.unreadable)
+    say_left_out("Left out", run.excluded)
+    _give_run(run, options)
+    return not run.provenance.unreadable
+
+
+def _give_run(run: engine.Run, options: Namespace) -> None:
     try:  # files first, since a closed pipe ends the command
-        if options.model:
+        if options.command == "train" and options.model:
             engine.save_model(run.model, options.model)
         save_result(run, options)
     finally:
@@ -73,7 +95,6 @@ def train(options: Namespace) -> bool:
             show_json(run_json(run))
         else:
             printing.show_run(run)
-    return not dataset.unreadable
 
 
 @guarded
@@ -170,6 +191,8 @@ def settings(options: Namespace) -> bool:
         printing.show_settings(
             methods[name].summary, methods[name].settings_type, dict(methods[name].defaults)
         )
+        for target, declared in methods[name].target_settings.items():
+            printing.show_settings(f"\nFor a {target}", declared)
         for preset, values in methods[name].presets.items():
             changes = ", ".join(f"{key}={value}" for key, value in values.items())
             show(f"--set preset={preset} sets: {changes or 'nothing more'}")

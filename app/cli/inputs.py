@@ -7,8 +7,8 @@ from ... import engine
 from ...engine.base.errors import InputError
 from ...engine.base.settings import Value
 from ...engine.data.dataset import Dataset, ReadOptions
-from ...engine.kind import all_kinds
 from ...engine.evaluation.run import Request
+from ...engine.kind import all_kinds
 from ...engine.store.project import PROJECT_SUFFIX
 from ...engine.workflow.loading import kind_of_sources, with_answers
 from .outputs import check_outputs
@@ -26,7 +26,7 @@ def load(options: Namespace) -> tuple[Dataset, Request]:
     if getattr(options, "features", None):
         settings["features"] = options.features
     with progress("Reading") as monitor:
-        if len(options.paths) == 1 and options.paths[0].suffix.casefold() == PROJECT_SUFFIX:
+        if is_project(options):
             with engine.Project(options.paths[0], read_only=True) as project:
                 _refuse_other_reading(options, project)
                 dataset = engine.load_project_data(project, jobs=options.jobs, monitor=monitor)
@@ -40,11 +40,19 @@ def load(options: Namespace) -> tuple[Dataset, Request]:
     say_left_out("Unreadable", dataset.unreadable)
     if dataset.question:
         say(with_option(dataset.question))
+    asked = {key: getattr(options, key) for key in ("method", "seed", "positive") if hasattr(options, key)}
+    return dataset, Request(classes=merged_classes(options), settings=settings, **asked)
+
+
+def is_project(options: Namespace) -> bool:
+    return len(options.paths) == 1 and options.paths[0].suffix.casefold() == PROJECT_SUFFIX
+
+
+def merged_classes(options: Namespace) -> dict[str, tuple[str, ...]]:
     classes: dict[str, tuple[str, ...]] = {}
     for name, labels in getattr(options, "classes", ()):
         classes[name] = classes.get(name, ()) + labels
-    asked = {key: getattr(options, key) for key in ("method", "seed", "positive") if hasattr(options, key)}
-    return dataset, Request(classes=classes, settings=settings, **asked)
+    return classes
 
 
 def _reading_keys(options: Namespace, settings: dict[str, Value]) -> set[str]:

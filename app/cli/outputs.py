@@ -14,7 +14,8 @@ from ...engine.eeg.events.table import EVENT_COLUMNS
 from ...engine.evaluation.batch import Batch
 from ...engine.evaluation.comparison import Comparison
 from ...engine.evaluation.run import Run
-from ...engine.store import guard, summaries
+from ...engine.reporting import run_tables, summaries
+from ...engine.store import guard
 from ...engine.workflow.listing import list_sources
 from .terminal import progress, show_json
 
@@ -45,7 +46,9 @@ def check_outputs(options: Namespace, sources: Sequence[Path] = ()) -> None:
         check_report_name(report)
     sources = [*options.paths, *sources]
     named = [source for source in sources if not source.is_dir()]
-    named += filter(None, (options.labels, options.events, options.command == "classify" and options.model))
+    named += filter(
+        None, (options.labels, options.events, options.command != "train" and getattr(options, "model", None))
+    )
     guard.check_outputs(_outputs(options), [*named, *guard.files_named_by(dict(options.settings), sources)])
 
 
@@ -55,7 +58,7 @@ def _outputs(options: Namespace) -> list[guard.Output]:
         outputs.append(guard.Output(path, "table", EVENT_COLUMNS if options.command == "events" else None))
     if path := getattr(options, "report", None):
         outputs.append(guard.Output(path))
-    if options.command != "classify" and (path := getattr(options, "model", None)):
+    if options.command == "train" and (path := getattr(options, "model", None)):
         outputs.append(guard.Output(path, "model"))
     return outputs
 
@@ -77,7 +80,7 @@ def save_result(result: Run | Comparison | Batch, options: Namespace) -> None:
 
 def _table_of(result: Run | Comparison | Batch) -> Table:
     if isinstance(result, Run):
-        return summaries.held_out_table(result)
+        return run_tables.held_out_table(result)
     if isinstance(result, Comparison):
-        return summaries.comparison_table(result)
+        return run_tables.comparison_table(result)
     return summaries.verdicts_table(result.verdicts)

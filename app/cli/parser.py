@@ -60,6 +60,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--labels": {"metavar": "FILE", "help": "a sheet with the label of each file or sample"},
     "--events": {"metavar": "FILE", "help": "a list of timed events"},
     "--label": {"metavar": "COLUMN", "help": "the column of classes"},
+    "--target": {"metavar": "COLUMN", "help": "the column of a quantity to predict"},
     "--group": {"metavar": "COLUMN", "help": "the column of people or specimens, or 'none'"},
     "--class": {
         "metavar": "NAME=A,B",
@@ -97,6 +98,7 @@ _READING = (
     "--labels",
     "--events",
     "--label",
+    "--target",
     "--group",
     "--set",
     "--jobs",
@@ -121,7 +123,7 @@ def _build() -> tuple[argparse.ArgumentParser, Sequence[str]]:
         own = commands.add_parser(
             name, help=summary, description=summary[0].upper() + summary[1:] + ".", allow_abbrev=False
         )
-        if name == "classify":
+        if name in ("classify", "evaluate"):
             own.add_argument("model", metavar="MODEL", type=Path)
         if paths:
             own.add_argument("paths", metavar=paths, nargs=1 if name == "export" else "+", type=Path)
@@ -162,6 +164,11 @@ def _build() -> tuple[argparse.ArgumentParser, Sequence[str]]:
     )
     compare.add_argument("--repeats", metavar="N", type=int, default=3, help="how many seeds (default 3)")
     compare.add_argument("--csv", **table)
+    evaluate = command(
+        "evaluate", "score a saved model on labelled data", (*_READING, "--class", "--report"), "SOURCE"
+    )
+    evaluate.add_argument("--csv", metavar="OUT", type=Path, help="write each sample's truth and answer")
+
     classify = command("classify", "give new files a verdict", (*_READING, "--report"), "PATH")
     classify.add_argument("--csv", **table)
     classify.add_argument(

@@ -9,7 +9,10 @@ from ...engine.data.table import Table
 from ...engine.evaluation.comparison import Comparison
 from ...engine.evaluation.run import Run
 from ...engine.pipeline.verdict import Verdict
-from ...engine.reporting import summaries
+from ...engine.reporting import run_tables, summaries
+from ...engine.reporting.findings import all_findings
+from ...engine.reporting.sentences import features_sentence
+from ...engine.targets.classification import ClassMetrics
 from .terminal import show, show_table
 
 _MOST_FEATURES = 20
@@ -20,15 +23,17 @@ _MOST_FILES_WITH_NOTES = 20
 def show_run(run: Run) -> None:
     show(run.headline)
     if run.figures:
-        for table in (summaries.figures_table(run), summaries.confusion_table(run.classes, run.figures)):
-            show()
-            show_table(table)
+        show()
+        show_table(run_tables.figures_table(run))
+    if isinstance(run.figures, ClassMetrics):
+        show()
+        show_table(run_tables.confusion_table(run.classes, run.figures))
     show()
     if run.selected:
-        show(f"{run.features_sentence.removesuffix('.')}: {listed(run.selected_names, _MOST_FEATURES)}")
+        show(f"{features_sentence(run).removesuffix('.')}: {listed(run.selected_names, _MOST_FEATURES)}")
     if run.parameters:
         show(f"Final model: {summaries.parameters_text(run)}")
-    for finding in summaries.all_findings(run):
+    for finding in all_findings(run):
         show(f"{finding.title}: {finding.text}")
         if finding.rows:
             show_table(Table(finding.columns, finding.rows[:_MOST_ROWS]))
@@ -38,7 +43,7 @@ def show_run(run: Run) -> None:
 
 def show_comparison(comparison: Comparison) -> None:
     show(comparison.headline + "\n")
-    show_table(summaries.comparison_table(comparison))
+    show_table(run_tables.comparison_table(comparison))
     show("\n" + comparison.validation)
 
 

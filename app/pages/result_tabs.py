@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from ...engine.base.words import counted
 from ...engine.evaluation.comparison import Comparison
 from ...engine.evaluation.run import Request, Run
+from ...engine.reporting import run_tables
 from ...engine.reporting import summaries
 from ...widgets.convergence import Convergence
 from ...widgets.grid import Grid
@@ -84,7 +85,7 @@ class MethodsTab(Tab):
         return card(self.grid, self._validation, (self.scores, 1))
 
     def draw(self, entry: Entry) -> None:
-        table = summaries.comparison_table(entry.record)
+        table = run_tables.comparison_table(entry.record)
         self.grid.show_table(table)
         self.grid.fit_height(8)
         self.scores.show_comparison(entry.record)
@@ -113,7 +114,7 @@ class FeaturesTab(Tab):
         run, dataset = entry.record, self.bench.session.dataset
         self._list.setVisible(bool(run.selected) and type(run) is Run)
         self._count.setText(counted(len(run.selected), "leading feature"))
-        self.grid.show_table(summaries.features_table(run))
+        self.grid.show_table(run_tables.features_table(run))
         say(self._parameters, f"Final model: {summaries.parameters_text(run)}" * bool(run.parameters))
         kind = run.model.card.kind
         usable = dataset is not None and dataset.kind == kind and dataset.samples

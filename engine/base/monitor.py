@@ -9,7 +9,7 @@ from .errors import CancelledError
 from .stored import Stored
 
 
-class Step(Stored, tag="step"):
+class Step(Stored):
     """One iteration of a search or of training: a point of its curve and a frame of its replay."""
 
     best: float
@@ -25,7 +25,7 @@ class Step(Stored, tag="step"):
     text: str = ""  # the best candidate in words, such as a rule's formula
 
 
-class Curve(Stored, tag="curve"):
+class Curve(Stored):
     """The history of one search."""
 
     name: str

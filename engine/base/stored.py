@@ -3,7 +3,9 @@
 import hashlib
 import json
 import math
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
@@ -11,31 +13,24 @@ from pydantic import BaseModel, ConfigDict
 _NUMBER_KINDS = "biufc"
 _ALIGNMENT = 16
 _PLAIN = frozenset({str, int, bool, type(None)})
-_TYPES: dict[str, type["Stored"]] = {}
+
+type Layout = tuple[str, Mapping[str, str]]  # a tag, and the attribute behind each stored field
 
 
 class Stored(BaseModel):
     """A record of numbers, strings, tuples, string-keyed dicts, numeric arrays and other records.
 
-    Declare one as `class Thing(Stored, tag="thing")`. The tag and the field names are the file format:
-    once released, a new field needs a default and a rename needs a migration.
+    Those that files may hold are listed in `store/format.py`.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True, defer_build=True)
-    tag: ClassVar[str | None] = None
-
-    def __init_subclass__(cls, tag: str | None = None, **kwargs: Any) -> None:
-        super().__init_subclass__(**kwargs)
-        cls.tag = tag
-        if tag is not None and _TYPES.setdefault(tag, cls) is not cls:
-            raise TypeError(f"The tag {tag!r} already belongs to {_TYPES[tag].__name__}.")
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with some fields changed."""
         return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | changes)
 
 
-def pack(value: object) -> tuple[Any, bytes]:
+def to_tree(value: object, layout: Callable[[type[Stored]], Layout]) -> tuple[Any, bytes]:
     """Split a value into a JSON-ready tree and the bytes of its arrays."""
     arrays = bytearray()
 
@@ -58,24 +53,25 @@ def pack(value: object) -> tuple[Any, bytes]:
             node = {"$": "array", "dtype": dtype.str, "shape": list(item.shape), "offset": len(arrays)}
             arrays.extend(item.astype(dtype, copy=False).tobytes())
             return node
-        if isinstance(item, Stored) and item.tag is not None:
-            return {"$": item.tag} | {name: walk(getattr(item, name)) for name in type(item).model_fields}
+        if isinstance(item, Stored):
+            tag, fields = layout(type(item))
+            return {"$": tag} | {key: walk(getattr(item, name)) for key, name in fields.items()}
         raise TypeError(f"A {type(item).__name__} cannot be stored.")
 
     return walk(value), bytes(arrays)
 
 
-def unpack(tree: Any, arrays: bytes) -> Any:
-    """Rebuild what `pack` split. Arrays are read-only views, so a header cannot make it allocate."""
+def from_tree(tree: Any, arrays: bytes, build: Callable[[str, dict[str, Any]], Any]) -> Any:
+    """Rebuild what `to_tree` split. Arrays are read-only views, so a header cannot make it allocate."""
     if isinstance(tree, list):
-        return tuple(unpack(part, arrays) for part in tree)
+        return tuple(from_tree(part, arrays, build) for part in tree)
     if not isinstance(tree, dict):
         return tree
     match tag := tree["$"]:
         case "float":
             return float(tree["value"])
         case "dict":
-            return {key: unpack(part, arrays) for key, part in tree["items"].items()}
+            return {key: from_tree(part, arrays, build) for key, part in tree["items"].items()}
         case "array":
             dtype = np.dtype(tree["dtype"])
             if dtype.kind not in _NUMBER_KINDS:
@@ -83,12 +79,15 @@ def unpack(tree: Any, arrays: bytes) -> Any:
             return np.frombuffer(arrays, dtype, math.prod(tree["shape"]), tree["offset"]).reshape(
                 tree["shape"]
             )
-    if tag not in _TYPES:
-        raise ValueError(f"it holds a part of the unknown type {tag!r}")
-    return _TYPES[tag](**{name: unpack(part, arrays) for name, part in tree.items() if name != "$"})
+    return build(tag, {name: from_tree(part, arrays, build) for name, part in tree.items() if name != "$"})
+
+
+@cache
+def _own_layout(of: type[Stored]) -> Layout:
+    return of.__name__.lower(), {name: name for name in of.model_fields}
 
 
 def fingerprint(value: object) -> str:
     """A hash that is equal for equal contents. Records that hold arrays cannot be compared with `==`."""
-    tree, arrays = pack(value)
+    tree, arrays = to_tree(value, _own_layout)
     return hashlib.sha256(json.dumps(tree).encode() + arrays).hexdigest()

@@ -16,7 +16,7 @@ T = TypeVar("T")
 _CACHED_PER_SAMPLE = 8
 
 
-class ReadOptions(Settings, tag="read-options"):
+class ReadOptions(Settings):
     """What the user says about the files. Rate, unit and laser are used only where a file does not say."""
 
     kind: str | None = setting(None, "The kind of data, when it cannot be told from the files.")
@@ -35,7 +35,7 @@ class ReadOptions(Settings, tag="read-options"):
     settings: dict[str, Value] = {}  # noqa: RUF012  the kind's own `read_settings`
 
 
-class Event(Stored, tag="event"):
+class Event(Stored):
     """Seconds from the start of a recording."""
 
     onset: float
@@ -79,7 +79,7 @@ def column_titles(samples: Iterable[Sample]) -> list[str]:
     return list(dict.fromkeys(title for sample in samples for title in sample.columns))
 
 
-class LeftOut(Stored, tag="left-out"):
+class LeftOut(Stored):
     """A file that could not be read, or a sample that could not be used."""
 
     name: str

@@ -184,9 +184,10 @@ def number_groups(
     bounds = np.searchsorted(sample_of, np.arange(len(names) + 1))
     seen: dict[bytes, int] = {}
     digests = (hashlib.sha1(X[bounds[i] : bounds[i + 1]].tobytes()).digest() for i in range(len(names)))
-    original = np.array([seen.setdefault(digest, index) for index, digest in enumerate(digests)])
-    copies = len(names) - len(seen)
-    if not copies or _repeats_by_chance(X[bounds[list(seen.values())]], len(names)):
+    has_rows = (np.diff(bounds) > 0).tolist()
+    original = np.array([seen.setdefault(own, at) if has_rows[at] else at for at, own in enumerate(digests)])
+    copies = sum(has_rows) - len(seen)
+    if not copies or _repeats_by_chance(X[bounds[list(seen.values())]].reshape(len(seen), -1), len(names)):
         return groups, 0
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components

@@ -102,7 +102,7 @@ def is_own_table(path: Path, columns: Sequence[str] | None = None) -> bool:
     """Whether Swarmscope wrote it, nobody has changed it since, and it is the same sort as one with these columns."""
     try:
         titles = json.loads(receipt.read_text(encoding="utf-8")) if (receipt := _receipt(path)) else None
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
     return titles is not None and (columns is None or titles == list(columns[:_TELLING_COLUMNS]))
 

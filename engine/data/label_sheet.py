@@ -18,8 +18,8 @@ from ..io.columns import (
     fold_value,
     label_column,
 )
-from .groups import subject_id
 from ..io.text import Sheet, read_sheet
+from .groups import subject_id
 
 
 def _path_key(text: str) -> str:

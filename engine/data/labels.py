@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from ..base.errors import InputError
 from ..base.words import listed
 from ..io.columns import fold_text, fold_value
-from .groups import DIVISION, OCCASION, subject_id
 from ..io.text import is_missing
+from .groups import DIVISION, OCCASION, subject_id
 
 _NO_LABEL = re.compile(r"|NA|na|(?i:n/a|nan|#n/a|null)|\?")  # "Na" is sodium
 _FULL_STOP = re.compile(r"(?<=[^\W\d])\.$")

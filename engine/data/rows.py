@@ -16,7 +16,7 @@ from .dataset import LeftOut, Sample
 _SAMPLES_AT_ONCE = 500
 
 
-class Features(Stored, tag="features"):
+class Features(Stored):
     """The columns of the rows and, where it has a meaning, the place of each on the signal."""
 
     names: tuple[str, ...]
@@ -26,7 +26,7 @@ class Features(Stored, tag="features"):
     unit: str = ""  # of that axis
 
 
-class Transform(Stored, tag="recipe"):
+class Transform(Stored):
     """A fitted step, or one that learns nothing. It sees each row on its own. This one leaves rows as they are."""
 
     def transform(self, X: np.ndarray) -> np.ndarray:

@@ -8,8 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from ..data.dataset import Sample
-from .events.meaning import BACKGROUND
 from ..data.spans import Span
+from ..pipeline.caveat import Caveat, caveat
+from .events.meaning import BACKGROUND
 from .marks import Marks, mark_counts, mark_seconds
 
 _FEWEST_UNITS = 3  # recordings or events, for them to be held out whole
@@ -18,17 +19,17 @@ _MOST_BLOCKS = 10
 
 
 @dataclass(frozen=True)
-class Split:
+class Blocks:
     cuts: Sequence[Sequence[float]]  # between each recording's blocks
     groups: Sequence[Sequence[str]]  # of each recording's blocks
     grouping: str
-    caveat: str = ""
+    caveats: tuple[Caveat, ...] = ()
     margin: float = 0.0  # seconds left out on each side of a cut
 
 
 def split_recordings(
     recordings: Sequence[Sample], marks: Sequence[Marks], window: float, grouping: str
-) -> Split:
+) -> Blocks:
     """Whole people if the labels allow it, else whole recordings, whole events, and last parts of an event."""
     counts = mark_counts(marks)
     people = [sample.group or sample.name for sample in recordings]
@@ -41,17 +42,17 @@ def split_recordings(
         return sum(len(own) >= fewest for own in having) >= 2
 
     if known and spread_over(people, 2):
-        return Split(uncut, [[person] for person in people], grouping or "the groups given by hand")
+        return Blocks(uncut, [[person] for person in people], grouping or "the groups given by hand")
     origins = {sample.origin for sample in recordings}
     if len(set(people)) == 1 or (len(origins) == 1 and None not in origins):
-        caveat = "The result holds for this patient only."
+        caveats = (caveat("one_patient"),)
     elif known:
-        caveat = "Too few people have events to hold one out, so the result holds for these patients only."
+        caveats = (caveat("few_patients"),)
     else:
-        caveat = "The data has no ids, so one person may be on both sides of the test."
+        caveats = (caveat("no_groups"),)
     names = [sample.name for sample in recordings]
     if spread_over(names, _FEWEST_UNITS):
-        return Split(uncut, [[name] for name in names], "recording", caveat)
+        return Blocks(uncut, [[name] for name in names], "recording", caveats)
 
     seconds = mark_seconds(marks)
     commonest = max(
@@ -63,12 +64,12 @@ def split_recordings(
     else:
         sizes = {label: max(seconds[label] / _BLOCKS, 2.5 * window) for label in counts}
         cuts = [_cuts_within(own, sizes) for own in marks]
-        caveat += " With so few events, parts of one event were on both sides of the test."
+        caveats += (caveat("event_on_both_sides"),)
     groups = [
         [f"{name}, block {at + 1}" for at in range(len(own) + 1)]
         for name, own in zip(names, cuts, strict=True)
     ]
-    return Split(cuts, groups, f"contiguous blocks of time, {2 * margin:g} s apart", caveat, margin)
+    return Blocks(cuts, groups, f"contiguous blocks of time, {2 * margin:g} s apart", caveats, margin)
 
 
 def _cuts_between(spans: Sequence[Span], midway: bool) -> list[float]:

@@ -1,8 +1,8 @@
 """Training on marked events: cutting recordings into labelled windows."""
 
 from bisect import bisect
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, starmap
 
 import numpy as np
@@ -11,15 +11,18 @@ from ..base.errors import CannotJudgeError, InputError
 from ..base.monitor import Monitor
 from ..base.words import listed
 from ..data.dataset import Dataset, LeftOut, Sample
+from ..data.spans import Span, merged, total_length, without
 from ..data.thinning import spread_places
-from ..kind import Prepared
-from .blocks import split_recordings
+from ..evaluation.plan import Prepared
+from .blocks import Blocks, split_recordings
 from .events.beside import has_event_file
 from .events.meaning import BACKGROUND, SEIZURE, rejected_spans
-from ..data.spans import Span, merged, total_length, without
+from .features.extractor import EegExtractor
 from .marks import Marks, mark_counts
+from .scanning.held_out import HeldOutScan
 from .settings import EegTrainSettings
-from .training import make_extractor
+from .target import Events
+from .training import CHECKS, make_extractor
 
 # Fixed, since a length that followed the marked events would be chosen from the held-out ones too.
 _SEIZURE_WINDOW, _EVENT_WINDOW = 4.0, 2.0
@@ -28,26 +31,30 @@ _MOST_BACKGROUND_WINDOWS = 2500
 _FEW_WINDOWS = 60  # with fewer, a label's windows overlap
 
 
-@dataclass(frozen=True)
-class Pieces(Prepared):
-    """With what is needed to scan each stretch of the recordings by a model that never saw it."""
-
-    recordings: tuple[Sample, ...] = ()
-    marks: tuple[Marks, ...] = ()
-    cuts: tuple[Sequence[float], ...] = ()  # between each recording's blocks
-    groups: tuple[Sequence[str], ...] = ()  # of each recording's blocks
-    group_of: Mapping[str, str] = field(default_factory=dict)  # by a window's name
-
-
-def prepare_pieces(
+def prepare_epochs(
     dataset: Dataset, marks: Sequence[Marks], settings: EegTrainSettings, monitor: Monitor
-) -> Pieces:
+) -> Prepared:
     if not (labels := mark_counts(marks).keys() - {BACKGROUND}):
         raise InputError("No event with a duration is marked. Mark some, or give a file of events.")
-    window = _SEIZURE_WINDOW if labels == {SEIZURE} else _EVENT_WINDOW
-    extractor, notes = make_extractor(dataset.samples, settings, window)
-    extractor, window = extractor.replace(keep_clipped=True), extractor.window
-    fitting, excluded = [], []
+    extractor, notes = make_extractor(
+        dataset.samples, settings, _SEIZURE_WINDOW if labels == {SEIZURE} else _EVENT_WINDOW
+    )
+    if len(dataset.label_counts()) > 1:
+        notes += ("The marked events were learned. Set train_on=recordings to learn the recordings' labels.",)
+    prepared = cut_epochs(dataset, marks, extractor.replace(keep_clipped=True), True, monitor)
+    if len(prepared.dataset.label_counts()) < min(len(mark_counts(marks)), 2):
+        raise InputError(
+            f"The marked stretches are too few or too brief for windows of {extractor.window:g} s. Mark more, or set "
+            "a shorter 'window'."
+        )
+    return replace(prepared, notes=notes + prepared.notes, checks=CHECKS, classes_target=Events.of_marks)
+
+
+def cut_epochs(
+    dataset: Dataset, marks: Sequence[Marks], extractor: EegExtractor, for_folds: bool, monitor: Monitor
+) -> Prepared:
+    """The labelled windows as samples. For folds, few recordings are divided into blocks to hold out."""
+    window, fitting, excluded, notes = extractor.window, [], [], []
     for sample, own in zip(dataset.samples, marks, strict=True):
         try:
             extractor.leads(sample.content, sample.ignored)
@@ -57,48 +64,48 @@ def prepare_pieces(
     if not fitting:
         raise InputError(f"No recording can be used. {excluded[0].name}: {excluded[0].reason}")
     recordings, marks = tuple(sample for sample, _ in fitting), tuple(own for _, own in fitting)
-    split = split_recordings(recordings, marks, window, dataset.grouping)
-    labelled = len(dataset.label_counts()) > 1
+    if for_folds:
+        blocks = split_recordings(recordings, marks, window, dataset.grouping)
+    else:
+        people = [[sample.group or sample.name] for sample in recordings]
+        blocks = Blocks([[] for _ in recordings], people, dataset.grouping or "recording")
     unmarked = [sample.name for sample in recordings if not (sample.events or has_event_file(sample))]
-    if unmarked and not labelled:
-        notes += (f"With no marks and in no file of events, these count as background: {listed(unmarked)}.",)
-    if labelled:
-        notes += ("The marked events were learned. Set train_on=recordings to learn the recordings' labels.",)
+    if unmarked and len(dataset.label_counts()) < 2:
+        notes.append(
+            f"With no marks and in no file of events, these count as background: {listed(unmarked)}."
+        )
     widened = [_widened(own, window, sample.content.duration) for sample, own in fitting]
-
-    pieces: list[Sample] = []
+    whole_of: dict[Sample, str] = {}
     for label in mark_counts(marks):
         clear = [
-            _clear_spans(own, label, cuts, split.margin)
-            for own, cuts in zip(widened, split.cuts, strict=True)
+            _clear_spans(own, label, cuts, blocks.margin)
+            for own, cuts in zip(widened, blocks.cuts, strict=True)
         ]
         starts, count = _choose_windows(recordings, clear, label, window)
         if count > (chosen := sum(map(len, starts))):
-            notes += (
-                f"{chosen:,} of the {count:,} windows of {label} were used, spread over the recordings.",
+            notes.append(
+                f"{chosen:,} of the {count:,} windows of {label} were used, spread over the recordings."
             )
         if not count:
-            notes += (f"No stretch of {label} holds a window of {window:g} s. Set a shorter 'window'.",)
-        for sample, own, cuts, groups in zip(recordings, starts, split.cuts, split.groups, strict=True):
+            notes.append(f"No stretch of {label} holds a window of {window:g} s. Set a shorter 'window'.")
+        for sample, own, cuts, groups in zip(recordings, starts, blocks.cuts, blocks.groups, strict=True):
             monitor.check()
-            pieces += [_piece(sample, at, window, label, groups[bisect(cuts, at)]) for at in own]
-    if len({piece.label for piece in pieces}) < min(len(mark_counts(marks)), 2):
-        raise InputError(
-            f"The marked stretches are too few or too brief for windows of {window:g} s. Mark more, or set a "
-            "shorter 'window'."
-        )
-    return Pieces(
-        dataset=replace(dataset, samples=tuple(pieces), grouping=split.grouping),
+            whole_of |= {
+                _epoch(sample, at, window, label, groups[bisect(cuts, at)]): sample.name for at in own
+            }
+    options = dataset.options.replace(
+        settings=dataset.options.settings | {"scan": False}
+    )  # one verdict a window
+    group_of = {epoch.name: epoch.group or "" for epoch in whole_of}
+    return Prepared(
+        dataset=replace(dataset, samples=tuple(whole_of), grouping=blocks.grouping, options=options),
         extractor=extractor,
         noun="window",
-        caveat=split.caveat,
-        notes=notes,
+        whole_of={epoch.name: name for epoch, name in whole_of.items()},
+        caveats=blocks.caveats,
+        notes=tuple(notes),
         excluded=tuple(excluded),
-        recordings=recordings,
-        marks=marks,
-        cuts=tuple(split.cuts),
-        groups=tuple(split.groups),
-        group_of={piece.name: piece.group or "" for piece in pieces},
+        scan=HeldOutScan(recordings, marks, blocks, group_of, dataset.options),
     )
 
 
@@ -149,7 +156,7 @@ def _choose_windows(
     return chosen, int(counts.sum())
 
 
-def _piece(sample: Sample, start: float, window: float, label: str, group: str) -> Sample:
+def _epoch(sample: Sample, start: float, window: float, label: str, group: str) -> Sample:
     """The same window of the same recording keeps its measured features from run to run."""
     made: dict[float, Sample] = sample.cached(("windows", window), dict)
     if start not in made:

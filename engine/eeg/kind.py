@@ -8,24 +8,29 @@ from typing import Any
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
+from ..base.settings import build_settings
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
+from ..evaluation.plan import Plan, Prepared
 from ..io.text import read_head
-from ..kind import Kind, Plan, Prepared
-from ..results.class_model import ClassModel
-from ..evaluation.run import Run
-from .alpha import ALPHA_SIMULATOR, KOHONEN, finish_alpha, prepare_alpha, study_alpha
+from ..kind import Kind
+from ..pipeline.model import Model
+from ..targets.classification import Classes
+from .alpha import ALPHA_SIMULATOR
 from .description import describe_recording, export_recording
-from .events.beside import check_given_events, side_files, with_events
+from .electrodes import electrode_name
+from .epochs import cut_epochs, prepare_epochs
+from .events.beside import check_given_events, has_event_file, side_files, with_events
 from .events.formats import EVENT_FILE_NAME, is_event_file, read_event_file
-from .finishing import finish_run
+from .events.meaning import BACKGROUND, SEIZURE, is_seizure
+from .features.extractor import EegExtractor
 from .marks import event_marks, mark_counts
-from .epochs import prepare_pieces
 from .readers.bids import bids_bad_channels, bids_columns
 from .readers.files import bundle_recordings, read_recording, recognise_recording, recording_path
 from .readers.patient import HIDDEN_NOTE
-from .settings import EegReadSettings, EegTrainSettings
+from .settings import EACH_CHANNEL, EegReadSettings, EegTrainSettings
 from .simulation.seizures import SEIZURE_SIMULATOR
+from .target import Events
 from .training import prepare_recordings
 
 
@@ -38,7 +43,6 @@ class EegKind(Kind):
     read_settings = EegReadSettings
     lasting_read_settings = ("variable", "threshold")
     train_settings = EegTrainSettings
-    methods = (KOHONEN,)
     simulators = (SEIZURE_SIMULATOR, ALPHA_SIMULATOR)
 
     def recognise(self, path: Path) -> float:
@@ -95,22 +99,37 @@ class EegKind(Kind):
         return dataset.label_counts() if marks is None else mark_counts(marks)
 
     def prepare(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
-        if plan.method is KOHONEN:
-            return prepare_alpha(dataset, plan, monitor)
-        marks = event_marks(dataset)
+        marks = event_marks(dataset) if plan.target == Classes.name else None
         if marks is None:
             return prepare_recordings(dataset, plan.kind_settings)
-        return prepare_pieces(dataset, marks, plan.kind_settings, monitor)
+        return prepare_epochs(dataset, marks, plan.kind_settings, monitor)
 
-    def finish(
-        self, run: Run, prepared: Prepared, fold_models: Sequence[ClassModel], plan: Plan, monitor: Monitor
-    ) -> Run:
-        if plan.method is KOHONEN:
-            return finish_alpha(run, prepared, plan, monitor)
-        return finish_run(run, prepared, fold_models, plan, monitor)
+    def prepare_test(self, model: Model, dataset: Dataset, monitor: Monitor) -> Prepared:
+        """A model of marked events is tested on marks, where there are any."""
+        target, marked = model.target, any(each.events or has_event_file(each) for each in dataset.samples)
+        if not (isinstance(target, Events) and target.longest is None and marked):
+            return Prepared(dataset, model.extractor)
+        assert isinstance(model.extractor, EegExtractor)
+        learned = {label for name in target.classes for label in target.labels_of(name)}
+        settings = {"train_on": "seizures" if learned <= {SEIZURE, BACKGROUND} else "events"}
+        marks = event_marks(replace(dataset, options=dataset.options.replace(settings=settings)))
+        return cut_epochs(dataset, marks or (), model.extractor, False, monitor)
 
-    def study(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Run | None:
-        return study_alpha(dataset, plan, monitor) if plan.method is KOHONEN else None
+    def positive(self, classes: Sequence[str]) -> str | None:
+        seizures = list(filter(is_seizure, classes))
+        return seizures[0] if len(classes) == 2 and len(seizures) == 1 else super().positive(classes)
+
+    def configure(self, model: Model, options: ReadOptions) -> Model:
+        settings, extractor = build_settings(EegReadSettings, options.settings), model.extractor
+        each = (settings.channel or "").casefold() == EACH_CHANNEL
+        if (settings.scan or each) and not isinstance(model.target, Events):
+            raise InputError("This model gives one answer for a whole recording, so it cannot scan.")
+        if settings.channel and not (isinstance(extractor, EegExtractor) and len(extractor.channels) == 1):
+            raise InputError("'channel' is for single-channel models, and this one uses several channels.")
+        if not settings.channel or each:
+            return model
+        channel = electrode_name(settings.channel) or settings.channel
+        return model.replace(extractor=extractor.replace(channels=(channel,)))
 
 
 KIND = EegKind()

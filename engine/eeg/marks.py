@@ -4,10 +4,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ..base.settings import build_settings
-from ..io.columns import fold_text
 from ..data.dataset import Dataset, Sample
-from .events.meaning import BACKGROUND, SEIZURE, doubtful_spans, is_seizure, labelled_spans, seizure_spans
 from ..data.spans import Span, total_length, without
+from ..io.columns import fold_text
+from .events.meaning import (
+    BACKGROUND,
+    SEIZURE,
+    doubtful_spans,
+    is_seizure,
+    labelled_spans,
+    seizure_spans,
+    spoilt_spans,
+)
 from .settings import EegReadSettings
 
 Marks = Mapping[str, Sequence[Span]]  # one recording's stretches, by label
@@ -58,6 +66,10 @@ def mark_seconds(marks: Sequence[Marks]) -> dict[str, float]:
 def _marks(sample: Sample, seizures_only: bool) -> Marks:
     spans = labelled_spans(sample.events, seizures_only)
     taken = [span for own in spans.values() for span in own]
+    for label in spans:  # a stretch that is marked as spoilt is no example of another event
+        own = [each for each in sample.events if fold_text(each.label) != label]
+        spans[label] = without(spans[label], spoilt_spans(own))
+    spans = {label: own for label, own in spans.items() if own}
     holes = [*taken, *sample.content.gaps, *doubtful_spans(sample.events, _AFTER_OPEN_SEIZURE)]
     free = [
         (a, b) for a, b in without([(0.0, sample.content.duration)], holes) if b - a >= _SHORTEST_BACKGROUND

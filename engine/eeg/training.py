@@ -5,13 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..base.errors import InputError
+from ..base.words import counted
 from ..data.dataset import Dataset, Sample
-from ..kind import Prepared
+from ..evaluation.plan import Prepared
+from ..pipeline.novelty import NoveltyCheck
+from .events.meaning import clean_spans, seizure_spans
 from .features.extractor import EegExtractor
+from .features.gain import GainRange
 from .features.montage import common_channels
 from .features.standard import TOP
 from .settings import EegTrainSettings
+from .target import Events
 
+CHECKS = (NoveltyCheck, GainRange)
 _LONGEST_WINDOW = 30.0
 _SHORTEST_WINDOW = 4.0
 _ENOUGH_ROWS = 200
@@ -22,13 +28,25 @@ _RARE = 0.05  # so few short or slow recordings are left out rather than allowed
 
 def prepare_recordings(dataset: Dataset, settings: EegTrainSettings) -> Prepared:
     """Long windows measure more steadily, so they are shortened only to get enough rows from few recordings."""
-    durations = np.array([sample.content.duration for sample in dataset.samples])
-    window = min(float(np.quantile(durations, _RARE, method="lower")), _LONGEST_WINDOW)
+    clean = [
+        [end - start for start, end in clean_spans(s.events, s.content.duration)] for s in dataset.samples
+    ]
+    longest = [max(own) for own in clean if own] or [_LONGEST_WINDOW]
+    window = min(float(np.quantile(longest, _RARE, method="lower")), _LONGEST_WINDOW)
     if settings.features == "standard":
-        parts = np.ceil(_ENOUGH_ROWS / max(durations.sum() / window, 1))
+        parts = np.ceil(_ENOUGH_ROWS / max(sum(map(sum, clean)) / window, 1))
         window = np.floor(max(window / parts, min(_SHORTEST_WINDOW, window)))
     extractor, notes = make_extractor(dataset.samples, settings, max(float(window), 1.0))
-    return Prepared(dataset, extractor, notes=notes)
+    if marked := sum(bool(seizure_spans(sample.events)) for sample in dataset.samples):
+        notes += (
+            f"The recordings' labels were learned, not the seizures marked in {counted(marked, 'recording')}. "
+            "Set train_on=seizures to learn those.",
+        )
+    if spoilt := sum(
+        sum(own) < sample.content.duration for own, sample in zip(clean, dataset.samples, strict=True)
+    ):
+        notes += (f"Stretches marked as artefact or bad were left out, in {counted(spoilt, 'recording')}.",)
+    return Prepared(dataset, extractor, notes=notes, checks=CHECKS, classes_target=Events.of_recordings)
 
 
 def make_extractor(

@@ -50,7 +50,10 @@ AUTO = Method(
     "Automatic",
     "An ensemble of short searches and plain models, sized to the data.",
     AutoSettings,
-    {"classes": f"{__package__}.auto.classifier:AutoClassifier", "quantity": f"{_REGRESSION}.auto:AutoRegressor"},
+    {
+        "classes": f"{__package__}.auto.classifier:AutoClassifier",
+        "quantity": f"{_REGRESSION}.auto:AutoRegressor",
+    },
     target_settings={"quantity": regression.AutoRegressorSettings},
     rank=0,
 )
@@ -78,7 +81,10 @@ BGSA_STEPWISE = Method(
     "Gravitational search, stepwise",
     "Searches features first, and then C and gamma.",
     BgsaSettings,
-    {"classes": f"{_WRAPPERS}:StepwiseBgsaClassifier", "quantity": f"{_REGRESSION}.searches:StepwiseBgsaRegressor"},
+    {
+        "classes": f"{_WRAPPERS}:StepwiseBgsaClassifier",
+        "quantity": f"{_REGRESSION}.searches:StepwiseBgsaRegressor",
+    },
     defaults={"features": "wavelet"},
     presets={"paper": _BGSA_PAPER},
     target_settings={"quantity": regression.BgsaRegressorSettings},
@@ -149,7 +155,10 @@ RANDOM = Method(
     "Random search",
     "Keeps the best of many random choices: the baseline for the other searches.",
     SelectionSettings,
-    {"classes": f"{_WRAPPERS}:RandomSearchClassifier", "quantity": f"{_REGRESSION}.searches:RandomSearchRegressor"},
+    {
+        "classes": f"{_WRAPPERS}:RandomSearchClassifier",
+        "quantity": f"{_REGRESSION}.searches:RandomSearchRegressor",
+    },
     target_settings={"quantity": regression.BandSettings},
     rank=9,
 )

@@ -10,18 +10,20 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor, Recorder
+from ..base.plugins import plugins
 from ..base.settings import build_settings
 from ..base.threads import map_threads, single_blas_thread
 from ..data.folds import Split
 from ..search.space import Candidates
 from .base import SettingsEstimator, Task, encode_classes
 from .foreign import ForeignPredictor, fit_clone, seeded
-from .methods import METHODS
 from .predictors.base import softmax
 from .wrapper.settings import SelectionSettings, SelectorSettings
 from .wrapper.wrapped import Objective, ShareMetric
 
-_SEARCHES = {one.name: one for one in METHODS if issubclass(one.settings_type, SelectionSettings)}
+_SEARCHES = {
+    name: one for name, one in plugins("methods").items() if issubclass(one.settings_type, SelectionSettings)
+}
 _MAX_STRATA = 5
 _GROUPS_IN_STRATUM = 3
 

@@ -5,7 +5,7 @@ from ..pipeline.model import Card
 from ..pipeline.verdict import Verdict
 
 
-class Batch(Stored, tag="batch"):
+class Batch(Stored):
     card: Card  # of the model that gave them
     classes: tuple[str, ...]
     verdicts: tuple[Verdict, ...]

@@ -9,7 +9,7 @@ from ..targets.classification import Classes
 from .run import Provenance
 
 
-class Contender(Stored, tag="contender"):
+class Contender(Stored):
     method: str
     values: dict[str, tuple[float, ...]]  # each measure that it has, for each seed
     curves: tuple[Curve, ...]  # of the final model of the first seed
@@ -27,7 +27,7 @@ class Contender(Stored, tag="contender"):
         return self.p_value is not None and self.p_value >= 0.05
 
 
-class Comparison(Stored, tag="comparison"):
+class Comparison(Stored):
     target: Target
     seeds: tuple[int, ...]
     contenders: tuple[Contender, ...]

@@ -79,7 +79,9 @@ def splits_of(folds: np.ndarray, named: bool = False, baselines: Sequence[str] =
     ]
 
 
-def cross_validate(problem: Problem, splits: Sequence[Split], monitor: Monitor, text: str) -> list[FoldResult]:
+def cross_validate(
+    problem: Problem, splits: Sequence[Split], monitor: Monitor, text: str
+) -> list[FoldResult]:
     """Splits run side by side; threads left over go to their estimators."""
     threads = max(1, min(problem.jobs, len(splits), _SIDE_BY_SIDE_BYTES // problem.data.all_rows.X.nbytes))
     jobs = -(-problem.jobs // threads)
@@ -105,7 +107,9 @@ def _fit_and_predict(problem: Problem, split: Split, seed: int, jobs: int, monit
     samples = problem.data[split.test].samples
     predictions = model.predict(samples, problem.options, jobs, Monitor(cancel=monitor.cancel))
     baselines = {
-        name: _fit_and_predict(problem.baselines[name], Split(split.train, split.test), seed, jobs, part.quiet())
+        name: _fit_and_predict(
+            problem.baselines[name], Split(split.train, split.test), seed, jobs, part.quiet()
+        )
         for name, part in zip(split.baselines, parts, strict=True)
     }
     return FoldResult(split, model, fitted, predictions.outputs, predictions.reasons, baselines)

@@ -4,7 +4,6 @@ from typing import Literal
 
 import numpy as np
 
-from ..base.settings import Value
 from ..base.stored import Stored
 from ..pipeline.caveat import Caveat
 from ..pipeline.metrics import Metrics
@@ -14,7 +13,7 @@ from ..targets.events import ScanMetrics
 Design = Literal["folds", "held-out", "outside", "none"]
 
 
-class HeldOut(Stored, tag="held-out"):
+class HeldOut(Stored):
     """Each tested sample's answer from a model that did not train on it. Classes are by number."""
 
     samples: tuple[str, ...]
@@ -35,7 +34,7 @@ class HeldOut(Stored, tag="held-out"):
         return [self.samples[place] for place in places]
 
 
-class Across(Stored, tag="across"):
+class Across(Stored):
     """Figures with whole sessions or batches held out: of all folds together, and of the worst."""
 
     pooled: Metrics
@@ -43,7 +42,7 @@ class Across(Stored, tag="across"):
     refused: int
 
 
-class LearningCurve(Stored, tag="learning-curve"):
+class LearningCurve(Stored):
     """The held-out accuracy, or a quantity's RMSE, as the training set grows."""
 
     sizes: tuple[int, ...]  # mean training samples per fold
@@ -51,14 +50,14 @@ class LearningCurve(Stored, tag="learning-curve"):
     untuned: tuple[float, ...]  # of the first baseline; empty if there is none
 
 
-class PermutationTest(Stored, tag="permutation-test"):
+class PermutationTest(Stored):
     """The whole validation again, on shuffled truth."""
 
     shuffled: tuple[float, ...]  # balanced accuracies, or R²
     p_value: float
 
 
-class Evaluation(Stored, tag="evaluation"):
+class Evaluation(Stored):
     """The same record for folds, for samples set aside and for an outside cohort.
 
     In folds, a sample that only a check refuses counts in `metrics` by the model's best guess, and in `strict`
@@ -80,3 +79,6 @@ class Evaluation(Stored, tag="evaluation"):
     learning_curve: LearningCurve | None = None
     permutation_test: PermutationTest | None = None
     caveats: tuple[Caveat, ...] = ()
+
+    def has(self, code: str) -> bool:
+        return any(each.code == code for each in self.caveats)

@@ -23,8 +23,12 @@ def learning_curve(problem: Problem, folds: np.ndarray, full: Evaluation, monito
     place = np.random.default_rng([problem.seed, 1]).permutation(groups.max() + 1)[groups]
     by_size = {}  # with few groups, several shares come to the same size, which is trained only once
     for share in _SHARES:
-        own = [Split(_first_share(problem, one.train, place, share), one.test, "", baselines) for one in whole]
-        if _mean_size(own) < _mean_size(whole) and all(target.can_learn(problem.data.y[s.train]) for s in own):
+        own = [
+            Split(_first_share(problem, one.train, place, share), one.test, "", baselines) for one in whole
+        ]
+        if _mean_size(own) < _mean_size(whole) and all(
+            target.can_learn(problem.data.y[s.train]) for s in own
+        ):
             by_size[_mean_size(own)] = own
     splits = [split for own in by_size.values() for split in own]
     results = cross_validate(problem, splits, monitor, "Measuring the learning curve")
@@ -61,7 +65,9 @@ def permutation_test(
         for _ in range(_MAX_SHUFFLES):
             y = data.y.copy()
             y[problem.tested] = shuffle_truth(y[problem.tested], data.groups[problem.tested], rng)
-            if full.design == "held-out":  # none of those samples is learned from, so the model stays the same
+            if (
+                full.design == "held-out"
+            ):  # none of those samples is learned from, so the model stays the same
                 part.progress(1.0)
                 shuffled.append(target.score(y[problem.tested], held.outputs, held.groups).merit)
                 break

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .batch import Batch
 from ..pipeline.verdict import Verdict
+from .batch import Batch
 
 _PREFIX = "answers/"
 

@@ -19,7 +19,7 @@ FROM_SETTING = "(setting) "  # before the path of a file that a setting, not the
 FINAL_CURVE = "Final model"
 
 
-class Request(Stored, tag="request"):
+class Request(Stored):
     """With the data, all that is needed to repeat a run exactly."""
 
     method: str = "auto"
@@ -35,7 +35,7 @@ class Request(Stored, tag="request"):
         return {label: by_label[key] for label in labels if (key := fold_value(label)) in by_label}
 
 
-class Provenance(Stored, tag="provenance"):
+class Provenance(Stored):
     """Where a run came from. The workflow fills it in."""
 
     request: Request = Request()
@@ -50,7 +50,7 @@ class Provenance(Stored, tag="provenance"):
     seconds: float = 0.0
 
 
-class Finding(Stored, tag="finding"):
+class Finding(Stored):
     """A titled sentence, perhaps with a table. The window, the command line and reports all show it."""
 
     key: str  # its name in JSON
@@ -61,7 +61,7 @@ class Finding(Stored, tag="finding"):
     values: dict[str, Value] = {}  # noqa: RUF012  the sentence's numbers, for programs
 
 
-class Run(Stored, tag="run"):
+class Run(Stored):
     """Of `train`, or of `evaluate`, whose evaluation has the design "outside"."""
 
     model: Model

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..io.columns import BATCH_NAMES, find_column, fold_text
 from ..data.dataset import column_titles
+from ..io.columns import BATCH_NAMES, find_column, fold_text
 from .cross_validation import FoldResult, Problem, score
 from .record import Across
 

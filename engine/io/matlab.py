@@ -47,7 +47,7 @@ def refuse_damaged(path: Path) -> None:
                         _check_variable(data, order, *each)
                         for each in _elements(data, order, _HEADER, len(data))
                     )
-                except (struct.error, zlib.error, RecursionError):
+                except struct.error, zlib.error, RecursionError:
                     raise InputError(_DAMAGED) from None
                 if size > max(len(data), most_unpacked(path, _MOST_UNPACKED_BYTES)):
                     raise InputError(f"It unpacks to {size / 1e9:.1f} GB, which is past the limit.")

@@ -4,7 +4,7 @@ from ..base.settings import Value
 from ..base.stored import Stored
 
 
-class Caveat(Stored, tag="caveat"):
+class Caveat(Stored):
     code: str
     values: dict[str, Value | tuple[str, ...]] = {}  # noqa: RUF012
 

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from ..base.stored import Stored
 
 
-class Estimate(Stored, tag="estimate"):
+class Estimate(Stored):
     """A share from 0 to 1 with its 95% interval."""
 
     value: float

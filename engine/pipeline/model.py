@@ -23,7 +23,9 @@ _SAMPLES_AT_ONCE = 1000
 class Predictions:
     """An entry for each sample, in order."""
 
-    outputs: np.ndarray  # samples x the target's `width`. A refused sample has the best guess, or NaN for none.
+    outputs: (
+        np.ndarray
+    )  # samples x the target's `width`. A refused sample has the best guess, or NaN for none.
     verdicts: list[Verdict]
 
     @property
@@ -131,7 +133,7 @@ class Target(Stored):
         return Predictions(np.concatenate(outputs), verdicts)
 
 
-class Card(Stored, tag="card"):
+class Card(Stored):
     """What a model says of itself. It holds no file names or patient details."""
 
     kind: str = ""
@@ -146,7 +148,7 @@ class Card(Stored, tag="card"):
 S = TypeVar("S", bound=Summary)
 
 
-class Model(Stored, tag="model"):
+class Model(Stored):
     """Everything between a sample and its verdict."""
 
     extractor: Extractor

@@ -26,7 +26,7 @@ _RICH_VALUES = 30
 _FLATTEST_SHARE = 0.25
 
 
-class NoveltyCheck(Check, tag="novelty-check"):
+class NoveltyCheck(Check):
     """The distance to the nearest training row, against the same distance between training groups.
 
     Skewed data such as raw gene intensities lies within two standard deviations of zero, so distance alone would

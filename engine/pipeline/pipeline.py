@@ -37,7 +37,9 @@ class Fitted:
 
 
 class Estimator(Protocol):
-    def __call__(self, x: np.ndarray, data: TrainingData, seed: int, jobs: int, monitor: Monitor, /) -> Fitted: ...
+    def __call__(
+        self, x: np.ndarray, data: TrainingData, seed: int, jobs: int, monitor: Monitor, /
+    ) -> Fitted: ...
 
 
 @dataclass(frozen=True, eq=False)

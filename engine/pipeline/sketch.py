@@ -4,7 +4,6 @@ from typing import Self
 
 import numpy as np
 
-from ..data.rows import Rows
 from ..data.thinning import thinned
 from ..estimators.predictors.base import fill_gaps
 from .data import TrainingData
@@ -18,7 +17,7 @@ _MAX_TOLERANCE, _MIN_TOLERANCE = 1e-3, 1e-9
 _ODDS = 100  # against two of the training rows being equal by chance, for rows to count as telling
 
 
-class TrainingSketch(Summary, tag="training-sketch"):
+class TrainingSketch(Summary):
     """A few random projections of each training row. Unlike a hash, they survive rounding."""
 
     columns: np.ndarray

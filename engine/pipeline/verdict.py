@@ -11,7 +11,7 @@ CANNOT_JUDGE = "cannot judge"
 REVIEWED, PARTLY_REVIEWED = "reviewed", "partly reviewed"
 
 
-class Verdict(Stored, tag="verdict"):
+class Verdict(Stored):
     """A model whose answer is more than a class, such as amounts or timed events, returns a subclass.
 
     After a review, `verdict` and `probability` are the reviewed result, and `unreviewed()` gives the model's.
@@ -26,6 +26,7 @@ class Verdict(Stored, tag="verdict"):
     reason: str | None = None  # why it cannot be judged
     probabilities: dict[str, float] = {}  # noqa: RUF012
     warnings: tuple[str, ...] = ()
+    truth: str | float | None = None  # its own label, where it has one that the model knows
     evidence: np.ndarray | None = None  # for each of the model's key features: above 0 speaks for the verdict
     values: np.ndarray | None = None  # those features' values in this sample
     row_probabilities: np.ndarray | None = None  # rows x classes, for a sample of several windows or pairs
@@ -65,6 +66,8 @@ class Verdict(Stored, tag="verdict"):
     def as_dict(self) -> dict[str, Any]:
         plain = {"path", "sample", "verdict", "probability", "reason", "probabilities", "warnings"}
         values = self.model_dump(include=plain)
+        if self.truth is not None:
+            values["truth"] = self.truth
         if self.review_state:
             model = self.unreviewed()
             values["review_state"] = self.review_state

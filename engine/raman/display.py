@@ -12,9 +12,10 @@ from ..data.axes import common_axis, mean_step, resample
 from ..data.dataset import Sample
 from ..data.spectrum import SHIFT, Spectrum
 from ..data.thinning import spread_places
+from ..pipeline.model import Model
 from .preparation import Preparation, SpectrumSettings, cropped, smooth
 from .quality import noise_level, remove_spikes
-from .rules.predictor import RuleModel
+from .rules.predictor import RulePredictor
 
 MOST_CLASSES = 9
 _MOST_PER_CLASS = 300
@@ -177,11 +178,13 @@ def stretches(points: Sequence[int], gap: int = 3) -> list[tuple[int, int]]:
     return [(points[run[0]], points[run[-1]]) for run in sorted(runs, key=min)]
 
 
-def fit_of(sample: Sample, model: RuleModel) -> Fit:
-    found = model.scan(model.rows.extract(sample)).unmixed
-    parts = found.coefficients[0][:, None] * model.prepared_references
+def fit_of(sample: Sample, model: Model) -> Fit:
+    predictor = model.predictor
+    assert isinstance(predictor, RulePredictor)
+    found = predictor.scan(model.extractor.extract(sample)).unmixed
+    parts = found.coefficients[0][:, None] * predictor.prepared_references
     return Fit(
-        Trace(sample.name, model.rows.axis, found.aligned[0]), found.background[0], parts, found.residual[0]
+        Trace(sample.name, predictor.axis, found.aligned[0]), found.background[0], parts, found.residual[0]
     )
 
 
@@ -197,7 +200,7 @@ def map_spectra(samples: Sequence[Sample], settings: SpectrumSettings | None, mo
             alike = list(run)
             raw = np.array([trace.values for trace in alike])
             axis, X, steps = _prepare(alike[0].axis, raw, settings)
-            X = steps.apply(X).astype(np.float32)
+            X = steps.transform(X).astype(np.float32)
             X[np.isnan(raw).all(axis=1)] = np.nan  # a place that was not measured stays empty
             prepared += [Trace(trace.name, axis, row) for trace, row in zip(alike, X, strict=True)]
     described = Preparation.of(settings, traces[0].axis).describe()

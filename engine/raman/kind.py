@@ -5,24 +5,32 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..base.errors import InputError
 from ..base.monitor import Monitor
-from ..io.columns import find_column, label_column
+from ..base.settings import build_settings
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
-from ..kind import Kind, Plan, Prepared
-from ..results.class_model import ClassModel
-from ..evaluation.run import Run
-from ..results.screening import with_screen
+from ..evaluation.plan import Plan, Prepared
+from ..io.columns import find_column
+from ..kind import Kind
+from ..pipeline.caveat import caveat
+from ..pipeline.model import Model
+from ..pipeline.novelty import NoveltyCheck
+from ..targets.classification import Classes
+from ..targets.mixture import Mixture
+from .band_check import BandCheck
 from .contents import describe, export
-from .likeness import Likeness
 from .preparation import SpectrumSettings, refusing_blanks, rows_for
+from .preprocessors import for_quantities
 from .readers.formats import read_spectra, recognise
 from .rules.known import SUBSTANCE_NAMES, component_names, suits_only_rules
-from .rules.run import RulesRun
-from .rules.settings import RULES, RuleSettings, ScanSettings
+from .rules.preparing import prepare_mixture_test
+from .rules.settings import RULES, ScanSettings
 from .simulator import SIMULATOR
 
-_ONE_SUBSTANCE = "This model names one substance for each spectrum: for mixtures, choose the method 'rules'."
+_ONLY_RULES = (
+    "No class has two separate measurements to validate a classifier on, so mixture rules were made instead."
+)
 
 
 class Raman(Kind):
@@ -34,7 +42,6 @@ class Raman(Kind):
     read_settings = ScanSettings
     lasting_read_settings = ("gain",)
     train_settings = SpectrumSettings
-    methods = (RULES,)
     simulators = (SIMULATOR,)
 
     def recognise(self, path: Path) -> float:
@@ -57,29 +64,36 @@ class Raman(Kind):
         return export(samples)
 
     def prepare(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
-        used = [sample for sample in dataset.samples if sample.label] or dataset.samples
+        used, for_classes = (
+            [s for s in dataset.samples if s.label] or dataset.samples,
+            plan.target == Classes.name,
+        )
         rows, notes = rows_for(used, plan.kind_settings)
-        column = dataset.options.label or label_column(list(used[0].columns), None)
-        caveat = _ONE_SUBSTANCE if column and find_column([column], SUBSTANCE_NAMES) else ""
-        return Prepared(dataset, refusing_blanks(rows, used, monitor), notes=notes, caveat=caveat)
+        names_substances = for_classes and find_column([dataset.label_column], SUBSTANCE_NAMES)
+        return Prepared(
+            dataset,
+            refusing_blanks(rows, used, monitor),
+            notes=notes,
+            caveats=(caveat("one_substance"),) if names_substances else (),
+            preprocessors=rows.preprocessors() if for_classes else for_quantities(rows.settings, rows.axis),
+            ordered=True,
+            checks=(NoveltyCheck, BandCheck),
+        )
 
-    def finish(
-        self, run: Run, prepared: Prepared, fold_models: Sequence[ClassModel], plan: Plan, monitor: Monitor
-    ) -> Run:
-        return with_screen(run, prepared.dataset, fold_models, Likeness, monitor)
+    def prepare_test(self, model: Model, dataset: Dataset, monitor: Monitor) -> Prepared:
+        if not isinstance(model.target, Mixture):
+            return Prepared(dataset, model.extractor)
+        return prepare_mixture_test(model, dataset)
 
-    def study(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> RulesRun | None:
-        chosen = plan.method is RULES
-        if not chosen and not (plan.method.name == "auto" and suits_only_rules(dataset.samples)):
-            return None
-        from .rules.study import study_rules
+    def usual_method(self, dataset: Dataset) -> tuple[str, str] | None:
+        return (RULES.name, _ONLY_RULES) if suits_only_rules(dataset.samples) else None
 
-        run = study_rules(dataset, plan, plan.method_settings if chosen else RuleSettings(), monitor)
-        run = run.replace(model=run.model.replace(card=run.model.card.replace(method=RULES.name)))
-        if chosen:
-            return run
-        why = "No class has two separate measurements to validate a classifier on, so mixture rules were made instead."
-        return run.replace(notes=(why, *run.notes))
+    def configure(self, model: Model, options: ReadOptions) -> Model:
+        if build_settings(ScanSettings, options.settings).gain != "auto" and not isinstance(
+            model.target, Mixture
+        ):
+            raise InputError("'gain' is for models of mixtures, and this is none.")
+        return model
 
 
 KIND = Raman()

@@ -27,7 +27,7 @@ _FEWEST_POINTS = 16
 _PROBED, _USUAL_BLANKS = 300, 0.02
 
 
-class SpectrumSettings(Settings, tag="spectrum-settings"):
+class SpectrumSettings(Settings):
     crop_low: float | None = setting(None, "Leave out all shifts below this.", title="Crop from", unit=SHIFT)
     crop_high: float | None = setting(None, "Leave out all shifts above this.", title="Crop to", unit=SHIFT)
     cosmic_rays: bool = setting(
@@ -48,7 +48,7 @@ class SpectrumSettings(Settings, tag="spectrum-settings"):
     )
 
 
-class Preparation(Transform, tag="raman-preparation"):
+class Preparation(Transform):
     """Baseline, then smoothing or derivative, then normalising. Widths are in cm⁻¹."""
 
     step: float  # the axis's mean spacing
@@ -130,7 +130,7 @@ _RECIPES: tuple[dict[str, object], ...] = (
 )
 
 
-class SpectrumRows(Extractor, tag="spectrum-rows"):
+class SpectrumRows(Extractor):
     """One row for each spectrum: its intensities on a fixed axis."""
 
     axis: np.ndarray

@@ -8,7 +8,7 @@ from .preparation import Preparation, SpectrumSettings
 _LOG_KNEE = 0.1
 
 
-class LogPreparation(Preparation, tag="raman-log-preparation"):
+class LogPreparation(Preparation):
     """The centred logarithm of the intensities, and then the usual steps.
 
     Exposure, turbidity and the detector's response multiply a spectrum. Here they add, so a model can cancel them.

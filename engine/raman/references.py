@@ -1,6 +1,7 @@
 """The pure spectra, and what their repeats say about noise and drift."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from ..base.errors import InputError
 from ..base.stored import Stored
 from ..data.axes import mean_step
 from ..io.columns import fold_text
+from ..pipeline.caveat import Caveat, caveat
 from .preparation import smooth
 from .quality import noise_level, wide_spikes
 
@@ -19,7 +21,7 @@ _ALIKE = 0.7  # the correlation of two references' bands
 _LEAST_OWN = 0.04  # of a reference's bands
 
 
-class References(Stored, tag="raman-references"):
+class References(Stored):
     names: tuple[str, ...]
     axis: np.ndarray
     spectra: np.ndarray  # components x points, each above its own lowest level
@@ -102,24 +104,15 @@ def with_solvent(references: References, choice: str | None) -> References:
     return references.replace(solvent=names.index(fold_text(choice)) if fold_text(choice) in names else None)
 
 
-def library_warnings(references: References) -> tuple[str, ...]:
+def library_caveats(references: References) -> tuple[Caveat, ...]:
     """What in these pure spectra will mislead a fit."""
     from scipy.optimize import nnls
 
-    bands, warnings = _bands(references)[1], []
-    for at, name in enumerate(references.names):
-        own = nnls(np.delete(bands, at, axis=0).T, bands[at], maxiter=1000)[1]
-        if own < _LEAST_OWN * np.linalg.norm(bands[at]):
-            warnings.append(
-                f"The spectrum of {name} is a repeat or a mixture of the others, so the amounts are unreliable. "
-                "Give repeats one name, and leave mixtures out."
-            )
-    if may_lack_solvent(references):
-        warnings.append(
-            "The pure spectra have most of their bands in common. If these are a solvent's, "
-            "add its spectrum too, or it will be taken for the components."
-        )
-    return tuple(warnings)
+    bands = _bands(references)[1]
+    own = [nnls(np.delete(bands, at, axis=0).T, bands[at], maxiter=1000)[1] for at in range(len(bands))]
+    redundant = tuple(compress(references.names, own < _LEAST_OWN * np.linalg.norm(bands, axis=1)))
+    caveats = [caveat("redundant_reference", names=redundant)] * bool(redundant)
+    return (*caveats, *[caveat("missing_solvent")] * may_lack_solvent(references))
 
 
 def may_lack_solvent(references: References) -> bool:

@@ -1,32 +1,42 @@
 """Runs and comparisons as JSON, for programs."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from ..evaluation.comparison import Comparison
-from ..results.figures import Figures
 from ..evaluation.run import Run
-from .summaries import all_findings
+from ..pipeline.metrics import Estimate, Metrics
+from ..targets.classification import ClassMetrics
+from ..targets.regression import Quantity, QuantityMetrics
+from .caveats import caveat_text
+from .findings import all_findings
+from .mixtures import mixture_json
+
+_CLASS_KEYS = ("accuracy", "balanced_accuracy", "sensitivity", "specificity", "confusion", "intervals")
+_QUANTITY_KEYS = ("rmse", "r2", "bias", "coverage")
 
 
 def run_json(run: Run) -> dict[str, Any]:
-    origin = run.provenance
+    origin, evaluation, card = run.provenance, run.evaluation, run.model.card
     summary = {
         "headline": run.headline,
-        "kind": run.model.card.kind,
+        "kind": card.kind,
         "method": origin.request.method,
-        "classes": run.classes,
-        "positive": run.positive,
-        **_figures_json(run, run.figures),
-        "majority_rate": run.figures and run.figures.majority_rate,
-        "untuned_svm": run.untuned and _figures_json(run, run.untuned),
+        "design": evaluation.design,
+        **_target_json(run),
+        "refused": evaluation.refused,
+        "groups": run.figures and run.figures.groups,
+        "caveats": [
+            {"code": each.code, "text": caveat_text(run, each), **each.values} for each in evaluation.caveats
+        ],
         "selected": run.selected_names,
         "features_used": run.feature_count,
         "selected_frequency": None if run.frequency is None else run.frequency[list(run.selected)].tolist(),
         "parameters": run.parameters,
         "search_score": run.search_score,
         "validation": run.validation,
-        "simulated": run.model.card.simulated,
+        "simulated": card.simulated or evaluation.has("simulated"),
         "warnings": run.warnings,
         "notes": run.notes,
         "findings": {
@@ -40,30 +50,50 @@ def run_json(run: Run) -> dict[str, Any]:
         "settings": origin.settings,
         "seconds": origin.seconds,
     }
-    return plain_json(summary | run.details())
+    if evaluation.design == "outside":
+        summary["cross_validated"] = card.metrics and _metrics_json(run, card.metrics)
+    return plain_json(summary | mixture_json(run))
 
 
-def _figures_json(run: Run, figures: Figures | None) -> dict[str, Any]:
-    """With two classes, sensitivity and specificity are the positive class's; with more, one for each class."""
-    if figures is None:
-        return dict.fromkeys(
-            ("accuracy", "balanced_accuracy", "sensitivity", "specificity", "confusion", "intervals")
-        )
+def _target_json(run: Run) -> dict[str, Any]:
+    target, metrics, evaluation = run.model.target, run.figures, run.evaluation
+    baseline = next((_metrics_json(run, each) for each in evaluation.baselines.values()), None)
+    own = _metrics_json(run, metrics) if isinstance(metrics, ClassMetrics | QuantityMetrics) else {}
+    if isinstance(target, Quantity):
+        facts = {"target": target.title, "unit": target.unit, "range": [target.low, target.high]}
+        return facts | dict.fromkeys(_QUANTITY_KEYS) | own | {"plain_pls": baseline}
+    return {
+        "classes": run.classes,
+        "positive": run.positive,
+        **dict.fromkeys(_CLASS_KEYS) | own,
+        "strict_accuracy": evaluation.strict and evaluation.strict.figure,
+        "majority_rate": metrics.majority_rate if isinstance(metrics, ClassMetrics) else None,
+        "untuned_svm": baseline,
+    }
 
-    def shown(of: Any) -> dict[str, Any]:
-        whole = {"accuracy": of(figures.accuracy), "balanced_accuracy": of(figures.balanced_accuracy)}
-        for key, parts in (("sensitivity", figures.sensitivity), ("specificity", figures.specificity)):
+
+def _metrics_json(run: Run, metrics: Metrics) -> dict[str, Any]:
+    """Sensitivity and specificity are those of the positive one of two classes, or else one for each class."""
+    if isinstance(metrics, QuantityMetrics):
+        intervals = {"rmse": metrics.rmse_interval, "r2": metrics.r2_interval}
+        return metrics.model_dump(include={*_QUANTITY_KEYS, "groups"}) | {"intervals": intervals}
+    if not isinstance(metrics, ClassMetrics):
+        return {"accuracy": metrics.figure, "balanced_accuracy": metrics.merit, "groups": metrics.groups}
+
+    def shown(of: Callable[[Estimate], Any]) -> dict[str, Any]:
+        whole = {"accuracy": of(metrics.accuracy), "balanced_accuracy": of(metrics.balanced_accuracy)}
+        for key, parts in (("sensitivity", metrics.sensitivity), ("specificity", metrics.specificity)):
             by_class = dict(zip(run.classes, map(of, parts), strict=True))
             whole[key] = by_class[run.positive] if len(run.classes) == 2 and run.positive else by_class
         return whole
 
     return shown(lambda part: part.value) | {
-        "confusion": figures.confusion.tolist(),
+        "confusion": metrics.confusion.tolist(),
         "intervals": shown(lambda part: [part.low, part.high]),
-        "groups": figures.groups,
-        "auc": dict(zip(run.classes, figures.auc, strict=False)),
-        "brier": figures.brier,
-        "calibration_error": figures.calibration_error,
+        "groups": metrics.groups,
+        "auc": dict(zip(run.classes, metrics.auc, strict=False)),
+        "brier": metrics.brier,
+        "calibration_error": metrics.calibration_error,
     }
 
 
@@ -76,7 +106,10 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
         }
         for each in comparison.contenders
     ]
-    whole = comparison.model_dump(include={"headline", "validation", "classes", "positive", "seeds", "notes"})
+    target = comparison.target
+    whole = comparison.model_dump(include={"headline", "validation", "seeds", "notes"})
+    whole |= {"classes": comparison.classes, "positive": comparison.positive}
+    whole |= {"target": target.title} if isinstance(target, Quantity) else {}
     return plain_json(whole | {"methods": methods, "seconds": comparison.provenance.seconds})
 
 

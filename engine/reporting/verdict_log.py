@@ -119,7 +119,7 @@ def is_verdict_log(path: Path) -> bool:
     try:
         with path.open("rb") as file:
             sheet.read(file.read() if isinstance(sheet, _Workbook) else file.read(2**16), [])
-    except (InputError, OSError):
+    except InputError, OSError:
         return False
     return {"sha256", "status"} <= set(sheet.columns)
 
@@ -143,7 +143,7 @@ class _Text:
         self._separator = max(",;\t|", key=text.partition("\n")[0].count)
         try:
             header, *cells = csv.reader(io.StringIO(text, newline=""), delimiter=self._separator)
-        except (csv.Error, ValueError):
+        except csv.Error, ValueError:
             header, cells = [], []
         self.columns = _checked(header, cells, self.path)
         if rest and any(self._lines([row]).encode().startswith(rest) for row in added):
@@ -205,7 +205,7 @@ class _Workbook:
                     for name in book.sheet_names
                 )
                 header, *cells = next(rows for rows in sheets if rows and set(rows[0]) >= _VERDICT_COLUMNS)
-        except (CalamineError, zipfile.BadZipFile, StopIteration):
+        except CalamineError, zipfile.BadZipFile, StopIteration:
             header, cells = [], []
         self.columns = _checked(list(map(str, header)), cells, self.path)
         self._cells = [

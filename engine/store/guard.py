@@ -101,7 +101,7 @@ def _is_instrument_file(path: Path) -> bool:
     """It is somebody's input, even if this program has not read it."""
     try:
         return path.is_file() and any(kind.recognise(path) >= 1 for kind in all_kinds())
-    except (InputError, OSError):
+    except InputError, OSError:
         return False
 
 
@@ -152,5 +152,5 @@ def _is_model(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return "model.json" in archive.namelist()
-    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+    except zipfile.BadZipFile, OSError, ValueError, NotImplementedError:
         return False

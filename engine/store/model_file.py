@@ -7,11 +7,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..base.stored import pack
 from ..data.inputs import note_in_use
 from ..pipeline.model import Model
 from .files import replacing
-from .records import DAMAGE, restore
+from .records import DAMAGE, pack, restore
 
 MODEL_SUFFIX = ".swarmmodel"
 FORMAT = "swarmscope-model"

@@ -12,7 +12,6 @@ from typing import Any, Self, TypeVar
 
 from ..base.errors import InputError
 from ..base.home import home_folder
-from ..base.stored import pack
 from ..data.dataset import Dataset, ReadOptions
 from ..data.labels import uniform_labels
 from ..evaluation.batch import Batch
@@ -21,7 +20,7 @@ from ..evaluation.run import Request, Run
 from .database import Database, create_database, refuse_if_open
 from .edits import Edits, Fields, Placement, SampleName, Unplaced
 from .files import replacing
-from .records import DAMAGE, restore
+from .records import DAMAGE, pack, restore
 
 PROJECT_SUFFIX = ".swarm"
 EDITABLE = ("label", "group", "events", "ignored", "removed")
@@ -313,7 +312,7 @@ class Project:
 
 
 def _type_name(of: type) -> str:
-    return next(base.tag or "" for base in (Run, Comparison, Batch) if issubclass(of, base))
+    return {Run: "run", Comparison: "comparison", Batch: "batch"}[of]
 
 
 def _text(value: object) -> str:

@@ -5,8 +5,8 @@ import numpy as np
 from ..base.monitor import Monitor
 from ..data.dataset import Dataset
 from ..data.table import Table
-from ..results.class_model import ClassModel, Profile
 from ..evaluation.run import Run
+from ..targets.profile import Profile
 from .overview import HeatMap, feature_map
 
 
@@ -18,9 +18,10 @@ def chosen_map(run: Run, dataset: Dataset | None, most: int, monitor: Monitor) -
         samples = [sample for sample in dataset.samples if sample.label in class_of]
         labels = [class_of[sample.label or ""] for sample in samples]
         return feature_map(features, samples, labels, run.classes, monitor)
-    assert isinstance(run.model, ClassModel)
-    middle, unit = profile_scale(run.model.profile)
-    scores = (run.model.profile.means - middle) / unit
+    profile = run.model.summary(Profile)
+    assert profile
+    middle, unit = profile_scale(profile)
+    scores = (profile.means - middle) / unit
     names = ["Mean"] * len(run.classes)
     return HeatMap(features, scores.T[:most], names, list(run.classes), np.arange(len(names)))
 

@@ -12,7 +12,7 @@ from .matrix import Matrix, TableRows, flag_value
 ALWAYS_TOLERATED = 0.5  # the share of a sample's values that may be missing
 
 
-class TableExtractor(Extractor, tag="table-extractor"):
+class TableExtractor(Extractor):
     names: tuple[str, ...]
     most_missing: float = ALWAYS_TOLERATED  # more, if the training samples lacked more
 

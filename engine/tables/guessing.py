@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..io.columns import find_column, fold_text
 from ..data.dataset import Dataset, Sample
 from ..data.labels import could_name_class, uniform_labels
+from ..io.columns import find_column, fold_text
 from .matrix import TableRows
 from .recognition import stem_of
 from .roles import CLASS_LIKE_NAMES

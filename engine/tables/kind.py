@@ -9,17 +9,16 @@ import numpy as np
 from ..base.monitor import Monitor
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
-from ..kind import Kind, Plan, Prepared, Simulator
-from ..results.class_model import ClassModel
+from ..evaluation.plan import Plan, Prepared
+from ..kind import Kind, Simulator
 from ..pipeline.model import Model
-from ..evaluation.run import Run
 from .guessing import with_guessed_labels
 from .matrix import TableRows
 from .preparation import common_extractor
 from .reading import read_samples
 from .recognition import names_some, pair_with_cls, table_likeness
 from .settings import TableSettings
-from .simulate import GeneSettings, NoiseSettings, planted_finding, planted_genes, write_genes, write_noise
+from .simulate import GeneSettings, NoiseSettings, planted_genes, write_genes, write_noise
 
 
 class TableKind(Kind):
@@ -50,7 +49,7 @@ class TableKind(Kind):
         return table_likeness(path)
 
     def suits(self, path: Path, model: Model) -> bool:
-        return isinstance(model, ClassModel) and names_some(path, model.extractor.features().names)
+        return names_some(path, model.extractor.features().names)
 
     def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
         return pair_with_cls(paths)
@@ -97,18 +96,17 @@ class TableKind(Kind):
         text += [cell for name in group for cell in matrix.text[name]]
         return Table(["sample", "label", *group, *matrix.features], rows, len(matrix.values), text)
 
+    def feature_cells(self, samples: Sequence[Sample], name: str) -> list[str | None]:
+        def cell(rows: TableRows) -> str | None:
+            column = int(rows.matrix.positions((name,))[0])
+            return None if column < 0 else f"{rows.matrix.values[rows.rows[0], column]:.15g}"
+
+        return [cell(sample.content) for sample in samples]
+
     def prepare(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
         extractor, notes = common_extractor(dataset.samples, monitor)
-        return Prepared(dataset, extractor, notes=tuple(notes))
-
-    def finish(
-        self, run: Run, prepared: Prepared, fold_models: Sequence[ClassModel], plan: Plan, monitor: Monitor
-    ) -> Run:
-        planted = planted_genes(prepared.dataset.samples[0].content.matrix.comments)
-        if planted is None:
-            return run
-        finding = planted_finding(planted, run.selected_names, run.features.names)
-        return run.replace(findings=(*run.findings, finding))
+        planted = planted_genes(dataset.samples[0].content.matrix.comments)
+        return Prepared(dataset, extractor, notes=tuple(notes), details=lambda *_: planted)
 
 
 KIND = TableKind()

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..io.columns import GROUP_NAMES, LABEL_NAMES, column_key, find_column, fold_text
 from ..data.dataset import ReadOptions
+from ..io.columns import GROUP_NAMES, LABEL_NAMES, column_key, find_column, fold_text
 from ..io.text import Grid, read_sheet
 from .formats.gct import read_cls
 

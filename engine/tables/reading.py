@@ -9,10 +9,10 @@ import numpy as np
 from ..base.errors import InputError
 from ..base.settings import build_settings
 from ..base.words import counted, listed
-from ..io.columns import fold_text
 from ..data.dataset import ReadOptions, Sample
 from ..data.identity import Identity
 from ..data.simulated import is_simulated
+from ..io.columns import fold_text
 from ..io.text import read_head
 from .formats.arff import read_arff
 from .formats.delimited import read_delimited

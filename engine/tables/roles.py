@@ -7,6 +7,9 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.words import listed
+from ..data.dataset import ReadOptions
+from ..data.identity import unique_names
+from ..data.labels import holds_classes
 from ..io.columns import (
     BATCH_NAMES,
     FILE_NAMES,
@@ -19,9 +22,6 @@ from ..io.columns import (
     group_column,
     named_column,
 )
-from ..data.dataset import ReadOptions
-from ..data.identity import unique_names
-from ..data.labels import holds_classes
 from ..io.text import parse_number
 from .matrix import MAX_ROWS, Matrix, RawTable, Reading, flag_value
 from .settings import TableSettings

@@ -9,8 +9,8 @@ from pydantic import model_validator
 
 from ..base.monitor import Monitor
 from ..base.settings import Settings, setting
+from ..base.stored import Stored
 from ..data.simulated import NEW_FOLDER, SIMULATED_MARK, is_simulated
-from ..results.figures import Finding
 
 _PLANTED = "# Planted genes: "
 _NEW_SAMPLES = 6
@@ -35,6 +35,12 @@ class GeneSettings(NoiseSettings):
         return self
 
 
+class PlantedGenes(Stored):
+    """The truth behind a simulated table, to hold a run's chosen genes against."""
+
+    names: tuple[str, ...]
+
+
 def write_genes(folder: Path, settings: GeneSettings, seed: int, monitor: Monitor) -> None:
     """Log expression with each gene's own level and spread, shared modules, and a few genes that matter."""
     random = np.random.default_rng(seed)
@@ -57,46 +63,13 @@ def write_noise(folder: Path, settings: NoiseSettings, seed: int, monitor: Monit
     _write(folder, "noise", values, [("heads", "tails")[row % 2] for row in range(len(values))], [], monitor)
 
 
-def planted_genes(comments: Sequence[str]) -> list[str] | None:
+def planted_genes(comments: Sequence[str]) -> PlantedGenes | None:
     """None for a table that was not simulated."""
     listing = next((line for line in comments if line.startswith(_PLANTED)), None)
     if listing is None or not is_simulated("\n".join(comments)):
         return None
-    return [name for name in listing.removeprefix(_PLANTED).split() if name != "none"]
-
-
-def planted_finding(planted: Sequence[str], selected: Sequence[str], names: Sequence[str]) -> Finding:
-    """`selected` is in order of importance, so a model that keeps every gene is judged by its first ones."""
-    features, ranked = len(names), list(selected) != list(names)
-    rank = {name: place for place, name in enumerate(selected, 1)}
-    found = sum(name in rank for name in planted)
-    leading = sum(rank.get(name, features + 1) <= len(planted) for name in planted)
-    if not planted:
-        text = "Nothing was planted in this simulated noise: whatever genes were chosen fit by chance alone."
-    elif not ranked:
-        found, rank = 0, {}
-        text = (
-            f"This method uses all {features:,} simulated genes alike, so it names none of the planted ones."
-        )
-    elif len(selected) == features:
-        found = leading
-        text = (
-            f"This method keeps all {features:,} simulated genes. Its {len(planted)} most important include "
-            f"{found} of the {len(planted)} planted ones."
-        )
-    else:
-        text = (
-            f"Found {found} of the {len(planted)} planted genes, among {len(selected):,} chosen from "
-            f"{features:,} simulated ones."
-        )
-    in_order = sorted(planted, key=lambda name: rank.get(name, features + 1))
-    return Finding(
-        key="planted_genes",
-        title="Planted genes",
-        text=text,
-        columns=("Planted gene", "Place among the chosen") if planted else (),
-        rows=tuple((name, rank.get(name, "not chosen")) for name in in_order),
-        values={"planted": len(planted), "found": found, "chosen": len(selected)},
+    return PlantedGenes(
+        names=tuple(name for name in listing.removeprefix(_PLANTED).split() if name != "none")
     )
 
 

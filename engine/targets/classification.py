@@ -6,8 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from ..base.stored import Stored
-from ..io.columns import fold_value
 from ..estimators.predictors.base import Classifier, pool_rows
+from ..io.columns import fold_value
 from ..pipeline.metrics import Estimate, Metrics
 from ..pipeline.model import Inputs, Predictions, Target
 from ..pipeline.verdict import Verdict
@@ -17,7 +17,7 @@ NO_ANSWER = -1
 _RELIABILITY_BINS = 10
 
 
-class ClassMetrics(Metrics, tag="class-metrics"):
+class ClassMetrics(Metrics):
     """A sample with no answer counts as not right, and is in no cell of `confusion`."""
 
     confusion: np.ndarray  # true classes x verdicts
@@ -52,18 +52,22 @@ class ClassMetrics(Metrics, tag="class-metrics"):
         return self.balanced_accuracy.low > 1 / max(sum(map(bool, self.counts)), 2)
 
 
-class Classes(Target, tag="classes"):
+class Classes(Target):
     """The truth is a class's number, and the outputs are the classes' probabilities."""
 
     name: ClassVar[str] = "classes"
     costs: np.ndarray  # of missing each class; the verdict has the largest probability x cost
     positive: str | None = None  # the class to detect, if the user or the names say
-    merged: dict[str, str] = {}  # noqa: RUF012  the class of each training label that is not its own
+    merged: dict[str, str] = {}  # noqa: RUF012  the class of each training label, where the user made the classes
     calibrated: bool = True  # without labels nothing could be, so verdicts state no probability
 
     @property
     def width(self) -> int:
         return len(self.classes)
+
+    def labels_of(self, name: str) -> list[str]:
+        """The training labels that went into a class."""
+        return [label for label, own in self.merged.items() if own == name] or [name]
 
     def codes(self, labels: Sequence[str | None]) -> np.ndarray:
         """The number of each label's class, or NO_ANSWER."""
@@ -100,7 +104,9 @@ class Classes(Target, tag="classes"):
         members = [truth == code for code in range(size)]
         sensitivity = [share_interval(predicted[own] == at, groups[own]) for at, own in enumerate(members)]
         metrics = ClassMetrics(
-            confusion=np.bincount((truth * size + predicted)[answered], minlength=size**2).reshape(size, size),
+            confusion=np.bincount((truth * size + predicted)[answered], minlength=size**2).reshape(
+                size, size
+            ),
             counts=self.counts(truth),
             groups=len(np.unique(groups)),
             accuracy=share_interval(truth == predicted, groups),

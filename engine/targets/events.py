@@ -7,13 +7,11 @@ import numpy as np
 
 from ..base.settings import Value
 from ..base.stored import Stored
-from ..base.words import counted
 from ..data.recording import DAY
-from ..eeg.description import describe_length
 from ..data.spans import Span, total_length, without
 
 
-class EventScore(Stored, tag="eeg-event-score"):
+class EventScore(Stored):
     """An event is found if a candidate overlaps it, and a candidate that overlaps none is a false alarm."""
 
     events: int
@@ -71,7 +69,7 @@ class EventScore(Stored, tag="eeg-event-score"):
         }
 
 
-class ScanMetrics(Stored, tag="scan-metrics"):
+class ScanMetrics(Stored):
     """Of scanning whole recordings, each stretch with a model that never saw it."""
 
     recordings: dict[str, EventScore]

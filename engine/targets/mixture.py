@@ -16,7 +16,7 @@ from .intervals import mean_interval, share_interval
 UNSTATED = -1.0  # the amount of a component that a mixture says nothing about
 
 
-class Component(Stored, tag="mixture-component"):
+class Component(Stored):
     name: str
     present: bool  # by its rule
     amount: float  # as a fraction of the pure reference
@@ -26,7 +26,7 @@ class Component(Stored, tag="mixture-component"):
     disagree: bool  # the rule and the fit
 
 
-class MixtureVerdict(Verdict, tag="mixture-verdict"):
+class MixtureVerdict(Verdict):
     components: tuple[Component, ...] = ()
     gain: float | None = None  # its strength against the references, which the amounts are corrected for
     shift: float | None = None  # cm⁻¹ off the references' calibration
@@ -59,7 +59,7 @@ class MixturePredictor(Stored):
         """One for each sample, with a reason where it cannot be unmixed."""
 
 
-class Counts(Stored, tag="counts"):
+class Counts(Stored):
     """Of present-or-absent decisions."""
 
     true_positives: int
@@ -105,7 +105,7 @@ class Counts(Stored, tag="counts"):
         return [[self.true_negatives, self.false_positives], [self.false_negatives, self.true_positives]]
 
 
-class MixtureMetrics(Metrics, tag="mixture-metrics"):
+class MixtureMetrics(Metrics):
     """Of one decision for each component that a mixture's composition states."""
 
     accuracy: Estimate
@@ -126,7 +126,7 @@ class MixtureMetrics(Metrics, tag="mixture-metrics"):
         return self.balanced_accuracy.low > 0.5
 
 
-class Mixture(Target, tag="mixture"):
+class Mixture(Target):
     """The truth is each component's amount: NaN for present in an unknown amount, or UNSTATED.
 
     The outputs are 1 or 0 for each component's presence, and then its amount.
@@ -164,10 +164,12 @@ class Mixture(Target, tag="mixture"):
             accuracy=share_interval(hits[stated], group[stated]),
             balanced_accuracy=mean_interval([share_interval(hits[side], group[side]) for side in sides]),
             counts=tuple(
-                Counts.of(present[own, at], said[own, at] == 1, refused[own]) for at, own in enumerate(stated.T)
+                Counts.of(present[own, at], said[own, at] == 1, refused[own])
+                for at, own in enumerate(stated.T)
             ),
             amount_errors=tuple(
-                float(np.sqrt(np.mean(own**2))) if len(own) and np.isfinite(own).all() else None for own in errors
+                float(np.sqrt(np.mean(own**2))) if len(own) and np.isfinite(own).all() else None
+                for own in errors
             ),
         )
 

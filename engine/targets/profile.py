@@ -12,7 +12,7 @@ from ..pipeline.verdict import Verdict
 _KEY_FEATURES = 30
 
 
-class Profile(Summary, tag="profile"):
+class Profile(Summary):
     """The typical values of the most important features in each class, against which evidence is read."""
 
     columns: np.ndarray

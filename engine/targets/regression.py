@@ -22,7 +22,7 @@ _RESAMPLES = 1000
 _MAX_RESAMPLED_GROUPS = 2000
 
 
-class QuantityVerdict(Verdict, tag="quantity-verdict"):
+class QuantityVerdict(Verdict):
     """`verdict` is the value as text, with its unit."""
 
     value: float | None = None
@@ -44,7 +44,7 @@ class QuantityVerdict(Verdict, tag="quantity-verdict"):
         return {"95% interval": " to ".join(rounded(end, (high - low) / 2) for end in self.interval)}
 
 
-class QuantityMetrics(Metrics, tag="quantity-metrics"):
+class QuantityMetrics(Metrics):
     """Of the samples that got an answer, in the quantity's unit. All are NaN if none did."""
 
     count: int
@@ -73,7 +73,7 @@ class QuantityMetrics(Metrics, tag="quantity-metrics"):
         return self.r2_interval[0] > 0
 
 
-class Quantity(Target, tag="quantity"):
+class Quantity(Target):
     """The truth is a number, and the outputs are the value and both ends of its interval."""
 
     name: ClassVar[str] = "quantity"
@@ -92,7 +92,9 @@ class Quantity(Target, tag="quantity"):
     def values(self, labels: Sequence[str | None]) -> np.ndarray:
         """Each label's number; NaN if it is none, or in another unit. A bare number is in the model's."""
         parsed = {label: parse_quantity(label or "") for label in set(labels)}
-        value = {label: own[0] for label, own in parsed.items() if own and own[1] in ("", self.unit or own[1])}
+        value = {
+            label: own[0] for label, own in parsed.items() if own and own[1] in ("", self.unit or own[1])
+        }
         return np.array([value.get(label, np.nan) for label in labels], dtype=float)
 
     def text(self, value: float, error: float = math.nan) -> str:

@@ -13,11 +13,13 @@ from ..data.axes import common_axis
 from ..data.dataset import Sample
 from ..data.sweep import Scan, Sweep, decibels
 from ..data.thinning import thinned
+from ..pipeline.model import Model
 from ..pipeline.verdict import Verdict
+from ..targets.profile import Profile
 from .evidence import Evidence
 from .features import SweepExtractor
-from .model import ScanVerdict, SweepModel
 from .responses import GIGA, group_delay, subtract, time_response, unwrapped_phase, values_on
+from .summary import ScanVerdict
 
 _MOST_POINTS = 24_000  # of all curves together, for a repaint to stay quick
 _MOST_CURVES = 100
@@ -152,12 +154,11 @@ def stretches(edges: np.ndarray, levels: np.ndarray) -> list[tuple[float, float,
     return [(float(edges[a]), float(edges[b]), float(levels[a])) for a, b in pairwise(cuts) if levels[a]]
 
 
-def verdict_bands(
-    model: SweepModel, sample: Sample, verdict: Verdict
-) -> list[list[tuple[float, float, float]]]:
+def verdict_bands(model: Model, sample: Sample, verdict: Verdict) -> list[list[tuple[float, float, float]]]:
     """For each pair, the `stretches` that speak for the verdict (1) or against it (-1)."""
-    extractor = model.extractor
-    if verdict.evidence is None:
+    extractor, profile = model.extractor, model.summary(Profile)
+    assert isinstance(extractor, SweepExtractor)
+    if verdict.evidence is None or profile is None or model.derived_features:
         return []
     if isinstance(verdict, ScanVerdict):
         edges, table = Evidence(model, extractor.extract(sample), verdict).by_stretch()
@@ -165,7 +166,7 @@ def verdict_bands(
         table[np.abs(table) < np.abs(table).max(axis=1, keepdims=True) / table.shape[1]] = 0
     else:
         edges = extractor.band_edges()
-        table = band_weights(extractor, model.profile.columns, verdict.evidence)[:, :-1]
+        table = band_weights(extractor, profile.columns, verdict.evidence)[:, :-1]
     return [stretches(edges, np.sign(row)) for row in table]
 
 

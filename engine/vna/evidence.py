@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..results.class_model import ClassModel
+from ..estimators.predictors.base import Classifier
+from ..pipeline.model import Model
 from ..pipeline.verdict import Verdict
 from .features import SweepExtractor
 
@@ -12,10 +13,10 @@ _MOST_STRETCHES = 12
 class Evidence:
     """How much of a verdict's lead over the runner-up is lost as features take their training medians."""
 
-    def __init__(self, model: ClassModel, X: np.ndarray, verdict: Verdict) -> None:
+    def __init__(self, model: Model, X: np.ndarray, verdict: Verdict) -> None:
         """`X` holds the rows of the one scan."""
-        assert isinstance(model.extractor, SweepExtractor)
-        self._classifier, self._extractor, self._X = model.classifier, model.extractor, X
+        assert isinstance(model.extractor, SweepExtractor) and isinstance(model.predictor, Classifier)
+        self._classifier, self._extractor, self._X = model.predictor, model.extractor, X
         ranked = sorted(
             model.classes, key=lambda name: (name != verdict.verdict, -verdict.probabilities[name])
         )

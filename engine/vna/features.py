@@ -32,7 +32,7 @@ def with_positions(measures: tuple[str, ...]) -> tuple[str, ...]:
     return (*measures, *["resonance"] * ("magnitude" in measures), *["delay"] * ("time" in measures))
 
 
-class SweepExtractor(Extractor, tag="vna-extractor"):
+class SweepExtractor(Extractor):
     frequency: np.ndarray  # Hz
     pairs: tuple[str, ...]  # ("",) for a measurement of one pair
     parameters: tuple[str, ...]  # of each pair

@@ -9,16 +9,14 @@ from ..base.monitor import Monitor
 from ..base.settings import build_settings
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
-from ..kind import Kind, Plan, Prepared, Simulator
-from ..results.class_model import ClassModel
-from ..evaluation.run import Provenance, Run
-from ..results.screening import with_screen
+from ..evaluation.plan import Plan, Prepared
+from ..kind import Kind, Simulator
+from ..pipeline.model import Model
 from . import readers, training
 from .contents import describe, export
-from .model import SweepModel
-from .pair_levels import PairLevels
+from .features import SweepExtractor
 from .scans import join_scans
-from .settings import PhantomSettings, ReadSettings, TrainSettings
+from .settings import PAPER_SETTINGS, PhantomSettings, ReadSettings, TrainSettings
 from .simulator import write_study
 
 
@@ -31,7 +29,7 @@ class VnaKind(Kind):
     read_settings = ReadSettings
     lasting_read_settings = ("trace_format", "trace_name", "pattern")
     train_settings = TrainSettings
-    method_defaults = {"pso": {"learning_curve": True}}  # noqa: RUF012
+    method_defaults = {"pso": PAPER_SETTINGS}  # noqa: RUF012
     simulators = (
         Simulator("vna", "Scans of a head phantom, with and without a clot.", PhantomSettings, write_study),
     )
@@ -60,22 +58,11 @@ class VnaKind(Kind):
         return export(samples)
 
     def prepare(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
-        return training.prepare(dataset, plan.kind_settings, plan.method.name, monitor)
+        return training.prepare(dataset, plan, monitor)
 
-    def finish(
-        self, run: Run, prepared: Prepared, fold_models: Sequence[ClassModel], plan: Plan, monitor: Monitor
-    ) -> Run:
-        assert isinstance(prepared, training.PreparedSweeps)
-        if prepared.noun == "scan":
-            run = with_screen(run, prepared.dataset, fold_models, PairLevels, monitor)
-        assert isinstance(run.model, ClassModel)
-        class_of = plan.request.class_of(prepared.dataset.label_counts(), run.classes)
-        samples = prepared.dataset.samples
-        scans = [[s.content for s in samples if class_of.get(s.label or "") == name] for name in run.classes]
-        return run.replace(
-            model=SweepModel.around(run.model, scans, monitor),
-            provenance=Provenance(file_hashes=prepared.reference_hashes),
-        )
+    def prepare_test(self, model: Model, dataset: Dataset, monitor: Monitor) -> Prepared:
+        assert isinstance(model.extractor, SweepExtractor)
+        return Prepared(dataset, model.extractor, noun=model.extractor.noun)
 
 
 KIND = VnaKind()

@@ -5,19 +5,24 @@ from typing import Self
 
 import numpy as np
 
+from ..base.stored import fingerprint
 from ..base.words import counted
 from ..data.dataset import Sample
+from ..data.folds import subsample
+from ..data.rows import Rows
 from ..data.sweep import decibels
 from ..data.thinning import stride
-from ..results.screening import Screen
+from ..pipeline.data import TrainingData
+from ..pipeline.model import Check
 from .features import SweepExtractor
 
 _POINTS = 128
+_MAX_SCANS = 1000
 _LEAST_LIMIT = 6.0  # dB
 _MARGIN_OVER_RARE = 2.5
 
 
-class PairLevels(Screen, tag="vna-pair-levels"):
+class PairLevels(Check):
     """How far each pair's magnitude lies from its usual one, as a root mean square in dB."""
 
     pairs: tuple[str, ...]
@@ -25,23 +30,21 @@ class PairLevels(Screen, tag="vna-pair-levels"):
     limits: np.ndarray
 
     @classmethod
-    def measure(cls, extractor: SweepExtractor, samples: Sequence[Sample]) -> np.ndarray:
-        every = stride(len(extractor.frequency), _POINTS)
-        return np.array(
-            [decibels(extractor.gather(each.content)[:, ::every]) for each in samples], np.float32
-        )
-
-    @classmethod
-    def fit(cls, extractor: SweepExtractor, measured: np.ndarray, groups: np.ndarray) -> Self:
-        usual, count = measured.mean(axis=0), len(np.unique(groups))
+    def fit(cls, data: TrainingData, x: np.ndarray) -> Self:
+        data = data[subsample(data.strata, data.groups, _MAX_SCANS, np.random.default_rng(0))]
+        extractor = data.all_rows.extractor
+        assert isinstance(extractor, SweepExtractor)
+        measured = _levels(extractor, data.samples)
+        usual, count = measured.mean(axis=0), len(np.unique(data.groups))
         # A training scan drew the mean towards itself; a new one did not.
         rare = np.quantile(_distances(measured, usual), 0.99, axis=0) * count / max(count - 1, 1)
         return cls(
             pairs=extractor.pairs, usual=usual, limits=np.maximum(_MARGIN_OVER_RARE * rare, _LEAST_LIMIT)
         )
 
-    def objections(self, measured: np.ndarray) -> list[str | None]:
-        return [self._objection(distances) for distances in _distances(measured, self.usual)]
+    def reasons(self, rows: Rows, x: np.ndarray) -> list[str | None]:
+        assert isinstance(rows.extractor, SweepExtractor)
+        return [self._objection(own) for own in _distances(_levels(rows.extractor, rows.samples), self.usual)]
 
     def _objection(self, distances: np.ndarray) -> str | None:
         faulty, worst = int((distances > self.limits).sum()), int((distances / self.limits).argmax())
@@ -52,6 +55,18 @@ class PairLevels(Screen, tag="vna-pair-levels"):
             f"Pair {self.pairs[worst]} is {distances[worst]:.0f} dB away from the training scans{others}. "
             "Check the antennas and their cables."
         )
+
+
+def _levels(extractor: SweepExtractor, samples: Sequence[Sample]) -> np.ndarray:
+    """Scans x pairs x frequencies, in dB as measured."""
+    every, key = stride(len(extractor.frequency), _POINTS), ("levels", fingerprint(extractor))
+
+    def level(sample: Sample) -> np.ndarray:
+        return sample.cached(
+            key, lambda: decibels(extractor.gather(sample.content)[:, ::every]).astype(np.float32)
+        )
+
+    return np.array(list(map(level, samples)))
 
 
 def _distances(measured: np.ndarray, usual: np.ndarray) -> np.ndarray:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base.words import counted
-from ..io.columns import GROUP_NAMES, find_column
 from ..data.dataset import Sample
 from ..data.identity import Identity, digest
 from ..data.labels import natural_order
 from ..data.sweep import Scan
+from ..io.columns import GROUP_NAMES, find_column
 from .naming import pair_name, scan_in_name, split_pair, split_scan
 
 _PAIR_COLUMNS = ("pair", "antennapair", "antennas")

@@ -4,12 +4,19 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from ..base.settings import Settings, setting
+from ..base.settings import Settings, Value, setting
 
 TraceFormat = Literal["db", "real-imaginary", "magnitude"]
 FeatureSet = Literal[
     "all", "magnitude", "slope", "phase", "time", "magnitude+slope", "magnitude+phase", "magnitude+time"
 ]
+# Wu and Xi (2016): each antenna pair's 401 magnitudes are a row, and the training set is grown.
+PAPER_SETTINGS: dict[str, Value] = {
+    "features": "magnitude",
+    "rows": "sweep",
+    "bands": 401,
+    "learning_curve": True,
+}
 
 
 class ReadSettings(Settings):

@@ -1,7 +1,7 @@
 """Fixing the common form of the scans before training: their pairs, axis, features and reference."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,30 +9,27 @@ import numpy as np
 from ..base.errors import CannotJudgeError, InputError
 from ..base.monitor import Monitor
 from ..data.axes import common_axis, distinct_axes
-from ..io.columns import fold_text
 from ..data.dataset import Dataset, LeftOut, Sample
 from ..data.hashes import setting_hashes
 from ..data.sweep import Scan
-from ..kind import Prepared
+from ..evaluation.plan import Plan, Prepared
+from ..io.columns import fold_text
+from ..pipeline.novelty import NoveltyCheck
 from . import readers
 from .features import SweepExtractor
+from .pair_levels import PairLevels
 from .responses import GIGA, describe_range
 from .scans import join_scans
 from .settings import TrainSettings
+from .summary import SweepSummary
 
-_PAPER_METHOD = "pso"
-_PAPER_BANDS = 401
 _BANDS_IN_ALL = 200  # shared among the pairs of a row
 _FEWEST_BANDS = 4
 _MOST_FEATURES = 200_000
 
 
-@dataclass(frozen=True)
-class PreparedSweeps(Prepared):
-    reference_hashes: dict[str, str] = field(default_factory=dict)  # unless it is one of the samples
-
-
-def prepare(dataset: Dataset, settings: TrainSettings, method: str, monitor: Monitor) -> PreparedSweeps:
+def prepare(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
+    settings: TrainSettings = plan.kind_settings
     samples, excluded, reference = list(dataset.samples), [], None
     hashes = {}
     if settings.reference:
@@ -56,15 +53,13 @@ def prepare(dataset: Dataset, settings: TrainSettings, method: str, monitor: Mon
     has_phase = all(with_phase) and len(frequency) > 1
     if reference and not all(sweep.has_phase for sweep in reference.content.sweeps):
         has_phase = False
-    as_paper = method == _PAPER_METHOD
-    measures = _measures(settings.features or ("magnitude" if as_paper else "all"), has_phase)
+    measures = _measures(settings.features or "all", has_phase)
     if any(with_phase) and not has_phase:
         notes.append("Some of the sweeps have no phase, so only magnitude is used.")
 
-    row_per_pair = len(channels) > 1 and (settings.rows or ("sweep" if as_paper else "scan")) == "sweep"
+    row_per_pair = len(channels) > 1 and settings.rows == "sweep"
     in_row = 1 if row_per_pair else len(channels)
-    usual_bands = _PAPER_BANDS if as_paper and in_row == 1 else max(_BANDS_IN_ALL // in_row, _FEWEST_BANDS)
-    bands = min(settings.bands or usual_bands, len(frequency))
+    bands = min(settings.bands or max(_BANDS_IN_ALL // in_row, _FEWEST_BANDS), len(frequency))
     if bands * in_row * len(measures) > _MOST_FEATURES:
         raise InputError(f"That would make more than {_MOST_FEATURES:,} features. Set fewer bands.")
     pairs, parameters = zip(*channels, strict=True)
@@ -84,13 +79,17 @@ def prepare(dataset: Dataset, settings: TrainSettings, method: str, monitor: Mon
         extractor = extractor.replace(reference=values if has_phase else np.abs(values))
         how = "as complex values" if has_phase else "in dB"
         notes.append(f"A reference is subtracted {how}. It is saved in the model and used for new files too.")
-    return PreparedSweeps(
+    return Prepared(
         replace(dataset, samples=tuple(samples)),
         extractor,
-        noun="scan" if extractor.is_scan else "sweep",
+        noun=extractor.noun,
         notes=tuple(notes),
         excluded=tuple(excluded),
-        reference_hashes=hashes,
+        file_hashes=hashes,
+        # A new folder has no neighbours to show whether it is one scan, but the model knows what it needs.
+        read_settings={"scans": "always" if extractor.is_scan else "never"},
+        checks=(NoveltyCheck, PairLevels) if extractor.is_scan else (NoveltyCheck,),
+        summaries=(SweepSummary,),
     )
 
 

@@ -13,14 +13,16 @@ from ..base.settings import Value
 from ..base.threads import thread_count
 from ..data.dataset import Dataset, LeftOut, ReadOptions, Sample
 from ..evaluation.batch import Batch
+from ..kind import kind_named
 from ..pipeline.model import Model
 from ..pipeline.verdict import Verdict
-from .loading import gather, with_answers
+from ..targets.classification import Classes
+from ..targets.regression import Quantity
+from .loading import read_for, with_answers
 from .provenance import file_hashes, versions
 from .reading import Reading, WrongKindError
 from .sources import Paths, as_paths
-
-_UNITS = {"rate": " Hz", "laser": " nm"}
+from .truth import truth_of
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,12 @@ def classify(
 ) -> Judged:
     """Keywords are as for `load`. What the files lack is taken to be as in training, unless given."""
     sources, threads = as_paths(paths), thread_count(jobs)
-    options, assumed = _with_training_answers(with_answers(options, answers), model)
     reading, judging = (monitor or Monitor()).split(1, 2)
-    dataset, readings = gather(sources, options, threads, reading, model)
-    entries = [*_judged_entries(model, dataset, readings, threads, judging), *_failed_entries(readings)]
+    dataset, readings, assumed = read_for(model, sources, with_answers(options, answers), threads, reading)
+    entries = [
+        *_judged_entries(model, dataset, readings, threads, judging),
+        *_failed_entries(model, readings),
+    ]
     entries = _in_given_order(entries, sources)
     unreadable = tuple(
         LeftOut(name=each.found.name, reason=str(each.error))
@@ -102,20 +106,33 @@ def _judged_entries(
     shown = {each.found.path: each.found.shown for each in readings}
     shown |= {path.parent: known.parent for path, known in shown.items()}  # a scan goes by its folder
     place = {each.found.path: index for index, each in enumerate(readings)}
-    for verdict, sample in zip(model.judge(dataset, jobs, monitor), dataset.samples, strict=True):
+    used, truths = kind_named(dataset.kind).configure(model, dataset.options), _truths(model, dataset)
+    verdicts = used.predict(dataset.samples, dataset.options, jobs, monitor).verdicts
+    for verdict, sample in zip(verdicts, dataset.samples, strict=True):
         path = shown.get(sample.path, sample.path)
         own = ["This is simulated data."] if sample.simulated and not model.card.simulated else []
         warnings = tuple(dict.fromkeys((*model.card.warnings, *own, *verdict.warnings)))
-        if warnings != verdict.warnings or str(path) != verdict.path:
-            verdict = verdict.replace(path=str(path), warnings=warnings)
+        verdict = verdict.model_copy(
+            update={"path": str(path), "warnings": warnings, "truth": truths.get(sample)}
+        )
         first = min(place.get(file, len(place)) for file in (sample.path, *sample.files))
         yield _Entry(path, first, verdict, sample)
 
 
-def _failed_entries(readings: Sequence[Reading]) -> Iterator[_Entry]:
+def _truths(model: Model, dataset: Dataset) -> dict[Sample, str | float]:
+    """What the samples' own labels say, where the model knows them."""
+    target = model.target
+    if isinstance(target, Classes):
+        return {sample: target.classes[code] for sample, code in truth_of(target, dataset)[0].y.items()}
+    return dict(truth_of(target, dataset)[0].y) if isinstance(target, Quantity) else {}
+
+
+def _failed_entries(model: Model, readings: Sequence[Reading]) -> Iterator[_Entry]:
     for place, each in enumerate(readings):
         if each.error:
-            verdict = Verdict(path=str(each.found.shown), sample=each.found.name, reason=str(each.error))
+            verdict = model.target.refusal(
+                path=str(each.found.shown), sample=each.found.name, reason=str(each.error)
+            )
             yield _Entry(each.found.shown, place, verdict, None)
 
 
@@ -126,20 +143,3 @@ def _in_given_order(entries: Sequence[_Entry], sources: Sequence[Path]) -> list[
         for path in {entry.path for entry in entries}
     }
     return sorted(entries, key=lambda entry: (source_of[entry.path], entry.place))
-
-
-def _with_training_answers(options: ReadOptions, model: Model) -> tuple[ReadOptions, list[str]]:
-    trained = model.card.read_options or ReadOptions()
-    assumed = {
-        name: value
-        for name, value in trained.model_dump(exclude={"settings"}, exclude_none=True).items()
-        if getattr(options, name) is None
-    }
-    notes = [
-        f"Files that do not state their {name} are taken to have "
-        f"{str(value).removesuffix('.0')}{_UNITS.get(name, '')}, as in training."
-        for name, value in assumed.items()
-    ]
-    return options.replace(
-        **assumed, kind=model.card.kind, settings=trained.settings | options.settings
-    ), notes

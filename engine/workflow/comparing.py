@@ -136,7 +136,9 @@ def _requests(dataset: Dataset, methods: Sequence[Method], request: Request) -> 
         shared = {} if method.prepare else features
         values = budget | shared | request.settings | {"learning_curve": False, "preset": preset}
         keys = {*group.kind.model_fields, *group.method.model_fields, *RunSettings.model_fields}
-        requests.append(request.replace(method=method.name, settings={k: v for k, v in values.items() if k in keys}))
+        requests.append(
+            request.replace(method=method.name, settings={k: v for k, v in values.items() if k in keys})
+        )
     return requests
 
 
@@ -150,7 +152,11 @@ def _watcher(monitor: Monitor, method: str, turn: str, with_curves: bool) -> Mon
 
 def _measures(run: Run) -> dict[str, float]:
     assert run.figures
-    cost = {"refused": run.evaluation.refused, "features": run.feature_count, "seconds": run.provenance.seconds}
+    cost = {
+        "refused": run.evaluation.refused,
+        "features": run.feature_count,
+        "seconds": run.provenance.seconds,
+    }
     search = {} if run.search_score is None else {"search_score": run.search_score}
     return run.model.target.measures(run.figures) | cost | search
 

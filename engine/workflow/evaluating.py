@@ -23,7 +23,7 @@ from ..pipeline.model import Model
 from ..pipeline.sketch import TrainingSketch
 from ..reporting.sentences import worded
 from ..targets.profile import Profile
-from .loading import read_for, require_samples, with_answers
+from .loading import labelled_as, read_for, require_samples, with_answers
 from .planning import make_request
 from .problems import untested
 from .provenance import Origin
@@ -81,8 +81,13 @@ def evaluate(
         raise InputError("Options for reading cannot change data that is already loaded.")
     kind = kind_named(model.card.kind)
     if data.kind != kind.name:
-        raise InputError(f"The model is for {kind.title} data, and this is {kind_named(data.kind).title} data.")
-    origin, request = Origin(data, monitor), make_request(Request(method=model.card.method), {"classes": classes})
+        raise InputError(
+            f"The model is for {kind.title} data, and this is {kind_named(data.kind).title} data."
+        )
+    origin, request = (
+        Origin(data, monitor),
+        make_request(Request(method=model.card.method), {"classes": classes}),
+    )
     dataset, used = _as_model_reads(data, model, request), kind.configure(model, data.options)
     prepared, truth, unknown = labelled(used, dataset, preparing)
     if seen := dict.fromkeys(seen_in_training(used, prepared, truth, threads, preparing)):
@@ -110,7 +115,9 @@ def evaluate(
     scan, profile = prepared.scan and prepared.scan(held, [used], threads, scanning), model.summary(Profile)
     run = Run(
         model=model,
-        evaluation=scored(evaluation.replace(design="outside", scan=scan, caveats=tuple(caveats)), target, held),
+        evaluation=scored(
+            evaluation.replace(design="outside", scan=scan, caveats=tuple(caveats)), target, held
+        ),
         class_counts=target.counts(y),
         features=model.features(),
         selected=() if profile is None else tuple(profile.columns.tolist()),
@@ -124,6 +131,7 @@ def evaluate(
 
 def _as_model_reads(dataset: Dataset, model: Model, request: Request) -> Dataset:
     """With its labels under the model's names, and the settings that the model uses on every new file."""
+    dataset = labelled_as(model, dataset)
     class_of = class_of_label(request.classes, list(dataset.label_counts())) if request.classes else {}
     samples = (replace(s, label=class_of[s.label]) if s.label in class_of else s for s in dataset.samples)
     settings = (model.card.read_options or ReadOptions()).settings | dataset.options.settings
@@ -138,7 +146,9 @@ def labelled(model: Model, dataset: Dataset, monitor: Monitor) -> tuple[Prepared
         labels = list(prepared.dataset.label_counts())
         found = f"The labels here are {listed(labels, 6)}" if labels else "No sample here has a label"
         if not model.classes:
-            raise NothingToScoreError(f"{found}, but the model predicts a number. Name its column with --target.")
+            raise NothingToScoreError(
+                f"{found}, but the model predicts a number. Name its column with --target."
+            )
         raise NothingToScoreError(
             f"{found}, but the model's classes are {listed(model.classes, 6)}. Name the column of classes with "
             "--label, or say which labels stand for which class with --class."
@@ -146,7 +156,9 @@ def labelled(model: Model, dataset: Dataset, monitor: Monitor) -> tuple[Prepared
     return prepared, truth, unknown
 
 
-def seen_in_training(model: Model, prepared: Prepared, truth: Truth, jobs: int, monitor: Monitor) -> list[str]:
+def seen_in_training(
+    model: Model, prepared: Prepared, truth: Truth, jobs: int, monitor: Monitor
+) -> list[str]:
     """The names of the loaded samples of which the model was trained on any part."""
     sketch = model.summary(TrainingSketch)
     if sketch is None or not (rows := extract_rows(model.extractor, list(truth.y), jobs, monitor)).samples:

@@ -10,14 +10,15 @@ from ..base.monitor import Monitor
 from ..base.settings import Value
 from ..base.threads import thread_count
 from ..data.dataset import Dataset, LeftOut, ReadOptions
-from ..data.rows import Recipe, extract_rows
+from ..data.rows import Transform, extract_rows
 from ..data.table import Table
-from ..kind import kind_named
 from ..evaluation.run import Request
+from ..kind import kind_named
 from .loading import gather, load, with_answers
 from .planning import make_plan, make_request
 from .problems import prepare
 from .sources import Paths, as_paths
+from .truth import label_classes
 
 
 def inspect(
@@ -74,9 +75,10 @@ def features(
 
     Preprocessing steps that the settings fix are applied. Those that training would choose are not.
     """
-    plan = make_plan(dataset.kind, make_request(request, changes), jobs)
+    plan = make_plan(dataset, make_request(request, changes), jobs)
     preparing, extracting = (monitor or Monitor()).split(1, 3)
-    prepared, class_of = prepare(dataset, plan, preparing)
+    prepared = prepare(dataset, plan, preparing)
+    class_of = label_classes(dataset, prepared, plan)
     samples = [s for s in prepared.dataset.samples if not plan.request.classes or s.label in class_of]
     rows = extract_rows(prepared.extractor, samples, plan.jobs, extracting)
     left_out = (*prepared.excluded, *rows.left_out)
@@ -84,7 +86,7 @@ def features(
         raise InputError(
             "No sample can be used." + "".join(f" {each.name}: {each.reason}" for each in left_out[:1])
         )
-    X = _shared_steps(prepared.extractor.recipes()).apply(rows.X)
+    X = _shared_steps(prepared.preprocessors or [Transform()]).transform(rows.X)
     grouped = any(sample.group for sample in rows.samples)
 
     def lines() -> Iterator[list[Value]]:
@@ -98,8 +100,8 @@ def features(
     return Table(columns, lines(), len(X), text), left_out
 
 
-def _shared_steps(recipes: Sequence[Recipe]) -> Recipe:
+def _shared_steps(candidates: Sequence[Transform]) -> Transform:
     """The steps that are the same in every candidate; the others stay at their defaults, which do nothing."""
-    first, *others = recipes
+    first, *others = candidates
     shared = {name: value for name, value in first if all(getattr(other, name) == value for other in others)}
     return type(first)(**shared)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.words import counted, listed
-from ..io.columns import column_key, find_column, label_column
 from ..data.dataset import ReadOptions, Sample, column_titles
 from ..data.label_sheet import LabelSheet
 from ..data.labels import folder_labels, uniform_labels
+from ..io.columns import column_key, find_column, label_column
 from .listing import Listing
 from .reading import Reading
 from .sources import Found, is_collection

@@ -13,6 +13,8 @@ from ..data.dataset import Dataset, LeftOut, ReadOptions, Sample, column_titles
 from ..data.groups import find_groups
 from ..data.identity import unique_names
 from ..data.label_sheet import LabelSheet
+from ..data.labels import uniform_labels
+from ..io.columns import column_key
 from ..kind import Kind, kind_named
 from ..pipeline.model import Model
 from .labelling import apply_file_lists, apply_sample_lists, label_samples, labelling_column
@@ -21,6 +23,7 @@ from .reading import Reading, detect_kind, read_bundles
 from .sources import Found, Paths, as_paths, stamp
 
 _MOST_NOTES = 20
+_UNITS = {"rate": " Hz", "laser": " nm"}
 
 
 def load(
@@ -39,6 +42,10 @@ def load(
     dataset, _ = gather(
         as_paths(sources), with_answers(options, answers), thread_count(jobs), monitor or Monitor()
     )
+    return require_samples(dataset)
+
+
+def require_samples(dataset: Dataset) -> Dataset:
     if dataset.samples:
         return dataset
     if dataset.question:
@@ -57,6 +64,80 @@ def with_answers(options: ReadOptions | None, answers: dict[str, Value | Path]) 
     return build_settings(ReadOptions, options.model_dump() | values | {"settings": options.settings | own})
 
 
+def with_target(dataset: Dataset, target: str | None, jobs: int | None, monitor: Monitor) -> Dataset:
+    """With that column as its labels. A table is read again, since the column was one of its features."""
+    if target is None or target == dataset.options.target:
+        return dataset
+    options = dataset.options.replace(label=None, target=target)
+    if relabelled := _labelled_from(dataset, target):
+        return replace(relabelled, options=options)
+    if not dataset.sources:
+        raise InputError(f"There is no column {target!r} to predict.")
+    return load(dataset.sources, options, jobs=jobs, monitor=Monitor(cancel=monitor.cancel))
+
+
+def labelled_as(model: Model, dataset: Dataset) -> Dataset:
+    """With labels from the column that the model was trained on, unless the user has named one."""
+    column, options = model.target.column, dataset.options
+    if (
+        options.label
+        or options.target
+        or not column
+        or column_key(column) == column_key(dataset.label_column)
+    ):
+        return dataset
+    if relabelled := _labelled_from(dataset, column):
+        return relabelled
+    cells = kind_named(dataset.kind).feature_cells(dataset.samples, column)
+    # A class is known by its name wherever it stands, but any other number is not the model's quantity.
+    return _relabelled(dataset, cells, column) if any(cells) or not model.classes else dataset
+
+
+def _labelled_from(dataset: Dataset, name: str) -> Dataset | None:
+    column = next(
+        (title for title in column_titles(dataset.samples) if column_key(title) == column_key(name)), None
+    )
+    return (
+        _relabelled(dataset, [each.columns.get(column) for each in dataset.samples], column)
+        if column
+        else None
+    )
+
+
+def _relabelled(dataset: Dataset, cells: Sequence[str | None], column: str) -> Dataset:
+    pairs = zip(dataset.samples, uniform_labels(cells), strict=True)
+    samples = tuple(
+        sample if sample.label == label else replace(sample, label=label) for sample, label in pairs
+    )
+    return replace(dataset, samples=samples, label_column=column)
+
+
+def read_for(
+    model: Model, sources: Sequence[Path], options: ReadOptions, jobs: int, monitor: Monitor
+) -> tuple[Dataset, list[Reading], list[str]]:
+    """As `gather`, with what the files lack taken to be as in training, and notes that say so."""
+    options, notes = _with_training_answers(options, model)
+    dataset, readings = gather(sources, options, jobs, monitor, model)
+    return labelled_as(model, dataset), readings, notes
+
+
+def _with_training_answers(options: ReadOptions, model: Model) -> tuple[ReadOptions, list[str]]:
+    trained = model.card.read_options or ReadOptions()
+    assumed = {
+        name: value
+        for name, value in trained.model_dump(exclude={"settings"}, exclude_none=True).items()
+        if getattr(options, name) is None
+    }
+    notes = [
+        f"Files that do not state their {name} are taken to have "
+        f"{str(value).removesuffix('.0')}{_UNITS.get(name, '')}, as in training."
+        for name, value in assumed.items()
+    ]
+    return options.replace(
+        **assumed, kind=model.card.kind, settings=trained.settings | options.settings
+    ), notes
+
+
 def kind_of_sources(sources: Paths, options: ReadOptions) -> Kind:
     return _kind_of(list_sources(as_paths(sources), options, Monitor())[0], options)
 
@@ -71,6 +152,11 @@ def gather(
     """The data set, perhaps empty, and what became of each file in the order given."""
     if not sources:
         raise InputError("No file or folder was given.")
+    asked = options
+    if options.target:
+        if options.label and column_key(options.label) != column_key(options.target):
+            raise InputError("Give either the column of classes or the column of a quantity, not both.")
+        options = options.replace(label=options.target)
     listings, failures = list_sources(sources, options, monitor)
     kind = _kind_of(listings, options)
     if listings:
@@ -105,7 +191,8 @@ def gather(
         kind=kind.name,
         samples=tuple(samples),
         sources=tuple(sources),
-        options=options,
+        options=asked,
+        label_column=column or "",
         unreadable=tuple(LeftOut(name=each.found.name, reason=str(each.error)) for each in failed),
         notes=(*notes, *sheet_notes, *own_notes),
         stamps=stamps,

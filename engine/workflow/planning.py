@@ -19,15 +19,15 @@ from ..kind import Kind, kind_named
 from ..targets.classification import Classes
 from ..targets.regression import Quantity
 
-_AS_QUANTITY = (
-    "The labels are numbers, so they were predicted as a quantity. To keep them as classes, set predict=classes."
-)
+_AS_QUANTITY = "The labels are numbers, so they were predicted as a quantity. To keep them as classes, set predict=classes."
 
 
 def methods(kind: str | None = None) -> list[Method]:
     """Those that suit a kind of data, or all. The default comes first, and then the kind's own."""
     suited = [method for method in plugins("methods").values() if kind is None or method.kind in (None, kind)]
-    return sorted(suited, key=lambda method: (method.name != Request().method, method.kind is None, method.rank))
+    return sorted(
+        suited, key=lambda method: (method.name != Request().method, method.kind is None, method.rank)
+    )
 
 
 def method_named(name: str, kind: str) -> Method:
@@ -70,7 +70,9 @@ def target_of(dataset: Dataset, request: Request, method: Method) -> str:
         return own
     what, fix = ("classes", "") if target == Classes.name else ("a quantity", ", or set predict=classes")
     names = [each.name for each in methods(dataset.kind) if target in each.estimators]
-    raise InputError(f"The method {method.name!r} cannot predict {what}. Choose one of {listed(names, 30)}{fix}.")
+    raise InputError(
+        f"The method {method.name!r} cannot predict {what}. Choose one of {listed(names, 30)}{fix}."
+    )
 
 
 @dataclass(frozen=True)
@@ -117,10 +119,16 @@ def make_plan(dataset: Dataset, request: Request, jobs: int | None, method: Meth
     unasked = not (dataset.options.target or request.settings.get("predict"))
     if unasked and target == Quantity.name and Classes.name in method.estimators:
         notes.append(_AS_QUANTITY)
-    elif unasked and method.name == Request().method and (usual := kind_named(dataset.kind).usual_method(dataset)):
+    elif (
+        unasked
+        and method.name == Request().method
+        and (usual := kind_named(dataset.kind).usual_method(dataset))
+    ):
         method, notes = method_named(usual[0], dataset.kind), [usual[1]]
         target = target_of(dataset, request, method)
-    groups = setting_groups(dataset.kind, method, build_settings(RunSettings, request.settings).preset, target)
+    groups = setting_groups(
+        dataset.kind, method, build_settings(RunSettings, request.settings).preset, target
+    )
     refuse_unknown(request.settings, [groups.kind, groups.method, groups.run])
     values = {**groups.defaults, **request.settings}
     return Plan(

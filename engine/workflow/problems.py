@@ -40,7 +40,9 @@ class Setup:
 
 def prepare(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
     """The samples in their kind's common form, or in that which the method needs."""
-    own = pkgutil.resolve_name(plan.method.prepare) if plan.method.prepare else kind_named(dataset.kind).prepare
+    own = (
+        pkgutil.resolve_name(plan.method.prepare) if plan.method.prepare else kind_named(dataset.kind).prepare
+    )
     return own(keep_classes(dataset, plan), plan, monitor)
 
 
@@ -52,7 +54,9 @@ def set_up(dataset: Dataset, plan: Plan, monitor: Monitor) -> Setup:
     truth, unlabelled = prepared.truth, []
     if truth is None:
         truth, unlabelled = truth_of(make_target(dataset, prepared, plan), prepared.dataset)
-        dropped = {sample.name for sample in prepared.dataset.samples if sample.label and plan.request.classes}
+        dropped = {
+            sample.name for sample in prepared.dataset.samples if sample.label and plan.request.classes
+        }
         unlabelled = [each for each in unlabelled if each.name not in dropped]
     rows = extract_rows(prepared.extractor, list(truth.y), plan.jobs, extracting)
     y = np.array([truth.y[sample] for sample in rows.samples])
@@ -105,7 +109,9 @@ def _pipeline(truth: Truth, prepared: Prepared, plan: Plan) -> Pipeline:
         preprocessors = preprocessors[:1]
     else:  # a regressor chooses among them, or averages over them, on its own closed-form folds
         parameters, preprocessors = {"preprocessors": preprocessors, "ordered": prepared.ordered}, ()
-    return Pipeline(target, SklearnEstimator(make, parameters), preprocessors, steps, prepared.checks, summaries)
+    return Pipeline(
+        target, SklearnEstimator(make, parameters), preprocessors, steps, prepared.checks, summaries
+    )
 
 
 def _steps(names: str | None) -> Sequence[Step]:
@@ -116,19 +122,25 @@ def _steps(names: str | None) -> Sequence[Step]:
     return [plugins("steps")[name] for name in asked]
 
 
-def _baselines(problem: Problem, prepared: Prepared, monitor: Monitor) -> tuple[dict[str, Problem], list[str]]:
+def _baselines(
+    problem: Problem, prepared: Prepared, monitor: Monitor
+) -> tuple[dict[str, Problem], list[str]]:
     """An untuned SVM on the same preprocessed rows, or plain PLS on the raw ones; then the kind's own."""
     pipeline, data = replace(problem.pipeline, checks=(), summaries=()), problem.data
     wanted, target = dict(prepared.baselines), pipeline.target
     if prepared.estimator is None:
         method = PLS if isinstance(target, Quantity) else SVM
-        wanted = {method.name: Baseline(SklearnEstimator(partial(method.estimator, target.name, None)))} | wanted
+        wanted = {
+            method.name: Baseline(SklearnEstimator(partial(method.estimator, target.name, None)))
+        } | wanted
     baselines, notes = {}, []
     for name, baseline in wanted.items():
         rows = baseline.extractor and extract_rows(baseline.extractor, data.samples, problem.jobs, monitor)
         if rows and rows.refused:
             sample, reason = rows.refused[0]
-            notes.append(f"The method {name} could not be compared, since it cannot use {sample.name}. {reason}")
+            notes.append(
+                f"The method {name} could not be compared, since it cannot use {sample.name}. {reason}"
+            )
             continue
         own = TrainingData.of(rows, data.y, data.groups, data.strata) if rows else data
         baselines[name] = replace(problem, pipeline=replace(pipeline, estimator=baseline.estimator), data=own)

@@ -5,20 +5,23 @@ import os
 import platform
 import shlex
 import subprocess
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
+from ..base.settings import Value
 from ..base.stored import fingerprint
 from ..data.dataset import Dataset
 from ..data.groups import HeaderId, patient_group
 from ..data.hashes import hash_file
-from ..evaluation.run import FROM_SETTING, Run
+from ..evaluation.run import FROM_SETTING, Provenance, Request, Run
 from .sources import is_collection, stamp
 
 _LIBRARIES = ("swarmscope", "numpy", "scipy", "scikit-learn", "numba")
@@ -29,6 +32,31 @@ _ESCAPED_COMMA = "\\,"
 @cache
 def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+
+
+class Origin:
+    """Made as a run starts, so that it describes the files as they were then."""
+
+    def __init__(self, dataset: Dataset, monitor: Monitor) -> None:
+        self._dataset, self._started, self._clock = dataset, datetime.now(UTC), time.perf_counter()
+        self._hashes = file_hashes(dataset, monitor)
+
+    def provenance(
+        self, request: Request, settings: dict[str, Value], from_settings: Mapping[str, str]
+    ) -> Provenance:
+        dataset = self._dataset
+        return Provenance(
+            request=request,
+            settings=settings,
+            sources=tuple(str(source.absolute()) for source in dataset.sources),
+            read_options=dataset.options,
+            file_hashes=self._hashes | {FROM_SETTING + name: own for name, own in from_settings.items()},
+            labelling=labelling(dataset),
+            unreadable=dataset.unreadable,
+            versions=versions(),
+            started=self._started.isoformat(timespec="seconds"),
+            seconds=time.perf_counter() - self._clock,
+        )
 
 
 def file_hashes(dataset: Dataset, monitor: Monitor) -> dict[str, str]:
@@ -145,13 +173,14 @@ def command_line(run: Run, project: Path | None = None) -> str:
     origin, request = run.provenance, run.provenance.request
     options = origin.read_options.model_dump(exclude_none=True) if origin.read_options and not project else {}
     settings = options.pop("settings", {}) | request.settings
-    words = ["swarmscope", "train", *([str(project)] if project else origin.sources)]
+    command = ["evaluate", "MODEL"] if run.evaluation.design == "outside" else ["train"]
+    words = ["swarmscope", *command, *([str(project)] if project else origin.sources)]
     for name, value in options.items():
         words += [f"--{name}", str(value)]
     for name, labels in request.classes.items():
         words += ["--class", f"{name}={','.join(label.replace(',', _ESCAPED_COMMA) for label in labels)}"]
     words += ["--positive", request.positive] if request.positive else []
-    words += ["--method", request.method, "--seed", str(request.seed)]
+    words += ["--method", request.method, "--seed", str(request.seed)] * (command == ["train"])
     for key, value in settings.items():
         words += ["--set", f"{key}={'' if value is None else value}"]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

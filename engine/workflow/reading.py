@@ -38,7 +38,7 @@ class Reading:
 def confidence(kind: Kind, path: Path) -> float:
     try:
         return kind.recognise(path)
-    except (InputError, OSError):
+    except InputError, OSError:
         return 0.0
 
 

@@ -17,8 +17,8 @@ from typing import NamedTuple
 from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..data.labels import natural_order
-from ..io.limits import most_unpacked
 from ..data.simulated import NEW_FOLDER, SIMULATED_FILE
+from ..io.limits import most_unpacked
 from ..io.text.encoding import EAST_ASIAN, decode
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]

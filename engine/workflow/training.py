@@ -10,7 +10,16 @@ from ..base.errors import InputError
 from ..base.monitor import Monitor, Recorder
 from ..base.words import counted
 from ..data.dataset import Dataset, ReadOptions
-from ..evaluation.cross_validation import NOT_TESTED, FoldResult, Problem, Split, cross_validate, gather, score, splits_of
+from ..evaluation.cross_validation import (
+    NOT_TESTED,
+    FoldResult,
+    Problem,
+    Split,
+    cross_validate,
+    gather,
+    score,
+    splits_of,
+)
 from ..evaluation.plan import Plan
 from ..evaluation.record import Evaluation
 from ..evaluation.resampling import learning_curve, permutation_test
@@ -70,7 +79,9 @@ def train(
     own = None if method is None else as_method(method, dataset.kind)
     plan = make_plan(dataset, make_request(request, changes | {"method": own and own.name}), jobs, own)
     settings = plan.run_settings
-    preparing, fitting, asking = recorder.split(2, 18, 8 * settings.learning_curve + 14 * settings.permutations)
+    preparing, fitting, asking = recorder.split(
+        2, 18, 8 * settings.learning_curve + 14 * settings.permutations
+    )
     setup = set_up(dataset, plan, preparing)
     folds = _outer_folds(setup.problem, plan)
     run = _validate(setup, folds, fitting)
@@ -104,7 +115,7 @@ def examine(
     dataset = with_target(dataset, origin.read_options and origin.read_options.target, jobs, monitor)
     if reason := outdated([run], dataset, monitor)[0]:
         raise InputError(f"{reason} Train again first.")
-    asked = dict(zip(_QUESTIONS, (learning_curve, permutations), strict=True))
+    asked: dict[str, Any] = dict(zip(_QUESTIONS, (learning_curve, permutations), strict=True))
     plan = make_plan(dataset, make_request(origin.request, asked), jobs)
     preparing, asking = monitor.split(1, 19)
     problem = set_up(dataset, plan, preparing).problem
@@ -115,7 +126,9 @@ def examine(
     added = {key: value for key, value in asked.items() if value}
     return run.replace(
         evaluation=_ask_questions(run.evaluation, problem, folds, plan, asking),
-        provenance=origin.replace(request=make_request(origin.request, added), settings=origin.settings | added),
+        provenance=origin.replace(
+            request=make_request(origin.request, added), settings=origin.settings | added
+        ),
     )
 
 
@@ -135,11 +148,15 @@ def _validate(setup: Setup, folds: np.ndarray | None, monitor: Monitor) -> Run:
     fitting, scanning, describing = monitor.split(17, prepared.scan is not None, 0.5)
     # With samples set aside, the model that is tested is the very one that is saved.
     last = Split(problem.learned, ~problem.learned, FINAL_CURVE, final=True)
-    outer = splits_of(folds, True, list(problem.baselines)) if folds is not None and problem.learned.all() else []
+    outer = (
+        splits_of(folds, True, list(problem.baselines)) if folds is not None and problem.learned.all() else []
+    )
     batches = batch_folds(problem) if outer else {}
     by_batch = {column: [] if own is None else splits_of(own) for column, own in batches.items()}
     splits = [last, *outer, *(split for own in by_batch.values() for split in own)]
-    result_of = dict(zip(splits, cross_validate(problem, splits, fitting, "Training and testing"), strict=True))
+    result_of = dict(
+        zip(splits, cross_validate(problem, splits, fitting, "Training and testing"), strict=True)
+    )
     final, evaluation = result_of[last], setup.evaluation
     model, fitted, results = final.model, final.fitted, [result_of[split] for split in outer] or [final]
     if folds is None:
@@ -147,12 +164,18 @@ def _validate(setup: Setup, folds: np.ndarray | None, monitor: Monitor) -> Run:
     else:
         places, outputs, reasons = gather(results)
         names = [data.samples[place].name for place in places]
-        held = held_out(model.target, names, data.y[places], outputs, reasons, data.groups[places], folds[places])
+        held = held_out(
+            model.target, names, data.y[places], outputs, reasons, data.groups[places], folds[places]
+        )
         evaluation = evaluation.replace(
             design="folds" if outer else "held-out",
             baselines={name: score(problem, results, name) for name in results[0].baselines},
-            across={c: across(problem, [result_of[s] for s in own]) if own else None for c, own in by_batch.items()},
-            scan=prepared.scan and prepared.scan(held, [each.model for each in results], problem.jobs, scanning),
+            across={
+                c: across(problem, [result_of[s] for s in own]) if own else None
+                for c, own in by_batch.items()
+            },
+            scan=prepared.scan
+            and prepared.scan(held, [each.model for each in results], problem.jobs, scanning),
             caveats=(*evaluation.caveats, *[caveat("no_groups")] * bool(outer and not evaluation.grouping)),
         )
         evaluation = scored(evaluation, model.target, held)
@@ -178,7 +201,9 @@ def _not_validated(evaluation: Evaluation, problem: Problem) -> Evaluation:
     if not problem.tested.any():  # the method has said why
         return evaluation
     data, classes = problem.data, problem.pipeline.target.classes
-    lone = [name for at, name in enumerate(classes) if data.y.ndim == 1 and np.ptp(data.groups[data.y == at]) == 0]
+    lone = [
+        name for at, name in enumerate(classes) if data.y.ndim == 1 and np.ptp(data.groups[data.y == at]) == 0
+    ]
     return evaluation.replace(caveats=(caveat("too_few_groups", classes=tuple(lone)), *evaluation.caveats))
 
 
@@ -219,5 +244,7 @@ def _card(dataset: Dataset, setup: Setup, plan: Plan) -> Card:
         kind=kind.name,
         method=plan.method.name,
         simulated=dataset.simulated,
-        read_options=ReadOptions(rate=options.rate, unit=options.unit, laser=options.laser, settings=settings),
+        read_options=ReadOptions(
+            rate=options.rate, unit=options.unit, laser=options.laser, settings=settings
+        ),
     )

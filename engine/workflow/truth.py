@@ -27,7 +27,9 @@ def keep_classes(dataset: Dataset, plan: Plan) -> Dataset:
         return dataset
     labels = list(kind_named(dataset.kind).labels(dataset))
     dropped = set(labels) - set(class_of_label(plan.request.classes, labels))
-    return replace(dataset, samples=tuple(sample for sample in dataset.samples if sample.label not in dropped))
+    return replace(
+        dataset, samples=tuple(sample for sample in dataset.samples if sample.label not in dropped)
+    )
 
 
 def label_classes(dataset: Dataset, prepared: Prepared, plan: Plan) -> dict[str, str]:
@@ -86,7 +88,7 @@ def _classes(dataset: Dataset, prepared: Prepared, plan: Plan) -> Classes:
         column=dataset.label_column,
         costs=np.array([cost if name == positive else 1.0 for name in classes]),
         positive=positive,
-        merged={label: name for label, name in class_of.items() if label != name and name in present},
+        merged={label: name for label, name in class_of.items() if plan.request.classes and name in present},
     )
     return prepared.classes_target(target) if prepared.classes_target else target
 
@@ -101,10 +103,14 @@ def _quantity(dataset: Dataset, plan: Plan) -> Quantity:
     counts = dataset.label_counts()
     parsed = {label: own for label in counts if (own := parse_quantity(label))}
     if 2 * sum(counts[label] for label in parsed) < sum(counts.values()):
-        raise InputError(f"A quantity needs labels that are numbers, but these are {listed(list(counts), 5)}.")
+        raise InputError(
+            f"A quantity needs labels that are numbers, but these are {listed(list(counts), 5)}."
+        )
     units = list(dict.fromkeys(unit for _, unit in parsed.values() if unit))
     if len(units) > 1:
-        raise InputError(f"The values of {title} are in several units: {listed(units)}. Give them all in one.")
+        raise InputError(
+            f"The values of {title} are in several units: {listed(units)}. Give them all in one."
+        )
     if len({value for value, _ in parsed.values()}) < 2:
         raise InputError(f"All values of {title} are the same, so there is nothing to learn.")
     if not all(math.isfinite(value * value) for value, _ in parsed.values()):
@@ -117,17 +123,23 @@ def _other_labels(dataset: Dataset) -> str:
     for sample in dataset.samples:
         for name, cell in sample.columns.items():
             columns.setdefault(name, []).append(cell)
-    free = {name: own for name, own in columns.items() if not find_column([name], (*GROUP_NAMES, *BATCH_NAMES))}
+    free = {
+        name: own for name, own in columns.items() if not find_column([name], (*GROUP_NAMES, *BATCH_NAMES))
+    }
     numbers = [name for name, cells in free.items() if is_continuous(Counter(filter(None, cells)))]
     names = [name for name, cells in free.items() if holds_classes(cells) and name not in numbers]
     hint = f" These could be the label column: {listed(names, 6)}." * bool(names)
-    return hint + f" These could be predicted as a quantity, with --target: {listed(numbers, 6)}." * bool(numbers)
+    return hint + f" These could be predicted as a quantity, with --target: {listed(numbers, 6)}." * bool(
+        numbers
+    )
 
 
 def _check_classes(classes: list[str], samples: int, dataset: Dataset) -> None:
     if len(classes) < 2:
         hint = _other_labels(dataset) if len(dataset.label_counts()) < 2 else ""
-        raise InputError(f"Training needs at least two classes, but there is only one: {listed(classes)}.{hint}")
+        raise InputError(
+            f"Training needs at least two classes, but there is only one: {listed(classes)}.{hint}"
+        )
     if len(classes) > MAX_CLASSES or (samples > 20 and len(classes) > 0.8 * samples):
         raise InputError(
             f"There are {len(classes):,} different labels for {samples:,} samples ({listed(classes, 4)}), so they "

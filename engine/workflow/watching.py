@@ -14,13 +14,13 @@ from ..base.stored import fingerprint
 from ..base.throttle import Throttle
 from ..base.words import counted, listed
 from ..data.dataset import ReadOptions
-from ..kind import kind_named
 from ..evaluation.batch import Batch
+from ..kind import kind_named
 from ..pipeline.model import Model
 from ..pipeline.verdict import CANNOT_JUDGE, Verdict
-from ..store.guard import Output, check_outputs
 from ..reporting.summaries import verdicts_table
 from ..reporting.verdict_log import Row, VerdictLog
+from ..store.guard import Output, check_outputs
 from .classifying import Judged, classify, with_file_names
 from .provenance import versions
 from .sources import Paths, as_paths, list_files, stamp

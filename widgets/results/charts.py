@@ -9,6 +9,7 @@ from ...engine.evaluation.metrics import reliability, roc_points
 from ...engine.results.class_model import ClassModel
 from ...engine.evaluation.comparison import Comparison
 from ...engine.evaluation.run import Run
+from ...engine.reporting.findings import all_findings
 from ...engine.reporting import summaries
 from ..controls import Chooser, button
 from ..labels import describe, label, paragraph, say
@@ -28,7 +29,7 @@ def _plot(x_title: str, y_title: str) -> Plot:
 
 
 def _findings(run: Run) -> dict[str, str]:
-    return {each.key: each.text for each in summaries.all_findings(run)}
+    return {each.key: each.text for each in all_findings(run)}
 
 
 class Probabilities(QWidget):

@@ -9,6 +9,8 @@ from ...engine.data.dataset import LeftOut
 from ...engine.data.table import Table
 from ...engine.results.figures import Estimate, Finding
 from ...engine.evaluation.run import Run
+from ...engine.reporting import run_tables
+from ...engine.reporting.findings import all_findings
 from ...engine.reporting import summaries
 from ..grid import Grid
 from ..labels import Line, label, paragraph, plain_tip
@@ -92,10 +94,10 @@ class Summary(QWidget):
                     tile.show_estimate(*shown[place])
             self.confusion.show_counts(run.classes, figures.confusion)
             self.confusion.setMinimumHeight(max(130, 30 * min(len(run.classes), 10) + 32))
-            self.figures.show_table(summaries.figures_table(run))
+            self.figures.show_table(run_tables.figures_table(run))
             self.figures.fit_height()
         empty(self._findings)
-        findings = [*summaries.all_findings(run), *_about(run)]
+        findings = [*all_findings(run), *_about(run)]
         for finding in (each for each in findings if each.rows):
             self._findings.addWidget(card(*_parts(finding)))
         plain = [part for each in findings if not each.rows for part in _parts(each)]

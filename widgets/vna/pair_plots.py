@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
 from ...engine.vna.display import MAGNITUDE
-from ...engine.vna.model import SweepModel
+from ...engine.vna.summary import SweepModel
 from ...engine.vna.responses import GIGA
 from ..controls import Chooser
 from ..labels import paragraph

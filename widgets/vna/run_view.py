@@ -6,7 +6,7 @@ from ...engine.data.dataset import Dataset
 from ...engine.evaluation.run import Run
 from ...engine.vna.display import MAGNITUDE, band_weights, stretches
 from ...engine.vna.features import SweepExtractor
-from ...engine.vna.model import SweepModel
+from ...engine.vna.summary import SweepModel
 from ..kind_view import RunView
 from ..theme import colours, translucent
 from .pair_plots import PairChart, draw_classes, lay_out

@@ -11,7 +11,7 @@ from ...engine.data.sweep import decibels
 from ...engine.pipeline.model import Model
 from ...engine.pipeline.verdict import Verdict
 from ...engine.vna.display import MAGNITUDE, verdict_bands
-from ...engine.vna.model import ScanVerdict, SweepModel
+from ...engine.vna.summary import ScanVerdict, SweepModel
 from ...engine.vna.responses import GIGA
 from ..kind_view import VerdictView
 from ..plots import signed_bands_sentence

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ...data.dataset import Event, Sample
-from ..events.meaning import doubtful_spans, seizure_spans
 from ...data.spans import Span, merged, without
+from ..events.meaning import doubtful_spans, seizure_spans
 from .settings import AlphaSettings
 
 # In order of preference: the technician's own mark wins over what the file came with.

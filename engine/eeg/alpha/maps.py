@@ -13,7 +13,7 @@ _LAST_REACH = (0.35, 0.55)  # of the neighbourhood at each level, in units
 _NAMING_REACH = 0.4
 
 
-class KohonenMaps(Predictor, tag="kohonen-maps"):
+class KohonenMaps(Predictor):
     """A row's class is that of the nearest unit of the second map. Units lie row by row on a square."""
 
     scale: np.ndarray  # of each feature; 1 for bits

@@ -5,12 +5,9 @@ import math
 import numpy as np
 
 from ...base.errors import CannotJudgeError
-from ...base.monitor import Monitor
 from ...base.words import listed
-from ...data.dataset import Dataset, Sample
+from ...data.dataset import Sample
 from ...data.rows import Extractor, Features
-from ...results.class_model import ClassModel
-from ...pipeline.verdict import Verdict
 from ..electrodes import POSITIONS
 from .maps import KohonenMaps
 from .matrix import ALPHA_BAND, AlphaMatrix, alpha_matrix
@@ -19,12 +16,12 @@ from .settings import AlphaSettings
 _SAME_ROW = 0.12  # of the head's radius
 
 
-class AlphaExtractor(Extractor, tag="alpha-extractor"):
+class AlphaExtractor(Extractor):
     """One row for a recording: the columns of its alpha matrix, one after another."""
 
     settings: AlphaSettings
     columns: int  # the clean seconds that are needed, and used; at most `settings.seconds`
-    peak_margin: float = math.inf  # Hz; models of 0.1.0 and 0.2.0 count all power in the band
+    peak_margin: float = math.inf  # Hz; with no margin, all power in the band counts
 
     @property
     def electrodes(self) -> tuple[str, ...]:
@@ -70,7 +67,12 @@ class AlphaExtractor(Extractor, tag="alpha-extractor"):
         return forward < forward.min() + _SAME_ROW, forward > forward.max() - _SAME_ROW
 
 
-class GradientRule(KohonenMaps, tag="alpha-gradient-rule"):
+def alpha_indices(X: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Each row's alpha index over some features, in the whole percent that the user is shown."""
+    return np.rint(100 * X[:, mask].mean(axis=1)).astype(int)
+
+
+class GradientRule(KohonenMaps):
     """Types each recording by its own gradient. The maps only show which recordings are alike.
 
     A unit wins recordings from both sides of the threshold, and which ones depends on the seed.
@@ -80,20 +82,6 @@ class GradientRule(KohonenMaps, tag="alpha-gradient-rule"):
     front: np.ndarray
     min_gradient: int  # percentage points
 
-    def indices(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The alpha index at the back and at the front, in the whole percent that the user is shown."""
-        back, front = (np.rint(100 * X[:, mask].mean(axis=1)).astype(int) for mask in (self.back, self.front))
-        return back, front
-
     def scores(self, X: np.ndarray) -> np.ndarray:
-        back, front = self.indices(X)
-        organised = back - front >= self.min_gradient
+        organised = alpha_indices(X, self.back) - alpha_indices(X, self.front) >= self.min_gradient
         return np.column_stack([~organised, organised]).astype(float)
-
-
-class UnlabelledAlphaModel(ClassModel, tag="unlabelled-alpha-model"):
-    """With no labels nothing could be calibrated, so its verdicts state no probability."""
-
-    def judge(self, dataset: Dataset, jobs: int, monitor: Monitor) -> list[Verdict]:
-        verdicts = super().judge(dataset, jobs, monitor)
-        return [verdict.replace(probability=None, probabilities={}) for verdict in verdicts]

@@ -8,7 +8,7 @@ from ...base.settings import Settings, setting
 from ..electrodes import POSITIONS, typed_electrodes
 
 
-class AlphaSettings(Settings, tag="alpha-settings"):
+class AlphaSettings(Settings):
     electrodes: str = setting("O1,O2,P3,P4,Cz,F3,F4", "The rows of the alpha matrix, with commas between.")
     seconds: int = setting(
         50, "How many clean seconds make the matrix's columns.", low=10, high=600, unit="s"

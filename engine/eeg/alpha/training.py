@@ -1,35 +1,63 @@
-"""Training `kohonen`: the matrices' common size, and the run without labels."""
+"""The pipeline of `kohonen`: the matrices' common size, its rivals, and sorting recordings that have no labels."""
+
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ...base.errors import InputError
 from ...base.monitor import Monitor
 from ...base.settings import build_settings
-from ...base.threads import map_threads, single_blas_thread
-from ...base.words import counted
+from ...base.threads import map_threads
 from ...data.dataset import Dataset, Sample
-from ...data.rows import Rows, Transform, extract_rows
+from ...data.rows import extract_rows
+from ...estimators.methods import AUTO
 from ...estimators.predictors.base import Classifier
-from ...kind import Plan, Prepared
-from ...results.class_model import Profile
-from ...results.familiarity import Familiarity
-from ...results.figures import Finding
-from ...evaluation.run import FINAL_CURVE, Run
-from .maps import KohonenMaps, train_maps
+from ...evaluation.plan import Baseline, Plan, Prepared, Truth
+from ...pipeline.caveat import caveat
+from ...pipeline.data import TrainingData
+from ...pipeline.pipeline import Fitted, SklearnEstimator
+from ...targets.classification import Classes
+from ..training import prepare_recordings
+from .maps import train_maps
 from .matrix import FEWEST_SECONDS, PEAK_MARGIN
-from .model import AlphaExtractor, GradientRule, UnlabelledAlphaModel
+from .model import AlphaExtractor, GradientRule, alpha_indices
 from .settings import AlphaSettings
-
-TYPES = ("disorganised", "organised")
-MIN_GRADIENT = 20  # of the organised type: the alpha index at the back less that at the front, in points
+from .threshold import fit_threshold
+from .types import MIN_GRADIENT, TYPES, AlphaTypes
 
 # A recording with less than this share of the usual clean time is left out, rather than shortening all the others.
 _USUAL_SHARE = 0.6
-_FEWEST_UNLABELLED = 4
-_NO_LABELS = "The types come from each recording's back-to-front alpha gradient, and were never checked against labels."
+_MIN_UNLABELLED = 4
 
 
 def prepare_alpha(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
+    labelled, asked = bool(dataset.label_counts()), plan.request.settings
+    compared = labelled and plan.method_settings.compare
+    if not compared and (idle := [key for key in type(plan.kind_settings).model_fields if key in asked]):
+        raise InputError(
+            f"With kohonen, {idle[0]} is only for the comparison with the automatic method on labels."
+        )
+    if not labelled and (plan.request.positive or plan.run_settings.miss_cost != 1 or asked.get("compare")):
+        raise InputError(
+            "Without labels there is no class to detect, no cost and nothing to compare. Leave those out."
+        )
+    prepared = _common_matrix(dataset, plan, monitor)
+    if not labelled:
+        return _unlabelled(prepared, plan, Monitor(cancel=monitor.cancel))
+    baselines, notes = {"threshold": Baseline(fit_threshold)}, prepared.notes
+    if compared:
+        try:
+            usual = prepare_recordings(dataset, plan.kind_settings).extractor
+            baselines[AUTO.name] = Baseline(
+                SklearnEstimator(partial(AUTO.estimator, Classes.name, None)), usual
+            )
+        except InputError as error:
+            notes += (f"The automatic method could not be compared: {error}",)
+    return replace(prepared, baselines=baselines, notes=notes)
+
+
+def _common_matrix(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
     settings = build_settings(AlphaSettings, plan.method_settings.model_dump())
     probe = AlphaExtractor(settings=settings, columns=FEWEST_SECONDS, peak_margin=PEAK_MARGIN)
 
@@ -55,12 +83,8 @@ def prepare_alpha(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
     return Prepared(dataset, extractor, notes=(f"{note}.",))
 
 
-def study_alpha(dataset: Dataset, plan: Plan, monitor: Monitor) -> Run | None:
-    """Sort recordings that have no labels. With labels it gives None, and the usual validation follows."""
-    if dataset.label_counts():
-        return None
-    preparing, training = monitor.split(9, 1)
-    prepared = prepare_alpha(dataset, plan, preparing)
+def _unlabelled(prepared: Prepared, plan: Plan, monitor: Monitor) -> Prepared:
+    """The gradient gives each recording its type. The maps only show which recordings are alike."""
     extractor = prepared.extractor
     assert isinstance(extractor, AlphaExtractor)
     back, front = extractor.back_and_front()
@@ -69,60 +93,29 @@ def study_alpha(dataset: Dataset, plan: Plan, monitor: Monitor) -> Run | None:
             "Without labels the type comes from the back-to-front gradient, so the setting 'electrodes' needs "
             "one nearer the back of the head and one nearer the front, such as O1 and F3."
         )
-    rows = extract_rows(extractor, dataset.samples, plan.jobs, Monitor(cancel=monitor.cancel))
-    if len(rows.X) < _FEWEST_UNLABELLED:
+    rows = extract_rows(extractor, prepared.dataset.samples, plan.jobs, monitor)
+    if len(rows.X) < _MIN_UNLABELLED:
         raise InputError(
-            f"The maps need at least {_FEWEST_UNLABELLED} usable recordings, but there are {len(rows.X)}. "
+            f"The maps need at least {_MIN_UNLABELLED} usable recordings, but there are {len(rows.X)}. "
             "The alpha report gives the figures of one recording without a model."
         )
-    with single_blas_thread():
-        rng = np.random.default_rng(plan.request.seed)
-        maps = train_maps(rows.X, plan.method_settings, len(TYPES), rng, training.named(FINAL_CURVE))
+    behind, ahead = alpha_indices(rows.X, back), alpha_indices(rows.X, front)
+    types = (behind - ahead >= MIN_GRADIENT).astype(np.intp)
+
+    def fit(x: np.ndarray, data: TrainingData, seed: int, jobs: int, monitor: Monitor) -> Fitted:
+        maps = train_maps(x, plan.method_settings, len(TYPES), np.random.default_rng(seed), monitor)
         rule = GradientRule(**dict(maps), back=back, front=front, min_gradient=MIN_GRADIENT)
-        types = rule.scores(rows.X).argmax(axis=1)
-        maps = rule.named_by_labels(rows.X, types, len(TYPES))
-        model = _unlabelled_model(extractor, maps, rows.X)
-    counts = maps.hits.sum(axis=0).tolist()
-    return Run(
-        model=model,
-        headline=f"Sorted {counted(len(types), 'recording')} without labels: {counts[1]} {TYPES[1]} and "
-        f"{counts[0]} {TYPES[0]}. With no labels there is no accuracy.",
-        validation=f"Not validated. A recording is called organised when its alpha index is {MIN_GRADIENT} "
-        "points or more higher at the back than at the front.",
-        noun="recording",
-        class_counts=tuple(counts),
-        features=extractor.features(),
-        selected=tuple(range(rows.X.shape[1])),
-        parameters=maps.describe(),
-        findings=(_types_finding(rule, rows, types),),
-        notes=prepared.notes,
-        warnings=(_NO_LABELS,),
+        predictor = rule.named_by_labels(x, data.y, len(TYPES))
+        classifier = Classifier(fill=np.zeros(x.shape[1]), predictor=predictor, temperature=1.0)
+        return Fitted(classifier, np.arange(x.shape[1]), parameters=predictor.describe())
+
+    y = dict(zip(rows.samples, types.tolist(), strict=True))
+    found = AlphaTypes(names=tuple(sample.name for sample in y), types=types, back=behind, front=ahead)
+    return replace(
+        prepared,
+        truth=Truth(Classes(classes=TYPES, costs=np.ones(len(TYPES)), calibrated=False), y, given=y),
+        estimator=fit,
+        caveats=(caveat("no_labels"),),
         excluded=tuple(rows.left_out),
-    )
-
-
-def _unlabelled_model(extractor: AlphaExtractor, maps: KohonenMaps, X: np.ndarray) -> UnlabelledAlphaModel:
-    nothing = np.empty((len(TYPES), 0))
-    return UnlabelledAlphaModel(
-        classes=TYPES,
-        extractor=extractor,
-        recipe=Transform(),
-        classifier=Classifier(fill=np.zeros(X.shape[1]), predictor=maps, sharpness=1.0),
-        familiarity=Familiarity.fit(X, np.zeros(len(X), np.intp), np.arange(len(X))),
-        profile=Profile(columns=np.empty(0, np.intp), means=nothing, spreads=nothing),
-        costs=np.ones(len(TYPES)),
-    )
-
-
-def _types_finding(rule: GradientRule, rows: Rows, types: np.ndarray) -> Finding:
-    back, front = (index.tolist() for index in rule.indices(rows.X))
-    return Finding(
-        key="alpha_types",
-        title="Alpha type of each recording",
-        text=_NO_LABELS,
-        columns=("Recording", "Type", "Alpha index at the back (%)", "At the front (%)"),
-        rows=tuple(
-            zip((s.name for s in rows.samples), (TYPES[code] for code in types), back, front, strict=True)
-        ),
-        values={name: int((types == code).sum()) for code, name in enumerate(TYPES)},
+        details=lambda *_: found,
     )

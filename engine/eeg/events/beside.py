@@ -131,7 +131,7 @@ def recordings_served(sheet: Path) -> list[Path]:
 def _is_recording(path: Path) -> bool:
     try:
         return not is_event_file(path) and recognise_recording(path) >= 1
-    except (InputError, OSError):
+    except InputError, OSError:
         return False
 
 

@@ -12,10 +12,10 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.words import counted
-from ...io.columns import column_key
 from ...data.dataset import Event
 from ...data.inputs import note_inputs
 from ...data.recording import DAY
+from ...io.columns import column_key
 from ...io.text import Sheet, is_missing, read_head, read_sheet, read_text
 from ..readers.edf import read_edf_events
 from ..readers.limits import refuse_many_events

@@ -1,11 +1,11 @@
 """Which labels mean a seizure, and which stretches of a recording belong to which class."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from ...io.columns import fold_text
 from ...data.dataset import Event
-from ...data.spans import Span, merged
+from ...data.spans import Span, merged, without
+from ...io.columns import fold_text
 
 SEIZURE = "seizure"
 BACKGROUND = "background"
@@ -82,3 +82,8 @@ def spoilt_spans(events: Sequence[Event]) -> list[Span]:
         for each, own in words
         if _UNUSABLE.fullmatch(own) or (_ARTEFACT.search(own) and not _DENIAL.search(own))
     )
+
+
+def clean_spans(events: Sequence[Event], duration: float) -> list[Span]:
+    """The rest of a recording."""
+    return without([(0.0, duration)], spoilt_spans(events))

@@ -11,6 +11,8 @@ from ...base.words import listed
 from ...data.dataset import Sample
 from ...data.recording import Recording
 from ...data.rows import Extractor, Features
+from ...data.thinning import spread_places
+from ..events.meaning import clean_spans
 from .base import Measure
 from .montage import ANY_CHANNEL, Lead, find_leads
 from .paper import frft_measures, measure_frft, measure_wavelet, wavelet_measures
@@ -39,13 +41,14 @@ class Measured:
     size: np.ndarray  # the mean absolute value of the largest channel, in µV
 
 
-class EegExtractor(Extractor, tag="eeg-extractor"):
+class EegExtractor(Extractor):
     feature_set: FeatureSet
     channels: tuple[str, ...]
     window: float  # seconds
     rate: float  # Hz, to which the paper's feature sets resample
     top: float  # Hz, the highest that the features look at
     keep_clipped: bool = False  # for marked events, whose largest are the likeliest to clip
+    skips_marked: bool = True  # stretches that are marked as bad or as artefact
 
     def expects(self) -> str:
         any_channel = self.channels == (ANY_CHANNEL,)
@@ -94,8 +97,10 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
 
     def usable_windows(self, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
         """The start time of each row that `extract` gives, and the rows."""
-        starts = self.window_starts(sample.content)
-        measured = self.measure(sample.content, self.leads(sample.content, sample.ignored), starts)
+        leads, starts = self.leads(sample.content, sample.ignored), self.window_starts(sample)
+        if not len(starts):
+            raise CannotJudgeError(f"No stretch of {self.window:.3g} s is free of the marked artefacts.")
+        measured = self.measure(sample.content, leads, starts)
         usable = measured.quality == Quality.GOOD
         recorded = (measured.quality != Quality.GAP).sum()
         enough = usable.any() and usable.sum() >= _LEAST_GOOD_SHARE * recorded
@@ -119,12 +124,32 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
             )
         return leads
 
-    def window_starts(self, recording: Recording) -> np.ndarray:
-        """Windows that cover the recording evenly, overlapping a little rather than leaving much out."""
+    def window_starts(self, sample: Sample) -> np.ndarray:
+        """Windows that cover what is not marked as spoilt, overlapping a little rather than leaving much out."""
         most = min(_MOST_WINDOWS, int(_MOST_SIGNAL_SECONDS / self.window / len(self.channels)))
-        count = min(int(recording.duration / self.window + 0.75), most)
-        spare = max(recording.duration - self.window, 0.0)
-        return np.linspace(0, spare, count) if count > 1 else np.array([spare / 2])
+        duration = sample.content.duration
+        spans = clean_spans(sample.events, duration) if self.skips_marked else [(0.0, duration)]
+        starts = [np.empty(0)]
+        for start, end in spans:
+            if end - start >= min(self.window, duration):
+                count, spare = (
+                    min(int((end - start) / self.window + 0.75), most),
+                    max(end - start - self.window, 0.0),
+                )
+                starts.append(start + (np.linspace(0, spare, count) if count > 1 else np.array([spare / 2])))
+        every = np.concatenate(starts)
+        return every[spread_places(len(every), max(most, 1))]
+
+    def sizes(self, sample: Sample, most: int) -> list[float]:
+        """In µV, of the first few windows that are sound."""
+        recording, starts = sample.content, self.window_starts(sample)[:most]
+        leads, seconds = self.leads(recording, sample.ignored), min(self.window, recording.duration)
+        parts = [
+            self._measure_near(recording, leads, starts[at : at + 1], seconds, False)
+            for at in range(len(starts))
+        ]
+        _, quality, size = (np.concatenate(each) for each in zip(*parts, strict=True))
+        return size.max(axis=1)[_window_quality(quality) == Quality.GOOD].tolist()
 
     def measure(self, recording: Recording, leads: Sequence[Lead], starts: np.ndarray) -> Measured:
         """The windows that begin at those ascending times."""
@@ -148,7 +173,12 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
         return [self._combine(values[:, each], quality[:, each], size[:, each]) for each in own]
 
     def _measure_near(
-        self, recording: Recording, leads: Sequence[Lead], starts: np.ndarray, seconds: float
+        self,
+        recording: Recording,
+        leads: Sequence[Lead],
+        starts: np.ndarray,
+        seconds: float,
+        with_values: bool = True,
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The measures, quality and size of windows x leads."""
         shape = (len(starts), len(leads))
@@ -160,7 +190,8 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
             raw = _read_windows(recording, [leads[at] for at in same], starts, seconds, rate)
             level, faults, sizes = inspect_windows(raw, rate)
             raw[faults == Quality.GAP] = 0
-            values[:, same] = self._values(raw, level, rate).reshape(len(starts), len(same), -1)
+            if with_values:
+                values[:, same] = self._values(raw, level, rate).reshape(len(starts), len(same), -1)
             quality[:, same], size[:, same] = faults.reshape(len(starts), -1), sizes.reshape(len(starts), -1)
         quality[:, [lead.bad for lead in leads]] = Quality.MARKED_BAD
         values[quality > Quality.CLIPPED] = np.nan
@@ -168,14 +199,7 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
         return values, quality, size
 
     def _combine(self, values: np.ndarray, quality: np.ndarray, size: np.ndarray) -> Measured:
-        counts = (quality[..., None] == np.arange(1, len(Quality))).sum(axis=1)
-        spoilt = counts.sum(axis=1) > _BAD_CHANNEL_SHARE * quality.shape[1]
-        return Measured(
-            X=self._rows(values),
-            quality=np.where(spoilt, counts.argmax(axis=1) + 1, Quality.GOOD).astype(np.int8),
-            faults=quality,
-            size=size.max(axis=1),
-        )
+        return Measured(self._rows(values), _window_quality(quality), quality, size.max(axis=1))
 
     def _values(self, raw: np.ndarray, level: np.ndarray, rate: float) -> np.ndarray:
         if self.feature_set == "standard":
@@ -205,6 +229,12 @@ class EegExtractor(Extractor, tag="eeg-extractor"):
         with np.errstate(invalid="ignore"):
             pooled = weights @ np.where(good[..., None], values, 0) / weights.sum(axis=2, keepdims=True)
         return np.hstack([local, pooled.reshape(len(values), -1)])
+
+
+def _window_quality(quality: np.ndarray) -> np.ndarray:
+    counts = (quality[..., None] == np.arange(1, len(Quality))).sum(axis=1)
+    spoilt = counts.sum(axis=1) > _BAD_CHANNEL_SHARE * quality.shape[1]
+    return np.where(spoilt, counts.argmax(axis=1) + 1, Quality.GOOD).astype(np.int8)
 
 
 def _read_windows(

@@ -7,22 +7,28 @@ from typing import Self
 
 import numpy as np
 
-from ...base.stored import Stored
-from ...estimators.predictors.base import pool_rows
+from ...data.rows import Rows
+from ...pipeline.data import TrainingData
+from ...pipeline.model import Check
+from ...pipeline.novelty import UNFAMILIAR
+from .extractor import EegExtractor
 
 # The factor in amplitude by which a signal may exceed the training range: more after few people, who show less of it.
 _MARGIN = 1.1
 _MARGIN_OF_ONE_GROUP = 5.0
 
 
-class GainRange(Stored, tag="eeg-gain-range"):
+class GainRange(Check):
     columns: np.ndarray  # channels x bands, of logarithms of power
     highest: np.ndarray  # of each band's mean over the channels
     lowest: float  # of the mean over the bands too, since filters may weaken a single band
 
     @classmethod
-    def fit(cls, X: np.ndarray, columns: np.ndarray, groups: int) -> Self:
-        levels = _levels(X, columns)
+    def fit(cls, data: TrainingData, x: np.ndarray) -> Self:
+        extractor, groups = data.all_rows.extractor, len(np.unique(data.groups))
+        assert isinstance(extractor, EegExtractor)
+        columns = extractor.power_columns()
+        levels = _levels(data.rows.X, columns)
         margin = 2 * np.log(_MARGIN + _MARGIN_OF_ONE_GROUP / np.sqrt(groups))
         return cls(
             columns=columns,
@@ -30,11 +36,10 @@ class GainRange(Stored, tag="eeg-gain-range"):
             lowest=float(levels.mean(axis=1).min() - margin),
         )
 
-    def refuses(self, X: np.ndarray, sample_of: np.ndarray) -> np.ndarray:
-        """For each sample, whether most of its rows lie outside."""
-        levels = _levels(X, self.columns)
+    def reasons(self, rows: Rows, x: np.ndarray) -> list[str | None]:
+        levels = _levels(rows.X, self.columns)
         outside = (levels > self.highest).any(axis=1) | (levels.mean(axis=1) < self.lowest)
-        return pool_rows(outside[:, None], sample_of)[0][:, 0] > 0.5
+        return [UNFAMILIAR if own else None for own in rows.mostly(outside).tolist()]
 
 
 def _levels(X: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from ...base.errors import CannotJudgeError, InputError
 from ...base.words import listed
-from ...io.columns import fold_text
 from ...data.dataset import Sample
 from ...data.recording import Channel, Recording
+from ...io.columns import fold_text
 from ..electrodes import electrode_name, is_ear, typed_electrodes
 
 ANY_CHANNEL = ""  # the name of the only channel of a model that was trained on unnamed ones

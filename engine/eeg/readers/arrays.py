@@ -92,7 +92,7 @@ def _load(path: Path) -> dict[str, Any]:
         return read_variables(path, _MOST_VALUES)
     try:
         mapped = np.load(path, mmap_mode="r", allow_pickle=False)
-    except (ValueError, EOFError, TokenError):
+    except ValueError, EOFError, TokenError:
         raise InputError("It is damaged, cut short, or not an array of numbers.") from None
     refuse_oversize(*mapped.shape, most=_MOST_VALUES)
     return {"data": np.array(mapped)}

@@ -40,7 +40,7 @@ def read_bci2000(path: Path, options: ReadOptions) -> Reading:
             for key in ("SourceChGain", "SourceChOffset")
         )
         record_seconds = 1 / rate
-    except (LookupError, ValueError, ZeroDivisionError):
+    except LookupError, ValueError, ZeroDivisionError:
         raise InputError(
             "Its header is cut short, or lacks a sound sampling rate, gain or number of channels."
         ) from None

@@ -38,7 +38,7 @@ class _ChannelAfterChannel(Signals):
         try:
             rows = [np.fromfile(self.layout.path, kind, last - first, offset=place) for place in places]
             return list(np.reshape(rows, (len(places), last - first)) * self.gains[list(channels), None])
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise InputError(FILE_CHANGED) from None
 
 

@@ -43,7 +43,7 @@ def read_nihon_kohden(path: Path, options: ReadOptions) -> Reading:
             ]
         ((rate, codes),) = {form for form, _, _ in blocks}
         record_seconds = 1 / rate
-    except (struct.error, ValueError, ZeroDivisionError):
+    except struct.error, ValueError, ZeroDivisionError:
         raise InputError(
             "It is damaged, or its channels or rate change on the way. Export it as EDF."
         ) from None
@@ -129,6 +129,6 @@ def _read_log(path: Path) -> tuple[Event, ...]:
                     seconds = int(note[20:22]) * 3600 + int(note[22:24]) * 60 + int(note[24:26])
                     onset = round(seconds + int(rest[24:30] or 0) / 1e6, 6)
                     events.append(Event(onset=onset, duration=0.0, label=header_text(note[:20] + rest[:20])))
-    except (struct.error, ValueError):
+    except struct.error, ValueError:
         raise InputError(f"Its notes in {path.name} are damaged or cut short.") from None
     return tuple(events)

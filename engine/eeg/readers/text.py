@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
-from ...io.columns import label_column
 from ...data.dataset import Event, ReadOptions
 from ...data.recording import Recording
+from ...io.columns import label_column
 from ...io.text import Grid, parse_grid, parse_number, read_grid, read_head, read_text, rough_cells
 from ..electrodes import electrode_name, stated_role
 from .base import Reading, array_reading, given_rate

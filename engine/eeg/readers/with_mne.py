@@ -16,8 +16,8 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
-from ...io.matlab import refuse_damaged
 from ...data.recording import Recording, Role, Signals
+from ...io.matlab import refuse_damaged
 from .base import FILE_CHANGED, PAUSES_NOTE, Reading, missing_companion
 from .channels import make_channels
 from .folder import beside

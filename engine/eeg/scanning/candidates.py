@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 
 from ...base.words import listed
-from ...io.columns import fold_text
 from ...data.dataset import Sample
-from ...results.class_model import UNFAMILIAR
+from ...data.spans import Span, merged
+from ...io.columns import fold_text
+from ...pipeline.novelty import UNFAMILIAR
+from ...targets.events import EventScore
 from ..description import describe_length
 from ..events.meaning import labelled_spans
-from ...data.spans import Span, merged
 from ..features.quality import Quality, complaint
 from ..runs import true_runs
 from .rules import ScanRules
 from .scanner import Trace
-from ...targets.events import EventScore
 from .verdict import NEEDS_REVIEW, NOTHING_FLAGGED, Candidate, ScanVerdict, Stretch
 
 _LOUD = 2.0  # times the largest background of training

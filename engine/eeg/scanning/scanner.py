@@ -9,7 +9,10 @@ import numpy as np
 from ...base.monitor import Monitor
 from ...base.threads import map_threads, single_blas_thread
 from ...data.recording import Recording
-from ...results.class_model import ClassModel
+from ...data.rows import Rows
+from ...estimators.predictors.base import Classifier
+from ...pipeline.model import Model
+from ...targets.classification import Classes
 from ..features.extractor import EegExtractor, Measured
 from ..features.montage import Lead
 from ..features.quality import Quality
@@ -43,7 +46,7 @@ def trace_recording(
     recording: Recording,
     extractor: EegExtractor,
     montages: Sequence[Sequence[Lead]],
-    models: Sequence[ClassModel],
+    models: Sequence[Model],
     model_at: Callable[[np.ndarray], np.ndarray],
     rules: ScanRules,
     jobs: int,
@@ -80,10 +83,8 @@ def trace_recording(
             usable = measured.quality <= Quality.CLIPPED
             for which in np.unique(asked[usable]):
                 own = usable & (asked == which)
-                answers = models[which].answer(measured.X[own], np.arange(own.sum()))
-                weighed = answers.probabilities * models[which].costs
-                probabilities[number, rows[own]] = (weighed / weighed.sum(axis=1, keepdims=True))[:, columns]
-                unfamiliar[number, rows[own]] = answers.unfamiliar
+                shares, unfamiliar[number, rows[own]] = _predict_windows(models[which], measured.X[own])
+                probabilities[number, rows[own]] = shares[:, columns]
 
     # Having freed one large block, glibc keeps smaller ones for reuse instead of asking the system for each anew.
     np.empty(_LARGE_BLOCK_BYTES, np.uint8)
@@ -107,6 +108,15 @@ def trace_recording(
         montage=likeliest,
         dead=tuple(lead.name(recording) for lead in leads),
     )
+
+
+def _predict_windows(model: Model, X: np.ndarray) -> tuple[np.ndarray, list[bool]]:
+    """Each window's probabilities, weighed by the costs, and whether a check objects to it."""
+    assert isinstance(model.predictor, Classifier) and isinstance(model.target, Classes)
+    x = model.transform(X)
+    weighed = model.predictor.calibrate(model.predictor.scores(x)) * model.target.costs
+    reasons = model.reasons(Rows(model.extractor, X, np.arange(len(X))), x)
+    return weighed / weighed.sum(axis=1, keepdims=True), [reason is not None for reason in reasons]
 
 
 def _clipped(faults: np.ndarray) -> np.ndarray:

@@ -8,8 +8,8 @@ import numpy as np
 from ...base.stored import Stored, fingerprint
 from ...base.words import counted
 from ...pipeline.verdict import PARTLY_REVIEWED, REVIEWED, Verdict
-from ..description import describe_length
 from ...targets.events import EventScore
+from ..description import describe_length
 
 NEEDS_REVIEW = "needs review"
 NOTHING_FLAGGED = "nothing flagged"
@@ -19,7 +19,7 @@ _CANDIDATES = "Candidates (s)"
 _TELLING_VALUES = 10  # a trace with this many different values comes from one recording only
 
 
-class Candidate(Stored, tag="eeg-candidate"):
+class Candidate(Stored):
     """An event that the model proposes, for a person to accept or reject."""
 
     onset: float
@@ -29,13 +29,13 @@ class Candidate(Stored, tag="eeg-candidate"):
     channel: str = ""  # the likeliest, when each channel was scanned on its own
 
 
-class Stretch(Stored, tag="eeg-stretch"):
+class Stretch(Stored):
     onset: float
     duration: float
     reason: str
 
 
-class ReviewItem(Stored, tag="eeg-review-item"):
+class ReviewItem(Stored):
     """A stretch for a person to accept or reject."""
 
     onset: float
@@ -50,7 +50,7 @@ class ReviewItem(Stored, tag="eeg-review-item"):
         return self.onset + self.duration
 
 
-class Review(Stored, tag="eeg-review"):
+class Review(Stored):
     """A person's answers, and the model's result that they replace."""
 
     items: tuple[ReviewItem, ...]
@@ -58,7 +58,7 @@ class Review(Stored, tag="eeg-review"):
     model_probability: float | None
 
 
-class ScanVerdict(Verdict, tag="eeg-scan-verdict"):
+class ScanVerdict(Verdict):
     """`verdict` is the events' class, or one of `other_outcomes`. It never clears a recording.
 
     `candidates`, `review` and `score` are always the model's own.

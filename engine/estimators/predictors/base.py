@@ -15,7 +15,7 @@ class Predictor(Stored):
         """Finite rows x all input columns -> rows x classes. The largest wins; softmax should suit them."""
 
 
-class Classifier(Stored, tag="classifier"):
+class Classifier(Stored):
     """A predictor with the values that fill gaps before it and the calibration after it."""
 
     fill: np.ndarray  # each column's training median

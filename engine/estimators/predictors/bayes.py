@@ -7,7 +7,7 @@ from .base import Predictor, softmax
 _FARTHEST = 1e6  # standard deviations; squares of wilder values could overflow
 
 
-class NaiveBayes(Predictor, tag="naive-bayes"):
+class NaiveBayes(Predictor):
     """Scores are the posterior probabilities: their logarithms are far too extreme to calibrate."""
 
     columns: np.ndarray

@@ -9,7 +9,7 @@ from .base import Predictor
 _BLOCK_VALUES = 2**19
 
 
-class RobustScaling(Transform, tag="tempered-view"):
+class RobustScaling(Transform):
     """Linear near a column's centre and logarithmic far from it, which tames outliers and long tails."""
 
     centre: np.ndarray
@@ -23,7 +23,7 @@ class RobustScaling(Transform, tag="tempered-view"):
         return "robust scaling"
 
 
-class RowRanks(Transform, tag="rank-view"):
+class RowRanks(Transform):
     """Each value's rank within its own row, which no gain, offset or other rising curve changes."""
 
     def transform(self, X: np.ndarray) -> np.ndarray:
@@ -42,7 +42,7 @@ class RowRanks(Transform, tag="rank-view"):
         return "ranks within each row"
 
 
-class LinearPredictor(Predictor, tag="linear"):
+class LinearPredictor(Predictor):
     columns: np.ndarray
     weights: np.ndarray  # columns x classes
     intercepts: np.ndarray
@@ -51,13 +51,13 @@ class LinearPredictor(Predictor, tag="linear"):
         return X[:, self.columns] @ self.weights + self.intercepts
 
 
-class Member(Stored, tag="committee-member"):
+class Member(Stored):
     view: int  # its place in the ensemble's views
     predictor: Predictor
     weight: float
 
 
-class Ensemble(Predictor, tag="committee"):
+class Ensemble(Predictor):
     """The weighted sum of its members' scores."""
 
     views: tuple[Transform, ...]

@@ -8,7 +8,7 @@ _DISTANCES_AT_ONCE = 2_000_000
 _FARTHEST = 1e6  # standard deviations; squares of wilder values could overflow
 
 
-class Neighbours(Predictor, tag="neighbours"):
+class Neighbours(Predictor):
     """Scores are the classes' shares of the votes."""
 
     columns: np.ndarray

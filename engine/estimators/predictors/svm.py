@@ -11,7 +11,7 @@ _MIN_ROWS = 128
 _FARTHEST = 1e6  # standard deviations; squares of wilder values could overflow
 
 
-class SvmPredictor(Predictor, tag="svm"):
+class SvmPredictor(Predictor):
     """Decision values are positive for a pair's first class."""
 
     columns: np.ndarray

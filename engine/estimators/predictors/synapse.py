@@ -8,7 +8,7 @@ from .base import Predictor
 _SYNAPSES_AT_ONCE = 2_000_000
 
 
-class SynapseLayer(Stored, tag="synapse-layer"):
+class SynapseLayer(Stored):
     """A neuron sums bias + weight * tanh(slope * (input - centre)). The matrices are neurons x inputs."""
 
     slope: np.ndarray
@@ -24,7 +24,7 @@ class SynapseLayer(Stored, tag="synapse-layer"):
         return np.einsum("rni,ni->rn", responses, self.weight) + self.bias
 
 
-class SynapseNet(Predictor, tag="synapse-net"):
+class SynapseNet(Predictor):
     """Hidden neurons apply tanh to their sums; the last layer's sums are the class scores."""
 
     columns: np.ndarray  # the input columns that the first layer reads

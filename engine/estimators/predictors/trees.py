@@ -6,7 +6,7 @@ from ...base.stored import Stored
 from .base import Predictor
 
 
-class Tree(Stored, tag="tree"):
+class Tree(Stored):
     """One entry a node, the root first. A row goes left when its value is at most the threshold."""
 
     feature: np.ndarray  # the input column; negative at a leaf
@@ -28,7 +28,7 @@ class Tree(Stored, tag="tree"):
         return nodes
 
 
-class Forest(Predictor, tag="forest"):
+class Forest(Predictor):
     """Scores are the mean class shares of the leaves that a row reaches."""
 
     trees: tuple[Tree, ...]

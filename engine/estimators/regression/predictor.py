@@ -11,7 +11,7 @@ _BLOCK_VALUES = 2**19  # a block of the kernel then stays in the cache between i
 _MAX_DISTANCE = 1e6  # in units of the kernel's width; squares of wilder values could overflow
 
 
-class Regressor(Stored, tag="regressor"):
+class Regressor(Stored):
     """A predictor of one score, with the values that fill gaps before it and the interval around it."""
 
     fill: np.ndarray  # each column's training median
@@ -27,7 +27,7 @@ class Regressor(Stored, tag="regressor"):
         return np.asarray(values, np.float64).reshape(-1, 1) + np.array([-1, 1]) * self.half_width
 
 
-class KernelPredictor(Predictor, tag="kernel-regression"):
+class KernelPredictor(Predictor):
     """A sum of Gaussians, exp(-distance²), around training rows: kernel ridge regression or an SVR."""
 
     columns: np.ndarray
@@ -47,7 +47,7 @@ class KernelPredictor(Predictor, tag="kernel-regression"):
         return values
 
 
-class Binned(Transform, tag="binned"):
+class Binned(Transform):
     """Another transform, and then the means of runs of neighbouring columns."""
 
     first: Transform
@@ -60,7 +60,7 @@ class Binned(Transform, tag="binned"):
         return self.first.describe()
 
 
-class Chain(Transform, tag="chain"):
+class Chain(Transform):
     """Transforms, one after the other."""
 
     steps: tuple[Transform, ...]

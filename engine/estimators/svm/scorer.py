@@ -211,7 +211,7 @@ def _batches(count: int, jobs: int, most: int) -> list[slice]:
 def _checked_data(X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     try:
         X, y = np.asarray(X, dtype=np.float64), np.asarray(y)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("X should be a dense table of numbers, and y one label per row.") from None
     if X.ndim != 2 or not X.size:
         raise InputError(f"X has the shape {X.shape}: it should be rows x features.")
@@ -230,7 +230,7 @@ def _checked_splits(splits: Any, rows: int) -> tuple[list[np.ndarray], list[np.n
     numbers = np.arange(rows)
     try:
         parts = [(numbers[np.asarray(train)], numbers[np.asarray(test)]) for train, test in splits]
-    except (TypeError, ValueError, IndexError):
+    except TypeError, ValueError, IndexError:
         parts = []
     if not parts or any(part.ndim != 1 or not len(part) for split in parts for part in split):
         raise InputError(
@@ -243,7 +243,7 @@ def _checked_splits(splits: Any, rows: int) -> tuple[list[np.ndarray], list[np.n
 def _positive(name: str, value: Any, count: int) -> np.ndarray:
     try:
         values = np.full(count, value, np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} should be one number, or one for each of the {count} candidates.") from None
     if not (good := (values > 0) & (values < np.inf)).all():
         given = value if np.ndim(value) == 0 else values[good.argmin()]

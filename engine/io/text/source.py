@@ -72,7 +72,7 @@ def _read_bytes(path: Path, head: bool) -> bytes:
                     f"It holds more than {MAX_TEXT_BYTES / 1e9:g} GB of text, which is the limit. Split it."
                 )
             return file.read(min(size, HEAD_BYTES) if head else size)
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+    except gzip.BadGzipFile, EOFError, zlib.error:
         raise InputError("The gzip file is damaged or cut short. Download or copy it again.") from None
     except OSError as error:
         raise InputError(f"It cannot be opened: {error.strerror or error}.") from None

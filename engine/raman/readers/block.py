@@ -11,8 +11,8 @@ import numpy as np
 from ...base.errors import InputError
 from ...data.dataset import ReadOptions, Sample
 from ...data.identity import Identity, digest
-from ...io.limits import refuse_oversize
 from ...data.spectrum import NANOMETRE, PIXEL, SHIFT, Spectrum
+from ...io.limits import refuse_oversize
 
 MIN_POINTS = 8
 MAX_VALUES = 500_000_000

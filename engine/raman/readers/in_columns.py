@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...base.errors import InputError
-from ...io.columns import GROUP_NAMES, LABEL_NAMES, SAMPLE_NAMES, column_key, find_column
 from ...data.spectrum import NANOMETRE, PIXEL, SHIFT
+from ...io.columns import GROUP_NAMES, LABEL_NAMES, SAMPLE_NAMES, column_key, find_column
 from ...io.text import Grid, is_missing, parse_number
 from .block import MIN_POINTS, Block, is_monotonic, orderliness, unit_in
 from .in_rows import exposures_in, positions_in

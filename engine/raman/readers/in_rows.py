@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...base.errors import InputError
-from ...io.columns import SAMPLE_NAMES, column_key, find_column, narrowed
 from ...data.spectrum import PIXEL
+from ...io.columns import SAMPLE_NAMES, column_key, find_column, narrowed
 from ...io.text import Grid, parse_number
 from .block import MIN_POINTS, Block, is_counting, is_monotonic, orderliness, unit_in
 from .header import Header

@@ -28,7 +28,7 @@ _HELP = "Write it like I(1120..1135) - I(850) >= 40."
 Band = tuple[int, int]  # the first and last point
 
 
-class Term(Stored, tag="rule-term"):
+class Term(Stored):
     """A multiple of the mean intensity from the point nearest `low` to the point nearest `high`."""
 
     weight: float
@@ -50,7 +50,7 @@ class Branch:
     right: "Branch | Term"
 
 
-class Rule(Stored, tag="rule"):
+class Rule(Stored):
     """The component is present when the terms add up to the threshold or more."""
 
     component: str

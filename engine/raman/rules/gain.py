@@ -10,7 +10,7 @@ from ..unmixing import STRAY_SIGMAS, Unmixed
 _VAGUEST_GAIN = 0.25
 _SAME_GAIN = 0.04
 _POSSIBLE_TOTAL = (0.25, 3.0)
-_LIKELY_TOTAL = (0.56, 1.8)  # half and twice the exposure lie outside
+LIKELY_TOTAL = (0.56, 1.8)  # half and twice the exposure lie outside
 _WHOLE_TOTAL = (0.75, 1.33)
 _ABOVE_REFERENCE = 1.2
 _RAISED_LEVEL = 0.05  # of a typical highest band
@@ -42,7 +42,7 @@ def by_solvent(found: Unmixed, stated: np.ndarray) -> Gains:
 
 
 def without_solvent(
-    found: Unmixed, stated: np.ndarray, X: np.ndarray, known: References, strict: bool
+    found: Unmixed, stated: np.ndarray, X: np.ndarray, known: References, likely_total: tuple[float, float]
 ) -> Gains:
     """A spectrum whose exposure is not stated is taken as measured, unless its amounts speak against that."""
     total, second = found.total, np.sort(found.coefficients, axis=1)[:, -2]
@@ -51,8 +51,7 @@ def without_solvent(
     # Weak bands in a spectrum brighter than a reference are a small part of something else, such as a clay.
     bright = X.mean(axis=1) - (known.spectra.mean(axis=1) + known.floors).min() > _RAISED_LEVEL * known.height
     rescaled = np.isnan(stated) & doubtful & (total < 1) & bright
-    if strict:
-        doubtful |= ((total < _LIKELY_TOTAL[0]) & ~bright) | (total > _LIKELY_TOTAL[1])
+    doubtful |= ((total < likely_total[0]) & ~bright) | (total > likely_total[1])
     factors = np.where(rescaled, total, np.nan_to_num(stated, nan=1))
     return Gains(factors, np.isnan(stated) & doubtful & ~rescaled, rescaled)
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.words import listed
-from ...io.columns import column_key, find_column, fold_text, named_column
 from ...data.dataset import Sample, column_titles
 from ...data.labels import class_of_label, uniform_labels
+from ...io.columns import column_key, find_column, fold_text, named_column
 from ...io.text import parse_number
-from .mixtures import UNSTATED
+from ...targets.mixture import UNSTATED
 
 MOST_COMPONENTS = 40
 _UNITS = r"ul|μl|ml|mg|g|mm|mol|pct|percent|fraction|amount|conc|concentration|vol|volume|share"
@@ -69,7 +69,18 @@ def sort_samples(
             f"Rules need the pure spectra of 2 to {MOST_COMPONENTS} components, but there are {len(names)}: "
             f"{listed(names, 4)}. Give each component a file or a folder, or name the column that holds their names."
         )
-    column_of = _match_columns(names, chosen or titles)
+    return known_amounts(samples, extra, names, name_of, chosen or titles)
+
+
+def known_amounts(
+    samples: Sequence[Sample],
+    extra: Sequence[Sample],
+    names: Sequence[str],
+    name_of: Mapping[Sample, str],
+    titles: Sequence[str],
+) -> Known:
+    """From the columns among `titles` that are named after these components, or from labels such as "A + B"."""
+    column_of = _match_columns(names, titles)
     pure, mixed = {}, {}
     for sample in (*samples, *extra):
         label = name_of.get(sample) or sample.label or ""

@@ -7,9 +7,8 @@ import numpy as np
 
 from ...base.stored import Stored
 from ...data.axes import mean_step
+from ...targets.mixture import UNSTATED
 from ..references import References
-
-UNSTATED = -1.0  # the amount of a component that a mixture says nothing about
 
 _STRONGEST = 1.5  # of a solution's reference
 _MOST_ON_GRID = 2000
@@ -20,7 +19,7 @@ _LEAST_GAIN_SPREAD = 0.05
 _SHAPES = 8
 
 
-class Mixtures(Stored, tag="rule-mixtures"):
+class Mixtures(Stored):
     """As the rules read them."""
 
     spectra: np.ndarray

@@ -1,4 +1,4 @@
-"""The model that scans a spectrum: which components it holds, and how much of each."""
+"""The predictor that scans a spectrum: which components it holds, and how much of each."""
 
 import math
 from collections.abc import Sequence
@@ -9,20 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from ...base.monitor import Monitor
 from ...base.settings import build_settings
-from ...base.stored import Stored
-from ...base.threads import map_threads, single_blas_thread
-from ...data.dataset import Dataset, Sample
-from ...data.rows import extract_rows
+from ...base.threads import map_threads
+from ...data.dataset import Sample
 from ...data.spectrum import SHIFT
-from ...pipeline.model import Model
-from ...pipeline.verdict import Verdict
-from ..preparation import Preparation, SpectrumRows
+from ...pipeline.model import Inputs
+from ...targets.mixture import Component, MixturePredictor, MixtureVerdict
+from ..preparation import Preparation
 from ..references import References, may_lack_solvent
 from ..unmixing import STRAY_SIGMAS, Unmixed, Unmixer
 from .formula import Rule
-from .gain import Gains, by_solvent, gain_warnings, why_vague, without_solvent
+from .gain import LIKELY_TOTAL, Gains, by_solvent, gain_warnings, why_vague, without_solvent
 from .settings import Gain, ScanSettings
 
 NOTHING = "none of them"
@@ -34,49 +31,13 @@ _LEAST_EXPLAINED = 0.25
 _LEAST_EXPLAINED_WITHOUT_SOLVENT = 0.99  # what is left over is mostly read as components
 _STRAY_HEIGHT = 0.035
 _LIFT_SIGMAS = 2.0
+_DETECTION_SIGMAS = 3.0  # the usual limit of detection (IUPAC)
 
 NO_MATCH = "It matches no mixture of the model's components: it is a blank, or another substance."
 SOLVENT_LEFT_OVER = (
     "The pure spectra seem to share a solvent, and no mixture of them fits this one. "
     "Add the solvent's own spectrum to them, and train again."
 )
-
-
-class Component(Stored, tag="mixture-component"):
-    name: str
-    present: bool  # by its rule
-    amount: float  # as a fraction of the pure reference
-    proportion: float
-    value: float  # of its rule
-    threshold: float  # that the value had to reach in this spectrum
-    disagree: bool  # the rule and the fit
-
-
-class MixtureVerdict(Verdict, tag="mixture-verdict"):
-    components: tuple[Component, ...] = ()
-    gain: float | None = None  # its strength against the references, which the amounts are corrected for
-    shift: float | None = None  # cm⁻¹ off the references' calibration
-    something_else: float | None = None  # where the residual's tallest band is, if it is a telling one
-
-    def details(self) -> dict[str, Any]:
-        return {
-            "components": {each.name: each.model_dump(exclude={"name"}) for each in self.components},
-            "gain": self.gain,
-            "shift": self.shift,
-            "something_else": self.something_else is not None,
-        }
-
-    def brief_cells(self) -> dict[str, Any]:
-        return {each.name: f"{each.amount:.3f}" for each in self.components if each.present or each.disagree}
-
-    def cells(self) -> dict[str, Any]:
-        cells: dict[str, Any] = {}
-        for each in self.components:
-            cells |= {
-                each.name: "present" if each.present else "absent",
-                f"{each.name} amount": round(each.amount, 4),
-            }
-        return cells | ({"something else": "no" if self.something_else is None else "yes"} if cells else {})
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,19 +54,26 @@ class Scan:
     rescaled: np.ndarray  # whose amounts had to be scaled to a total of 1
 
 
-class RuleModel(Model, tag="rule-model"):
-    rows: SpectrumRows
+class RulePredictor(MixturePredictor):
+    """With no rules, a component is present when the fit finds enough of it."""
+
     preparation: Preparation
     references: References  # before preparation
+    cosmic_rays: bool  # are passed over in the fit
     rules: tuple[Rule, ...] = ()
     # As in the paper; otherwise rules read them without background, at a total of 1.
     on_raw_spectra: bool = False
     usual_misfit: float = 1.0  # in the training mixtures
     trace: float = 0.02
-    refuses_halving: bool = False  # and doubling: a total that says either is not taken as measured
+    likely_total: tuple[float, float] = LIKELY_TOTAL  # outside it, amounts are not taken as measured
 
-    def expects(self) -> str:
-        return self.rows.expects()
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.references.names
+
+    @property
+    def axis(self) -> np.ndarray:
+        return self.references.axis
 
     @cached_property
     def prepared_references(self) -> np.ndarray:
@@ -123,7 +91,7 @@ class RuleModel(Model, tag="rule-model"):
     def scan(self, X: np.ndarray, exposures: Sequence[float | None] = (), gain: Gain = "auto") -> Scan:
         """`X` holds spectra on the model's axis."""
         known, prepared = self.references, self.preparation.transform(X)
-        found = self._unmixer.unmix(prepared, self.rows.settings.cosmic_rays)
+        found = self._unmixer.unmix(prepared, self.cosmic_rays)
         total = found.total
         stated = np.array([each or np.nan for each in exposures or [None] * len(X)]) / (
             known.exposure or np.nan
@@ -131,11 +99,11 @@ class RuleModel(Model, tag="rule-model"):
         if gain != "auto":
             gains = Gains(total if gain == "total" else np.ones(len(X)))
         elif known.solvent is None:
-            gains = without_solvent(found, stated, X, known, self.refuses_halving)
+            gains = without_solvent(found, stated, X, known, self.likely_total)
         else:
             gains = by_solvent(found, stated)
         strengths = total if known.solvent is None else gains.factors
-        faint = found.evidence < _LEAST_EVIDENCE + len(self.classes) ** 0.5
+        faint = found.evidence < _LEAST_EVIDENCE + len(self.names) ** 0.5
         unlike = faint | (found.explained < _LEAST_EXPLAINED)
         diluted = self._may_lack_solvent & (found.explained < _LEAST_EXPLAINED_WITHOUT_SOLVENT)
         reasons: list[str | None] = [None] * len(X)
@@ -157,11 +125,19 @@ class RuleModel(Model, tag="rule-model"):
 
     @property
     def _weights(self) -> np.ndarray:
-        return np.column_stack([rule.weights(self.rows.axis) for rule in self.rules])
+        return np.column_stack([rule.weights(self.axis) for rule in self.rules])
 
     def values(self, spectra: np.ndarray) -> np.ndarray:
         """Spectra x rules."""
         return spectra @ self._weights
+
+    def leading_points(self) -> np.ndarray:
+        """The middle of each band that a rule reads, the weightiest first."""
+        weights = np.abs(self._weights).sum(axis=1)
+        centres = dict.fromkeys(
+            (low + high) // 2 for rule in self.rules for low, high in rule.bands(self.axis)
+        )
+        return np.array(sorted(centres, key=lambda point: -weights[point]), dtype=np.intp)
 
     def _scatters(self, misfits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Spectra x rules: the spread in training, grown with the misfit; and the noise beyond training's.
@@ -186,38 +162,32 @@ class RuleModel(Model, tag="rule-model"):
             thresholds + _LIFT_SIGMAS * (grown - spreads), np.minimum(thresholds, 0) + np.maximum(clear, 0)
         )
 
-    def judge(self, dataset: Dataset, jobs: int, monitor: Monitor) -> list[Verdict]:
-        gain = build_settings(ScanSettings, dataset.options.settings).gain
-        samples = dataset.samples
-        batches = [samples[at : at + BATCH] for at in range(0, len(samples), BATCH)]
-        with single_blas_thread():
-            parts = map_threads(
-                lambda batch: self._judge_batch(batch, gain, Monitor(cancel=monitor.cancel)),
-                batches,
-                jobs,
-                monitor,
-                "Scanning",
-            )
+    def verdicts(self, inputs: Inputs) -> list[MixtureVerdict]:
+        gain, samples = build_settings(ScanSettings, inputs.options.settings).gain, inputs.rows.samples
+
+        def batch(first: int) -> list[MixtureVerdict]:
+            return self._verdicts(inputs.x[first : first + BATCH], samples[first : first + BATCH], gain)
+
+        parts = map_threads(batch, range(0, len(samples), BATCH), inputs.jobs, inputs.monitor, "Scanning")
         return [verdict for part in parts for verdict in part]
 
-    def _judge_batch(self, samples: Sequence[Sample], gain: Gain, monitor: Monitor) -> list[Verdict]:
-        rows = extract_rows(self.rows, samples, 1, monitor)
-        fields: dict[Sample, dict[str, Any]] = {sample: {"reason": reason} for sample, reason in rows.refused}
-        if rows.samples:
-            scan = self.scan(rows.X, [sample.content.exposure for sample in rows.samples], gain)
+    def _verdicts(self, X: np.ndarray, samples: Sequence[Sample], gain: Gain) -> list[MixtureVerdict]:
+        scan = self.scan(X, [sample.content.exposure for sample in samples], gain)
+        if self.rules:
             values, thresholds = self.values(scan.spectra), self.thresholds(scan.misfits)
-            sigmas = np.abs(values - thresholds) / (np.maximum(*self._scatters(scan.misfits)) + 1e-300)
-            for row, sample in enumerate(rows.samples):
-                if reason := scan.reasons[row]:
-                    fields[sample] = {"reason": reason}
-                    continue
+            scatters = np.maximum(*self._scatters(scan.misfits))
+        else:
+            values, scatters = scan.amounts, scan.unmixed.errors / scan.gains[:, None]
+            half_a_trace = (self.trace / 2 * scan.strengths / scan.gains)[:, None]
+            thresholds = np.maximum(half_a_trace, _DETECTION_SIGMAS * scatters)
+        sigmas, verdicts = np.abs(values - thresholds) / (scatters + 1e-300), []
+        for row, sample in enumerate(samples):
+            fields: dict[str, Any] = {"reason": scan.reasons[row]}
+            if not scan.reasons[row]:
                 sureness = math.prod(NormalDist().cdf(each) for each in sigmas[row].tolist())
-                fields[sample] = self._answer(scan, row, values[row], thresholds[row]) | {
-                    "probability": sureness
-                }
-        return [
-            MixtureVerdict(path=str(sample.path), sample=sample.name, **fields[sample]) for sample in samples
-        ]
+                fields = self._answer(scan, row, values[row], thresholds[row]) | {"probability": sureness}
+            verdicts.append(MixtureVerdict(path=str(sample.path), sample=sample.name, **fields))
+        return verdicts
 
     def _answer(self, scan: Scan, row: int, values: np.ndarray, thresholds: np.ndarray) -> dict[str, Any]:
         found, amounts, gain = scan.unmixed, scan.amounts[row], float(scan.gains[row])
@@ -230,7 +200,7 @@ class RuleModel(Model, tag="rule-model"):
         keys = list(Component.model_fields)
         parts = [
             Component(**dict(zip(keys, cells, strict=True)))
-            for cells in zip(self.classes, *(c.tolist() for c in columns), strict=True)
+            for cells in zip(self.names, *(c.tolist() for c in columns), strict=True)
         ]
         stray = found.stray_sigmas[row] > STRAY_SIGMAS and found.stray_height[row] > _STRAY_HEIGHT
         warnings = [f"The rule and the fit disagree about {part.name}." for part in parts if part.disagree]

@@ -1,4 +1,4 @@
-"""The `rules` method and its settings."""
+"""The methods for mixtures, and their settings."""
 
 from typing import Literal
 
@@ -9,11 +9,7 @@ from ...estimators.method import Method
 Gain = Literal["auto", "fixed", "total"]
 
 
-class RuleSettings(Settings, tag="rule-settings"):
-    form: Literal["robust", "paper"] = setting(
-        "robust",
-        "Robust rules are made for measured mixtures; the paper's read raw intensities and are made on noiseless ones.",
-    )
+class MixtureSettings(Settings):
     trace: float = setting(
         0.02, "The smallest amount worth finding, as a fraction of the pure reference.", low=0.0005, high=0.3
     )
@@ -29,6 +25,13 @@ class RuleSettings(Settings, tag="rule-settings"):
     )
     composition: str | None = setting(
         None, "The columns that hold the mixtures' amounts, with commas between, if their names do not tell."
+    )
+
+
+class RuleSettings(MixtureSettings):
+    form: Literal["robust", "paper"] = setting(
+        "robust",
+        "Robust rules are made for measured mixtures; the paper's read raw intensities and are made on noiseless ones.",
     )
     rules: str | None = setting(
         None,
@@ -62,7 +65,10 @@ RULES = Method(
     title="Mixture rules",
     summary="From pure spectra, evolves one readable rule per component and measures amounts in mixtures.",
     settings_type=RuleSettings,
-    learner=None,
+    estimators={"mixture": None},
+    kind="raman",
+    prepare=f"{__package__}.preparing:prepare_mixtures",
+    rank=0,
     presets={
         "paper": {
             "form": "paper",
@@ -73,4 +79,13 @@ RULES = Method(
             "patience": 25,
         }
     },
+)
+UNMIXING = Method(
+    name="unmixing",
+    title="Least-squares unmixing",
+    summary="Fits each spectrum with the pure ones, with no rules: the baseline for mixture rules.",
+    settings_type=MixtureSettings,
+    estimators=RULES.estimators,
+    kind="raman",
+    prepare=RULES.prepare,
 )

@@ -23,8 +23,13 @@ def draw(chart: Chart) -> Drawing:
     for index, line in enumerate(lines):
         style = plot.lines[index]
         style.strokeColor, style.strokeWidth = HexColor(line.colour), 0.6 if line.colour == GREY else 1.3
-        if line.marked:
-            style.symbol = makeMarker("FilledCircle", size=3.5, fillColor=style.strokeColor, strokeColor=None)
+        if line.marked or not line.joined:
+            size = 3.5 if line.joined else 2.5
+            style.symbol = makeMarker(
+                "FilledCircle", size=size, fillColor=style.strokeColor, strokeColor=None
+            )
+        if not line.joined:
+            style.strokeColor = None
     for axis in (plot.xValueAxis, plot.yValueAxis):
         axis.strokeColor, axis.strokeWidth, axis.labelTextFormat = _INK, 0.5, "%.4g"
         axis.labels.fontName, axis.labels.fontSize, axis.labels.fillColor = "Helvetica", 7, _INK

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import PureWindowsPath
 
 import numpy as np
@@ -11,19 +12,25 @@ from ...base.monitor import Curve
 from ...base.words import counted, plural
 from ...data.dataset import LeftOut
 from ...data.table import Table
-from ...evaluation.metrics import reliability, roc_points
-from ...kind import kind_named
 from ...evaluation.batch import Batch
 from ...evaluation.comparison import Comparison
 from ...evaluation.run import FINAL_CURVE, FROM_SETTING, Provenance, Run
+from ...kind import kind_named
 from ...pipeline.verdict import CANNOT_JUDGE, Verdict
+from ...reporting import run_tables
+from ...reporting.findings import all_findings
+from ...store.guard import path_settings
+from ...targets.classification import ClassMetrics, reliability, roc_points
+from ...targets.mixture import Mixture
+from ...targets.regression import Quantity, QuantityMetrics, QuantityVerdict
 from .. import summaries
+from ..findings import BASELINE_TITLES
+from ..sentences import features_sentence
 from .parts import COLOURS, GREY, Chart, Line, Outline, Section, cell_text
 
 _MOST_FEATURES = 30
 _MOST_LISTED = 200
 _LONGEST_TALLY = 140
-_PATH_SETTINGS = ("labels", "events", "reference", "mixtures")
 _FEWEST_IN_A_POINT = 2.5  # samples; one or two put a point of the calibration chart at 0 or 1 by luck
 
 
@@ -36,11 +43,16 @@ def outline(subject: Run | Comparison | Batch) -> Outline:
 def _run(run: Run) -> Outline:
     card, origin = run.model.card, run.provenance
     counts = Table(
-        ["Class", plural(run.noun).capitalize()], list(zip(run.classes, run.class_counts, strict=False))
+        [
+            "Class",
+            "Samples" if isinstance(run.model.target, Mixture) else plural(run.evaluation.noun).capitalize(),
+        ],
+        list(zip(run.classes, run.class_counts, strict=False)),
     )
     merged = "; ".join(f"{name} = {', '.join(labels)}" for name, labels in origin.request.classes.items())
     method = f"Method: {card.method}. The model expects {run.model.expects()}."
     final = f"Final model: {summaries.parameters_text(run)}." * bool(run.parameters)
+    own = f"When it was trained: {card.headline}" * (run.evaluation.design == "outside")
     charts = {"learning_curve": _growth(run)}
     sections = [
         Section(
@@ -48,11 +60,11 @@ def _run(run: Run) -> Outline:
             [_sources(origin), counts, merged and f"Classes were made of labels: {merged}.", *run.notes],
         ),
         Section("Left out", _left_out([*origin.unreadable, *run.excluded])),
-        Section("Method and validation", [method, final, run.validation]),
+        Section("Method and validation", [method, final, run.validation, own]),
         Section("Held-out results", _results(run)),
         *(
             Section(each.title, [each.text, _cut(Table(each.columns, each.rows)), charts.get(each.key, [])])
-            for each in summaries.all_findings(run)
+            for each in all_findings(run)
         ),
         Section("Search", _search(run)),
         Section("Features", _features(run)),
@@ -60,40 +72,78 @@ def _run(run: Run) -> Outline:
     ]
     subtitle = f"{kind_named(card.kind).title} · {card.method} · {_moment(origin.started)}"
     warnings = [warning for warning in run.warnings if warning not in run.headline]
-    return _outline("Training report", subtitle, run.headline, warnings, sections)
+    title = "Evaluation report" if run.evaluation.design == "outside" else "Training report"
+    return _outline(title, subtitle, run.headline, warnings, sections)
 
 
 def _results(run: Run) -> list:
-    if run.figures is None:
+    metrics, held = run.figures, run.held_out
+    if metrics is None or held is None:
         return []
-    parts: list = [summaries.figures_table(run), summaries.confusion_table(run.classes, run.figures)]
-    if (held := run.held_out) is not None and run.figures.auc:
-        curves = [
-            Line(
-                *roc_points(held.truth == code, held.probabilities[:, code]),
-                _colour(code),
-                f"{run.classes[code]} (area {run.figures.auc[code]:.3f})",
-            )
-            for code in run.reported_codes
-        ]
-        stated, observed, share = reliability(held.truth, held.probabilities)
-        telling = share >= min(share.max(), _FEWEST_IN_A_POINT / len(held.truth))
-        calibration = [Line(stated[telling], observed[telling], COLOURS[0], marked=True)]
-        parts.append(
-            [
-                Chart("ROC curve", "1 - specificity", "Sensitivity", curves, unit_square=True),
-                Chart("Calibration", "Stated probability", "Share right", calibration, unit_square=True),
-            ]
-        )
+    parts: list = [run_tables.figures_table(run)]
+    answered = ~np.isnan(held.outputs[:, 0])
+    truth, outputs = held.truth[answered], held.outputs[answered]
+    if isinstance(metrics, ClassMetrics):
+        parts.append(run_tables.confusion_table(run.classes, metrics))
+        parts.append(_probability_charts(run, metrics, truth, outputs) if metrics.auc else [])
+    if isinstance(metrics, QuantityMetrics) and metrics.count:
+        parts.append(_quantity_charts(run, truth, outputs[:, 0]))
     return parts
 
 
+def _probability_charts(
+    run: Run, metrics: ClassMetrics, truth: np.ndarray, probabilities: np.ndarray
+) -> list[Chart]:
+    curves = [
+        Line(
+            *roc_points(truth == code, probabilities[:, code]),
+            _colour(code),
+            f"{run.classes[code]} (area {metrics.auc[code]:.3f})",
+        )
+        for code in run.reported_codes
+        if code in truth
+    ]
+    stated, observed, share = reliability(truth, probabilities)
+    telling = share >= min(share.max(), _FEWEST_IN_A_POINT / len(truth))
+    calibration = [Line(stated[telling], observed[telling], COLOURS[0], marked=True)]
+    return [
+        Chart("ROC curve", "1 - specificity", "Sensitivity", curves, unit_square=True),
+        Chart("Calibration", "Stated probability", "Share right", calibration, unit_square=True),
+    ]
+
+
+def _quantity_charts(run: Run, truth: np.ndarray, values: np.ndarray) -> list[Chart]:
+    target = run.model.target
+    assert isinstance(target, Quantity)
+    ends, name = [truth.min(), truth.max()], target.title + f" ({target.unit})" * bool(target.unit)
+    points = partial(
+        Line, truth, colour=COLOURS[0], name=f"Held-out {plural(run.evaluation.noun)}", joined=False
+    )
+    return [
+        Chart(
+            f"Predicted {name}",
+            "Reference",
+            "Predicted",
+            [Line(ends, ends, GREY, "No error"), points(y=values)],
+        ),
+        Chart(
+            "Residuals",
+            "Reference",
+            "Predicted less reference",
+            [Line(ends, [0, 0], GREY), points(y=values - truth)],
+        ),
+    ]
+
+
 def _growth(run: Run) -> list[Chart]:
-    if not (grown := run.learning_curve):
+    if not (grown := run.evaluation.learning_curve) or len(grown.sizes) < 2:
         return []
-    tuned = Line(grown.sizes, grown.tuned, COLOURS[0], "This method", marked=True)
-    untuned = Line(grown.sizes, grown.untuned, COLOURS[1], "Untuned SVM", marked=True)
-    return [Chart("Learning curve", "Training size", "Held-out accuracy", [tuned, untuned])]
+    lines = [Line(grown.sizes, grown.tuned, COLOURS[0], "This method", marked=True)]
+    for name in list(run.evaluation.baselines)[:1]:
+        lines.append(Line(grown.sizes, grown.untuned, COLOURS[1], BASELINE_TITLES[name], marked=True))
+    return [
+        Chart("Learning curve", "Training size", f"Held-out {'accuracy' if run.classes else 'RMSE'}", lines)
+    ]
 
 
 def _search(run: Run) -> list:
@@ -111,10 +161,19 @@ def _search(run: Run) -> list:
 def _features(run: Run) -> list:
     if not run.selected:
         return []
-    text = run.features_sentence
+    text = features_sentence(run)
     if run.frequency is not None:
         text += " Each validation fold chose its own; a feature that few folds chose may be an accident of this sample."
-    return [text, _cut(summaries.features_table(run), _MOST_FEATURES)]
+    return [text, _importance(run), _cut(run_tables.features_table(run), _MOST_FEATURES)]
+
+
+def _importance(run: Run) -> list[Chart]:
+    """Where the features are the points of one axis."""
+    low, high = run.features.low, run.features.high
+    if run.importance is None or low is None or high is None or not (np.diff(low) > 0).all():
+        return []
+    line = Line((low + high) / 2, run.importance / (run.importance.max() or 1), COLOURS[0])
+    return [Chart("The bands that matter", run.features.unit.replace("⁻¹", "-1"), "Importance", [line])]
 
 
 def _comparison(comparison: Comparison) -> Outline:
@@ -127,10 +186,17 @@ def _comparison(comparison: Comparison) -> Outline:
     origin = comparison.provenance
     caution = "Each method scores candidates in its own way, on its training data. A search score is not an accuracy."
     sections = [
-        Section("Data", [_sources(origin), f"Classes: {', '.join(comparison.classes)}.", *comparison.notes]),
+        Section(
+            "Data",
+            [
+                _sources(origin),
+                f"Classes: {', '.join(comparison.classes)}." * bool(comparison.classes),
+                *comparison.notes,
+            ],
+        ),
         Section("Left out", _left_out(origin.unreadable)),
         Section("Validation", [comparison.validation]),
-        Section("Held-out results", [_turned(summaries.comparison_table(comparison))]),
+        Section("Held-out results", [_turned(run_tables.comparison_table(comparison))]),
         Section(
             "Search",
             [[Chart("Convergence", "Candidates scored", "Search score", lines)], caution] if lines else [],
@@ -150,7 +216,7 @@ def _turned(table: Table) -> Table:
 def _tally(verdicts: Sequence[Verdict]) -> str:
     tally = Counter(verdict.verdict or CANNOT_JUDGE for verdict in verdicts)
     counts = ", ".join(f"{count:,} {name}" for name, count in tally.most_common())
-    if len(counts) > _LONGEST_TALLY:
+    if len(counts) > _LONGEST_TALLY or isinstance(verdicts[0] if verdicts else None, QuantityVerdict):
         return f"{len(verdicts) - tally[CANNOT_JUDGE]:,} judged, {tally[CANNOT_JUDGE]:,} {CANNOT_JUDGE}"
     return counts
 
@@ -164,11 +230,9 @@ def _batch(batch: Batch) -> Outline:
         headline = f"{samples}, {done}: {tally}. The model alone said: {alone}."
     card = batch.card
     model: list = [f"Method: {card.method}. {card.headline}"]
-    if card.figures:
-        model.append(
-            f"Held-out accuracy {card.figures.accuracy}; balanced accuracy {card.figures.balanced_accuracy}."
-        )
-        model.append(summaries.confusion_table(batch.classes, card.figures))
+    if isinstance(metrics := card.metrics, ClassMetrics):
+        model.append(f"Held-out accuracy {metrics.accuracy}; balanced accuracy {metrics.balanced_accuracy}.")
+        model.append(run_tables.confusion_table(batch.classes, metrics))
     sections = [
         Section("Verdicts", [*batch.notes, summaries.brief_verdicts_table(batch.verdicts)]),
         Section("The model", model),
@@ -194,7 +258,7 @@ def _outline(
 def _reproduction(origin: Provenance, seeds: Sequence[int] = ()) -> list[Section]:
     reading = origin.read_options.model_dump(exclude_none=True) if origin.read_options else {}
     values = reading.pop("settings", {}) | reading | origin.settings
-    values |= {key: _last_part(values[key]) for key in _PATH_SETTINGS if values.get(key)}
+    values |= {key: _last_part(values[key]) for key in path_settings() if values.get(key)}
     settings = ", ".join(f"{key} = {'automatic' if v is None else cell_text(v)}" for key, v in values.items())
     seed = f"Seed: {', '.join(map(str, seeds or [origin.request.seed]))}. Took {origin.seconds:.1f} s."
     return [

@@ -20,6 +20,7 @@ class Line:
     colour: str
     name: str = ""
     marked: bool = False
+    joined: bool = True
 
 
 @dataclass(frozen=True)

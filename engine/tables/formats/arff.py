@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
-from ...io.columns import LABEL_NAMES, find_column
 from ...data.identity import unique_names
+from ...io.columns import LABEL_NAMES, find_column
 from ...io.limits import refuse_oversize
 from ...io.text import parse_number, read_text
 from ..matrix import RawTable, raw_table

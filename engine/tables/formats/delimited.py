@@ -9,10 +9,10 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.words import listed
-from ...io.columns import LABEL_NAMES, SAMPLE_NAMES, column_key, find_column
 from ...data.dataset import ReadOptions
 from ...data.identity import unique_names
 from ...data.labels import holds_classes
+from ...io.columns import LABEL_NAMES, SAMPLE_NAMES, column_key, find_column
 from ...io.text import Grid, parse_number, read_grid, sheet_names
 from ..matrix import RawTable, numbered_features, raw_table
 from ..orientation import FEATURE_HEADING, find_orientation

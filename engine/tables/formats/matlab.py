@@ -9,8 +9,8 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.words import listed
-from ...io.columns import LABEL_NAMES, column_key, find_column
 from ...data.labels import holds_classes
+from ...io.columns import LABEL_NAMES, column_key, find_column
 from ...io.limits import MAX_VALUES, refuse_oversize
 from ...io.matlab import read_variables
 from ..matrix import RawTable, number_text, numbered_features, raw_table

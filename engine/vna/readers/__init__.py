@@ -8,8 +8,8 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.settings import build_settings
-from ...io.columns import label_column
 from ...data.dataset import ReadOptions, Sample
+from ...io.columns import label_column
 from ...io.text import (
     holds_workbook,
     parse_grid,

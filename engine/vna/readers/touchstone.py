@@ -209,7 +209,7 @@ def _to_scattering(normalised: np.ndarray, matrix: str) -> np.ndarray:
 
     try:
         return getattr(network, f"{matrix}2s")(normalised, 1)
-    except (ValueError, IndexError, np.linalg.LinAlgError):
+    except ValueError, IndexError, np.linalg.LinAlgError:
         raise InputError(f"Its {matrix.upper()}-parameters cannot be converted to S-parameters.") from None
 
 
