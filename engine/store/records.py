@@ -1,5 +1,7 @@
 """Records to trees and back, by the table in `format.py`, for the model file and the project file alike."""
 
+import hashlib
+import json
 import pkgutil
 from functools import cache
 from typing import Any
@@ -20,6 +22,12 @@ def pack(value: object) -> tuple[Any, bytes]:
 
 def restore(tree: Any, arrays: bytes) -> Any:
     return from_tree(tree, arrays, _build)
+
+
+def stored_hash(record: object) -> str:
+    """A hash of the stored form, for hashes that are themselves saved: renaming a class does not change it."""
+    tree, arrays = pack(record)
+    return hashlib.sha256(json.dumps(tree).encode() + arrays).hexdigest()
 
 
 @cache
