@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QWidget
 from ..engine.base.monitor import Monitor
 from ..engine.base.settings import Value
 from ..engine.data.dataset import Dataset, Sample
+from ..engine.evaluation.run import Run
 from ..engine.kind import FOLDERS
 from ..engine.pipeline.model import Model
-from ..engine.evaluation.run import Run
 from ..engine.pipeline.verdict import Verdict
 
 
@@ -54,8 +54,8 @@ class DataView(KindView):
         """At least one is selected. Called again after every edit, so keep the place within the same content."""
         raise NotImplementedError
 
-    def show_piece(self, piece: str) -> None:
-        """Go to a piece of the shown sample, given by what its name adds to the sample's, such as "@ 12 s"."""
+    def show_epoch(self, epoch: str) -> None:
+        """Go to an epoch of the shown sample, given by what its name adds to the sample's, such as "@ 12 s"."""
 
     def show_settings(self, values: Mapping[str, Value]) -> None:
         """The training settings that the user has set, here or elsewhere. May come before `show_samples`."""

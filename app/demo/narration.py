@@ -1,14 +1,17 @@
 """The sentence for each step of a demo, with its numbers taken from the real data and result."""
 
-from ...engine.base.words import counted, listed
+from collections.abc import Mapping
+
+from ...engine.base.words import counted, joined, listed
 from ...engine.data.dataset import Dataset
-from ...engine.data.simulated import SIMULATED
 from ...engine.eeg.scanning.verdict import ScanVerdict
-from ...engine.raman.rules.predictor import MixtureVerdict
 from ...engine.evaluation.comparison import Comparison
 from ...engine.evaluation.run import FINAL_CURVE, Run
 from ...engine.pipeline.verdict import Verdict
+from ...engine.raman.rules.details import RuleDetails
 from ...engine.reporting.summaries import probability_text
+from ...engine.targets.classification import ClassMetrics
+from ...engine.targets.mixture import Counts, MixtureVerdict
 from .stories import Story
 
 
@@ -27,8 +30,8 @@ def about_search(story: Story, record: Run | Comparison | None) -> str:
     return f"{story.searching} {story.searched.format_map(_facts(record)) if record else ''}".strip()
 
 
-def about_result(story: Story, record: Run | Comparison) -> str:
-    return story.result.format_map(_facts(record))
+def about_result(story: Story, run: Run) -> str:
+    return story.result.format_map(_facts(run))
 
 
 def about_verdict(verdict: Verdict, run: Run) -> str:
@@ -48,8 +51,19 @@ def about_verdict(verdict: Verdict, run: Run) -> str:
     return answer
 
 
+def about_race(comparison: Comparison, titles: Mapping[str, str]) -> str:
+    best = comparison.leader
+    text = f"{titles[best.method]} has the highest held-out balanced accuracy, {best.mean('balanced_accuracy'):.1%}."
+    others = [each for each in comparison.contenders if each is not best]
+    if close := [titles[each.method] for each in others if each.within_noise]:
+        text += f" Its lead over {joined(close)} is within noise."
+    if behind := [titles[each.method] for each in others if not each.within_noise]:
+        text += f" It is clearly ahead of {joined(behind)}."
+    return text
+
+
 def _facts(record: Run | Comparison) -> dict[str, object]:
-    facts: dict[str, object] = {"headline": record.headline.removeprefix(SIMULATED).strip()}
+    facts: dict[str, object] = {}
     if isinstance(record, Comparison):
         return facts
     searches = [curve.steps for curve in record.curves if curve.name.startswith(FINAL_CURVE)]
@@ -63,10 +77,13 @@ def _facts(record: Run | Comparison) -> dict[str, object]:
         "features": f"{len(record.features.names):,}",
         "score": f"{record.search_score or 0:.0%}",
     }
-    if figures := record.figures:
+    if isinstance(record.details, RuleDetails):
+        counts, mixtures = Counts.pooled(record.details.synthetic), record.details.synthetic[0].total
+        facts |= {"right": f"{counts.right:,}", "judged": f"{counts.total:,}", "mixtures": f"{mixtures:,}"}
+    if isinstance(figures := record.figures, ClassMetrics):
         facts |= {
-            "right": f"{figures.confusion.trace():,}",
-            "judged": f"{figures.confusion.sum():,}",
+            "right": f"{figures.right:,}",
+            "judged": f"{sum(figures.counts):,}",
             "accuracy": f"{figures.accuracy.value:.0%}",
             "against_chance": "which here beat chance" if figures.beats_chance else "no better than chance",
         }

@@ -8,7 +8,7 @@ from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from ...engine.base.monitor import Monitor
-from ...widgets.replay.easel import CENTRE, RIGHT, Easel, Scene, eased
+from ...widgets.replay.painter import CENTRE, RIGHT, Painter, Scene, eased
 from ...widgets.replay.player import FRAME_MS
 from ...widgets.replay.stage import paint_scenes
 from ...widgets.theme import blend, translucent
@@ -92,20 +92,20 @@ class Presenter(QWidget):
         self._runner.cancel(self._job)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            easel = Easel(painter, self._unit())
-            painter.fillRect(event.rect(), easel.theme.window)
+        with QPainter(self) as qt:
+            painter = Painter(qt, self._unit())
+            qt.fillRect(event.rect(), painter.theme.window)
             if not self.slides:
-                self._draw_waiting(easel)
+                self._draw_waiting(painter)
                 return
             if event.rect().top() < self._moving().top():
-                self._draw_heading(easel)
+                self._draw_heading(painter)
             stage, slide = self._stage(), self.slide
-            paint_scenes(painter, self._scenes, stage, easel.unit, slide.moment(self.seconds), slide.even)
+            paint_scenes(qt, self._scenes, stage, painter.unit, slide.moment(self.seconds), slide.even)
             if self.seconds < _FADE_SECONDS and not self.paused:
                 veil = round(255 * (1 - eased(self.seconds / _FADE_SECONDS)))
-                painter.fillRect(stage, translucent(easel.theme.window, veil))
-            self._draw_foot(easel)
+                qt.fillRect(stage, translucent(painter.theme.window, veil))
+            self._draw_foot(painter)
 
     def _begin(self, slides: list[Slide]) -> None:
         self.slides, self._last = slides, time.perf_counter()
@@ -141,43 +141,45 @@ class Presenter(QWidget):
     def _moving(self) -> QRect:
         return self.rect().adjusted(0, self._stage().top(), 0, 0)
 
-    def _draw_waiting(self, easel: Easel) -> None:
-        unit, middle, width = easel.unit, self.height() / 2, self.width()
-        easel.text(easel.strip(0, middle - 4 * unit, width), "Swarmscope", 3.2, align=CENTRE, bold=True)
+    def _draw_waiting(self, painter: Painter) -> None:
+        unit, middle, width = painter.unit, self.height() / 2, self.width()
+        painter.text(painter.strip(0, middle - 4 * unit, width), "Swarmscope", 3.2, align=CENTRE, bold=True)
         words = self.problem or "Simulating the data, and training on it"
-        easel.paragraph(
+        painter.paragraph(
             QRectF(width / 8, middle - 2 * unit, 0.75 * width, 4 * unit), words, 1.4, align=CENTRE
         )
         lane = QRectF(width / 3, middle + 2.5 * unit, width / 3, 0.4 * unit)
-        easel.box(lane, easel.theme.line)
-        easel.box(lane.adjusted(0, 0, lane.width() * (self._job.fraction - 1), 0), easel.theme.accent)
-        easel.text(easel.strip(0, middle + 5 * unit, width), "Esc leaves", 0.9, easel.theme.muted, CENTRE)
+        painter.box(lane, painter.theme.line)
+        painter.box(lane.adjusted(0, 0, lane.width() * (self._job.fraction - 1), 0), painter.theme.accent)
+        painter.text(
+            painter.strip(0, middle + 5 * unit, width), "Esc leaves", 0.9, painter.theme.muted, CENTRE
+        )
 
-    def _draw_heading(self, easel: Easel) -> None:
-        unit, theme, stage, slide = easel.unit, easel.theme, QRectF(self._stage()), self.slide
-        easel.text(easel.strip(stage.left(), 2.4 * unit, stage.width()), slide.story.title, 2.2, bold=True)
-        easel.paragraph(QRectF(stage.left(), 4.2 * unit, stage.width(), 4.2 * unit), slide.sentence, 1.5)
+    def _draw_heading(self, painter: Painter) -> None:
+        unit, theme, stage, slide = painter.unit, painter.theme, QRectF(self._stage()), self.slide
+        painter.text(
+            painter.strip(stage.left(), 2.4 * unit, stage.width()), slide.story.title, 2.2, bold=True
+        )
+        painter.paragraph(QRectF(stage.left(), 4.2 * unit, stage.width(), 4.2 * unit), slide.sentence, 1.5)
         right = stage.right()
         pills = [
             (each.step, theme.accent, each is slide) for each in self.slides if each.story is slide.story
         ]
         for text, colour, lit in (("Simulated data", theme.caution, True), *reversed(pills)):
-            width = easel.width(text, 1, True) + 1.4 * unit
+            width = painter.width(text, 1, True) + 1.4 * unit
             pill = QRectF(right - width, 1.45 * unit, width, 1.9 * unit)
             if lit:
-                easel.box(pill, blend(theme.window, colour, 0.16), 0.5)
-            easel.text(pill, text, 1, colour if lit else theme.muted, CENTRE, lit)
+                painter.box(pill, blend(theme.window, colour, 0.16), 0.5)
+            painter.text(pill, text, 1, colour if lit else theme.muted, CENTRE, lit)
             right -= width + unit * (1.5 if colour == theme.caution else 0.2)
 
-    def _draw_foot(self, easel: Easel) -> None:
-        unit, theme, stage = easel.unit, easel.theme, QRectF(self._stage())
-        line = easel.strip(stage.left(), stage.bottom() + 1.35 * unit, stage.width())
-        easel.text(line, "Paused" if self.paused else "Swarmscope", 0.9, theme.ink, bold=True)
-        easel.text(line, _KEYS, 0.75, theme.muted, RIGHT)
+    def _draw_foot(self, painter: Painter) -> None:
+        unit, theme, stage = painter.unit, painter.theme, QRectF(self._stage())
+        line = painter.strip(stage.left(), stage.bottom() + 1.35 * unit, stage.width())
+        painter.text(line, "Paused" if self.paused else "Swarmscope", 0.9, theme.ink, bold=True)
+        painter.text(line, _KEYS, 0.75, theme.muted, RIGHT)
         done = (self.place + min(self.seconds / self.slide.seconds, 1)) / len(self.slides)
-        easel.painter.fillRect(
-            QRectF(0, self.height() - unit / 5, done * self.width(), unit / 5), theme.accent
-        )
+        painter.qt.fillRect(QRectF(0, self.height() - unit / 5, done * self.width(), unit / 5), theme.accent)
 
 
 def _prepare(stories: Sequence[Story], monitor: Monitor) -> list[Slide]:

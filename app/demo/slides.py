@@ -1,36 +1,37 @@
 """Running a story through the real pipeline, and turning what comes of it into slides."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ...engine.base.monitor import Monitor
 from ...engine.eeg.alpha.maps import KohonenMaps
 from ...engine.eeg.scanning.verdict import ScanVerdict
-from ...engine.raman.rules.predictor import MixtureVerdict
-from ...engine.raman.rules.run import RulesRun, limit_text
-from ...engine.results.class_model import ClassModel
+from ...engine.estimators.predictors.base import Classifier
 from ...engine.evaluation.comparison import Comparison
 from ...engine.evaluation.run import Run
 from ...engine.pipeline.verdict import CANNOT_JUDGE, Verdict
+from ...engine.raman.rules.details import RuleDetails
+from ...engine.reporting.mixtures import limit_text
 from ...engine.reporting.summaries import probability_text
+from ...engine.targets.classification import ClassMetrics
+from ...engine.targets.mixture import MixtureVerdict
 from ...engine.workflow.classifying import classify
 from ...engine.workflow.comparing import compare
 from ...engine.workflow.loading import load
 from ...engine.workflow.planning import method_named
 from ...engine.workflow.sources import NEW_FOLDER
 from ...engine.workflow.training import train
-from ...widgets.replay.easel import Scene
-from ...widgets.replay.film import Film, films_of
+from ...widgets.replay.history import SearchHistory, histories_of
+from ...widgets.replay.painter import Scene
 from ...widgets.replay.stage import scenes_of
-from . import glimpses
+from . import previews
 from .charts import Answers, Bar, Bars, Heat, Traces, Units
 from .files import demo_folder, request_of
-from .narration import about_data, about_result, about_search, about_verdict
+from .narration import about_data, about_race, about_result, about_search, about_verdict
 from .stories import Story
 
 _STILL_SECONDS = 7.0
-_FILM_SECONDS, _LEAD_IN, _LEAD_OUT = 10.0, 0.8, 2.2
+_REPLAY_SECONDS, _LEAD_IN, _LEAD_OUT = 10.0, 0.8, 2.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,18 +42,18 @@ class Slide:
     step: str
     sentence: str
     scenes: Callable[[], list[Scene]]
-    frames: int | None = None  # of its film, less one
+    frames: int | None = None  # of its history, less one
     even: bool = False  # its scenes share the width equally
 
     @property
     def seconds(self) -> float:
-        return _STILL_SECONDS if self.frames is None else _LEAD_IN + _FILM_SECONDS + _LEAD_OUT
+        return _STILL_SECONDS if self.frames is None else _LEAD_IN + _REPLAY_SECONDS + _LEAD_OUT
 
     def moment(self, seconds: float) -> float:
         """The time that its scenes go by."""
         if self.frames is None:
             return seconds
-        return self.frames * min(max((seconds - _LEAD_IN) / _FILM_SECONDS, 0), 1)
+        return self.frames * min(max((seconds - _LEAD_IN) / _REPLAY_SECONDS, 0), 1)
 
 
 def perform(story: Story, monitor: Monitor) -> list[Slide]:
@@ -67,7 +68,7 @@ def perform(story: Story, monitor: Monitor) -> list[Slide]:
     run = train(dataset, request_of(story), monitor=training)
     judged = classify(run.model, [folder / NEW_FOLDER], monitor=judging)
     verdicts, sample = judged.verdicts, judged.samples[0]
-    seen, new = glimpses.of_data(dataset), sample and glimpses.of_new(sample, verdicts[0], dataset.kind)
+    seen, new = previews.of_data(dataset), sample and previews.of_new(sample, verdicts[0], dataset.kind)
     return [
         Slide(
             story,
@@ -76,7 +77,7 @@ def perform(story: Story, monitor: Monitor) -> list[Slide]:
             lambda: [Traces(panel) for panel in seen] if isinstance(seen, list) else [Heat(seen)],
             even=True,
         ),
-        _film_slide(story, run, films_of(run)[0]),
+        _search_slide(story, run, histories_of(run)[0]),
         Slide(story, "Result", about_result(story, run), lambda: _result(run)),
         Slide(
             story,
@@ -87,20 +88,20 @@ def perform(story: Story, monitor: Monitor) -> list[Slide]:
     ]
 
 
-def _film_slide(story: Story, record: Run | Comparison, film: Film) -> Slide:
+def _search_slide(story: Story, record: Run | Comparison, history: SearchHistory) -> Slide:
     def scenes() -> list[Scene]:
-        model = record.model if isinstance(record, Run) else None
-        if isinstance(model, ClassModel) and isinstance(maps := model.classifier.predictor, KohonenMaps):
-            return [*scenes_of(film), Units(maps.hits, model.classes)]
-        return scenes_of(film)
+        classifier = record.model.predictor if isinstance(record, Run) else None
+        if isinstance(classifier, Classifier) and isinstance(maps := classifier.predictor, KohonenMaps):
+            return [*scenes_of(history), Units(maps.hits, record.classes)]
+        return scenes_of(history)
 
-    return Slide(story, "Search", about_search(story, record), scenes, film.end)
+    return Slide(story, "Search", about_search(story, record), scenes, history.end)
 
 
 def _race(story: Story, comparison: Comparison, titles: dict[str, str]) -> list[Slide]:
-    film = films_of(comparison)[0]
-    film = replace(
-        film, tracks=tuple(replace(each, name=titles[each.name], outcome="") for each in film.tracks)
+    history = histories_of(comparison)[0]
+    history = replace(
+        history, tracks=tuple(replace(each, name=titles[each.name], outcome="") for each in history.tracks)
     )
     shares = [each.mean("balanced_accuracy") for each in comparison.contenders]
     bars = [
@@ -110,26 +111,28 @@ def _race(story: Story, comparison: Comparison, titles: dict[str, str]) -> list[
     bars.sort(key=lambda bar: -bar.share)
     remark = "The search score only guides a search. Samples that it never saw decide the race."
     return [
-        _film_slide(story, comparison, film),
+        _search_slide(story, comparison, history),
         Slide(
             story,
             "Result",
-            re.sub(r"\w+", lambda word: titles.get(word[0], word[0]), about_result(story, comparison)),
+            about_race(comparison, titles),
             lambda: [Bars("Held-out balanced accuracy", bars, remark=remark)],
         ),
     ]
 
 
 def _result(run: Run) -> list[Scene]:
-    if isinstance(run, RulesRun):
+    if isinstance(details := run.details, RuleDetails):
         bars = []
-        for code, (name, score) in enumerate(zip(run.classes, run.scores, strict=True)):
-            found, missed, alarms, clear = score.synthetic.cells
-            text = f"{found + clear:,} of {found + missed + alarms + clear:,} right"
-            limit = f"{name}, found down to {limit_text(score.detection_limit)}"
-            bars.append(Bar(limit, (found + clear) / (found + missed + alarms + clear), text, code))
+        scores = zip(run.classes, details.synthetic, details.detection_limits, strict=True)
+        for code, (name, counts, limit) in enumerate(scores):
+            title, text = (
+                f"{name}, found down to {limit_text(limit)}",
+                f"{counts.right:,} of {counts.total:,} right",
+            )
+            bars.append(Bar(title, counts.right / counts.total, text, code))
         return [Bars("Each rule on synthetic test mixtures", bars)]
-    assert run.figures
+    assert isinstance(run.figures, ClassMetrics)
     accuracy, guess = run.figures.accuracy, run.figures.majority_rate
     bars = [
         Bar("This model", accuracy.value, f"{accuracy.value:.0%}", 2),

@@ -63,7 +63,7 @@ STORIES = (
         data="The pure Raman spectra of {samples} components. Many of their bands overlap.",
         searching="A rule evolves for each component, adding and subtracting bands until the others cancel out.",
         searched="{tried} rules were tried.",
-        result="{headline}",
+        result="Right on {right} of {judged} present-or-absent decisions in {mixtures} synthetic mixtures.",
     ),
     Story(
         key="stroke",
@@ -125,6 +125,6 @@ RACE = Story(
     data="",
     searching="The methods search the same genes, on the same folds, with the same number of tries.",
     searched="",
-    result="{headline}",
+    result="",
     rivals=("bpso", "ga", "aco", "random"),
 )

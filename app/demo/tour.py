@@ -38,7 +38,7 @@ _JOB = "demo"
 class Tour(QObject):
     """A demo has a throwaway project. It turns the pages by itself until the user turns one."""
 
-    def __init__(self, bench: "Workbench") -> None:
+    def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self._bench, self._window, self._session = bench, bench.window, bench.session
         self.story: Story | None = None

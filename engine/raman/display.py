@@ -17,9 +17,9 @@ from .preparation import Preparation, SpectrumSettings, cropped, smooth
 from .quality import noise_level, remove_spikes
 from .rules.predictor import RulePredictor
 
-MOST_CLASSES = 9
-_MOST_PER_CLASS = 300
-_MOST_MAP_SIDE = 600
+MAX_CLASSES = 9
+_MAX_PER_CLASS = 300
+_MAX_MAP_SIDE = 600
 _SPECTRA_AT_ONCE = 64
 
 
@@ -110,9 +110,9 @@ def class_means(
 ) -> list[Trace]:
     """Of up to a few hundred spectra a class; prepared if there are `settings`."""
     traces = []
-    for name, samples in list(members.items())[:MOST_CLASSES]:
+    for name, samples in list(members.items())[:MAX_CLASSES]:
         monitor.check()
-        spectra: list[Spectrum] = [sample.content for sample in spread_out(samples, _MOST_PER_CLASS)]
+        spectra: list[Spectrum] = [sample.content for sample in spread_out(samples, _MAX_PER_CLASS)]
         axes = [shown_axis(spectrum)[0] for spectrum in spectra]
         axis = common_axis(axes, shown_axis(spectra[0])[1])[0]
         X = np.array(
@@ -232,9 +232,7 @@ def _grid_step(places: np.ndarray) -> float:
     """The usual gap between rows or columns; a stage's jitter within one does not count."""
     gaps = np.diff(np.unique(places))
     gaps = (
-        gaps[gaps > max(np.ptp(places) / _MOST_MAP_SIDE, 0.1 * np.quantile(gaps, 0.99))]
-        if len(gaps)
-        else gaps
+        gaps[gaps > max(np.ptp(places) / _MAX_MAP_SIDE, 0.1 * np.quantile(gaps, 0.99))] if len(gaps) else gaps
     )
     if not len(gaps):
         return float(np.ptp(places)) / 50

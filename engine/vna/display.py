@@ -21,8 +21,8 @@ from .features import SweepExtractor
 from .responses import GIGA, group_delay, subtract, time_response, unwrapped_phase, values_on
 from .summary import ScanVerdict
 
-_MOST_POINTS = 24_000  # of all curves together, for a repaint to stay quick
-_MOST_CURVES = 100
+_MAX_POINTS = 24_000  # of all curves together, for a repaint to stay quick
+_MAX_CURVES = 100
 SUMMARY_POINTS = 1001
 _MAP_POINTS = 2001
 
@@ -105,7 +105,7 @@ def sample_curves(samples: Sequence[Sample], choice: Choice, monitor: Monitor) -
     points, note = 0, ""
     for sample in samples:
         monitor.check()
-        if points >= _MOST_POINTS or len(shown) == _MOST_CURVES:
+        if points >= _MAX_POINTS or len(shown) == _MAX_CURVES:
             return shown, f"The first {len(shown)} of the {len(samples)} selected are shown."
         try:
             sweeps = choice.sweeps(sample.content)
@@ -113,7 +113,7 @@ def sample_curves(samples: Sequence[Sample], choice: Choice, monitor: Monitor) -
             if choice.quantity is PAIR_MAP:
                 frequency = np.linspace(frequency[0], frequency[-1], min(len(frequency), _MAP_POINTS))
                 return [Curves(sample, sweeps, *choice.curves(sweeps, frequency))], ""
-            room = min(max(_MOST_POINTS // len(frequency), 1), _MOST_CURVES)
+            room = min(max(_MAX_POINTS // len(frequency), 1), _MAX_CURVES)
             if len(sweeps) > room:
                 note = f"{room} of the {len(sweeps)} pairs are shown. Choose a pair, or the pair map."
             shown.append(Curves(sample, sweeps[:room], *choice.curves(sweeps[:room], frequency)))

@@ -1,13 +1,14 @@
 """The clinical viewer: read a recording, mark events and bad channels, and see its spectra and its alpha rhythm."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QStackedLayout, QToolButton, QWidget
 
+from ...engine.base.settings import Value
 from ...engine.data.dataset import Dataset, Event, Sample
 from ...engine.eeg.display.clock import length_text, time_text
 from ...engine.eeg.display.montages import Trace
@@ -24,7 +25,7 @@ from .parts import side_panel, tool_button
 from .spectra import SpectraPanel
 
 _USUAL_LABELS = ("seizure", "artefact", "background", "eyes closed", "eyes open", "spike")
-_MOST_LABELS = 40
+_MAX_LABELS = 40
 _CLICK_REACH = 5  # pixels
 _HINT = "Drag over the traces to measure or mark."
 
@@ -32,6 +33,7 @@ _HINT = "Drag over the traces to measure or mark."
 class EegDataView(DataView):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
+        self._settings: Mapping[str, Value] = {}
         self.browser = Browser(self)
         self.events = EventList("Events", ("Time", "Length", "Label"))
         self._build_event_panel()
@@ -63,8 +65,13 @@ class EegDataView(DataView):
     def show_samples(self, dataset: Dataset, selected: Sequence[Sample]) -> None:
         self._show(selected[0])
 
-    def show_piece(self, piece: str) -> None:
-        if start := re.fullmatch(r"@ ([\d.]+) s", piece):
+    def show_settings(self, values: Mapping[str, Value]) -> None:
+        self._settings = dict(values)
+        if self._pages.currentWidget() is not self._reading:
+            self.alpha.show_settings(self._settings)
+
+    def show_epoch(self, epoch: str) -> None:
+        if start := re.fullmatch(r"@ ([\d.]+) s", epoch):
             self._close_alpha(float(start[1]))
 
     def _show(self, sample: Sample) -> None:
@@ -87,9 +94,7 @@ class EegDataView(DataView):
         self.export_button.setEnabled(bool(marks))
         typed = self.label.currentText()
         self.label.clear()
-        self.label.addItems(
-            [*dict.fromkeys([*_USUAL_LABELS, *(mark.label for mark in marks)])][:_MOST_LABELS]
-        )
+        self.label.addItems([*dict.fromkeys([*_USUAL_LABELS, *(mark.label for mark in marks)])][:_MAX_LABELS])
         self.label.setCurrentText(typed or _USUAL_LABELS[0])
         if place is not None and self._events == before:
             self.events.point_at(place)
@@ -200,6 +205,7 @@ class EegDataView(DataView):
         self.export_requested.emit(events_table(self._events), events_file_name(self.sample))
 
     def _open_alpha(self) -> None:
+        self.alpha.show_settings(self._settings)
         self.alpha.show_sample(self.sample)
         self.alpha.use_stretch(self.browser.selection)
         self._pages.setCurrentWidget(self.alpha)

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from ...engine.data.rows import Features
 from ...engine.eeg.display.bands import feature_band
-from ...engine.results.class_model import ClassModel
+from ...engine.pipeline.model import Model
 from ...engine.pipeline.verdict import Verdict
+from ...engine.targets.profile import Profile
 from ..labels import paragraph
 from ..theme import sign_colour
 from .browser import Browser
@@ -30,11 +31,12 @@ class EvidencePanel(QWidget):
         self.rows.row_chosen.connect(self._show_feature)
         browser.trace_changed.connect(self._follow_trace)
 
-    def show_evidence(self, verdict: Verdict, model: ClassModel) -> None:
-        assert verdict.evidence is not None
+    def show_evidence(self, verdict: Verdict, model: Model) -> None:
+        profile = model.summary(Profile)
+        assert verdict.evidence is not None and profile
         order = np.argsort(-verdict.evidence, kind="stable")
         weights = verdict.evidence[order]
-        self._features, self._columns = model.extractor.features(), model.profile.columns[order].tolist()
+        self._features, self._columns = model.features(), profile.columns[order].tolist()
         self.title.setText(
             f"{(weights > 0).sum()} of the {len(weights)} leading features speak for {verdict.verdict}."
         )

@@ -14,8 +14,8 @@ from ..theme import colours
 from .painting import small_font
 
 _GRID = 64
-_MOST_NAMED = 24
-_FEWEST_FOR_FIELD = 6
+_MAX_NAMED = 24
+_MIN_FOR_FIELD = 6
 _STOPS = 16
 
 
@@ -50,7 +50,7 @@ class HeadMap(QWidget):
         top = top or max((values[name] for name in self.places), default=0) or 1
         self._shares = {name: min(values[name] / top, 1) for name in self.places}
         self._scale = (text.format(0), title, text.format(top))
-        self._field = self._interpolate() if smooth and len(self.places) >= _FEWEST_FOR_FIELD else None
+        self._field = self._interpolate() if smooth and len(self.places) >= _MIN_FOR_FIELD else None
         self.setAccessibleDescription(
             ", ".join(f"{name} {text.format(values[name])}" for name in self.places)
         )
@@ -100,7 +100,7 @@ class HeadMap(QWidget):
         painter.drawText(centre + QPointF(1.0, -0.8) * radius, "R")
 
     def _paint_electrodes(self, painter: QPainter, centre: QPointF, radius: float) -> None:
-        named = len(self.places) <= _MOST_NAMED
+        named = len(self.places) <= _MAX_NAMED
         size = radius * (0.15 if named else 0.075)
         font = painter.font()
         font.setPixelSize(int(min(max(size * 0.8, 8), painter.fontInfo().pixelSize())))

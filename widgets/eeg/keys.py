@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .browser import Browser
 
 
-def key_table(browser: "Browser") -> dict[str, Callable[[], None]]:
+def key_table(browser: Browser) -> dict[str, Callable[[], None]]:
     controls = browser.controls
     montage, sensitivity, notch = controls.montage, controls.sensitivity, controls.notch
     return {
@@ -37,7 +37,7 @@ def key_table(browser: "Browser") -> dict[str, Callable[[], None]]:
     }
 
 
-def _extend_selection(browser: "Browser", by: int) -> None:
+def _extend_selection(browser: Browser, by: int) -> None:
     start, length = browser.start, browser.length
     chosen = browser.selection or Selection(start, start)
     stop = min(max(chosen.stop + by * length / 20, chosen.start), browser.recording.duration)
@@ -46,6 +46,6 @@ def _extend_selection(browser: "Browser", by: int) -> None:
         browser.go_to(stop - length / 2)
 
 
-def _step_trace(browser: "Browser", by: int) -> None:
+def _step_trace(browser: Browser, by: int) -> None:
     traces = browser.traces
     browser.choose_trace(traces[(traces.index(browser.current_trace) + by) % len(traces)].name)

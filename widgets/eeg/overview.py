@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEve
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ...engine.data.recording import Recording
+from ...engine.data.spans import without
 from ...engine.eeg.display.clock import ticks, time_text
 from ...engine.eeg.display.overview import column_peaks
-from ...engine.data.spans import without
 from ..theme import colours, translucent
 from .marks import Mark, Track
 from .painting import blank_picture, draw_area, hairline, hatch, small_font

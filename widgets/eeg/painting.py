@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from ...engine.eeg.display.filters import true_runs
 from ..theme import DENSE_SCREEN, colours, translucent
 
-_MOST_FINE_INK = 500_000  # device pixels
+_MAX_FINE_INK = 500_000  # device pixels
 
 
 def small_font(widget: QWidget) -> QFont:
@@ -42,7 +42,7 @@ def draw_curves(painter: QPainter, curves: Sequence[tuple[np.ndarray, np.ndarray
     length of the ink, so a page that is nearly solid with it is drawn once and not smoothed.
     """
     ratio = painter.device().devicePixelRatioF()
-    fine = ratio * sum(np.nansum(np.abs(np.diff(y))) for _, y, _ in curves) < _MOST_FINE_INK
+    fine = ratio * sum(np.nansum(np.abs(np.diff(y))) for _, y, _ in curves) < _MAX_FINE_INK
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(fine))
     for x, y, colour in curves:
         painter.setPen(hairline(colour))

@@ -11,8 +11,10 @@ from ...engine.data.dataset import Dataset
 from ...engine.eeg.alpha.maps import KohonenMaps
 from ...engine.eeg.alpha.model import AlphaExtractor
 from ...engine.eeg.display.bands import BANDS, EDGES, band_places, count_by_band, count_by_electrode
-from ...engine.results.class_model import ClassModel
+from ...engine.estimators.predictors.base import Classifier
 from ...engine.evaluation.run import Run
+from ...engine.reporting.sentences import features_sentence
+from ...engine.targets.profile import Profile
 from ..kind_view import RunView
 from ..labels import paragraph
 from ..plots import Plot, fixed_plot
@@ -56,8 +58,7 @@ class EegRunView(RunView):
 
     def show_run(self, run: Run, dataset: Dataset | None) -> None:
         model = run.model
-        assert isinstance(model, ClassModel)
-        maps = model.classifier.predictor
+        maps = model.predictor.predictor if isinstance(model.predictor, Classifier) else None
         if isinstance(maps, KohonenMaps) and isinstance(model.extractor, AlphaExtractor):
             self.kohonen.show_maps(maps, model.extractor, model.classes)
             self._pages.setCurrentWidget(self.kohonen)
@@ -66,7 +67,7 @@ class EegRunView(RunView):
         by_band = count_by_band(run.features, run.selected[:_COUNTED])
         by_electrode = count_by_electrode(run.features, run.selected, _COUNTED)
         self._show_counts(by_band)
-        self._show_ranges(run, model)
+        self._show_ranges(run)
         self.head.show_values(by_electrode, "Leading features", smooth=False)
         self.head.setVisible(len(by_electrode) > 1)
         self.caption.setText(_caption(run, by_band, by_electrode))
@@ -81,7 +82,7 @@ class EegRunView(RunView):
         top = max(*counts, 1)
         _draw_bands(plot, (0, top * 1.7))
 
-    def _show_ranges(self, run: Run, model: ClassModel) -> None:
+    def _show_ranges(self, run: Run) -> None:
         plot, features = self.ranges, run.features
         columns = list(run.selected[:_LISTED])
         plot.reset()
@@ -90,7 +91,9 @@ class EegRunView(RunView):
         left = np.nan_to_num(band_places(features.low[columns]), nan=0.0)
         right = np.nan_to_num(band_places(features.high[columns]), nan=len(BANDS))
         # The profile's columns are the first of the selected ones.
-        highest = model.profile.means.argmax(axis=0)[: len(columns)].tolist()
+        profile = run.model.summary(Profile)
+        assert profile
+        highest = profile.means.argmax(axis=0)[: len(columns)].tolist()
         alphas = np.where(np.isfinite(features.low[columns]), 220, 60).tolist()
         brushes = [series_colour(code, alpha) for code, alpha in zip(highest, alphas, strict=True)]
         plot.bars(
@@ -99,7 +102,7 @@ class EegRunView(RunView):
         plot.set_tick_names("bottom", [f"{edge:g} Hz" for edge in EDGES[:-1]])
         _draw_bands(plot, (-0.6, max(len(columns), _LISTED / 2) - 0.4))
         self._name_rows("left", [features.names[column] for column in columns], _COUNTS_TITLE)
-        self._name_rows("right", [f"highest in {model.classes[code]}" for code in highest], "")
+        self._name_rows("right", [f"highest in {run.classes[code]}" for code in highest], "")
 
     def _name_rows(self, side: str, names: Sequence[str], above: str) -> None:
         """Both plots give the side the same width, which keeps their bands in line."""
@@ -119,7 +122,7 @@ def _draw_bands(plot: Plot, y_range: tuple[float, float]) -> None:
 
 def _caption(run: Run, by_band: Sequence[int], by_electrode: dict[str, int]) -> str:
     leading = min(len(run.selected), _COUNTED)
-    parts = [run.features_sentence]
+    parts = [features_sentence(run)]
     if broad := leading - sum(by_band):
         parts.append(
             f"Of the leading {leading}, {broad} {'belongs' if broad == 1 else 'belong'} to no single band."

@@ -8,9 +8,8 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from ...engine.data.dataset import Sample
 from ...engine.eeg.alpha import alpha_report
 from ...engine.eeg.alpha.model import AlphaExtractor
-from ...engine.eeg.target import EegModel
+from ...engine.eeg.features.extractor import EegExtractor
 from ...engine.eeg.scanning.verdict import ScanVerdict
-from ...engine.results.class_model import ClassModel
 from ...engine.pipeline.model import Model
 from ...engine.pipeline.verdict import Verdict
 from ..kind_view import VerdictView
@@ -47,10 +46,9 @@ class EegVerdictView(VerdictView):
 
     def show_verdict(self, verdict: Verdict, sample: Sample, model: Model) -> None:
         self._verdict = verdict
-        if isinstance(model, ClassModel) and isinstance(model.extractor, AlphaExtractor):
+        if isinstance(model.extractor, AlphaExtractor):
             self._show_alpha(sample, model.extractor)
             return
-        assert isinstance(model, EegModel)
         self._pages.setCurrentWidget(self._reading)
         has_evidence = verdict.evidence is not None and verdict.evidence.size > 0
         self.evidence.setVisible(has_evidence)
@@ -63,14 +61,15 @@ class EegVerdictView(VerdictView):
         if has_evidence:
             self.evidence.show_evidence(verdict, model)
 
-    def _show_windows(self, verdict: Verdict, sample: Sample, model: EegModel) -> None:
+    def _show_windows(self, verdict: Verdict, sample: Sample, model: Model) -> None:
         """The traces, over the verdict's probability in each window that was judged."""
-        marks, windows = event_marks(sample.events), model.windows
+        marks, windows = event_marks(sample.events), model.extractor
+        assert isinstance(windows, EegExtractor)
         rows, name = verdict.row_probabilities, verdict.verdict
         if rows is None or name is None:
             self.browser.show_sample(sample, marks)
             return
-        starts = windows.window_starts(sample.content)
+        starts = windows.window_starts(sample)
 
         def show(judged: np.ndarray) -> None:
             if self._verdict is verdict:
@@ -89,7 +88,7 @@ class EegVerdictView(VerdictView):
         self._pages.setCurrentWidget(self.alpha)
         self.request(
             "alpha",
-            lambda _: alpha_report(sample, extractor.settings),
+            lambda _: alpha_report(sample, extractor.settings, extractor.peak_margin),
             lambda report: self.alpha.show_report(report, sample.content),
             self.alpha.show_message,
         )

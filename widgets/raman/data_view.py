@@ -28,7 +28,7 @@ from .map_panel import MapPanel
 from .picture import MEANS, OVERLAY, STACK, Picture, make_picture
 from .spectrum_plot import INTENSITY, SpectrumPlot
 
-_MOST_NAMED = 6
+_MAX_NAMED = 6
 
 
 class SpectraView(DataView):
@@ -218,7 +218,7 @@ class SpectraView(DataView):
                 colour = unlabelled if own is None else series_colour(own)
                 name = "" if trace.label in listed or len(traces) == 1 else trace.label or "No label"
             else:
-                colour, name = series_colour(place), trace.name if len(traces) <= _MOST_NAMED else ""
+                colour, name = series_colour(place), trace.name if len(traces) <= _MAX_NAMED else ""
             listed.add(trace.label)
             plot.trace(trace, colour, name if named and picture.mode != STACK else "")
             if trace.background is not None:

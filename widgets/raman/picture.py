@@ -13,8 +13,8 @@ from ...engine.raman.display import Trace
 from ...engine.raman.preparation import SpectrumSettings
 
 OVERLAY, STACK, MEANS = "Overlay", "Stack", "Class mean ± SD"
-_MOST_TRACES = {OVERLAY: 16, STACK: 10}
-_MOST_POINTS = 24_000
+_MAX_TRACES = {OVERLAY: 16, STACK: 10}
+_MAX_POINTS = 24_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +49,8 @@ def make_picture(
         caption += f" in the first {len(before)} of {len(members)} classes" * (len(before) < len(members))
     else:
         alike = [sample for sample in selected if display.shown_axis(sample.content)[1] == unit]
-        room = _MOST_POINTS // (len(first.content.axis) * (2 if settings else 1))
-        shown = display.spread_out(alike, min(_MOST_TRACES[mode], max(room, 5)))
+        room = _MAX_POINTS // (len(first.content.axis) * (2 if settings else 1))
+        shown = display.spread_out(alike, min(_MAX_TRACES[mode], max(room, 5)))
         pairs = [display.before_and_after(sample, settings) for sample in shown] if settings else []
         before = [pair[0] for pair in pairs] or [display.trace_of(sample) for sample in shown]
         after = [pair[1] for pair in pairs]

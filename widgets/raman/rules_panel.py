@@ -5,10 +5,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from ...engine.base.settings import Value
 from ...engine.data.table import Table
+from ...engine.evaluation.run import Run
 from ...engine.raman.display import Trace
+from ...engine.raman.rules.details import RuleDetails
 from ...engine.raman.rules.formula import Branch, Rule, Term
-from ...engine.raman.rules.run import COUNT_TITLES, RuleScore, RulesRun, limit_text
+from ...engine.raman.rules.predictor import RulePredictor
+from ...engine.reporting.mixtures import COUNT_TITLES, limit_text
+from ...engine.targets.mixture import MixtureMetrics
 from ..controls import Chooser, button
 from ..grid import Grid
 from ..labels import describe, label, paragraph, say
@@ -87,7 +92,7 @@ class RulesPanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._run: RulesRun | None = None
+        self._run: Run | None = None
         self.component, self.formula = Chooser("Component", 14), FormulaField()
         self.rescore = button(
             "Rescore", self._rescore, tip="Test the rule as it is written here, and keep it as a new run."
@@ -109,7 +114,7 @@ class RulesPanel(QWidget):
         self.formula.entered.connect(self._rescore)
         self.formula.textChanged.connect(self._formula_changed)
 
-    def show_rules(self, run: RulesRun) -> None:
+    def show_rules(self, run: Run) -> None:
         self._run = run
         self.component.offer([(name, name) for name in run.classes], self.component.value())
         self._draw()
@@ -118,9 +123,12 @@ class RulesPanel(QWidget):
         say(self.problem, message)
         self._formula_changed()
 
+    def _predictor(self) -> RulePredictor:
+        assert self._run is not None and isinstance(self._run.model.predictor, RulePredictor)
+        return self._run.model.predictor
+
     def _rule(self) -> Rule:
-        assert self._run is not None
-        return self._run.model.rules[self.component.currentIndex()]
+        return self._predictor().rules[self.component.currentIndex()]
 
     def _formula_changed(self) -> None:
         self.rescore.setEnabled(
@@ -134,13 +142,13 @@ class RulesPanel(QWidget):
 
     def _draw(self) -> None:
         assert self._run is not None
-        model, rule, index = self._run.model, self._rule(), self.component.currentIndex()
+        predictor, rule, index = self._predictor(), self._rule(), self.component.currentIndex()
         say(self.problem, "")
         self.formula.setPlainText(rule.formula())
-        self.counts.show_table(_counts(self._run.scores[index]))
+        self.counts.show_table(_counts(self._run, index))
         self.counts.fit_height()
         self.tree.show_rule(rule)
-        axis, spectra = model.rows.axis, model.prepared_references
+        axis, spectra = predictor.axis, predictor.prepared_references
         others = spectra[[at for at in range(len(spectra)) if at != index]]
         self.plot.start()
         self.plot.lines(axis, others[:12], translucent(colours().muted, 90), "The others")
@@ -151,8 +159,16 @@ class RulesPanel(QWidget):
         self.plot.box.setYRange(low - 0.1 * span, low + 1.3 * span, padding=0)
 
 
-def _counts(score: RuleScore) -> Table:
-    rows = [("Synthetic", *score.synthetic.cells, limit_text(score.detection_limit))]
-    if score.measured:
-        rows.insert(0, ("Measured", *score.measured.cells, ""))
-    return Table(("Mixtures", *COUNT_TITLES, "Detection limit"), rows)
+def _counts(run: Run, index: int) -> Table:
+    """A column that no row has a value for is left out."""
+    rows: list[dict[str, Value]] = []
+    if isinstance(run.figures, MixtureMetrics) and (counts := run.figures.counts[index]).total:
+        rows.append({"Mixtures": "Measured", **dict(zip(COUNT_TITLES, counts.cells, strict=True))})
+        if refused := counts.refused_present + counts.refused_absent:
+            rows[-1]["Not judged"] = refused
+    if isinstance(run.details, RuleDetails):
+        cells = dict(zip(COUNT_TITLES, run.details.synthetic[index].cells, strict=True))
+        limit = limit_text(run.details.detection_limits[index])
+        rows.append({"Mixtures": "Synthetic", **cells, "Detection limit": limit})
+    titles = tuple(dict.fromkeys(title for own in rows for title in own))
+    return Table(titles, [tuple(own.get(title, "") for title in titles) for own in rows])

@@ -7,13 +7,14 @@ from ...engine.base.monitor import Monitor
 from ...engine.data.dataset import Dataset
 from ...engine.data.labels import class_of_label
 from ...engine.data.spectrum import SHIFT
+from ...engine.evaluation.run import Run
 from ...engine.raman import display
 from ...engine.raman.display import Trace
 from ...engine.raman.preparation import Preparation, SpectrumRows
-from ...engine.raman.rules.run import RulesRun
-from ...engine.raman.rules.scoring import edit_rule
-from ...engine.results.class_model import ClassModel
-from ...engine.evaluation.run import Run
+from ...engine.raman.rules.predictor import RulePredictor
+from ...engine.reporting.sentences import features_sentence
+from ...engine.targets.profile import Profile
+from ...engine.workflow.editing import edit_rule
 from ..controls import Chooser
 from ..kind_view import RunView
 from ..labels import paragraph
@@ -22,7 +23,7 @@ from ..theme import series_colour
 from .rules_panel import RulesPanel
 from .spectrum_plot import INTENSITY, SpectrumPlot
 
-_MOST_BANDS = 25
+_MAX_BANDS = 25
 _NAMED_BANDS = 6
 
 
@@ -44,8 +45,10 @@ class SpectrumRunView(RunView):
 
     def show_run(self, run: Run, dataset: Dataset | None) -> None:
         self._run, self._dataset = run, dataset
-        self._pages.setCurrentWidget(self.rules if isinstance(run, RulesRun) else self._bands)
-        if isinstance(run, RulesRun):
+        self._pages.setCurrentWidget(
+            self.rules if isinstance(run.model.predictor, RulePredictor) else self._bands
+        )
+        if isinstance(run.model.predictor, RulePredictor):
             self.rules.show_rules(run)
             self.rules.check.setEnabled(dataset is not None)
         else:
@@ -53,7 +56,7 @@ class SpectrumRunView(RunView):
 
     def _edit(self, component: str, formula: str) -> None:
         run = self._run
-        assert isinstance(run, RulesRun)
+        assert run is not None
         self.request(
             "edit",
             lambda monitor: edit_rule(run, component, formula, monitor),
@@ -82,39 +85,35 @@ class SpectrumRunView(RunView):
 
     def _draw(self, run: Run, traces: list[Trace], prepared: bool) -> None:
         model, features = run.model, run.features
-        assert isinstance(model, ClassModel) and isinstance(model.extractor, SpectrumRows)
+        assert isinstance(model.extractor, SpectrumRows)
         assert features.low is not None and features.high is not None
         self.plot.start(y_title="Prepared intensity" if prepared or self._dataset is None else INTENSITY)
         self.plot.means(traces, run.classes)
         axis = model.extractor.axis
-        if self._dataset is None:
-            for index, name in enumerate(run.classes[: display.MOST_CLASSES]):
-                self.plot.points(
-                    axis[model.profile.columns], model.profile.means[index], series_colour(index), name
-                )
+        if self._dataset is None and (profile := model.summary(Profile)):
+            for index, name in enumerate(run.classes[: display.MAX_CLASSES]):
+                self.plot.points(axis[profile.columns], profile.means[index], series_colour(index), name)
             self.plot.box.setXRange(axis[0], axis[-1])
-        bands = display.stretches(run.selected)[:_MOST_BANDS] if len(run.selected) < len(axis) else []
+        bands = display.stretches(run.selected)[:_MAX_BANDS] if len(run.selected) < len(axis) else []
         for first, last in bands:
             stability = 1.0 if run.frequency is None else float(np.max(run.frequency[first : last + 1]))
             self.plot.chosen_shade(features.low[first], features.high[last], stability)
         named = ", ".join(f"{(axis[first] + axis[last]) / 2:.0f}" for first, last in bands[:_NAMED_BANDS])
         chosen = (
-            f"{run.features_sentence} The shaded bands weigh most, above all {named} {SHIFT}; "
+            f"{features_sentence(run)} The shaded bands weigh most, above all {named} {SHIFT}; "
             "the stronger the shade, the more folds chose them too."
             if bands
             else "The model uses the whole spectrum."
         )
         shown = "Points are the classes' means" if self._dataset is None else "Curves are class means ± SD"
-        self.sentence.setText(f"{chosen} {shown}. Preparation: {model.recipe.describe()}.")
+        self.sentence.setText(f"{chosen} {shown}. Preparation: {model.steps[0].describe()}.")
 
 
 def _means(run: Run, dataset: Dataset, prepared: bool, monitor: Monitor) -> list[Trace]:
     model = run.model
-    assert (
-        isinstance(model, ClassModel)
-        and isinstance(model.extractor, SpectrumRows)
-        and isinstance(model.recipe, Preparation)
-    )
+    assert isinstance(model.extractor, SpectrumRows) and isinstance(model.steps[0], Preparation)
     class_of = class_of_label(run.provenance.request.classes, list(dataset.label_counts()))
     members = display.by_class(dataset.samples, SHIFT, class_of)
-    return display.class_means(members, monitor, model.extractor.settings if prepared else None, model.recipe)
+    return display.class_means(
+        members, monitor, model.extractor.settings if prepared else None, model.steps[0]
+    )

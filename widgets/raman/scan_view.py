@@ -4,13 +4,14 @@ import numpy as np
 
 from ...engine.data.dataset import Sample
 from ...engine.data.table import Table
+from ...engine.pipeline.model import Model
+from ...engine.pipeline.verdict import Verdict
 from ...engine.raman import display
 from ...engine.raman.display import Fit, Trace
 from ...engine.raman.preparation import SpectrumRows
-from ...engine.raman.rules.predictor import Component, MixtureVerdict, RuleModel
-from ...engine.results.class_model import ClassModel
-from ...engine.pipeline.model import Model
-from ...engine.pipeline.verdict import Verdict
+from ...engine.raman.rules.predictor import RulePredictor
+from ...engine.targets.mixture import Component, MixtureVerdict
+from ...engine.targets.profile import Profile
 from ..grid import Grid
 from ..kind_view import VerdictView
 from ..labels import paragraph, say
@@ -25,7 +26,7 @@ _COLUMNS = ("Component", "Its rule says", "Amount", "Proportion", "Rule's value"
 class ScanView(VerdictView):
     def __init__(self) -> None:
         super().__init__()
-        self._shown: tuple[MixtureVerdict, RuleModel, Fit] | None = None
+        self._shown: tuple[MixtureVerdict, RulePredictor, Fit] | None = None
         self._order: list[int] = []  # the component in each row of the table
         self.sentence = paragraph(role="muted")
         self.amounts = Grid("Components", bare=True)
@@ -40,7 +41,11 @@ class ScanView(VerdictView):
         scanned = isinstance(verdict, MixtureVerdict) and bool(verdict.components)
         self.amounts.setVisible(scanned)
         self.residual.setVisible(scanned)
-        if isinstance(verdict, MixtureVerdict) and isinstance(model, RuleModel) and scanned:
+        if (
+            isinstance(verdict, MixtureVerdict)
+            and isinstance(predictor := model.predictor, RulePredictor)
+            and scanned
+        ):
             parts = verdict.components
             order = self._order = sorted(
                 range(len(parts)), key=lambda at: (not parts[at].present, -parts[at].amount)
@@ -59,7 +64,7 @@ class ScanView(VerdictView):
             self.request(
                 "draw",
                 lambda _: display.fit_of(sample, model),
-                lambda fit: self._show_fit(verdict, model, fit),
+                lambda fit: self._show_fit(verdict, predictor, fit),
                 self.sentence.setText,
             )
         else:
@@ -70,14 +75,14 @@ class ScanView(VerdictView):
                 lambda trace: self._draw_evidence(verdict, sample, model, trace),
             )
 
-    def _show_fit(self, verdict: MixtureVerdict, model: RuleModel, fit: Fit) -> None:
-        self._shown = verdict, model, fit
+    def _show_fit(self, verdict: MixtureVerdict, predictor: RulePredictor, fit: Fit) -> None:
+        self._shown = verdict, predictor, fit
         self._draw_fit()
 
     def _draw_fit(self) -> None:
         if self._shown is None:
             return
-        (verdict, model, fit), theme = self._shown, colours()
+        (verdict, predictor, fit), theme = self._shown, colours()
         axis, chosen = fit.measured.axis, [self._order[row] for row in self.amounts.selected_rows()]
         self.plot.start(x_title=False)
         self.plot.trace(fit.measured, theme.muted, "Measured")
@@ -85,8 +90,8 @@ class ScanView(VerdictView):
         present = [at for at in self._order if verdict.components[at].present]
         for at in chosen or present[:6]:
             self.plot.line(axis, fit.background + fit.parts[at], series_colour(at))
-        if len(chosen) == 1:
-            self.plot.signed_bands(model.rules[chosen[0]])
+        if len(chosen) == 1 and predictor.rules:
+            self.plot.signed_bands(predictor.rules[chosen[0]])
         self.residual.start(y_title="Residual")
         self.residual.trace(Trace("Residual", axis, fit.residual), theme.muted)
         if (stray := verdict.something_else) is not None:
@@ -102,12 +107,12 @@ class ScanView(VerdictView):
         self.plot.trace(trace, colours().ink)
         if (
             verdict.evidence is None
-            or not isinstance(model, ClassModel)
+            or not (profile := model.summary(Profile))
             or not isinstance(model.extractor, SpectrumRows)
         ):
             say(self.sentence, f"The spectrum as it was read. The model needs {model.expects()}.")
             return
-        axis, columns = model.extractor.axis, model.profile.columns
+        axis, columns = model.extractor.axis, profile.columns
         evidence = np.zeros(len(axis))
         evidence[columns] = verdict.evidence
         margin = np.ptp(axis) / 500

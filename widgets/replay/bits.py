@@ -5,10 +5,10 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
 from ..theme import blend, series_colour
-from .easel import Easel, Scene, best_grid, eased
-from .film import Film
+from .history import SearchHistory
+from .painter import Painter, Scene, best_grid, eased
 
-_MOST_CELLS, _MOST_ROUNDED = 900, 300
+_MAX_CELLS, _MAX_ROUNDED = 900, 300
 _LARGEST_CELL = 2.6
 
 
@@ -18,66 +18,66 @@ class Bits(Scene):
     title = "Features"
 
     @staticmethod
-    def suits(film: Film) -> bool:
-        steps = film.tracks[0].steps
-        if len(film.tracks) > 1 or film.first_step.text or film.first_step.chosen is None:
+    def suits(history: SearchHistory) -> bool:
+        steps = history.tracks[0].steps
+        if len(history.tracks) > 1 or history.first_step.text or history.first_step.chosen is None:
             return False
-        if film.features and (steps[-1].size or 0) < film.features:
+        if history.features and (steps[-1].size or 0) < history.features:
             return True
-        return any(not np.array_equal(_held(step.chosen), film.first_step.chosen) for step in steps)
+        return any(not np.array_equal(_held(step.chosen), history.first_step.chosen) for step in steps)
 
-    def __init__(self, film: Film) -> None:
+    def __init__(self, history: SearchHistory) -> None:
         super().__init__()
-        self._film, self._track = film, film.tracks[0]
+        self._history, self._track = history, history.tracks[0]
         held = np.concatenate(
-            [np.array(film.planted, np.int32), *(_held(s.chosen) for s in self._track.steps)]
+            [np.array(history.planted, np.int32), *(_held(s.chosen) for s in self._track.steps)]
         )
         cells, first_seen = np.unique(held, return_index=True)
-        cells = cells[np.argsort(first_seen)][:_MOST_CELLS]
+        cells = cells[np.argsort(first_seen)][:_MAX_CELLS]
         # While the search runs, new cells go at the end so that the others stay in place.
-        self._cells = cells if film.growing else np.sort(cells)
-        self._planted = np.isin(self._cells, film.planted)
+        self._cells = cells if history.growing else np.sort(cells)
+        self._planted = np.isin(self._cells, history.planted)
 
     def note(self, at: float) -> str:
-        film, chosen = self._film, _held(self._track.steps[self._track.between(at)[0]].chosen)
+        history, chosen = self._history, _held(self._track.steps[self._track.between(at)[0]].chosen)
         stage = [name for first, name in self._track.stages.items() if first <= at][-1]
         kept = f"{stage}: " * bool(stage) + f"{len(chosen):,}"
-        if film.planted:
-            found = np.isin(film.planted, chosen).sum()
-            return f"{kept} kept, {found} of {len(film.planted)} planted (ringed)"
-        return f"{kept}{f' of {film.features:,}' if film.features else ''} kept"
+        if history.planted:
+            found = np.isin(history.planted, chosen).sum()
+            return f"{kept} kept, {found} of {len(history.planted)} planted (ringed)"
+        return f"{kept}{f' of {history.features:,}' if history.features else ''} kept"
 
-    def draw_still(self, easel: Easel, area: QRectF, at: float) -> None:
+    def draw_still(self, painter: Painter, area: QRectF, at: float) -> None:
         columns, side = best_grid(len(self._cells), area)
-        side = min(side, _LARGEST_CELL * easel.unit)
+        side = min(side, _LARGEST_CELL * painter.unit)
         left = area.center().x() - side * columns / 2
         top = area.center().y() - side * -(-len(self._cells) // columns) / 2
         self._boxes = [
             QRectF(left + side * (cell % columns), top + side * (cell // columns), 0.84 * side, 0.84 * side)
             for cell in range(len(self._cells))
         ]
-        self._off, self._on = QColor(blend(easel.theme.surface, easel.theme.line, 0.55)), series_colour(0)
+        self._off, self._on = QColor(blend(painter.theme.surface, painter.theme.line, 0.55)), series_colour(0)
         steps = self._track.between(at)[:2]
         self._was, self._will = (np.isin(self._cells, _held(self._track.steps[own].chosen)) for own in steps)
         for cell in np.flatnonzero(self._was == self._will).tolist():
-            self._draw_cell(easel, cell, float(self._was[cell]))
+            self._draw_cell(painter, cell, float(self._was[cell]))
 
-    def draw_moving(self, easel: Easel, area: QRectF, at: float) -> None:
+    def draw_moving(self, painter: Painter, area: QRectF, at: float) -> None:
         share = eased(self._track.between(at)[2])
         for cell in np.flatnonzero(self._was != self._will).tolist():
-            self._draw_cell(easel, cell, share if self._will[cell] else 1 - share)
+            self._draw_cell(painter, cell, share if self._will[cell] else 1 - share)
 
-    def _draw_cell(self, easel: Easel, cell: int, lit: float) -> None:
+    def _draw_cell(self, painter: Painter, cell: int, lit: float) -> None:
         box = self._boxes[cell]
-        side = box.width() / easel.unit
+        side = box.width() / painter.unit
         on = series_colour(1) if self._planted[cell] else self._on
         colour = self._off if lit == 0 else on if lit == 1 else QColor(blend(self._off, on, lit))
-        if len(self._boxes) > _MOST_ROUNDED:
-            easel.painter.fillRect(box, colour)
+        if len(self._boxes) > _MAX_ROUNDED:
+            painter.qt.fillRect(box, colour)
         else:
-            easel.box(box, colour, side / 5)
+            painter.box(box, colour, side / 5)
         if self._planted[cell]:
-            easel.ring(box.center().x(), box.center().y(), side / 4, easel.theme.ink, side / 9)
+            painter.ring(box.center().x(), box.center().y(), side / 4, painter.theme.ink, side / 9)
 
 
 def _held(chosen: np.ndarray | None) -> np.ndarray:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QTabWidget
 from ...engine.data.dataset import Dataset
 from ..convergence import Convergence
 from ..layout import card
-from .film import Curves, Spectra, live_films, spectra_in
+from .history import Curves, Spectra, live_histories, spectra_in
 from .player import Replay
 
 
@@ -25,11 +25,11 @@ class LiveSearch(QTabWidget):
         """The replay starts again when `job` is another."""
         self._shown = curves, racing
         if job is self._job:
-            self.replay.follow(live_films(curves, racing, self._spectra))
+            self.replay.follow(live_histories(curves, racing, self._spectra))
         else:
             rules = any(steps and steps[0].text for steps in curves.values())
             self._job, self._spectra = job, spectra_in(dataset) if rules else {}
-            self.replay.start(live_films(curves, racing, self._spectra))
+            self.replay.start(live_histories(curves, racing, self._spectra))
         self._draw_curves()
 
     def _draw_curves(self) -> None:

@@ -13,8 +13,8 @@ from ..icons import set_icon
 from ..labels import label
 from ..layout import column, row
 from ..theme import colours
-from .easel import Scene
-from .film import Film
+from .history import SearchHistory
+from .painter import Scene
 from .stage import paint_scenes, scenes_of
 
 FRAME_MS = 16
@@ -41,9 +41,9 @@ class Stage(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         unit = self.fontInfo().pixelSize() * min(max(self.height() / 560, 1.05), 1.5)
         began = time.perf_counter()
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colours().window)
-            paint_scenes(painter, self.scenes, self.rect(), unit, self.at)
+        with QPainter(self) as qt:
+            qt.fillRect(self.rect(), colours().window)
+            paint_scenes(qt, self.scenes, self.rect(), unit, self.at)
         self.cost = time.perf_counter() - began
 
 
@@ -52,7 +52,7 @@ class Replay(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.film: Film | None = None
+        self.history: SearchHistory | None = None
         self.playing = False
         self._picked = ""
         self._watch, self._timer = QElapsedTimer(), QTimer(self, interval=2 * FRAME_MS)
@@ -87,21 +87,21 @@ class Replay(QWidget):
     def at(self) -> float:
         return self.stage.at
 
-    def start(self, films: Sequence[Film]) -> None:
+    def start(self, histories: Sequence[SearchHistory]) -> None:
         """Play another run from its beginning."""
         self._picked, self.stage.at = "", 0.0
-        self.follow(films)
+        self.follow(histories)
         self._set_playing(True)
 
-    def follow(self, films: Sequence[Film]) -> None:
+    def follow(self, histories: Sequence[SearchHistory]) -> None:
         """The same run with more steps. The place is kept."""
-        picked = next((film for film in films if film.name == self._picked), None)
-        self.chooser.offer([(film.name, film) for film in films], picked)
-        self.chooser.setVisible(len(films) > 1)
+        picked = next((history for history in histories if history.name == self._picked), None)
+        self.chooser.offer([(history.name, history) for history in histories], picked)
+        self.chooser.setVisible(len(histories) > 1)
         self._load(self.chooser.value())
 
     def toggle(self) -> None:
-        if self.film and not self.playing and self.at >= self.film.end:
+        if self.history and not self.playing and self.at >= self.history.end:
             self._move(0)
         self._set_playing(not self.playing)
 
@@ -114,15 +114,15 @@ class Replay(QWidget):
 
     def advance(self, seconds: float) -> None:
         """Play on for this long. A live replay waits at the newest step for the next."""
-        if (film := self.film) is None:
+        if (history := self.history) is None:
             return
-        rate = max(film.end / _USUAL_SECONDS, _SLOWEST)
-        if film.growing:
-            rate = max(min(film.end / _CATCH_UP_SECONDS, 3 * (film.end - self.at)), _SLOWEST_LIVE)
-        if self.at < film.end:
+        rate = max(history.end / _USUAL_SECONDS, _SLOWEST)
+        if history.growing:
+            rate = max(min(history.end / _CATCH_UP_SECONDS, 3 * (history.end - self.at)), _SLOWEST_LIVE)
+        if self.at < history.end:
             self._move(self.at + seconds * rate * self.speed.value())
-        if self.at >= film.end:
-            self._set_playing(self.playing and film.growing)
+        if self.at >= history.end:
+            self._set_playing(self.playing and history.growing)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, last = Qt.Key, self.speed.count() - 1
@@ -145,24 +145,24 @@ class Replay(QWidget):
 
     def _tick(self) -> None:
         """Painting holds Python's lock, so frames are skipped when they would slow a running search."""
-        rest = _REST_PER_WORK * self.stage.cost if self.film and self.film.growing else 0
+        rest = _REST_PER_WORK * self.stage.cost if self.history and self.history.growing else 0
         if self._watch.elapsed() >= min(1000 * rest, _LONGEST_REST_MS):
             self.advance(self._watch.restart() / 1000)
 
-    def _pick(self, film: Film) -> None:
-        self._picked, self.stage.at = film.name, 0.0
-        self._load(film)
+    def _pick(self, history: SearchHistory) -> None:
+        self._picked, self.stage.at = history.name, 0.0
+        self._load(history)
         self._set_playing(True)
 
-    def _load(self, film: Film | None) -> None:
-        self.film, self.stage.scenes = film, scenes_of(film) if film else []
+    def _load(self, history: SearchHistory | None) -> None:
+        self.history, self.stage.scenes = history, scenes_of(history) if history else []
         with QSignalBlocker(self.scrubber):
-            self.scrubber.setMaximum(_NOTCHES * film.end if film else 0)
+            self.scrubber.setMaximum(_NOTCHES * history.end if history else 0)
         self._move(self.at)
         self._set_playing(self.playing)
 
     def _move(self, at: float) -> None:
-        end = self.film.end if self.film else 0
+        end = self.history.end if self.history else 0
         self.stage.at = float(min(max(at, 0), end))
         with QSignalBlocker(self.scrubber):
             self.scrubber.setValue(round(_NOTCHES * self.at))
@@ -172,7 +172,7 @@ class Replay(QWidget):
     def _set_playing(self, playing: bool) -> None:
         self.playing = playing
         set_icon(self.play, "pause" if playing else "train", "surface")
-        if not (playing and self.isVisible() and self.film and self.at < self.film.end):
+        if not (playing and self.isVisible() and self.history and self.at < self.history.end):
             self._timer.stop()
         elif not self._timer.isActive():
             self._watch.start()

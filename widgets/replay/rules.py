@@ -8,8 +8,8 @@ from ...engine.data.spectrum import SHIFT
 from ...engine.data.thinning import stride
 from ...engine.raman.rules.formula import parse_rule
 from ..theme import series_colour, translucent
-from .easel import RIGHT, Axes, Easel, Scene, eased, padded, round_ticks
-from .film import Film
+from .history import SearchHistory
+from .painter import RIGHT, Axes, Painter, Scene, eased, padded, round_ticks
 
 Band = tuple[float, float, bool]  # its shifts, and whether it is added
 
@@ -20,13 +20,15 @@ class Rules(Scene):
     title = "Rules"
 
     @staticmethod
-    def suits(film: Film) -> bool:
-        return any(track.name in film.spectra for track in film.tracks)
+    def suits(history: SearchHistory) -> bool:
+        return any(track.name in history.spectra for track in history.tracks)
 
-    def __init__(self, film: Film) -> None:
+    def __init__(self, history: SearchHistory) -> None:
         super().__init__()
-        self._film = film
-        self._rows = [(code, track) for code, track in enumerate(film.tracks) if track.name in film.spectra]
+        self._history = history
+        self._rows = [
+            (code, track) for code, track in enumerate(history.tracks) if track.name in history.spectra
+        ]
         self._read: dict[str, set[Band]] = {}
 
     def phase(self, at: float) -> int:
@@ -35,47 +37,45 @@ class Rules(Scene):
     def note(self, at: float) -> str:
         return "Coloured bands are added, grey ones subtracted"
 
-    def draw_still(self, easel: Easel, area: QRectF, at: float) -> None:
-        spectra, inner = self._film.spectra, easel.inset(area, 0.6, 0, 0.6, 2.3)
+    def draw_still(self, painter: Painter, area: QRectF, at: float) -> None:
+        spectra, inner = self._history.spectra, painter.inset(area, 0.6, 0, 0.6, 2.3)
         across = padded(np.concatenate([spectra[track.name][0] for _, track in self._rows]), 0)
-        ticks = round_ticks(*across, inner.width() / (5 * easel.unit))
-        easel.grid(Axes(inner, across, (0, 1)), ticks, {}, f"Raman shift ({SHIFT})")
+        ticks = round_ticks(*across, inner.width() / (5 * painter.unit))
+        painter.grid(Axes(inner, across, (0, 1)), ticks, {}, f"Raman shift ({SHIFT})")
         height, self._axes = inner.height() / len(self._rows), []
         for place, (code, track) in enumerate(self._rows):
             shifts, values = spectra[track.name]
             known, every = np.isfinite(values), stride(len(values), 1500)
             own = QRectF(inner.left(), inner.top() + place * height, inner.width(), height)
-            axes = Axes(easel.inset(own, 0, 1.25, 0, 0.5), across, padded(values, 0))
+            axes = Axes(painter.inset(own, 0, 1.25, 0, 0.5), across, padded(values, 0))
             self._axes.append(axes)
-            easel.line(
+            painter.line(
                 axes.x(shifts[known][::every]), axes.y(values[known][::every]), series_colour(code), 0.11
             )
 
-    def draw_moving(self, easel: Easel, area: QRectF, at: float) -> None:
+    def draw_moving(self, painter: Painter, area: QRectF, at: float) -> None:
         for (code, track), axes in zip(self._rows, self._axes, strict=True):
             before, after, share = track.between(at)
             was, will = (self._bands(track.name, track.steps[own].text) for own in (before, after))
             for band in was | will:
                 grown = (band in was) + eased(share) * ((band in will) - (band in was))
-                self._draw_band(easel, axes, band, grown, code)
-            words = easel.strip(axes.area.left(), axes.area.top() - 0.65 * easel.unit, axes.area.width())
-            easel.text(words, track.name, 0.9, series_colour(code), bold=True)
-            words.setLeft(words.left() + easel.width(track.name, 0.9, True) + easel.unit)
-            easel.text(words, track.steps[before].text, 0.8, easel.theme.muted, RIGHT)
+                self._draw_band(painter, axes, band, grown, code)
+            words = painter.strip(axes.area.left(), axes.area.top() - 0.65 * painter.unit, axes.area.width())
+            painter.text(words, track.name, 0.9, series_colour(code), bold=True)
+            words.setLeft(words.left() + painter.width(track.name, 0.9, True) + painter.unit)
+            painter.text(words, track.steps[before].text, 0.8, painter.theme.muted, RIGHT)
 
-    def _draw_band(self, easel: Easel, axes: Axes, band: Band, grown: float, code: int) -> None:
+    def _draw_band(self, painter: Painter, axes: Axes, band: Band, grown: float, code: int) -> None:
         low, high, added = band
-        width, floor = max(axes.x(high) - axes.x(low), 0.2 * easel.unit), axes.area.bottom()
+        width, floor = max(axes.x(high) - axes.x(low), 0.2 * painter.unit), axes.area.bottom()
         height = grown * axes.area.height() * (1 if added else 0.55)
-        tint = series_colour(code, 95) if added else translucent(easel.theme.muted, 85)
-        easel.painter.fillRect(
-            QRectF(axes.x((low + high) / 2) - width / 2, floor - height, width, height), tint
-        )
+        tint = series_colour(code, 95) if added else translucent(painter.theme.muted, 85)
+        painter.qt.fillRect(QRectF(axes.x((low + high) / 2) - width / 2, floor - height, width, height), tint)
 
     def _bands(self, component: str, text: str) -> set[Band]:
         if text not in self._read:
             try:
-                terms = parse_rule(component, text, self._film.spectra[component][0])[0].terms
+                terms = parse_rule(component, text, self._history.spectra[component][0])[0].terms
             except InputError:  # a young rule may cancel itself out
                 terms = ()
             self._read[text] = {(term.low, term.high, term.weight > 0) for term in terms}

@@ -1,4 +1,4 @@
-"""Choosing the scenes that a film has something for, and laying them out."""
+"""Choosing the scenes that a history has something for, and laying them out."""
 
 from collections.abc import Sequence
 
@@ -6,8 +6,8 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter
 
 from .bits import Bits
-from .easel import Scene
-from .film import Film
+from .history import SearchHistory
+from .painter import Scene
 from .particles import Particles
 from .rules import Rules
 from .scores import Scores, Standings
@@ -22,17 +22,17 @@ _LAYOUTS = {
 }
 
 
-def scenes_of(film: Film) -> list[Scene]:
-    kinds = [kind for kind in (Rules, Particles, Bits, Swarms, Scores, Standings) if kind.suits(film)]
-    if film.racing:
+def scenes_of(history: SearchHistory) -> list[Scene]:
+    kinds = [kind for kind in (Rules, Particles, Bits, Swarms, Scores, Standings) if kind.suits(history)]
+    if history.racing:
         kinds = [Scores, Standings]
-    elif film.levels:  # the gap between the score and the held-out accuracy is the story
+    elif history.levels:  # the gap between the score and the held-out accuracy is the story
         kinds.sort(key=lambda kind: kind is not Scores)
-    return [kind(film) for kind in kinds]
+    return [kind(history) for kind in kinds]
 
 
 def paint_scenes(
-    painter: QPainter, scenes: Sequence[Scene], stage: QRect, unit: float, at: float, even: bool = False
+    qt: QPainter, scenes: Sequence[Scene], stage: QRect, unit: float, at: float, even: bool = False
 ) -> None:
     """With `even`, they stand side by side in equal parts."""
     count = len(scenes)
@@ -44,4 +44,4 @@ def paint_scenes(
     for scene, (left, top, right, bottom) in zip(scenes, layout, strict=True):
         x, y = round(left * width), round(top * height)
         place = QRect(x, y, round(right * width) - x - gap, round(bottom * height) - y - gap)
-        scene.paint(painter, place.translated(stage.topLeft()), unit, at)
+        scene.paint(qt, place.translated(stage.topLeft()), unit, at)

@@ -7,8 +7,8 @@ from itertools import count
 from PySide6.QtCore import QRectF
 
 from ..theme import series_colour
-from .easel import Axes, Easel, Scene, eased
-from .film import Film, Track
+from .history import SearchHistory, Track
+from .painter import Axes, Painter, Scene, eased
 
 
 @dataclass
@@ -49,12 +49,12 @@ class Swarms(Scene):
     title = "Swarms"
 
     @staticmethod
-    def suits(film: Film) -> bool:
-        return len(film.tracks) == 1 and film.first_step.swarm_of is not None
+    def suits(history: SearchHistory) -> bool:
+        return len(history.tracks) == 1 and history.first_step.swarm_of is not None
 
-    def __init__(self, film: Film) -> None:
+    def __init__(self, history: SearchHistory) -> None:
         super().__init__()
-        self._end, self._lives = max(film.end, 1), lives_of(film.tracks[0])
+        self._end, self._lives = max(history.end, 1), lives_of(history.tracks[0])
         self._lanes = 1 + max(life.lane for life in self._lives)
         self._largest = max(max(life.sizes) for life in self._lives)
 
@@ -66,34 +66,34 @@ class Swarms(Scene):
             f"{alive} now · {born} born · {sum(life.removed and life.last < now for life in lives)} removed"
         )
 
-    def draw_still(self, easel: Easel, area: QRectF, at: float) -> None:
-        self._axes = Axes(easel.inset(area, 1, 0, 1, 0), (0, self._end), (self._lanes - 0.5, -0.5))
-        self._girth = min(0.5 * area.height() / self._lanes / easel.unit, 1.1)
+    def draw_still(self, painter: Painter, area: QRectF, at: float) -> None:
+        self._axes = Axes(painter.inset(area, 1, 0, 1, 0), (0, self._end), (self._lanes - 0.5, -0.5))
+        self._girth = min(0.5 * area.height() / self._lanes / painter.unit, 1.1)
         for life in self._lives:
             if life.last < int(at):
-                self._draw_life(easel, life, life.last + 1)
+                self._draw_life(painter, life, life.last + 1)
 
-    def draw_moving(self, easel: Easel, area: QRectF, at: float) -> None:
+    def draw_moving(self, painter: Painter, area: QRectF, at: float) -> None:
         for life in self._lives:
             if life.born - 1 < at and life.last >= int(at):
-                self._draw_life(easel, life, at)
+                self._draw_life(painter, life, at)
 
-    def _draw_life(self, easel: Easel, life: Life, at: float) -> None:
+    def _draw_life(self, painter: Painter, life: Life, at: float) -> None:
         now = min(max(at, life.born), life.last)
         girth = self._girth * (life.sizes[int(now) - life.born] / self._largest) ** 0.5
         x, y, fading = self._axes.x(now), self._axes.y(life.lane), eased(at - life.last)
         if now > life.born:
             trail = series_colour(life.swarm, round(150 - 60 * fading))
-            easel.line((self._axes.x(life.born), x), (y, y), trail, 0.6 * girth)
+            painter.line((self._axes.x(life.born), x), (y, y), trail, 0.6 * girth)
         if life.added and at < life.born + 1:
             age = (at - life.born + 1) / 2
-            easel.ring(
+            painter.ring(
                 self._axes.x(life.born),
                 y,
                 1.5 * girth * age,
                 series_colour(life.swarm, round(255 * (1 - age))),
             )
         swell = eased(at - life.born + 1) * (1 - fading * life.removed)
-        easel.dot(x, y, 0.65 * girth * swell, series_colour(life.swarm))
+        painter.dot(x, y, 0.65 * girth * swell, series_colour(life.swarm))
         if life.removed and fading:
-            easel.cross(x, y, 0.45 * self._girth * fading, series_colour(life.swarm))
+            painter.cross(x, y, 0.45 * self._girth * fading, series_colour(life.swarm))

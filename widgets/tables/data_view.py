@@ -18,9 +18,9 @@ from .heat_map import LONGEST_NAME, HeatMapPlot
 from .import_dialog import ImportDialog
 
 _SYMBOLS = ("o", "t1", "s", "d", "t", "p", "star")
-_MOST_POINTS = 3000
-_MOST_RINGS = 200
-_MOST_CLASSES = 12
+_MAX_POINTS = 3000
+_MAX_RINGS = 200
+_MAX_CLASSES = 12
 _NEAR_PIXELS = 10
 
 
@@ -43,7 +43,7 @@ class TableDataView(DataView):
         column(row((self.summary, 1), self.import_button), (plots, 1), self.caption, on=self)
 
     def show_samples(self, dataset: Dataset, selected: Sequence[Sample]) -> None:
-        self._selected = {sample.name for sample in selected[: _MOST_RINGS + 1]}
+        self._selected = {sample.name for sample in selected[: _MAX_RINGS + 1]}
         same = self._dataset is not None and dataset.samples is self._dataset.samples
         self._dataset = dataset
         matrix = selected[0].content.matrix
@@ -70,18 +70,16 @@ class TableDataView(DataView):
         self.scatter.reset()
         first, second = overview.explained
         self.scatter.set_titles(f"Component 1 ({first:.0%} of variance)", f"Component 2 ({second:.0%})")
-        step = stride(len(overview.codes), _MOST_POINTS)
+        step = stride(len(overview.codes), _MAX_POINTS)
         classes = overview.heat_map.classes
-        for code, name in enumerate(
-            classes[: _MOST_CLASSES - 1] if len(classes) > _MOST_CLASSES else classes
-        ):
+        for code, name in enumerate(classes[: _MAX_CLASSES - 1] if len(classes) > _MAX_CLASSES else classes):
             x, y = overview.components[overview.codes == code][::step].T
             colour, symbol = series_colour(code, 210), _SYMBOLS[code % len(_SYMBOLS)]
             self.scatter.points(
                 x, y, colour, shortened(name, LONGEST_NAME), size=9 if step == 1 else 5, symbol=symbol
             )
-        if len(classes) > _MOST_CLASSES:
-            x, y = overview.components[overview.codes >= _MOST_CLASSES - 1][::step].T
+        if len(classes) > _MAX_CLASSES:
+            x, y = overview.components[overview.codes >= _MAX_CLASSES - 1][::step].T
             self.scatter.points(x, y, colours().muted, "other classes", size=5)
         self._rings = self.scatter.add(
             pg.ScatterPlotItem(size=17, brush=None, pen=pg.mkPen(colours().ink, width=1.5))
@@ -89,7 +87,7 @@ class TableDataView(DataView):
         self._mark_selected(overview)
 
     def _mark_selected(self, overview: Overview) -> None:
-        few = len(self._selected) < min(len(overview.samples), _MOST_RINGS)
+        few = len(self._selected) < min(len(overview.samples), _MAX_RINGS)
         names = self._selected & overview.samples.keys() if few else set()
         self._rings.setData(pos=overview.components[[overview.samples[name] for name in names]])
         self.heat_map.mark(names)

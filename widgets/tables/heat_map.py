@@ -12,7 +12,7 @@ from ..theme import colours, series_colour
 
 _LIMIT = 2.5  # standard deviations at the ends of the colour scale
 LONGEST_NAME = 22
-_MOST_MARKS = 200
+_MAX_MARKS = 200
 
 
 class HeatMapPlot(Plot):
@@ -51,7 +51,7 @@ class HeatMapPlot(Plot):
         """Point at some samples from above."""
         if self.shown is not None:
             places = [at + 0.5 for at, name in enumerate(self.shown.samples) if name in samples]
-            places = places if len(places) < min(len(self.shown.samples), _MOST_MARKS) else []
+            places = places if len(places) < min(len(self.shown.samples), _MAX_MARKS) else []
             self._marks.setData(places, [-0.5 - len(self.shown.features) / 70] * len(places))
 
     def _name_classes(self) -> None:

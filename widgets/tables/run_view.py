@@ -4,6 +4,7 @@ import numpy as np
 
 from ...engine.data.dataset import Dataset
 from ...engine.evaluation.run import Run
+from ...engine.reporting.sentences import features_sentence
 from ...engine.tables.chosen import chosen_map, chosen_table
 from ...engine.tables.overview import HeatMap
 from ..controls import button
@@ -14,7 +15,7 @@ from ..plots import fixed_plot
 from ..theme import colours
 from .heat_map import HeatMapPlot
 
-_MOST_FEATURES = 20
+_MAX_FEATURES = 20
 
 
 class TableRunView(RunView):
@@ -42,12 +43,14 @@ class TableRunView(RunView):
         if not count:
             self.caption.setText("This method does not single out features.")
             return
-        if run.selected == tuple(range(len(run.features.names))) and count > _MOST_FEATURES:
-            text = f"This method uses all {count:,} features alike. These are the table's first {_MOST_FEATURES}."
+        if run.selected == tuple(range(len(run.features.names))) and count > _MAX_FEATURES:
+            text = (
+                f"This method uses all {count:,} features alike. These are the table's first {_MAX_FEATURES}."
+            )
         else:
             text = _describe(run)
         self.caption.setText(text)
-        self.request("chosen", lambda monitor: chosen_map(run, dataset, _MOST_FEATURES, monitor), self._draw)
+        self.request("chosen", lambda monitor: chosen_map(run, dataset, _MAX_FEATURES, monitor), self._draw)
 
     def _draw(self, heat_map: HeatMap) -> None:
         self.heat_map.show_map(heat_map)
@@ -62,8 +65,8 @@ class TableRunView(RunView):
 
 
 def _describe(run: Run) -> str:
-    shown = f" The first {_MOST_FEATURES} are shown." * (len(run.selected) > _MOST_FEATURES)
+    shown = f" The first {_MAX_FEATURES} are shown." * (len(run.selected) > _MAX_FEATURES)
     return (
-        f"{run.features_sentence}{shown} They were picked on these same samples, so the picture "
+        f"{features_sentence(run)}{shown} They were picked on these same samples, so the picture "
         "flatters them: judge by the held-out accuracy."
     )

@@ -3,17 +3,17 @@
 import numpy as np
 
 from ...engine.data.dataset import Sample
-from ...engine.results.class_model import ClassModel
 from ...engine.pipeline.model import Model
 from ...engine.pipeline.verdict import Verdict
 from ...engine.tables.chosen import profile_scale
+from ...engine.targets.profile import Profile
 from ..kind_view import VerdictView
 from ..labels import paragraph
 from ..layout import column, row
 from ..plots import Plot, shortened
 from ..theme import colours, series_colour, sign_colour
 
-_MOST_FEATURES = 12
+_MAX_FEATURES = 12
 _FARTHEST = 6  # standard deviations
 
 
@@ -35,10 +35,10 @@ class TableVerdictView(VerdictView):
         drawn = verdict.values is not None and verdict.values.size > 0
         self.values.setVisible(drawn)
         self.evidence.setVisible(drawn and verdict.evidence is not None)
-        if verdict.values is None or not drawn or not isinstance(model, ClassModel):
+        if verdict.values is None or not drawn or model.summary(Profile) is None:
             self.caption.setText(f"There is nothing to draw. The model expects {model.expects()}.")
             return
-        count = min(len(verdict.values), _MOST_FEATURES)
+        count = min(len(verdict.values), _MAX_FEATURES)
         rows = np.arange(count)
         self._draw_values(verdict, model, count)
         text = f"The model's {count} most important features: this sample against each class's mean ± 1 SD."
@@ -53,10 +53,11 @@ class TableVerdictView(VerdictView):
             text += f" {(weights > 0).sum()} of them speak for {verdict.verdict}."
         self.caption.setText(text)
 
-    def _draw_values(self, verdict: Verdict, model: ClassModel, count: int) -> None:
-        assert verdict.values is not None
-        means, spreads = model.profile.means[:, :count], model.profile.spreads[:, :count]
-        middle, unit = (part[:count] for part in profile_scale(model.profile))
+    def _draw_values(self, verdict: Verdict, model: Model, count: int) -> None:
+        profile = model.summary(Profile)
+        assert verdict.values is not None and profile
+        means, spreads = profile.means[:, :count], profile.spreads[:, :count]
+        middle, unit = (part[:count] for part in profile_scale(profile))
         rows, thickness = np.arange(count), 0.7 / len(means)
         for code, name in enumerate(model.classes):
             bars = {
@@ -68,8 +69,8 @@ class TableVerdictView(VerdictView):
             self.values.bars(series_colour(code, 200), name, **bars)
         own = np.clip((verdict.values[:count] - middle) / unit, -_FARTHEST, _FARTHEST)
         self.values.points(own, rows, colours().ink, "this sample", size=13, symbol="d")
-        names = model.extractor.features().names
-        self.values.set_tick_names("left", [shortened(names[at]) for at in model.profile.columns[:count]])
+        names = model.features().names
+        self.values.set_tick_names("left", [shortened(names[at]) for at in profile.columns[:count]])
         low = min(own.min(), ((means - spreads - middle) / unit).min()) - 0.3
         high = max(own.max(), ((means + spreads - middle) / unit).max())
         self.values.box.setRange(xRange=(low, high + 0.3), yRange=(-0.7, count - 0.3), padding=0)

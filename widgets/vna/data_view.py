@@ -23,7 +23,7 @@ from ..controls import Chooser, button, tick_box, toggle_button
 from ..kind_view import DataView
 from ..labels import paragraph, say
 from ..layout import column, row
-from .markers import MOST_MARKERS, Markers
+from .markers import MAX_MARKERS, Markers
 from .pattern_panel import PatternPanel
 from .sweep_plot import Picture, SweepPlot, make_picture
 
@@ -182,7 +182,7 @@ class SweepDataView(DataView):
         self._refresh()
 
     def _update_marker_buttons(self, usable: bool) -> None:
-        self.add_marker.setEnabled(usable and len(self.markers.places) < MOST_MARKERS)
+        self.add_marker.setEnabled(usable and len(self.markers.places) < MAX_MARKERS)
         self.clear_markers.setVisible(usable and bool(self.markers.places))
         self.use_band.setVisible(self.markers.band is not None)
 

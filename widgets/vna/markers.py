@@ -13,7 +13,7 @@ from ..labels import Line
 from ..plots import Plot
 from ..theme import colours
 
-MOST_MARKERS = 4
+MAX_MARKERS = 4
 
 _FIRST_PLACES = (0.25, 0.75, 0.5, 0.9)  # across the visible range
 
@@ -30,9 +30,9 @@ class Markers(QWidget):
         self._curves: Curves | None = None
         self._quantity = MAGNITUDE
         self._items: list[Any] = []
-        self.boxes = [QDoubleSpinBox() for _ in range(MOST_MARKERS)]
-        self.readings = [Line() for _ in range(MOST_MARKERS)]
-        self._names = [QLabel(f"M{number + 1}") for number in range(MOST_MARKERS)]
+        self.boxes = [QDoubleSpinBox() for _ in range(MAX_MARKERS)]
+        self.readings = [Line() for _ in range(MAX_MARKERS)]
+        self._names = [QLabel(f"M{number + 1}") for number in range(MAX_MARKERS)]
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(2)
@@ -61,7 +61,7 @@ class Markers(QWidget):
         self._draw()
 
     def add(self) -> None:
-        if self._curves is not None and len(self.places) < MOST_MARKERS:
+        if self._curves is not None and len(self.places) < MAX_MARKERS:
             x = self._curves.x
             low, high = (
                 (x[0], x[-1])

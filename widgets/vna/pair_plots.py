@@ -7,16 +7,18 @@ import pyqtgraph as pg
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
+from ...engine.pipeline.model import Model
 from ...engine.vna.display import MAGNITUDE
-from ...engine.vna.summary import SweepModel
+from ...engine.vna.features import SweepExtractor
 from ...engine.vna.responses import GIGA
+from ...engine.vna.summary import SweepSummary
 from ..controls import Chooser
 from ..labels import paragraph
 from ..layout import column, row
 from ..plots import Plot
 from ..theme import colours, series_colour
 
-_MOST_TICKS = 26
+_MAX_TICKS = 26
 
 
 class PairChart(Plot):
@@ -55,17 +57,24 @@ class PairChart(Plot):
 
 def name_rows(plot: Plot, pairs: Sequence[str]) -> None:
     """From the top down."""
-    plot.set_tick_names("left", pairs, 0.5, _MOST_TICKS)
+    plot.set_tick_names("left", pairs, 0.5, _MAX_TICKS)
     plot.box.invertY(True)
 
 
-def draw_classes(plot: Plot, model: SweepModel, pair: int) -> None:
+def sweeps_of(model: Model) -> SweepExtractor:
+    assert isinstance(model.extractor, SweepExtractor)
+    return model.extractor
+
+
+def draw_classes(plot: Plot, model: Model, pair: int) -> None:
     """Start afresh with each class's mean and standard deviation on one pair."""
     plot.reset()
-    subtracted = model.extractor.reference is not None
+    extractor, summary = sweeps_of(model), model.summary(SweepSummary)
+    assert summary
+    subtracted = extractor.reference is not None
     plot.set_titles(MAGNITUDE.x_title, "Less the reference (dB)" if subtracted else MAGNITUDE.y_title)
-    for code, (name, (mean, spread)) in enumerate(model.summaries(pair).items()):
-        plot.ribbon(model.extractor.frequency / GIGA, mean, spread, series_colour(code), name)
+    for code, (name, (mean, spread)) in enumerate(summary.on_pair(model, pair).items()):
+        plot.ribbon(extractor.frequency / GIGA, mean, spread, series_colour(code), name)
 
 
 def lay_out(view: QWidget, pairs: PairChart) -> tuple[QLabel, Plot]:

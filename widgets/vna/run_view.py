@@ -4,12 +4,13 @@ import numpy as np
 
 from ...engine.data.dataset import Dataset
 from ...engine.evaluation.run import Run
+from ...engine.pipeline.model import Model
+from ...engine.reporting.sentences import features_sentence
 from ...engine.vna.display import MAGNITUDE, band_weights, stretches
 from ...engine.vna.features import SweepExtractor
-from ...engine.vna.summary import SweepModel
 from ..kind_view import RunView
 from ..theme import colours, translucent
-from .pair_plots import PairChart, draw_classes, lay_out
+from .pair_plots import PairChart, draw_classes, lay_out, sweeps_of
 
 _SHADES = 3
 _NAMED_PAIRS = 5
@@ -18,7 +19,7 @@ _NAMED_PAIRS = 5
 class SweepRunView(RunView):
     def __init__(self) -> None:
         super().__init__()
-        self._model: SweepModel | None = None
+        self._model: Model | None = None
         self._weights = np.zeros((1, 1))
         self.map = PairChart(MAGNITUDE.x_title)
         self.pair = self.map.chooser
@@ -26,8 +27,7 @@ class SweepRunView(RunView):
         self.map.pair_chosen.connect(self._draw_sweep)
 
     def show_run(self, run: Run, dataset: Dataset | None) -> None:
-        assert isinstance(run.model, SweepModel)
-        self._model, extractor = run.model, run.model.extractor
+        self._model, extractor = run.model, sweeps_of(run.model)
         chosen = np.array(run.selected, dtype=np.intp)
         if len(chosen) == len(run.features.names):
             chosen = chosen[:0]
@@ -45,7 +45,7 @@ class SweepRunView(RunView):
         curves = "Curves are class means ± SD."
         if not pairs:
             return f"The model uses all of {extractor.expects()}. {curves}"
-        text = run.features_sentence
+        text = features_sentence(run)
         if len(self._weights) > 1:
             first = ", ".join(extractor.pairs[at] for at in pairs[:_NAMED_PAIRS])
             text += f" They come from {len(pairs)} of {len(extractor.pairs)} antenna pairs, led by {first}."
@@ -54,7 +54,7 @@ class SweepRunView(RunView):
     def _draw_sweep(self) -> None:
         if self._model is None:
             return
-        pair, edges = self.pair.currentIndex(), self._model.extractor.band_edges()
+        pair, edges = self.pair.currentIndex(), sweeps_of(self._model).band_edges()
         draw_classes(self.plot, self._model, pair)
         for start, stop, level in stretches(edges, self._weights[pair % len(self._weights), :-1]):
             self.plot.chosen_shade(start, stop, level)

@@ -11,18 +11,18 @@ from ...engine.data.sweep import decibels
 from ...engine.pipeline.model import Model
 from ...engine.pipeline.verdict import Verdict
 from ...engine.vna.display import MAGNITUDE, verdict_bands
-from ...engine.vna.summary import ScanVerdict, SweepModel
 from ...engine.vna.responses import GIGA
+from ...engine.vna.summary import ScanVerdict
 from ..kind_view import VerdictView
 from ..plots import signed_bands_sentence
 from ..theme import colours, sign_colour
-from .pair_plots import PairChart, draw_classes, lay_out
+from .pair_plots import PairChart, draw_classes, lay_out, sweeps_of
 
 
 @dataclass(frozen=True)
 class _Shown:
     verdict: Verdict
-    model: SweepModel
+    model: Model
     fits: bool  # if not, the sample is shown as it was read
     pairs: list[str]
     curves: list[tuple[np.ndarray, np.ndarray]]  # GHz and dB, of each pair
@@ -39,10 +39,8 @@ class SweepVerdictView(VerdictView):
         self.bars.pair_chosen.connect(self._draw_sweep)
 
     def show_verdict(self, verdict: Verdict, sample: Sample, model: Model) -> None:
-        assert isinstance(model, SweepModel)
-
         def compute(monitor: Monitor) -> _Shown:
-            scan, extractor = sample.content, model.extractor
+            scan, extractor = sample.content, sweeps_of(model)
             try:
                 curves = [(extractor.frequency / GIGA, level) for level in decibels(extractor.values(scan))]
                 bands = verdict_bands(model, sample, verdict)
@@ -79,7 +77,7 @@ class SweepVerdictView(VerdictView):
         self.sentence.setText(_explain(shown.verdict, shown.model, bool(bands)))
 
 
-def _explain(verdict: Verdict, model: SweepModel, has_bands: bool) -> str:
+def _explain(verdict: Verdict, model: Model, has_bands: bool) -> str:
     if verdict.verdict is None:
         return f"The model expects {model.expects()}."
     sentences = []

@@ -19,8 +19,8 @@ _CHAINS = {
     TRANSVERSE: ("F7 Fp1 Fp2 F8", "F7 F3 Fz F4 F8", "T7 C3 Cz C4 T8", "P7 P3 Pz P4 P8", "P7 O1 O2 P8"),
 }
 _EAR_PAIRS = (("A1", "A2"), ("M1", "M2"))
-_FEWEST_PAIRS = 2
-_FEWEST_FOR_AVERAGE = 4
+_MIN_PAIRS = 2
+_MIN_FOR_AVERAGE = 4
 _NEARLY_WHOLE_BANANA = 16
 
 
@@ -56,7 +56,7 @@ def montages_for(recording: Recording, bad: Collection[str] = ()) -> dict[str, t
     body = [trace for trace in recorded if channels[trace.channel].role in ("ecg", "eog", "emg")]
     body = [replace(trace, starts_chain=place == 0) for place, trace in enumerate(body)]
     montages = {AS_RECORDED: recorded} | {
-        name: (*traces, *body) for name, traces in derived.items() if len(traces) >= _FEWEST_PAIRS
+        name: (*traces, *body) for name, traces in derived.items() if len(traces) >= _MIN_PAIRS
     }
 
     def is_bad(trace: Trace) -> bool:
@@ -121,7 +121,7 @@ def _scalp(single: dict[str, int]) -> dict[str, int]:
 def _to_average(single: dict[str, int], good: Sequence[int]) -> list[Trace]:
     scalp = _scalp(single)
     reference = tuple(index for index in scalp.values() if index in good)
-    if len(reference) < _FEWEST_FOR_AVERAGE:
+    if len(reference) < _MIN_FOR_AVERAGE:
         return []
     return [Trace(f"{name}-Avg", index, reference, _side(name)) for name, index in scalp.items()]
 

@@ -6,10 +6,10 @@ from ...base.monitor import Monitor
 from ...data.recording import Recording
 from ...data.thinning import thinned
 
-_MOST_CHANNELS = 6
-_MOST_COLUMNS = 2000
+_MAX_CHANNELS = 6
+_MAX_COLUMNS = 2000
 _SAMPLES_AT_ONCE = 500_000  # of one channel
-_PIECE_SECONDS = (0.25, 1.0)  # in a short recording, and in a long one
+_EPOCH_SECONDS = (0.25, 1.0)  # in a short recording, and in a long one
 
 
 def activity(recording: Recording, bad: tuple[str, ...], monitor: Monitor) -> np.ndarray:
@@ -20,20 +20,20 @@ def activity(recording: Recording, bad: tuple[str, ...], monitor: Monitor) -> np
     good = [i for i in recording.eeg_channels() if recording.channels[i].name not in bad] or [0]
     rate = recording.channels[good[0]].rate
     good = [index for index in good if recording.channels[index].rate == rate]
-    chosen = thinned(good, _MOST_CHANNELS)
+    chosen = thinned(good, _MAX_CHANNELS)
     total = round(recording.duration * rate)
-    piece = max(round(np.clip(recording.duration / _MOST_COLUMNS, *_PIECE_SECONDS) * rate), 2)
-    pieces = total // piece
-    if not pieces:
+    epoch = max(round(np.clip(recording.duration / _MAX_COLUMNS, *_EPOCH_SECONDS) * rate), 2)
+    epochs = total // epoch
+    if not epochs:
         return np.empty(0)
-    sizes = np.zeros(pieces)
-    at_once = max(_SAMPLES_AT_ONCE // piece, 1)
-    for first in range(0, pieces, at_once):
-        monitor.progress(first / pieces)
-        last = min(first + at_once, pieces)
-        for values in recording.read(chosen, first * piece / rate, last * piece / rate):
-            sizes[first:last] += values.reshape(-1, piece).std(axis=1) / len(chosen)
-    return column_peaks(sizes, _MOST_COLUMNS)
+    sizes = np.zeros(epochs)
+    at_once = max(_SAMPLES_AT_ONCE // epoch, 1)
+    for first in range(0, epochs, at_once):
+        monitor.progress(first / epochs)
+        last = min(first + at_once, epochs)
+        for values in recording.read(chosen, first * epoch / rate, last * epoch / rate):
+            sizes[first:last] += values.reshape(-1, epoch).std(axis=1) / len(chosen)
+    return column_peaks(sizes, _MAX_COLUMNS)
 
 
 def column_peaks(values: np.ndarray, columns: int) -> np.ndarray:

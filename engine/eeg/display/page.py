@@ -16,10 +16,10 @@ SENSITIVITIES = (
 )  # fmt: skip
 USUAL_SENSITIVITY = 7  # µV/mm
 
-_MOST_VALUES = 25_000_000
+_MAX_VALUES = 25_000_000
 _SMALLEST_LEGIBLE = 0.5  # mm
 _LANES_FILLED = 1.2
-_FEWEST_FOR_FREQUENCY = 8
+_MIN_FOR_FREQUENCY = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ def read_page(
 ) -> Page:
     """`columns` is the page's width in pixels."""
     needed = {index for trace in traces for index in (trace.channel, *trace.reference)}
-    if length * sum(recording.channels[index].rate for index in needed) > _MOST_VALUES:
+    if length * sum(recording.channels[index].rate for index in needed) > _MAX_VALUES:
         raise InputError("At this sampling rate the page would hold too many values. Choose a shorter page.")
     before, after = filters.margins
     begin = max(start - before, 0.0)
@@ -120,7 +120,7 @@ def measure(line: Line, start: float, stop: float) -> Measurement:
     values = line.between(start, stop)
     whole = np.isfinite(values)
     extent = float(np.ptp(values[whole])) if whole.any() else None
-    if not extent or not whole.all() or len(values) < _FEWEST_FOR_FREQUENCY:
+    if not extent or not whole.all() or len(values) < _MIN_FOR_FREQUENCY:
         return Measurement(stop - start, extent, None)
     size = max(len(values), round(20 * line.rate))
     power = np.abs(np.fft.rfft((values - values.mean()) * np.hanning(len(values)), size))

@@ -12,8 +12,8 @@ from .montages import Trace, read_traces
 
 _HIGHEST = 70.0  # Hz
 _SAMPLES_AT_ONCE = 2_000_000
-_MOST_COLUMNS = 600
-_FEWEST_SAMPLES = 8
+_MAX_COLUMNS = 600
+_MIN_SAMPLES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +45,11 @@ def spectrogram(
     rate = recording.channels[trace.channel].rate
     first, last = round(max(start, 0) * rate), round(min(stop, recording.duration) * rate)
     size = min(round(window * rate), last - first)
-    if size < _FEWEST_SAMPLES:
+    if size < _MIN_SAMPLES:
         return None
-    hop = int(np.clip((last - first) // _MOST_COLUMNS, max(size // 16, 1), size // 2))
+    hop = int(np.clip((last - first) // _MAX_COLUMNS, max(size // 16, 1), size // 2))
     windows = (last - first - size) // hop + 1
-    per_column = math.ceil(windows / _MOST_COLUMNS)
+    per_column = math.ceil(windows / _MAX_COLUMNS)
     # A short stretch is drawn large, so its frequencies are interpolated.
     transform = size * (4 if per_column == 1 else 1)
     hertz = np.fft.rfftfreq(transform, 1 / rate)

@@ -50,15 +50,15 @@ def test_one_click_finds_planted_genes_and_says_how_many(qtbot, window):
     assert f"Found {found} of the {len(planted)} planted genes" in said["results"]
     assert "80 samples" in said["data"] and "They tried" in said["train"] and "new1" in said["classify"]
     assert run.headline.startswith("Simulated data.") and window.header.simulated.isVisible()
-    assert window.workbench.train_page.search.replay.film.growing
+    assert window.workbench.train_page.search.replay.history.growing
     assert window.messages.texts() == []
 
 
 def test_the_trap_ends_on_a_climbing_score_over_a_chance_accuracy(qtbot, window):
     run, said = play(qtbot, window, "trap")
-    film = window.findChild(ReplayTab).replay.film
-    assert film.tracks[0].best[-1] > max(film.tracks[0].best[0] + 0.05, 0.75)
-    assert film.levels == {"Held-out accuracy": run.figures.accuracy.value}
+    history = window.findChild(ReplayTab).replay.history
+    assert history.tracks[0].best[-1] > max(history.tracks[0].best[0] + 0.05, 0.75)
+    assert history.levels == {"Held-out accuracy": run.figures.accuracy.value}
     assert f"right {run.figures.accuracy.value:.0%} of the time, no better than chance" in said["results"]
 
 

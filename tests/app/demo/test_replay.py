@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 
 from swarmscope.engine import compare, load, simulate, train
 from swarmscope.engine.base.monitor import Step
-from swarmscope.widgets.replay.film import Track, films_of, live_films
+from swarmscope.widgets.replay.history import Track, histories_of, live_histories
 from swarmscope.widgets.replay.live import LiveSearch
 from swarmscope.widgets.replay.player import Replay
 from swarmscope.widgets.replay.swarms import lives_of
@@ -31,7 +31,7 @@ def replay(qtbot):
 
 def scenes(replay):
     """Their titles, once each has been drawn at its start, between steps and at its end."""
-    for at in (0, 0.5, replay.film.end / 2 + 0.3, replay.film.end):
+    for at in (0, 0.5, replay.history.end / 2 + 0.3, replay.history.end):
         replay.seek(at)
         replay.grab()
     return [scene.title for scene in replay.stage.scenes]
@@ -50,14 +50,14 @@ def scenes(replay):
     ],
 )
 def test_a_run_shows_what_it_has(replay, genes, method, settings, expected):
-    replay.start(films_of(train(genes, method=method, **QUICK, **settings)))
-    assert replay.film.name == "Final model"
+    replay.start(histories_of(train(genes, method=method, **QUICK, **settings)))
+    assert replay.history.name == "Final model"
     assert sorted(scenes(replay)) == sorted(expected)
 
 
 def test_the_keyboard_plays_pauses_steps_and_sets_the_speed(replay, genes, qtbot):
     run = train(genes, method="bgsa", iterations=10, **QUICK)
-    replay.start(films_of(run))
+    replay.start(histories_of(run))
 
     def press(key):
         qtbot.keyClick(replay.stage, key)
@@ -76,7 +76,7 @@ def test_the_keyboard_plays_pauses_steps_and_sets_the_speed(replay, genes, qtbot
     qtbot.keyClick(replay.scrubber, Key.Key_Right)
     assert replay.counter.text() == "Step 4 of 10"
     assert press(Key.Key_End) == (9, False)
-    found = len(set(replay.film.planted) & set(run.selected))
+    found = len(set(replay.history.planted) & set(run.selected))
     assert replay.stage.scenes[1].note(9).startswith(f"{len(run.selected)} kept, {found} of 4 planted")
     assert press(Key.Key_Space) == (0, True)
     qtbot.waitUntil(lambda: replay.at > 0)
@@ -86,38 +86,39 @@ def test_the_keyboard_plays_pauses_steps_and_sets_the_speed(replay, genes, qtbot
 
 def test_methods_race_on_candidates_tried_and_then_show_their_accuracy(replay, genes):
     comparison = compare(genes, ["bgsa-stepwise", "random", "svm"], repeats=1, budget=60, **QUICK)
-    replay.start(films_of(comparison))
+    replay.start(histories_of(comparison))
     assert scenes(replay) == ["Search score", "Race"]
-    assert [(track.name, track.tried[-1]) for track in replay.film.tracks] == [
+    assert [(track.name, track.tried[-1]) for track in replay.history.tracks] == [
         ("bgsa-stepwise", 60),
         ("random", 60),
     ]
     assert (
-        replay.film.tracks[1].outcome == f"{comparison.contenders[1].mean('balanced_accuracy'):.0%} held out"
+        replay.history.tracks[1].outcome
+        == f"{comparison.contenders[1].mean('balanced_accuracy'):.0%} held out"
     )
 
 
 def test_rules_grow_on_their_spectra_live_and_afterwards(replay, qtbot, tmp_path):
     dataset = load([simulate("raman", tmp_path, mixtures=0)])
     run = train(dataset, method="rules", population=50, generations=4, jobs=1)
-    replay.start(films_of(run))
+    replay.start(histories_of(run))
     live = LiveSearch()
     qtbot.addWidget(live)
     live.show_curves("job", {curve.name: curve.steps for curve in run.curves}, False, dataset)
     assert scenes(replay) == scenes(live.replay) == ["Rules", "Search score"]
-    assert [track.steps[-1].text for track in replay.film.tracks] == [
+    assert [track.steps[-1].text for track in replay.history.tracks] == [
         rule.expression() for rule in run.model.rules
     ]
 
 
 def test_a_live_replay_waits_for_the_next_step(replay):
     steps = [Step(best=0.5, mean=0.4)]
-    replay.start(live_films({"Final model": steps}, False, {}))
+    replay.start(live_histories({"Final model": steps}, False, {}))
     replay.advance(9)
     replay.grab()
     assert (replay.at, replay.playing) == (0, True)
     steps += [Step(best=0.6, mean=0.5)] * 2
-    replay.follow(live_films({"Final model": steps}, False, {}))
+    replay.follow(live_histories({"Final model": steps}, False, {}))
     replay.advance(9)
     assert (replay.at, replay.playing) == (2, True)
 

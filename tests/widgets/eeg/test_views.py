@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QMenu
 
-from swarmscope.engine import Monitor, load, simulate, train
+from swarmscope.engine import load, simulate, train
 from swarmscope.engine.data.dataset import Dataset
 from swarmscope.engine.eeg.display.review import UNANSWERED, training_events
 from swarmscope.engine.eeg.events.meaning import doubtful_spans, rejected_spans, seizure_spans
@@ -262,7 +262,5 @@ def test_runs_show_their_features_or_their_maps(host, seizures, kohonen_run, pat
     assert view.kohonen.column.maximum() == 50
     assert "organised" in view.kohonen.legend.text()
     judged = host(VIEWS.verdict)
-    judged.show_verdict(
-        verdicts_of(kohonen_run.model, patients)[1], patients.samples[1], kohonen_run.model
-    )
+    judged.show_verdict(verdicts_of(kohonen_run.model, patients)[1], patients.samples[1], kohonen_run.model)
     assert "Simulated data." in judged.alpha.notes.text()

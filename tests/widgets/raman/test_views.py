@@ -6,7 +6,7 @@ import pytest
 from made_files import verdicts_of
 from PySide6.QtCore import QPointF, Qt
 
-from swarmscope.engine import Monitor, classify, features, train
+from swarmscope.engine import classify, features, train
 from swarmscope.engine.raman.simulator import AXIS, measure, random_mixtures
 from swarmscope.widgets.raman.views import VIEWS
 

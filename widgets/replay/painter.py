@@ -67,12 +67,12 @@ class Axes:
         return self.area.bottom() - (value - self.up[0]) / (self.up[1] - self.up[0]) * self.area.height()
 
 
-class Easel:
+class Painter:
     """All text is plain, and is shortened or shrunk to fit."""
 
-    def __init__(self, painter: QPainter, unit: float) -> None:
-        self.painter, self.unit, self.theme = painter, unit, colours()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    def __init__(self, qt: QPainter, unit: float) -> None:
+        self.qt, self.unit, self.theme = qt, unit, colours()
+        qt.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def inset(self, area: QRectF, left: float, top: float, right: float, bottom: float) -> QRectF:
         return area.adjusted(left * self.unit, top * self.unit, -right * self.unit, -bottom * self.unit)
@@ -94,10 +94,10 @@ class Easel:
         bold: bool = False,
     ) -> None:
         font = self._font(size, bold)
-        self.painter.setFont(font)
-        self.painter.setPen(QColor(colour or self.theme.ink))
+        self.qt.setFont(font)
+        self.qt.setPen(QColor(colour or self.theme.ink))
         shown = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-        self.painter.drawText(area, int(align), shown)
+        self.qt.drawText(area, int(align), shown)
 
     def paragraph(
         self,
@@ -110,28 +110,28 @@ class Easel:
     ) -> None:
         flags = int(align) | int(Qt.TextFlag.TextWordWrap)
         for shrunk in np.linspace(size, size / 2, 11).tolist():
-            self.painter.setFont(self._font(shrunk, bold))
-            needed = self.painter.boundingRect(area, flags, text)
+            self.qt.setFont(self._font(shrunk, bold))
+            needed = self.qt.boundingRect(area, flags, text)
             if needed.height() <= area.height() and needed.width() <= area.width():
                 break
-        self.painter.setPen(QColor(colour or self.theme.ink))
-        self.painter.drawText(area, flags, text)
+        self.qt.setPen(QColor(colour or self.theme.ink))
+        self.qt.drawText(area, flags, text)
 
     def line(self, x: Any, y: Any, colour: Colour, width: float = 0.07, dashed: bool = False) -> None:
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
         pixels = max(width * self.unit, 1)
-        self.painter.setPen(QPen(QColor(colour), pixels, style, Qt.PenCapStyle.RoundCap))
-        self.painter.drawPolyline(arrayToQPolygonF(np.asarray(x, dtype=float), np.asarray(y, dtype=float)))
+        self.qt.setPen(QPen(QColor(colour), pixels, style, Qt.PenCapStyle.RoundCap))
+        self.qt.drawPolyline(arrayToQPolygonF(np.asarray(x, dtype=float), np.asarray(y, dtype=float)))
 
     def dot(self, x: float, y: float, radius: float, colour: Colour) -> None:
-        self.painter.setPen(Qt.PenStyle.NoPen)
-        self.painter.setBrush(QColor(colour))
-        self.painter.drawEllipse(QPointF(x, y), radius * self.unit, radius * self.unit)
+        self.qt.setPen(Qt.PenStyle.NoPen)
+        self.qt.setBrush(QColor(colour))
+        self.qt.drawEllipse(QPointF(x, y), radius * self.unit, radius * self.unit)
 
     def ring(self, x: float, y: float, radius: float, colour: Colour, width: float = 0.12) -> None:
-        self.painter.setPen(QPen(QColor(colour), width * self.unit))
-        self.painter.setBrush(Qt.BrushStyle.NoBrush)
-        self.painter.drawEllipse(QPointF(x, y), radius * self.unit, radius * self.unit)
+        self.qt.setPen(QPen(QColor(colour), width * self.unit))
+        self.qt.setBrush(Qt.BrushStyle.NoBrush)
+        self.qt.drawEllipse(QPointF(x, y), radius * self.unit, radius * self.unit)
 
     def cross(self, x: float, y: float, radius: float, colour: Colour) -> None:
         reach = radius * self.unit
@@ -139,9 +139,9 @@ class Easel:
             self.line((x - reach, x + reach), (y - lean, y + lean), colour, radius / 2)
 
     def box(self, area: QRectF, colour: Colour, radius: float = 0.2, edge: Colour = "") -> None:
-        self.painter.setPen(QPen(QColor(edge), 1) if edge else Qt.PenStyle.NoPen)
-        self.painter.setBrush(QColor(colour))
-        self.painter.drawRoundedRect(area, radius * self.unit, radius * self.unit)
+        self.qt.setPen(QPen(QColor(edge), 1) if edge else Qt.PenStyle.NoPen)
+        self.qt.setBrush(QColor(colour))
+        self.qt.drawRoundedRect(area, radius * self.unit, radius * self.unit)
 
     def grid(
         self, axes: Axes, across: Mapping[float, str], up: Mapping[float, str], x_title: str = ""
@@ -150,13 +150,13 @@ class Easel:
         area, unit, muted, faint = axes.area, self.unit, self.theme.muted, translucent(self.theme.line, 130)
         for value, text in across.items():
             x = round(axes.x(value))
-            self.painter.fillRect(QRectF(x, area.top(), 1, area.height()), faint)
+            self.qt.fillRect(QRectF(x, area.top(), 1, area.height()), faint)
             self.text(
                 self.strip(x - 4 * unit, area.bottom() + 0.7 * unit, 8 * unit), text, 0.85, muted, CENTRE
             )
         for value, text in up.items():
             y = round(axes.y(value))
-            self.painter.fillRect(QRectF(area.left(), y, area.width(), 1), faint)
+            self.qt.fillRect(QRectF(area.left(), y, area.width(), 1), faint)
             self.text(self.strip(area.left() - 6.4 * unit, y, 6 * unit), text, 0.85, muted, RIGHT)
         self.text(
             self.strip(area.left(), area.bottom() + 1.8 * unit, area.width()), x_title, 0.85, muted, CENTRE
@@ -185,38 +185,38 @@ class Scene:
         """Stands beside the title, and belongs to the still part."""
         return ""
 
-    def draw_still(self, easel: Easel, area: QRectF, at: float) -> None:
+    def draw_still(self, painter: Painter, area: QRectF, at: float) -> None:
         """`area` lies inside the card, under the title."""
 
-    def draw_moving(self, easel: Easel, area: QRectF, at: float) -> None:
+    def draw_moving(self, painter: Painter, area: QRectF, at: float) -> None:
         """Always follows a `draw_still` of the same area."""
 
-    def paint(self, painter: QPainter, place: QRect, unit: float, at: float) -> None:
-        easel, whole = Easel(painter, unit), QRectF(0, 0, place.width(), place.height())
-        area = easel.inset(whole, 0.9, 2.6 if self.title else 0.9, 0.9, 0.6)
+    def paint(self, qt: QPainter, place: QRect, unit: float, at: float) -> None:
+        painter, whole = Painter(qt, unit), QRectF(0, 0, place.width(), place.height())
+        area = painter.inset(whole, 0.9, 2.6 if self.title else 0.9, 0.9, 0.6)
         if min(area.width(), area.height()) < 2 * unit:
             return
-        ratio = painter.device().devicePixelRatioF()
-        drawn = (place.size(), unit, ratio, easel.theme.dark, self.phase(at))
+        ratio = qt.device().devicePixelRatioF()
+        drawn = (place.size(), unit, ratio, painter.theme.dark, self.phase(at))
         if drawn != self._drawn:
             self._drawn = drawn
             if self._still.size() != place.size() * ratio:
                 self._still = QPixmap(place.size() * ratio)
             self._still.setDevicePixelRatio(ratio)
-            self._still.fill(easel.theme.window)
+            self._still.fill(painter.theme.window)
             with QPainter(self._still) as own:
-                self._draw_card(Easel(own, unit), whole, at)
-                self.draw_still(Easel(own, unit), area, at)
-        painter.drawPixmap(place.topLeft(), self._still)
-        painter.save()
-        painter.translate(place.topLeft())
-        self.draw_moving(easel, area, at)
-        painter.restore()
+                self._draw_card(Painter(own, unit), whole, at)
+                self.draw_still(Painter(own, unit), area, at)
+        qt.drawPixmap(place.topLeft(), self._still)
+        qt.save()
+        qt.translate(place.topLeft())
+        self.draw_moving(painter, area, at)
+        qt.restore()
 
-    def _draw_card(self, easel: Easel, whole: QRectF, at: float) -> None:
-        theme, unit = easel.theme, easel.unit
-        easel.box(whole.adjusted(0.5, 0.5, -0.5, -0.5), theme.surface, 0.6, theme.line)
-        top = easel.strip(0.9 * unit, 1.35 * unit, whole.width() - 1.8 * unit)
-        easel.text(top, self.title, bold=True)
-        beside = top.adjusted(easel.width(self.title, bold=True) + unit, 0, 0, 0)
-        easel.text(beside, self.note(at), 0.9, theme.muted, RIGHT)
+    def _draw_card(self, painter: Painter, whole: QRectF, at: float) -> None:
+        theme, unit = painter.theme, painter.unit
+        painter.box(whole.adjusted(0.5, 0.5, -0.5, -0.5), theme.surface, 0.6, theme.line)
+        top = painter.strip(0.9 * unit, 1.35 * unit, whole.width() - 1.8 * unit)
+        painter.text(top, self.title, bold=True)
+        beside = top.adjusted(painter.width(self.title, bold=True) + unit, 0, 0, 0)
+        painter.text(beside, self.note(at), 0.9, theme.muted, RIGHT)

@@ -9,10 +9,14 @@ import numpy as np
 from ...engine.base.monitor import Step
 from ...engine.data.dataset import Dataset
 from ...engine.data.spectrum import SHIFT
-from ...engine.raman.display import by_class, trace_of
-from ...engine.raman.rules.run import RulesRun
-from ...engine.evaluation.comparison import Comparison
+from ...engine.evaluation.comparison import Comparison, Contender
 from ...engine.evaluation.run import FINAL_CURVE, Run
+from ...engine.pipeline.model import Target
+from ...engine.raman.display import by_class, trace_of
+from ...engine.raman.rules.predictor import RulePredictor
+from ...engine.tables.simulate import PlantedGenes
+from ...engine.targets.classification import ClassMetrics
+from ...engine.targets.regression import Quantity
 
 Curves = Mapping[str, Sequence[Step]]
 Spectra = Mapping[str, tuple[np.ndarray, np.ndarray]]  # each component's shifts and intensities
@@ -34,7 +38,7 @@ class Track:
     outcome: str = ""  # how it did on held-out data
 
     @classmethod
-    def of(cls, name: str, stages: Curves) -> "Track":
+    def of(cls, name: str, stages: Curves) -> Track:
         steps: list[Step] = []
         tried: list[int] = []
         starts = {}
@@ -64,7 +68,7 @@ class Track:
 
 
 @dataclass(frozen=True, eq=False)
-class Film:
+class SearchHistory:
     """One track, or several that run side by side: methods in a race, or the rules of a mixture."""
 
     name: str
@@ -97,34 +101,32 @@ class Film:
         return float(np.interp(at, np.arange(len(self.clock)), self.clock))
 
 
-def films_of(record: Run | Comparison) -> list[Film]:
+def histories_of(record: Run | Comparison) -> list[SearchHistory]:
     """The final model's search or the race comes first. Empty if nothing was searched."""
     if isinstance(record, Comparison):
         curves = {curve.name: curve.steps for each in record.contenders for curve in each.curves}
-        outcomes = {
-            each.method: f"{each.mean('balanced_accuracy'):.0%} held out" for each in record.contenders
-        }
-        return _race(curves, outcomes) + _films(curves, {})
+        outcomes = {each.method: _outcome(each, record.target) for each in record.contenders}
+        return _race(curves, outcomes) + _histories(curves, {})
     spectra = {}
-    if isinstance(record, RulesRun):
-        references = zip(record.classes, record.model.prepared_references, strict=True)
-        spectra = {name: (record.model.rows.axis, values) for name, values in references}
+    if isinstance(predictor := record.model.predictor, RulePredictor):
+        references = zip(record.classes, predictor.prepared_references, strict=True)
+        spectra = {name: (predictor.axis, values) for name, values in references}
     levels = {}
-    if (figures := record.figures) and not figures.beats_chance:
+    if isinstance(figures := record.figures, ClassMetrics) and not figures.beats_chance:
         levels = {"Held-out accuracy": figures.accuracy.value}
     names = record.features.names
-    listed = {row[0] for each in record.findings if each.key == "planted_genes" for row in each.rows}
+    listed = record.details.names if isinstance(record.details, PlantedGenes) else ()
     planted = tuple(column for column, name in enumerate(names) if name in listed)
     return [
-        replace(film, features=len(names), planted=planted, levels=levels)
-        for film in _films({curve.name: curve.steps for curve in record.curves}, spectra)
+        replace(history, features=len(names), planted=planted, levels=levels)
+        for history in _histories({curve.name: curve.steps for curve in record.curves}, spectra)
     ]
 
 
-def live_films(curves: Curves, racing: bool, spectra: Spectra) -> list[Film]:
+def live_histories(curves: Curves, racing: bool, spectra: Spectra) -> list[SearchHistory]:
     """Of curves that another thread is still adding to."""
-    films = (_race(curves, {}) if racing else []) + _films(curves, spectra)
-    return [replace(film, growing=True) for film in films]
+    histories = (_race(curves, {}) if racing else []) + _histories(curves, spectra)
+    return [replace(history, growing=True) for history in histories]
 
 
 def spectra_in(dataset: Dataset | None) -> Spectra:
@@ -133,6 +135,12 @@ def spectra_in(dataset: Dataset | None) -> Spectra:
         return {}
     traces = {name: trace_of(own[0]) for name, own in by_class(dataset.samples, SHIFT).items()}
     return {name: (trace.axis, trace.values) for name, trace in traces.items()}
+
+
+def _outcome(contender: Contender, target: Target) -> str:
+    if isinstance(target, Quantity):
+        return f"RMSE {target.error_text(contender.mean('rmse'))} held out"
+    return f"{contender.mean('balanced_accuracy'):.0%} held out"
 
 
 def _by_fit(curves: Curves) -> dict[str, dict[str, Sequence[Step]]]:
@@ -144,25 +152,25 @@ def _by_fit(curves: Curves) -> dict[str, dict[str, Sequence[Step]]]:
     return dict(sorted(fits.items(), key=lambda item: item[0] != FINAL_CURVE))
 
 
-def _race(curves: Curves, outcomes: Mapping[str, str]) -> list[Film]:
+def _race(curves: Curves, outcomes: Mapping[str, str]) -> list[SearchHistory]:
     tracks = [Track.of(method, stages) for method, stages in _by_fit(curves).items()]
     runners = tuple(
         replace(track, outcome=outcomes.get(track.name, ""))
         for track in tracks
         if track.steps[0].measure == SEARCH_SCORE
     )
-    return [Film("All methods", runners, racing=True)] if runners else []
+    return [SearchHistory("All methods", runners, racing=True)] if runners else []
 
 
-def _films(curves: Curves, spectra: Spectra) -> list[Film]:
-    films = []
+def _histories(curves: Curves, spectra: Spectra) -> list[SearchHistory]:
+    histories = []
     for fit, stages in _by_fit(curves).items():
         if not all(steps[0].text for steps in stages.values()):
-            films.append(Film(fit, (Track.of(fit, stages),)))
+            histories.append(SearchHistory(fit, (Track.of(fit, stages),)))
             continue
         rules = [Track.of(component, {"": stages[component]}) for component in sorted(stages)]
         for first in range(0, len(rules), _RULES_AT_ONCE):
             own = tuple(rules[first : first + _RULES_AT_ONCE])
             name = fit if len(own) == len(rules) else f"{own[0].name} to {own[-1].name}"
-            films.append(Film(name, own, spectra=spectra))
-    return films
+            histories.append(SearchHistory(name, own, spectra=spectra))
+    return histories

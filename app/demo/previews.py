@@ -11,8 +11,8 @@ from ...engine.data.recording import Recording
 from ...engine.data.spectrum import SHIFT
 from ...engine.data.sweep import decibels
 from ...engine.eeg.scanning.verdict import ScanVerdict
-from ...engine.raman.display import trace_of
 from ...engine.pipeline.verdict import Verdict
+from ...engine.raman.display import trace_of
 from ...engine.tables.overview import HeatMap, feature_map
 
 _ELECTRODES = ("F3", "F4", "T7", "T8", "P3", "P4", "O1", "O2")
