@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict
 
 _NUMBER_KINDS = "biufc"
 _ALIGNMENT = 16
+_MAX_LENGTH = 2**30  # of an axis, which the bytes do not limit in an empty array
 _PLAIN = frozenset({str, int, bool, type(None)})
 
 type Layout = tuple[str, Mapping[str, str]]  # a tag, and the attribute behind each stored field
@@ -73,13 +74,21 @@ def from_tree(tree: Any, arrays: bytes, build: Callable[[str, dict[str, Any]], A
         case "dict":
             return {key: from_tree(part, arrays, build) for key, part in tree["items"].items()}
         case "array":
-            dtype = np.dtype(tree["dtype"])
-            if dtype.kind not in _NUMBER_KINDS:
-                raise ValueError(f"an array holds {dtype}, not numbers")
-            return np.frombuffer(arrays, dtype, math.prod(tree["shape"]), tree["offset"]).reshape(
-                tree["shape"]
-            )
+            return array_of(tree, arrays)
     return build(tag, {name: from_tree(part, arrays, build) for name, part in tree.items() if name != "$"})
+
+
+def array_of(node: Mapping[str, Any], arrays: bytes) -> np.ndarray:
+    dtype, shape = np.dtype(node["dtype"]), node["shape"]
+    if dtype.kind not in _NUMBER_KINDS:
+        raise ValueError(f"an array holds {dtype}, not numbers")
+    if not all(type(size) is int and 0 <= size <= _MAX_LENGTH for size in shape):
+        raise ValueError("an array has no proper shape")
+    return np.frombuffer(arrays, dtype, math.prod(shape), node["offset"]).reshape(shape)
+
+
+def tree_hash(tree: Any, arrays: bytes) -> str:
+    return hashlib.sha256(json.dumps(tree).encode() + arrays).hexdigest()
 
 
 @cache
@@ -89,5 +98,4 @@ def _own_layout(of: type[Stored]) -> Layout:
 
 def fingerprint(value: object) -> str:
     """A hash that is equal for equal contents. Records that hold arrays cannot be compared with `==`."""
-    tree, arrays = to_tree(value, _own_layout)
-    return hashlib.sha256(json.dumps(tree).encode() + arrays).hexdigest()
+    return tree_hash(*to_tree(value, _own_layout))

@@ -10,7 +10,7 @@ from typing import Any
 from ..base.errors import InputError
 
 APPLICATION_ID = 0x5357524D  # "SWRM"
-VERSION = 1
+VERSION = 2
 
 _SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -73,6 +73,7 @@ class Database:
                 f"{self.path.name} is open for reading only. Save it under another name to change it."
             )
         with self._mutex, _explained(self.path, "saved"), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")  # or a read or a pragma would lie outside it
             yield self._connection
 
     def copy_to(self, path: Path) -> None:

@@ -30,7 +30,7 @@ class Roster:
         located = zip(map(files.__getitem__, mains), identities, strict=True)
         return cls(tuple(sample.name for sample in dataset.samples), tuple(located))
 
-    def renames(self, new: "Roster") -> dict[str, str]:
+    def renames(self, new: Roster) -> dict[str, str]:
         matches = match_samples(self.samples, new.samples)
         return {self.names[was]: new.names[now] for was, now in matches.items()}
 
@@ -51,7 +51,7 @@ class Placement:
     unplaced: tuple[Unplaced, ...] = ()
     hashes: tuple[str, ...] = ()  # of the files on which the edits with a name alone were made
 
-    def follow(self, edits: Edits, dataset: Dataset) -> tuple[dict[str, Fields], "Placement"]:
+    def follow(self, edits: Edits, dataset: Dataset) -> tuple[dict[str, Fields], Placement]:
         """The edits by the names in freshly read data, and their placement in it."""
         roster, old = Roster.of(dataset), self.roster
         if not edits and not self.unplaced:
@@ -77,7 +77,7 @@ class Placement:
         unplaced = (*(each for at, each in enumerate(waiting) if at not in found), *lost)
         return placed, Placement(roster, unplaced, self.hashes if bare else ())
 
-    def moved(self, moves: Mapping[str, str]) -> "Placement":
+    def moved(self, moves: Mapping[str, str]) -> Placement:
         """After these sources have moved."""
         moves = {old: new for old, new in moves.items() if old != new}
         if not moves:
@@ -95,6 +95,31 @@ class Placement:
             for each in self.unplaced
         )
         return Placement(roster, tuple(unplaced), self.hashes)
+
+    def in_current_names(
+        self, edits: Edits
+    ) -> tuple[dict[str, Fields], tuple[Unplaced, ...], dict[str, Fields]]:
+        """For edits that may be from an earlier reading: those that have a sample now, by its name; the
+        unplaced edits with the others put in; and what those others were."""
+        roster, changes, before = self.roster, {}, {}
+        unplaced = {(each.name, each.sample): each for each in self.unplaced}
+        earlier: dict[int, tuple[dict[str, str], dict[str, Any]]] = {}
+        for key, fields in edits.items():
+            name, old = (key.name, key.roster) if isinstance(key, SampleName) else (key, None)
+            if old is None or roster is None or old is roster:
+                changes[name] = fields
+                continue
+            if id(old) not in earlier:
+                earlier[id(old)] = old.renames(roster), dict(zip(old.names, old.samples, strict=True))
+            renames, located = earlier[id(old)]
+            if name in renames:
+                changes[renames[name]] = fields
+            else:
+                sample = located.get(name)
+                was = unplaced.get((name, sample))
+                before[SampleName.within(name, old, gone=True)] = was.fields if was else {}
+                unplaced[name, sample] = Unplaced(name, fields, sample)
+        return changes, tuple(each for each in unplaced.values() if each.fields), before
 
     def notes(self) -> tuple[str, ...]:
         if not self.unplaced:

@@ -1,7 +1,8 @@
 """Format 2: every record that a model or project file may hold, and the class that stands for it in memory.
 
 The tags and field names here are the format. A class may be renamed or moved by changing its reference, and a field by
-writing "stored=attribute". A new field needs a default; any other change needs a new format and an upgrader.
+writing "stored=attribute". A new field needs a default, and a default never changes. Any other change needs a new
+format and an upgrader.
 """
 
 RECORDS: dict[str, tuple[str, str]] = {
@@ -44,7 +45,9 @@ RECORDS: dict[str, tuple[str, str]] = {
     "eeg-review": ("eeg.scanning.verdict:Review", "items model_verdict model_probability"),
     "eeg-scan-verdict": (
         "eeg.scanning.verdict:ScanVerdict",
-        "path sample verdict probability reason probabilities warnings truth evidence values row_probabilities event_class times trace window threshold candidates review skipped judged_seconds skipped_seconds score reviewed",
+        "path sample verdict probability reason probabilities warnings truth evidence values "
+        "row_probabilities event_class times trace window threshold candidates review skipped "
+        "judged_seconds skipped_seconds score reviewed",
     ),
     "eeg-events": (
         "eeg.target:Events",
@@ -91,7 +94,8 @@ RECORDS: dict[str, tuple[str, str]] = {
     "permutation-test": ("evaluation.record:PermutationTest", "shuffled p_value"),
     "evaluation": (
         "evaluation.record:Evaluation",
-        "design noun grouping copies has_parts held_out refused metrics strict baselines across scan learning_curve permutation_test caveats",
+        "design noun grouping copies has_parts held_out refused metrics strict baselines across scan "
+        "learning_curve permutation_test caveats",
     ),
     "request": ("evaluation.run:Request", "method seed classes positive settings"),
     "provenance": (
@@ -101,7 +105,8 @@ RECORDS: dict[str, tuple[str, str]] = {
     "finding": ("evaluation.run:Finding", "key title text columns rows values"),
     "run": (
         "evaluation.run:Run",
-        "model evaluation class_counts features selected used importance frequency parameters search_score curves details notes excluded provenance headline validation warnings findings",
+        "model evaluation class_counts features selected used importance frequency parameters search_score "
+        "curves details notes excluded provenance headline validation warnings findings",
     ),
     "caveat": ("pipeline.caveat:Caveat", "code values"),
     "estimate": ("pipeline.metrics:Estimate", "value low high"),
@@ -111,10 +116,12 @@ RECORDS: dict[str, tuple[str, str]] = {
         "extractor steps predictor checks target summaries derived_features card",
     ),
     "novelty-check": ("pipeline.novelty:NoveltyCheck", "columns centre scale known limit min_spread trend"),
+    "pca": ("pipeline.pca:Pca", "centre weights"),
     "training-sketch": ("pipeline.sketch:TrainingSketch", "columns centre weights points tolerance chance"),
     "verdict": (
         "pipeline.verdict:Verdict",
-        "path sample verdict probability reason probabilities warnings truth evidence values row_probabilities",
+        "path sample verdict probability reason probabilities warnings truth evidence values "
+        "row_probabilities",
     ),
     "raman-band-check": ("raman.band_check:BandCheck", "known noise_factor limit"),
     "spectrum-settings": (
@@ -142,11 +149,14 @@ RECORDS: dict[str, tuple[str, str]] = {
         "raman.rules.predictor:RulePredictor",
         "preparation references cosmic_rays rules on_raw_spectra usual_misfit trace likely_total",
     ),
+    "alias": ("store.alias:Alias", "former current"),
+    "stated-metrics": ("store.v1.runs:StatedMetrics", "groups accuracy balanced_accuracy above_chance"),
     "table-extractor": ("tables.extractor:TableExtractor", "names most_missing"),
     "planted-genes": ("tables.simulate:PlantedGenes", "names"),
     "class-metrics": (
         "targets.classification:ClassMetrics",
-        "groups confusion counts accuracy balanced_accuracy sensitivity specificity auc brier calibration_error",
+        "groups confusion counts accuracy balanced_accuracy sensitivity specificity auc brier "
+        "calibration_error",
     ),
     "classes": ("targets.classification:Classes", "classes column costs positive merged calibrated"),
     "eeg-event-score": (
@@ -160,7 +170,8 @@ RECORDS: dict[str, tuple[str, str]] = {
     ),
     "mixture-verdict": (
         "targets.mixture:MixtureVerdict",
-        "path sample verdict probability reason probabilities warnings truth evidence values row_probabilities components gain shift something_else",
+        "path sample verdict probability reason probabilities warnings truth evidence values "
+        "row_probabilities components gain shift something_else",
     ),
     "counts": (
         "targets.mixture:Counts",
@@ -174,7 +185,8 @@ RECORDS: dict[str, tuple[str, str]] = {
     "profile": ("targets.profile:Profile", "columns means spreads"),
     "quantity-verdict": (
         "targets.regression:QuantityVerdict",
-        "path sample verdict probability reason probabilities warnings truth evidence values row_probabilities value interval outside_range",
+        "path sample verdict probability reason probabilities warnings truth evidence values "
+        "row_probabilities value interval outside_range",
     ),
     "quantity-metrics": (
         "targets.regression:QuantityMetrics",
@@ -188,7 +200,8 @@ RECORDS: dict[str, tuple[str, str]] = {
     "vna-pair-levels": ("vna.pair_levels:PairLevels", "pairs usual limits"),
     "scan-verdict": (
         "vna.summary:ScanVerdict",
-        "path sample verdict probability reason probabilities warnings truth evidence values row_probabilities pair_evidence",
+        "path sample verdict probability reason probabilities warnings truth evidence values "
+        "row_probabilities pair_evidence",
     ),
     "sweep-summary": ("vna.summary:SweepSummary", "means spreads"),
 }

@@ -1,10 +1,9 @@
 """A project: sources, edits, settings, runs and verdicts, each saved as it is made."""
 
-import json
-import os
 import secrets
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -16,18 +15,27 @@ from ..data.dataset import Dataset, ReadOptions
 from ..data.labels import uniform_labels
 from ..evaluation.batch import Batch
 from ..evaluation.comparison import Comparison
+from ..evaluation.reviews import with_reviews
 from ..evaluation.run import Request, Run
-from .database import Database, create_database, refuse_if_open
-from .edits import Edits, Fields, Placement, SampleName, Unplaced
+from .database import create_database, refuse_if_open
+from .edits import Edits, Placement, SampleName, Unplaced
 from .files import replacing
-from .records import DAMAGE, pack, restore
+from .guard import Output, check_outputs
+from .project_file import (
+    SIDE_FILES,
+    ProjectFile,
+    record_row,
+    update_edits,
+    write_edits,
+    write_hashes,
+    write_sources,
+    write_state,
+)
 
 PROJECT_SUFFIX = ".swarm"
 EDITABLE = ("label", "group", "events", "ignored", "removed")
 
 Record = TypeVar("Record", Run, Comparison, Batch)
-
-_SIDE_FILES = ("labels", "events")
 
 
 class Project:
@@ -35,31 +43,29 @@ class Project:
 
     def __init__(self, path: str | Path, read_only: bool = False) -> None:
         """Open a project. Only one window at a time may open it for writing: see `ProjectBusyError`."""
-        self._database = Database(Path(path).absolute(), read_only)
+        self._database = ProjectFile(Path(path).absolute(), read_only)
         self._loaded: Dataset | None = None
         self.dataset: Dataset | None = None  # what `adopt` was given, with the edits applied
+        self._unsaved_hashes: dict[str, str] | None = None
         try:
-            state = {
-                key: self._restore(tree) for key, tree in self._database.query("SELECT key, tree FROM state")
-            }
-            self._edits: dict[str, Mapping[str, Any]] = {
-                name: self._restore(tree) for name, tree in self._database.query("SELECT * FROM edits")
-            }
-            listed = self._database.query("SELECT role, relative, absolute FROM sources ORDER BY position")
-            placement = self._placement_from(state.pop("placement", None))
+            with self._database.reading():
+                self._read()
         except InputError:
             self.close()
             raise
-        places = [(role, self._locate(relative, absolute)) for role, relative, absolute in listed]
-        self.sources = tuple(place for role, place in places if role == "data")
-        moves = {
-            old.replace("\\", "/"): new.as_posix() for (*_, old), (_, new) in zip(listed, places, strict=True)
+
+    def _read(self) -> None:
+        state, places = self._database.state(), self._database.sources()
+        self._edits: dict[str, Mapping[str, Any]] = {
+            name: dict(fields) for name, fields in self._database.edits().items()
         }
-        self._placement = placement.moved(moves)
+        placement = Placement.from_tree(state.pop("placement")) if "placement" in state else Placement()
+        self.sources = tuple(place for role, _, place in places if role == "data")
+        self._placement = placement.moved({old.replace("\\", "/"): new.as_posix() for _, old, new in places})
         self._placement_saved = self._placement is placement
-        side_files = {role: str(place) for role, place in places if role in _SIDE_FILES}
-        self.options: ReadOptions = state.pop("options", ReadOptions()).replace(**side_files)
-        self.request: Request = state.pop("request", Request())
+        side_files = {role: str(place) for role, _, place in places if role in SIDE_FILES}
+        self.options: ReadOptions = ReadOptions.model_validate(state.pop("options", {})).replace(**side_files)
+        self.request: Request = Request.model_validate(state.pop("request", {}))
         self.memos: dict[str, Any] = state  # see `remember`
 
     @classmethod
@@ -97,16 +103,16 @@ class Project:
         if path == self.path:
             return
         refuse_if_open(path)
+        check_outputs([Output(path)], self._inputs())
         with replacing(path) as draft:
             old.copy_to(draft)
-            copy = Database(draft, read_only=False)
+            copy = ProjectFile(draft, read_only=False)
             try:
                 with copy.writing() as connection:
-                    _write_sources(connection, path.parent, self.sources, self.options)
-                    _write_edits(connection, self._edits, self._placement)
+                    self._write_all(connection, path.parent)
             finally:
                 copy.close()
-        self._database = Database(path, read_only=False)
+        self._database, self._unsaved_hashes = ProjectFile(path, read_only=False), None
         old.close()
         if was_unnamed:
             old.path.unlink(missing_ok=True)
@@ -122,8 +128,7 @@ class Project:
 
     def missing(self) -> list[Path]:
         """The sources and side files that are not where they were."""
-        side_files = filter(None, (getattr(self.options, role) for role in _SIDE_FILES))
-        return [path for path in (*self.sources, *map(Path, side_files)) if not path.exists()]
+        return [path for path in self._inputs() if not path.exists()]
 
     def relink(self, old: Path, new: Path) -> None:
         """Say where a source, or a folder above it, has gone."""
@@ -132,22 +137,20 @@ class Project:
             return new.absolute() / path.relative_to(old) if path.is_relative_to(old) else path
 
         side_files = {
-            role: str(moved(Path(path))) for role in _SIDE_FILES if (path := getattr(self.options, role))
+            role: str(moved(Path(path))) for role in SIDE_FILES if (path := getattr(self.options, role))
         }
         sources, options = tuple(map(moved, self.sources)), self.options.replace(**side_files)
         placement = self._placement.moved({old.as_posix(): new.absolute().as_posix()})
-        with self._database.writing() as connection:
-            _write_sources(connection, self.path.parent, sources, options)
-            _write_edits(connection, self._edits, placement)
+        with self._writing() as connection:
+            write_sources(connection, self.path.parent, sources, options)
+            write_edits(connection, self._edits, placement)
         self.sources, self.options, self._placement = sources, options, placement
 
     def adopt(self, loaded: Dataset) -> Dataset:
         """Take freshly loaded data as the project's, and return it with the edits applied."""
         sources = tuple(source.absolute() for source in loaded.sources)
         side_files = {
-            role: str(Path(path).absolute())
-            for role in _SIDE_FILES
-            if (path := getattr(loaded.options, role))
+            role: str(Path(path).absolute()) for role in SIDE_FILES if (path := getattr(loaded.options, role))
         }
         options = loaded.options.replace(**side_files)
         before = self._placement
@@ -156,11 +159,12 @@ class Project:
         edits, placement = before.follow(self._edits, loaded)
         saved = self._placement_saved and (edits, placement) == (self._edits, self._placement)
         needed = (sources, options) != (self.sources, self.options)
-        if needed or (not saved and self.has_edits):
+        # Reading alone must not upgrade a project, since its own version could no longer open it.
+        if needed or (not saved and self.has_edits and not self._database.is_old):
             try:
-                with self._database.writing() as connection:
-                    _write_sources(connection, self.path.parent, sources, options)
-                    _write_edits(connection, edits, placement if self.has_edits else Placement())
+                with self._writing() as connection:
+                    write_sources(connection, self.path.parent, sources, options)
+                    write_edits(connection, edits, placement if self.has_edits else Placement())
                 saved = self.has_edits
             except InputError:
                 # What is on disk still says whose the edits are, so a read-only project opens without this.
@@ -185,17 +189,17 @@ class Project:
 
     def restore(self, edits: Edits) -> Edits:
         """Put these samples' edits as given. Returns what they were, so that undo and redo are the same step."""
-        changes, unplaced, before = self._in_current_names(edits)
+        changes, unplaced, before = self._placement.in_current_names(edits)
         roster = self._placement.roster
         before |= {SampleName.within(name, roster): self._edits.get(name, {}) for name in changes}
         result = {name: fields for name, fields in {**self._edits, **changes}.items() if fields}
         placement = replace(self._placement, unplaced=unplaced)
-        with self._database.writing() as connection:
+        with self._writing() as connection:
             if self._placement_saved and unplaced == self.unplaced:
-                _update_edits(connection, changes)
+                update_edits(connection, changes)
             else:
-                _write_sources(connection, self.path.parent, self.sources, self.options)
-                _write_edits(connection, result, placement)
+                write_sources(connection, self.path.parent, self.sources, self.options)
+                write_edits(connection, result, placement)
         self._edits, self._placement, self._placement_saved = result, placement, True
         if self._loaded:
             self._apply_edits()
@@ -203,98 +207,71 @@ class Project:
 
     def set_request(self, request: Request) -> None:
         """Remember the classes, method and settings that are chosen now."""
-        with self._database.writing() as connection:
-            connection.execute("REPLACE INTO state VALUES ('request', ?)", (_text(request),))
+        with self._writing() as connection:
+            write_state(connection, {"request": request})
         self.request = request
 
     def remember(self, memos: Mapping[str, Any]) -> None:
         """Keep small values without arrays, such as the answers to a scan, under keys like "topic/which"."""
-        rows = [(key, _text(value)) for key, value in memos.items()]
-        with self._database.writing() as connection:
-            connection.executemany("REPLACE INTO state VALUES (?, ?)", rows)
+        with self._writing() as connection:
+            write_state(connection, memos)
         self.memos = {**self.memos, **memos}
 
     def note_hashes(self, hashes: Mapping[str, str]) -> list[str]:
         """Remember the source files' hashes; returns the files that have changed since the last time."""
-        known = dict(self._database.query("SELECT name, sha256 FROM files"))
-        if known != hashes:
-            with self._database.writing() as connection:
-                connection.execute("DELETE FROM files")
-                connection.executemany("INSERT INTO files VALUES (?, ?)", hashes.items())
+        known = self._database.hashes() if self._unsaved_hashes is None else self._unsaved_hashes
+        if self._database.is_old:
+            self._unsaved_hashes = dict(hashes)
+        elif known != hashes:
+            with self._writing() as connection:
+                write_hashes(connection, hashes)
         return [name for name, digest in hashes.items() if known.get(name, digest) != digest]
 
     def add(self, record: Run | Comparison | Batch) -> int:
         """Keep a run with its model, a comparison or a batch of verdicts. Returns its number."""
-        tree, arrays = pack(record)
-        # In one call, JSON holds Python's lock for as long as 10,000 verdicts take, and the window stalls.
-        values = (_type_name(type(record)), "".join(json.JSONEncoder().iterencode(tree)), arrays)
-        with self._database.writing() as connection:
+        values = record_row(record)
+        with self._writing() as connection:
             return connection.execute("INSERT INTO records VALUES (NULL, ?, ?, ?)", values).lastrowid or 0
 
     def remove(self, number: int) -> None:
-        with self._database.writing() as connection:
+        with self._writing() as connection:
             connection.execute("DELETE FROM records WHERE id = ?", (number,))
 
     def records(self, of: type[Record]) -> dict[int, Record]:
-        """All runs, comparisons or batches by number, oldest first."""
-        rows = self._database.query(
-            "SELECT id, tree, arrays FROM records WHERE type = ? ORDER BY id", (_type_name(of),)
-        )
-        return {number: self._restore(tree, arrays) for number, tree, arrays in rows}
+        """All runs, comparisons or batches by number, oldest first. Verdicts come with their reviews."""
+        records = self._database.records(of)
+        with self._database.reading():
+            return {
+                number: with_reviews(each, self.memos) if of is Batch else each  # pyright: ignore[reportReturnType]
+                for number, each in records.items()
+            }
 
-    def _in_current_names(
-        self, edits: Edits
-    ) -> tuple[dict[str, Fields], tuple[Unplaced, ...], dict[str, Fields]]:
-        """For edits that may be from an earlier reading: those that have a sample now, by its name; the
-        unplaced edits with the others put in; and what those others were."""
-        roster, changes, before = self._placement.roster, {}, {}
-        unplaced = {(each.name, each.sample): each for each in self.unplaced}
-        earlier: dict[int, tuple[dict[str, str], dict[str, Any]]] = {}
-        for key, fields in edits.items():
-            name, old = (key.name, key.roster) if isinstance(key, SampleName) else (key, None)
-            if old is None or roster is None or old is roster:
-                changes[name] = fields
-                continue
-            if id(old) not in earlier:
-                earlier[id(old)] = old.renames(roster), dict(zip(old.names, old.samples, strict=True))
-            renames, located = earlier[id(old)]
-            if name in renames:
-                changes[renames[name]] = fields
-            else:
-                sample = located.get(name)
-                was = unplaced.get((name, sample))
-                before[SampleName.within(name, old, gone=True)] = was.fields if was else {}
-                unplaced[name, sample] = Unplaced(name, fields, sample)
-        return changes, tuple(each for each in unplaced.values() if each.fields), before
+    def _inputs(self) -> list[Path]:
+        side_files = filter(None, (getattr(self.options, role) for role in SIDE_FILES))
+        return [*self.sources, *map(Path, side_files)]
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        """The change that upgrades a project also saves what reading it has found out."""
+        was_old = self._database.is_old
+        with self._database.writing() as connection:
+            if was_old:
+                self._write_all(connection, self.path.parent)
+            yield connection
+        self._unsaved_hashes = None
+
+    def _write_all(self, connection: sqlite3.Connection, folder: Path) -> None:
+        write_sources(connection, folder, self.sources, self.options)
+        write_edits(connection, self._edits, self._placement)
+        if self._unsaved_hashes is not None:
+            write_hashes(connection, self._unsaved_hashes)
 
     def _last_hashes(self) -> tuple[str, ...]:
         """Of the files as the project last saw them. Only the window notes them, so a run may have to say."""
-        hashes = dict(self._database.query("SELECT name, sha256 FROM files"))
+        hashes = self._database.hashes()
         if not hashes and (runs := self.records(Run)):
             hashes = runs[max(runs)].provenance.file_hashes
         return tuple(filter(None, hashes.values()))
-
-    def _placement_from(self, tree: Mapping[str, Any] | None) -> Placement:
-        try:
-            return Placement() if tree is None else Placement.from_tree(tree)
-        except DAMAGE:
-            raise self._damaged() from None
-
-    def _damaged(self) -> InputError:
-        return InputError(f"The project {self.path.name} is damaged, or was saved by a newer Swarmscope.")
-
-    def _restore(self, tree: str, arrays: bytes = b"") -> Any:
-        try:
-            return restore(
-                json.loads(tree, object_hook=lambda each: each), arrays
-            )  # the hook lets other threads run
-        except DAMAGE:
-            raise self._damaged() from None
-
-    def _locate(self, relative: str, absolute: str) -> Path:
-        """Beside the project if it is there, since the two are usually moved together."""
-        beside = Path(os.path.normpath(self.path.parent / relative))
-        return beside if beside.exists() or not Path(absolute).exists() else Path(absolute)
 
     def _apply_edits(self) -> Dataset:
         assert self._loaded
@@ -309,43 +286,3 @@ class Project:
         notes = (*self._placement.notes(), *self._loaded.notes)
         self.dataset = replace(self._loaded, samples=tuple(samples), grouping=grouping, notes=notes)
         return self.dataset
-
-
-def _type_name(of: type) -> str:
-    return {Run: "run", Comparison: "comparison", Batch: "batch"}[of]
-
-
-def _text(value: object) -> str:
-    return json.dumps(pack(value)[0])
-
-
-def _write_sources(
-    connection: sqlite3.Connection, folder: Path, sources: Sequence[Path], options: ReadOptions
-) -> None:
-    places = [("data", source) for source in sources]
-    places += [(role, Path(path)) for role in _SIDE_FILES if (path := getattr(options, role))]
-    connection.execute("DELETE FROM sources")
-    for role, path in places:
-        # On Windows there is no relative path to another drive.
-        relative = Path(os.path.relpath(path, folder)) if path.anchor == folder.anchor else path
-        connection.execute(
-            "INSERT INTO sources VALUES (NULL, ?, ?, ?)", (role, relative.as_posix(), str(path))
-        )
-    connection.execute(
-        "REPLACE INTO state VALUES ('options', ?)", (_text(options.replace(labels=None, events=None)),)
-    )
-
-
-def _write_edits(connection: sqlite3.Connection, edits: Edits, placement: Placement) -> None:
-    """All of them, together with whose they are."""
-    connection.execute("DELETE FROM edits")
-    connection.execute("DELETE FROM state WHERE key = 'placement'")
-    _update_edits(connection, edits)
-    if placement.roster is not None:
-        connection.execute("INSERT INTO state VALUES ('placement', ?)", (_text(placement.to_tree()),))
-
-
-def _update_edits(connection: sqlite3.Connection, edits: Edits) -> None:
-    connection.executemany("DELETE FROM edits WHERE sample = ?", ((name,) for name in edits))
-    rows = ((name, _text(dict(fields))) for name, fields in edits.items() if fields)
-    connection.executemany("INSERT INTO edits VALUES (?, ?)", rows)

@@ -6,9 +6,8 @@ import platform
 import shlex
 import subprocess
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
@@ -19,9 +18,9 @@ from ..base.monitor import Monitor
 from ..base.settings import Value
 from ..base.stored import fingerprint
 from ..data.dataset import Dataset
-from ..data.groups import HeaderId, patient_group
 from ..data.hashes import hash_file
 from ..evaluation.run import FROM_SETTING, Provenance, Request, Run
+from ..store.v1.hashes import with_hashed_groups
 from .sources import is_collection, stamp
 
 _LIBRARIES = ("swarmscope", "numpy", "scipy", "scikit-learn", "numba")
@@ -64,7 +63,13 @@ def file_hashes(dataset: Dataset, monitor: Monitor) -> dict[str, str]:
 
     A file that has changed or gone since it was read has no hash, since its bytes are not the data in hand.
     """
-    return _hashes(dataset, monitor, _private_hash)
+    hashes = {}
+    for name, path in _named_files(dataset).items():
+        monitor.check()
+        now = stamp(path)
+        unchanged = now[0] and now == dataset.stamps.get(path, now)
+        hashes[name] = _private_hash(path) if unchanged else ""
+    return hashes
 
 
 def salt_of(path: Path) -> bytes:
@@ -87,7 +92,7 @@ def _private_hash(path: Path) -> str:
         return ""
 
 
-def _hashes(dataset: Dataset, monitor: Monitor, hash_of: Callable[[Path], str]) -> dict[str, str]:
+def _named_files(dataset: Dataset) -> dict[str, Path]:
     folders = {source.absolute(): source for source in dataset.sources if source.is_dir()}
     prefixed = len(dataset.sources) > 1
     files = {source.name: source for source in dataset.sources if is_collection(source) and source.is_file()}
@@ -99,13 +104,7 @@ def _hashes(dataset: Dataset, monitor: Monitor, hash_of: Callable[[Path], str]) 
         elif not zipped or path in dataset.sources:
             name = path.name if path.name not in files else f"{path.absolute().parent.name}/{path.name}"
             files[name] = path
-    hashes = {}
-    for name, path in files.items():
-        monitor.check()
-        now = stamp(path)
-        unchanged = now[0] and now == dataset.stamps.get(path, now)
-        hashes[name] = hash_of(path) if unchanged else ""
-    return hashes
+    return files
 
 
 def labelling(dataset: Dataset) -> str:
@@ -114,34 +113,34 @@ def labelling(dataset: Dataset) -> str:
     return fingerprint([answers, [(s.name, s.label, s.group, s.events, s.ignored) for s in dataset.samples]])
 
 
-def _former_labelling(dataset: Dataset) -> str:
-    """As version 0.2 made it, when a patient's group was the hash of their id. Only for comparing."""
-    origins = {
-        sample.group: str(sample.origin)
-        for sample in dataset.samples
-        if isinstance(sample.origin, HeaderId) and sample.group == patient_group(sample)
-    }
-    samples = (replace(each, group=origins.get(each.group, each.group)) for each in dataset.samples)
-    return labelling(replace(dataset, samples=tuple(samples))) if origins else labelling(dataset)
-
-
 def outdated(runs: list[Run], dataset: Dataset, monitor: Monitor | None = None) -> list[str | None]:
     """For each run, why it no longer describes the data set, or None if it does."""
     monitor = monitor or Monitor()
     hashes, labels = file_hashes(dataset, monitor), labelling(dataset)
-    unsalted = _hashes(dataset, monitor, hash_file)  # as version 0.2 stored them
+    files = cache(lambda: _named_files(dataset))
+
+    # Runs of format 1 have other hashes of some things. They are worked out only when today's do not match.
+    @cache
+    def unsalted(name: str) -> str:
+        monitor.check()
+        return hash_file(files()[name]) if hashes.get(name) and salt_of(files()[name]) else ""
+
+    @cache
+    def former_labels() -> str:
+        return labelling(former) if (former := with_hashed_groups(dataset)) else labels
+
     reasons: list[str | None] = []
     for run in runs:
         changed = [
             name
             for name, digest in run.provenance.file_hashes.items()
             if not name.startswith(FROM_SETTING)
-            and (not digest or digest not in (hashes.get(name), unsalted.get(name)))
+            and (not digest or (digest != hashes.get(name) and digest != unsalted(name)))
         ] + _changed_setting_files(run, dataset, monitor)
         if changed:
             others = f" and {len(changed) - 1:,} more" if len(changed) > 1 else ""
             reasons.append(f"{changed[0]}{others} changed or went missing after this run.")
-        elif run.provenance.labelling != labels and run.provenance.labelling != _former_labelling(dataset):
+        elif run.provenance.labelling != labels and run.provenance.labelling != former_labels():
             reasons.append(
                 "Samples, labels, groups, marks or how the files are read have changed since this run."
             )

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, Self
 
 from ..base.errors import CancelledError, InputError
 from ..base.monitor import Monitor
-from ..base.stored import fingerprint
 from ..base.throttle import Throttle
 from ..base.words import counted, listed
 from ..data.dataset import ReadOptions
@@ -21,6 +20,7 @@ from ..pipeline.verdict import CANNOT_JUDGE, Verdict
 from ..reporting.summaries import verdicts_table
 from ..reporting.verdict_log import Row, VerdictLog
 from ..store.guard import Output, check_outputs
+from ..store.records import stored_hash
 from .classifying import Judged, classify, with_file_names
 from .provenance import versions
 from .sources import Paths, as_paths, list_files, stamp
@@ -195,7 +195,7 @@ class Watch:
             for folder in as_paths(folders)
         ]
         self._judge = {
-            "model": f"{model_name or model.card.method} #{fingerprint(model)[:12]}",
+            "model": f"{model_name or model.card.method} #{stored_hash(model)[:12]}",
             "options": _options_text(self._options),
         }
         self._history = History(self._log.earlier if self._log else ())

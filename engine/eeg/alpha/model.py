@@ -1,7 +1,5 @@
 """What a trained alpha model is made of, beside its maps."""
 
-import math
-
 import numpy as np
 
 from ...base.errors import CannotJudgeError
@@ -10,7 +8,7 @@ from ...data.dataset import Sample
 from ...data.rows import Extractor, Features
 from ..electrodes import POSITIONS
 from .maps import KohonenMaps
-from .matrix import ALPHA_BAND, AlphaMatrix, alpha_matrix
+from .matrix import ALPHA_BAND, PEAK_MARGIN, AlphaMatrix, alpha_matrix
 from .settings import AlphaSettings
 
 _SAME_ROW = 0.12  # of the head's radius
@@ -21,7 +19,7 @@ class AlphaExtractor(Extractor):
 
     settings: AlphaSettings
     columns: int  # the clean seconds that are needed, and used; at most `settings.seconds`
-    peak_margin: float = math.inf  # Hz; with no margin, all power in the band counts
+    peak_margin: float = PEAK_MARGIN  # Hz by which a peak may lie outside the band and still count
 
     @property
     def electrodes(self) -> tuple[str, ...]:

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from swarmscope import engine
-from swarmscope.engine.base.stored import _TYPES
 from swarmscope.engine.reporting.as_json import comparison_json, run_json
+from swarmscope.engine.store import v1
+from swarmscope.engine.store.records import record_type
 
 RELEASED = Path(__file__).parents[2] / "fixtures" / "version-1"
 BY_0_2 = RELEASED.with_name("version-1-by-0.2.0")
@@ -72,10 +73,12 @@ def test_a_project_opens_whole(tmp_path):
 
 
 def test_no_record_lost_a_field_or_gained_one_without_a_default():
-    engine.load_model(RELEASED / "eeg.swarmmodel")  # which imports every stored type
+    """Of those that the upgrader takes over as they are. The others are in the files that the other tests open."""
     for tag, fields in recorded("records.json").items():
-        now = _TYPES[tag].model_fields
-        assert {name for name, field in now.items() if field.is_required()} <= set(fields) <= set(now), tag
+        if tag not in v1.CHANGED:
+            of, attributes = record_type(v1.RENAMED[tag])
+            required = {key for key, name in attributes.items() if of.model_fields[name].is_required()}
+            assert required <= set(fields) <= set(attributes), tag
 
 
 # What 0.2.0 answered, with its own files and with those of 0.1.0. Keys may be added and sentences reworded.
