@@ -36,14 +36,17 @@ TABLE_MODELS = (
     Model("correlation", 0.3),
     Model("slope", 0.3),
     Model("slope", 1.5),
+    Model("additive", 0.3),
+    Model("additive", 1.5),
 )
 _MAX_BINS = 450  # 5 to 8 cm⁻¹ of a Raman spectrum, which is still narrower than its bands
 _MAX_CHOOSING_ROWS = 600  # the work grows with their cube
 _MAX_KERNEL_ROWS = 2000  # one solution then takes about 0.1 s
 # Small sets repeat the inner folds, so that one split's luck counts less.
 _WANTED_ANSWERS, _MAX_REPEATS = 200, 4
-_MAX_MEMBERS = 20  # the lighter ones would add to the model's size, and hardly to its answers
-_MIN_WEIGHT = 0.01
+# Lighter members and penalties would add to the model's size and its fitting time, and hardly to its answers.
+_MAX_MEMBERS, _MIN_WEIGHT, _MIN_PENALTY_SHARE = 32, 0.005, 0.03
+_MAX_LARGE_MEMBERS = 6  # each is fitted four times on all rows, and many rows leave less luck to average out
 _LARGE_REFITS = 3  # with many rows, a fit on two thirds of them is nearly as good
 
 
@@ -78,7 +81,8 @@ class AutoRegressor(BaseRegressor):
         errors = _inner_errors(sample, list(seen.values()), models, settings.inner_folds, choosing)
         flat = errors.reshape(-1, *errors.shape[2:])
         average = weigh(sample, flat)
-        chosen = _heaviest(average.weights.reshape(errors.shape[:3]), models)
+        limit = _MAX_MEMBERS if sample is task else _MAX_LARGE_MEMBERS
+        chosen = _heaviest(average.weights.reshape(errors.shape[:3]), models, limit)
         if sample is task:
             return replace(_fit(task, views, seen, chosen), errors=average.errors)
         # Errors on a subsample overstate those of the final model, and say only how much luck the choice had.
@@ -130,10 +134,11 @@ def _inner_errors(
     return inner.held_out(predictions) - task.y
 
 
-def _heaviest(weights: np.ndarray, models: Sequence[Model]) -> list[Chosen]:
+def _heaviest(weights: np.ndarray, models: Sequence[Model], limit: int) -> list[Chosen]:
     """From views x models x penalties of weights, heaviest first."""
+    weights = weights * (weights >= _MIN_PENALTY_SHARE * weights.sum(axis=2, keepdims=True))
     totals = weights.sum(axis=2).ravel()
-    kept = np.argsort(-totals, kind="stable")[:_MAX_MEMBERS]
+    kept = np.argsort(-totals, kind="stable")[:limit]
     kept = kept[totals[kept] >= min(_MIN_WEIGHT, totals.max())]
     places = [divmod(index, len(models)) for index in kept.tolist()]
     return [Chosen(view, models[at], weights[view, at] / totals[kept].sum()) for view, at in places]
@@ -193,8 +198,7 @@ def _refitted_errors(
 
     def predict(train: np.ndarray) -> None:
         for member in _members(task, seen, chosen, np.flatnonzero(train)):
-            task.monitor.check()
-            errors[0, ~train] += member.weight * member.predictor.scores(seen[member.view][~train])[:, 0]
+            errors[0, ~train] += member.weight * task.predicted(member.predictor, seen[member.view][~train])
 
     map_threads(predict, list(Folds.of(task, _LARGE_REFITS).train), task.jobs, monitor, "Sizing the interval")
     return errors

@@ -131,6 +131,6 @@ class BaseRegressor(RegressorMixin, SettingsEstimator, ABC):
         folds, errors = Folds.of(task, _REFITS), -task.y[None]
         for train, part in zip(folds.train, monitor.quiet().split(*[1.0] * len(folds.train)), strict=True):
             found = self._learn(replace(task.on_rows(np.flatnonzero(train)), monitor=part), settings)
-            errors[0, ~train] += found.predictor.scores(task.X[~train])[:, 0]
+            errors[0, ~train] += task.predicted(found.predictor, task.X[~train])
             part.progress(1.0)
         return errors

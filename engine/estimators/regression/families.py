@@ -120,7 +120,7 @@ class Ridge(Family):
             result = np.empty(train.shape)
             for own, rows in zip(result, train, strict=True):
                 products = grams[index][rows]
-                coefficients, intercepts = kernel_ridge(products[:, rows], y[rows], values[index])
+                coefficients, intercepts = kernel_ridge(products[:, rows], y[rows], values[index], self.monitor.check)
                 own[:] = coefficients[:, 0] @ products + intercepts
             return result
 
@@ -131,7 +131,7 @@ class Ridge(Family):
             own = centred[rows]
             own -= (centre := own.mean(axis=0))
             self.monitor.check()
-            coefficients = ridge(own, y[rows], grid[:, 0])
+            coefficients = ridge(own, y[rows], grid[:, 0], self.monitor.check)
             return (centred @ coefficients - centre @ coefficients).T + y[rows].mean()
 
         return np.stack(map_threads(one, list(train), self.jobs, self.monitor), axis=1)
@@ -141,7 +141,8 @@ class Ridge(Family):
     ) -> Predictor:
         centred, centre, weights = centre_and_scale(task.X.take(columns, axis=1), standardise)
         self.monitor.check()
-        return linear(columns, centre, ridge(centred, task.y, values)[:, 0] * weights, task.y.mean())
+        coefficients = ridge(centred, task.y, values, self.monitor.check)[:, 0]
+        return linear(columns, centre, coefficients * weights, task.y.mean())
 
 
 class Svr(Family):

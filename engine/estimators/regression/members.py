@@ -9,12 +9,13 @@ import numpy as np
 from ...base.monitor import Monitor
 from ..predictors.base import Predictor
 from ..predictors.svm import kernel_matrix
+from .additive import additive_gains
 from .families import centre_and_scale, linear
 from .importance import correlations, kernel_slopes, smoothed
 from .predictor import KernelPredictor
 from .solvers import forward_selection, kernel_ridge, ridge
 
-Weighting = Literal["equal", "standard", "correlation", "coefficient", "slope", "forward"]
+Weighting = Literal["equal", "standard", "correlation", "coefficient", "slope", "additive", "forward"]
 
 # In total variances. A decade apart is close enough, since the ensemble mixes neighbours.
 PENALTIES = np.logspace(2, -4, 7)
@@ -22,6 +23,7 @@ _FORWARD_SIZES = np.array([1, 2, 3, 4, 6, 8, 12])  # as many as there are penalt
 # Of the fits that only weigh the columns: firm and smooth, so that the weights are steady.
 _PILOT_PENALTY, _PILOT_GAMMA = np.array([0.3]), 0.5
 _MAX_PILOT_ROWS = 1000  # a curved fit then takes under 0.1 s
+_MAX_ADDITIVE_ROWS = 4000  # enough to find a column that explains 1% of the variance
 _MAX_WEIGHTED_COLUMNS = 1000  # the rest of a wide table weighs next to nothing
 _MIN_WEIGHT = 0.01  # of the largest: such a column adds a ten-thousandth as much to a distance
 _BAND_SPREAD = 2.0  # columns over which a weight is shared on an axis: about one Raman band after binning
@@ -75,7 +77,7 @@ class TrainingRows:
     """Rows to fit models on. Every weighting is learned from them alone, once."""
 
     def __init__(self, X: np.ndarray, y: np.ndarray, ordered: bool, monitor: Monitor) -> None:
-        self._y, self._ordered, self._monitor = y, ordered, monitor
+        self._y, self._ordered, self._check = y, ordered, monitor.check
         self._standard, self._centre, self._to_standard = centre_and_scale(X, standardise=True)
         self._thinned = slice(None, None, 1 + (len(y) - 1) // _MAX_PILOT_ROWS)
 
@@ -83,25 +85,25 @@ class TrainingRows:
         self, model: Model, penalties: np.ndarray | slice = slice(None), rows: slice = slice(None)
     ) -> Path:
         """With only the wanted penalties, and a curved model on only those rows."""
-        self._monitor.check()
+        self._check()
         weights = getattr(self, f"_{model.weighting}_weights")
         columns, y = self._kept(weights, model.weighting in ("equal", "standard", "forward")), self._y
         if model.gamma is None:
             vectors, weights = None, weights[columns]
             intercepts = np.full(len(PENALTIES), y.mean())[penalties]
             weighted = self._weighted(columns, weights)
-            self._monitor.check()
+            self._check()
             if model.weighting == "forward":
                 sizes = _FORWARD_SIZES[penalties]
                 coefficients = forward_selection(weighted, y, sizes.max())[:, sizes - 1]
             else:
-                coefficients = ridge(weighted, y, PENALTIES[penalties])
+                coefficients = ridge(weighted, y, PENALTIES[penalties], self._check)
         else:
             weights = self._widened(weights[columns], model.gamma)
             vectors = self._weighted(columns, weights, rows)
             kernel = kernel_matrix(vectors, vectors, 1.0)
-            self._monitor.check()
-            coefficients, intercepts = kernel_ridge(kernel, y[rows], PENALTIES[penalties])
+            self._check()
+            coefficients, intercepts = kernel_ridge(kernel, y[rows], PENALTIES[penalties], self._check)
         weights = weights * self._to_standard[columns]
         return Path(columns, self._centre[columns], weights, vectors, coefficients, intercepts)
 
@@ -130,12 +132,19 @@ class TrainingRows:
         """Two rounds of the adaptive ridge, which tends to the lasso (Grandvalet, 1998)."""
         start = weights = self._equal_weights if self._ordered else self._standard_weights
         for _ in range(2):
-            self._monitor.check()
-            coefficients = ridge(self._standard * weights, self._y, _PILOT_PENALTY)[:, 0] * weights
+            self._check()
+            coefficients = ridge(self._standard * weights, self._y, _PILOT_PENALTY, self._check)[:, 0] * weights
             weights = start * self._shared(
                 coefficients * self._to_standard if self._ordered else coefficients
             )
         return weights
+
+    @cached_property
+    def _additive_weights(self) -> np.ndarray:
+        """For a quantity that is a curved function of a few columns among many."""
+        rows = slice(None, None, 1 + (len(self._y) - 1) // _MAX_ADDITIVE_ROWS)
+        # The root of each column's effect: a weak one may still bend as sharply as a strong one.
+        return self._shared(additive_gains(self._standard[rows], self._y[rows], self._check) ** 0.25)
 
     @cached_property
     def _slope_weights(self) -> np.ndarray:
@@ -146,12 +155,12 @@ class TrainingRows:
         """
         weights = self._standard_weights
         for done in range(3):
-            self._monitor.check()
+            self._check()
             columns = self._kept(weights, everything=not done)
             own = self._widened(weights[columns], _PILOT_GAMMA)
             vectors = self._weighted(columns, own, self._thinned)
             kernel = kernel_matrix(vectors, vectors, 1.0)
-            kernel *= kernel_ridge(kernel, self._y[self._thinned], _PILOT_PENALTY)[0][:, 0]
+            kernel *= kernel_ridge(kernel, self._y[self._thinned], _PILOT_PENALTY, self._check)[0][:, 0]
             weights = np.zeros(len(weights))
             weights[columns] = kernel_slopes(vectors, vectors, kernel) * own
             weights = self._shared(weights)

@@ -13,6 +13,8 @@ from .importance import importance
 from .settings import PlsSettings, RidgeSettings, SvrSettings
 from .task import Folds, RegressionTask
 
+_MAX_PREPARING_ROWS = 600  # enough to tell the preprocessors apart, in a fraction of the time
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -74,8 +76,12 @@ class PlainRegressor(BaseRegressor):
         if task.group_count < 2:
             found = final_fit(task, family, untuned(task, family, fixed), columns, standardise)
             return replace(found, notes=(UNTUNED,))
+        grid = family.grid(fixed)
+        if len(task.preprocessors) > 1 and len(task.y) > _MAX_PREPARING_ROWS:
+            view = choose(task.thinned(_MAX_PREPARING_ROWS), family, grid, standardise, settings.inner_folds).view
+            task = replace(task, preprocessors=(view,))
         sample = task.thinned(family.max_rows or len(task.y))
-        choice = choose(sample, family, family.grid(fixed), standardise, settings.inner_folds)
+        choice = choose(sample, family, grid, standardise, settings.inner_folds)
         return final_fit(
             task, family, choice if sample is task else replace(choice, errors=None), columns, standardise
         )

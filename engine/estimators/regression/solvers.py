@@ -8,35 +8,39 @@ from scipy.linalg.lapack import dpotrs  # pyright: ignore[reportAttributeAccessI
 # A component or column that keeps less of its square length than this is rounding error in float64 products.
 _MIN_REMAINDER = 1e-20
 
+type Check = Callable[[], None]  # raises to cancel
 
-def penalised(gram: np.ndarray, right: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+
+def penalised(gram: np.ndarray, right: np.ndarray, penalties: np.ndarray, check: Check) -> np.ndarray:
     """Unknowns x penalties: the solutions of (gram + penalty I) x = right.
 
     For a handful of penalties, Cholesky factors cost a third of one eigendecomposition.
     """
     shifted, solutions = gram.copy(), np.empty((len(right), len(penalties)))
     for at, penalty in enumerate(penalties):
+        check()
         np.fill_diagonal(shifted, gram.diagonal() + penalty)
         solutions[:, at] = dpotrs(np.linalg.cholesky(shifted.T).T, right)[0]
     return solutions
 
 
-def ridge(centred: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+def ridge(centred: np.ndarray, y: np.ndarray, penalties: np.ndarray, check: Check) -> np.ndarray:
     """Columns x penalties: the coefficients. A penalty is a multiple of the columns' total variance."""
     wide = centred.shape[1] > len(centred)
     gram, y = centred @ centred.T if wide else centred.T @ centred, y - y.mean()
     penalties = penalties * (gram.trace() / len(centred) or 1.0)
-    return centred.T @ penalised(gram, y, penalties) if wide else penalised(gram, y @ centred, penalties)
+    solutions = penalised(gram, y if wide else y @ centred, penalties, check)
+    return centred.T @ solutions if wide else solutions
 
 
-def kernel_ridge(kernel: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def kernel_ridge(kernel: np.ndarray, y: np.ndarray, penalties: np.ndarray, check: Check) -> tuple[np.ndarray, np.ndarray]:
     """Rows x penalties of coefficients, and the intercepts. With a linear kernel this is `ridge`."""
     means = kernel.mean(axis=0)
     centred = kernel - means
     centred -= (means - means.mean())[:, None]
     # Rows that are all alike leave only rounding error, which the penalty must outweigh.
     variance = max(centred.trace(), 1e-6 * kernel.trace()) / len(y) or 1.0
-    coefficients = penalised(centred, y - y.mean(), penalties * variance)
+    coefficients = penalised(centred, y - y.mean(), penalties * variance, check)
     coefficients -= coefficients.mean(axis=0)
     return coefficients, y.mean() - means @ coefficients
 
@@ -67,7 +71,7 @@ def pls_steps(
         yield fitted
 
 
-def pls(centred: np.ndarray, y: np.ndarray, components: int, check: Callable[[], None]) -> np.ndarray:
+def pls(centred: np.ndarray, y: np.ndarray, components: int, check: Check) -> np.ndarray:
     """The coefficients of PLS1, without deflating X (Dayal and MacGregor, 1997)."""
     residuals, coefficients = y - y.mean(), np.zeros(centred.shape[1])
     directions, scores = np.zeros((components, centred.shape[1])), np.zeros((components, len(y)))

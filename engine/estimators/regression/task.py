@@ -10,8 +10,10 @@ from ...base.threads import map_threads
 from ...data.folds import assign_folds, subsample
 from ...data.rows import Transform
 from ..base import Task
+from ..predictors.base import Predictor
 
 _BLOCK_VALUES = 2**18  # the slowest baseline takes under 0.1 s on so many
+_BLOCK_ROWS = 1000  # and so does the largest kernel
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,11 @@ class RegressionTask(Task):
             return self.X
         blocks = np.array_split(self.X, min(1 + self.X.size // _BLOCK_VALUES, len(self.X)))
         return np.vstack(map_threads(view.transform, blocks, 1, self.monitor))
+
+    def predicted(self, predictor: Predictor, X: np.ndarray) -> np.ndarray:
+        """A value for each row, in blocks between which the work can be cancelled."""
+        blocks = np.array_split(X, min(1 + X.size // _BLOCK_VALUES + len(X) // _BLOCK_ROWS, len(X)))
+        return np.vstack(map_threads(predictor.scores, blocks, 1, self.monitor))[:, 0]
 
     def pooled(self, values: np.ndarray) -> np.ndarray:
         """(..., rows) -> (..., samples): the mean of each sample's rows."""
