@@ -24,7 +24,8 @@ class EegReadSettings(Settings):
 
 class EegTrainSettings(Settings):
     features: FeatureSet = setting(
-        "standard", "What is measured: bands and shapes below 45 Hz, or one of the seizure paper's two sets."
+        "standard",
+        "What is measured: bands and shapes below 45 Hz, one of the seizure paper's two sets, or the signal itself.",
     )
     window: float | None = setting(None, "The length of one window.", low=1, high=120, unit="s")
     channels: str | None = setting(

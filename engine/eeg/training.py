@@ -20,6 +20,7 @@ from .target import Events
 CHECKS = (NoveltyCheck, GainRange)
 _LONGEST_WINDOW = 30.0
 _SHORTEST_WINDOW = 4.0
+_MIN_TRIAL, _MAX_TRIAL = 0.1, 10.0  # seconds; as a signal, a trial stays whole so that its times line up
 _ENOUGH_ROWS = 200
 _SLOWEST_RATE = 32.0
 _USABLE_SHARE_OF_RATE = 0.45  # anti-aliasing filters bend the spectrum above this
@@ -36,7 +37,10 @@ def prepare_recordings(dataset: Dataset, settings: EegTrainSettings) -> Prepared
     if settings.features == "standard":
         parts = np.ceil(_ENOUGH_ROWS / max(sum(map(sum, clean)) / window, 1))
         window = np.floor(max(window / parts, min(_SHORTEST_WINDOW, window)))
-    extractor, notes = make_extractor(dataset.samples, settings, max(float(window), 1.0))
+    if settings.features == "signal" and window > _MAX_TRIAL:
+        window = _SHORTEST_WINDOW
+    window = max(float(window), _MIN_TRIAL if settings.features == "signal" else 1.0)
+    extractor, notes = make_extractor(dataset.samples, settings, window)
     if marked := sum(bool(seizure_spans(sample.events)) for sample in dataset.samples):
         notes += (
             f"The recordings' labels were learned, not the seizures marked in {counted(marked, 'recording')}. "

@@ -86,7 +86,7 @@ def features(
         raise InputError(
             "No sample can be used." + "".join(f" {each.name}: {each.reason}" for each in left_out[:1])
         )
-    X = _shared_steps(prepared.preprocessors or [Transform()]).transform(rows.X)
+    X = _shared_steps(prepared.preprocessors or [Transform()]).transform(rows.X).reshape(len(rows.X), -1)
     grouped = any(sample.group for sample in rows.samples)
 
     def lines() -> Iterator[list[Value]]:

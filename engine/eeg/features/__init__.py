@@ -1,1 +1,1 @@
-"""From a recording to rows: the montage, windows, their quality, and the three feature sets."""
+"""From a recording to rows: the montage, windows, their quality, and the feature sets."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -19,7 +20,7 @@ from .paper import frft_measures, measure_frft, measure_wavelet, wavelet_measure
 from .quality import Quality, complaint, inspect_windows
 from .standard import TOP, measure_standard, standard_measures
 
-FeatureSet = Literal["standard", "wavelet", "frft"]
+FeatureSet = Literal["standard", "wavelet", "frft", "signal"]
 
 _POOLED_FROM = 4  # channels
 _VALUES_AT_ONCE = 300_000
@@ -35,7 +36,7 @@ _LEAST_GOOD_SHARE = 0.25  # of a recording's windows
 class Measured:
     """A row for each window."""
 
-    X: np.ndarray  # NaN for a channel that is not usable there
+    X: np.ndarray  # x features, or x channels x times in µV; NaN for a channel that is not usable there
     quality: np.ndarray  # GOOD, or the commonest fault if too many channels have one
     faults: np.ndarray  # the quality of each channel
     size: np.ndarray  # the mean absolute value of the largest channel, in µV
@@ -45,7 +46,7 @@ class EegExtractor(Extractor):
     feature_set: FeatureSet
     channels: tuple[str, ...]
     window: float  # seconds
-    rate: float  # Hz, to which the paper's feature sets resample
+    rate: float  # Hz, to which all but the standard features resample
     top: float  # Hz, the highest that the features look at
     keep_clipped: bool = False  # for marked events, whose largest are the likeliest to clip
     skips_marked: bool = True  # stretches that are marked as bad or as artefact
@@ -90,7 +91,7 @@ class EegExtractor(Extractor):
             for at, (name, channel) in enumerate(zip(features.names, features.channels, strict=True))
             if name.endswith(("power", "energy")) and channel in self.channels
         ]
-        return np.reshape(columns, (len(self.channels), -1))
+        return np.array(columns, np.intp).reshape(len(self.channels), -1)
 
     def extract(self, sample: Sample) -> np.ndarray:
         return self.usable_windows(sample)[1]
@@ -205,11 +206,15 @@ class EegExtractor(Extractor):
         if self.feature_set == "standard":
             return measure_standard(level, rate, self.top)
         windows = _resampled(raw, round(self.window * self.rate))
+        if self.feature_set == "signal":
+            return windows
         return measure_wavelet(windows) if self.feature_set == "wavelet" else measure_frft(windows)
 
     def _measures(self) -> Sequence[Measure]:
         if self.feature_set == "standard":
             return standard_measures(self.top)
+        if self.feature_set == "signal":
+            return _instants(round(self.window * self.rate), self.rate)
         return wavelet_measures(self.rate) if self.feature_set == "wavelet" else frft_measures()
 
     def _pools(self) -> bool:
@@ -217,6 +222,8 @@ class EegExtractor(Extractor):
 
     def _rows(self, values: np.ndarray) -> np.ndarray:
         """Pooling lets a model know a seizure wherever on the head it is: by the mean, and the strongest quarter."""
+        if self.feature_set == "signal":
+            return values
         if not self._pools():
             return values.reshape(len(values), -1)
         local = values[..., [measure.local for measure in self._measures()]].reshape(len(values), -1)
@@ -229,6 +236,11 @@ class EegExtractor(Extractor):
         with np.errstate(invalid="ignore"):
             pooled = weights @ np.where(good[..., None], values, 0) / weights.sum(axis=2, keepdims=True)
         return np.hstack([local, pooled.reshape(len(values), -1)])
+
+
+@lru_cache(maxsize=4)
+def _instants(count: int, rate: float) -> list[Measure]:
+    return [Measure(f"{1000 * at / rate:.6g} ms", np.nan, np.nan, True) for at in range(count)]
 
 
 def _window_quality(quality: np.ndarray) -> np.ndarray:

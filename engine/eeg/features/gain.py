@@ -16,10 +16,11 @@ from .extractor import EegExtractor
 # The factor in amplitude by which a signal may exceed the training range: more after few people, who show less of it.
 _MARGIN = 1.1
 _MARGIN_OF_ONE_GROUP = 5.0
+_MIN_POWER = 1e-8  # µV²
 
 
 class GainRange(Check):
-    columns: np.ndarray  # channels x bands, of logarithms of power
+    columns: np.ndarray  # channels x bands, of logarithms of power; none for signals
     highest: np.ndarray  # of each band's mean over the channels
     lowest: float  # of the mean over the bands too, since filters may weaken a single band
 
@@ -43,5 +44,6 @@ class GainRange(Check):
 
 
 def _levels(X: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    values = X[:, columns]
+    """Rows x bands. A signal has one band: all of it."""
+    values = X[:, columns] if X.ndim == 2 else np.log(X.var(axis=2, keepdims=True) + _MIN_POWER)
     return np.nansum(values, axis=1) / np.maximum(np.isfinite(values).sum(axis=1), 1)

@@ -19,7 +19,8 @@ from ..features.quality import Quality
 from ..runs import true_runs
 from .rules import ScanRules
 
-_VALUES_AT_ONCE = {"standard": 2_000_000, "wavelet": 2_000_000, "frft": 500_000}  # under 0.1 s, for Cancel
+# Under 0.1 s, for Cancel.
+_VALUES_AT_ONCE = {"standard": 2_000_000, "wavelet": 2_000_000, "frft": 500_000, "signal": 500_000}
 _LARGE_BLOCK_BYTES = 30 << 20
 
 
@@ -74,7 +75,8 @@ def trace_recording(
     def judge(first: int) -> None:
         rows = recorded[first : first + step]
         asked = model_at(starts[rows] + window / 2)
-        known = {} if memory is None else memory
+        # Signals would take twice the room of the whole recording.
+        known = {} if memory is None or extractor.feature_set == "signal" else memory
         if first not in known:
             known[first] = extractor.measure_each(recording, montages, starts[rows])
         for number, measured in enumerate(known[first]):
