@@ -3,6 +3,7 @@
 That module must be quick to import, since all four are loaded to tell what a file is.
 """
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from typing import Any
 
 from .base.errors import InputError
 from .base.monitor import Monitor
+from .base.plugins import plugins
 from .base.settings import Settings, Value
 from .data.dataset import Dataset, ReadOptions, Sample
 from .data.labels import named_positive
@@ -22,6 +24,9 @@ from .evaluation.plan import Plan, Prepared
 from .pipeline.model import Model
 
 FOLDERS = {"eeg": "eeg", "raman": "raman", "vna": "vna", "table": "tables"}
+TELLING = 0.55  # a reader that is surer than this claims the file
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,44 @@ class Simulator:
     write: Callable[[Path, Any, int, Monitor], None]
 
 
+class Reader(ABC):
+    """Reads files into samples of one kind. Register the class under the entry points "swarmscope.readers".
+
+    The reader that is registered under the kind's own name gets the files that no other claims.
+
+    Examples
+    --------
+    >>> class NpzReader(Reader):
+    ...     kind, suffixes = "raman", (".npz",)
+    ...
+    ...     def read(self, files, options):
+    ...         with np.load(files[0]) as file:
+    ...             return make_samples(file["counts"], options, axis=file["shift"])
+    """
+
+    kind: str  # "eeg", "raman", "vna" or "table"
+    suffixes: tuple[str, ...] = ()  # in lower case, with the dot
+
+    def recognise(self, path: Path) -> float:
+        """How sure it is, from the name and first bytes, that this file is one for it.
+
+        1 for its own format or vendor header, about 0.6 for a telling layout, 0.3 for bare numbers that it
+        could read, 0 for no. The kind with the highest sum over a source's files reads them all.
+        """
+        return float(path.name.casefold().endswith(self.suffixes))
+
+    def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
+        """Which files are read together, main file first. Companions and side files are not listed alone."""
+        return [(path,) for path in paths]
+
+    @abstractmethod
+    def read(self, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
+        """The samples of one bundle; called from several threads. Raises `InputError` or `NeedsAnswerError`.
+
+        Leave `label` and `group` to loading when they are in `columns`; set `label` when the format has its own.
+        """
+
+
 class Kind(ABC):
     name: str
     title: str  # "EEG"
@@ -51,28 +94,28 @@ class Kind(ABC):
     method_defaults: Mapping[str, Mapping[str, Value]] = MappingProxyType({})  # by method name
     simulators: tuple[Simulator, ...] = ()
 
-    @abstractmethod
     def recognise(self, path: Path) -> float:
-        """How sure it is, from the name and first bytes, that this file is of its kind.
+        """How sure its readers are that this file is of its kind."""
+        return self.reader_of(path).recognise(path)
 
-        1 for its own format or vendor header, about 0.6 for a telling layout, 0.3 for bare numbers that it
-        could read, 0 for no. The kind with the highest sum over a source's files reads them all.
-        """
+    def reader_of(self, path: Path) -> Reader:
+        readers = _readers()
+        added = (each for name, each in readers.items() if each.kind == self.name and name != self.name)
+        return next((each for each in added if _claims(each, path)), readers[self.name])
 
     def suits(self, path: Path, model: Model) -> bool:
         """Whether a file that looks like another kind's is nonetheless plainly made for this kind's model."""
         return False
 
     def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
-        """Which files are read together, main file first. Companions and side files are not listed alone."""
-        return [(path,) for path in paths]
+        """Each reader bundles its own files."""
+        files_of: dict[Reader, list[Path]] = {}
+        for path in paths:
+            files_of.setdefault(self.reader_of(path), []).append(path)
+        return [files for reader, own in files_of.items() for files in reader.bundle(own)]
 
-    @abstractmethod
     def read(self, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
-        """The samples of one bundle; called from several threads. Raises `InputError` or `NeedsAnswerError`.
-
-        Leave `label` and `group` to loading when they are in `columns`; set `label` when the format has its own.
-        """
+        return self.reader_of(files[0]).read(files, options)
 
     def assemble(self, dataset: Dataset, monitor: Monitor) -> Dataset:
         """Join or complete the samples once all have names, labels and columns, before groups are looked for."""
@@ -127,3 +170,25 @@ def kind_named(name: str) -> Kind:
 
 def all_kinds() -> list[Kind]:
     return [kind_named(name) for name in FOLDERS]
+
+
+@cache
+def _readers() -> dict[str, Reader]:
+    readers = {}
+    for name, found in plugins("readers").items():
+        try:
+            reader = found() if isinstance(found, type) else found
+            if not isinstance(reader, Reader) or reader.kind not in FOLDERS:
+                raise TypeError(f"it should be a Reader whose kind is one of {', '.join(FOLDERS)}")
+            readers[name] = reader
+        except Exception as error:
+            _log.warning("The plug-in %s could not be loaded: %s", name, error)
+    return readers
+
+
+def _claims(reader: Reader, path: Path) -> bool:
+    """A plug-in that trips over a file must not keep the other readers from it."""
+    try:
+        return reader.recognise(path) > TELLING
+    except Exception:
+        return False

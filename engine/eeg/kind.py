@@ -13,7 +13,7 @@ from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
 from ..evaluation.plan import Plan, Prepared
 from ..io.text import read_head
-from ..kind import Kind
+from ..kind import Kind, Reader
 from ..pipeline.model import Model
 from ..targets.classification import Classes
 from .alpha import ALPHA_SIMULATOR
@@ -34,16 +34,8 @@ from .target import Events
 from .training import prepare_recordings
 
 
-class EegKind(Kind):
-    name = "eeg"
-    title = "EEG"
-    noun = "recording"
-    group_noun = "person"
-    origin_meaning = "the patient id in the file headers"
-    read_settings = EegReadSettings
-    lasting_read_settings = ("variable", "threshold")
-    train_settings = EegTrainSettings
-    simulators = (SEIZURE_SIMULATOR, ALPHA_SIMULATOR)
+class EegReader(Reader):
+    kind = "eeg"
 
     def recognise(self, path: Path) -> float:
         if EVENT_FILE_NAME.fullmatch(path.name) and re.search(r"(?i)onset|seizure", read_head(path)):
@@ -51,12 +43,7 @@ class EegKind(Kind):
         return recognise_recording(path)
 
     def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
-        """A file of events is listed only if no recording takes it up, so that it can say so."""
-        event_files = dict.fromkeys(filter(is_event_file, paths))
-        bundles = bundle_recordings([path for path in paths if path not in event_files])
-        recordings = (recording_path(files) for files in bundles if event_files)
-        taken = {path.absolute() for recording in recordings for path in side_files(recording)}
-        return bundles + [(path,) for path in event_files if path.absolute() not in taken]
+        return bundle_recordings(paths)
 
     def read(self, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
         path = files[0]
@@ -80,6 +67,34 @@ class EegKind(Kind):
         events = reading.patient.hidden_in(sample.events)
         notes = (HIDDEN_NOTE,) if events != sample.events else ()
         return [replace(sample, events=events, notes=sample.notes + notes) if notes else sample]
+
+
+class EegKind(Kind):
+    name = "eeg"
+    title = "EEG"
+    noun = "recording"
+    group_noun = "person"
+    origin_meaning = "the patient id in the file headers"
+    read_settings = EegReadSettings
+    lasting_read_settings = ("variable", "threshold")
+    train_settings = EegTrainSettings
+    simulators = (SEIZURE_SIMULATOR, ALPHA_SIMULATOR)
+
+    def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
+        """A file of events is listed only if no recording takes it up, so that it can say so."""
+        event_files = dict.fromkeys(filter(is_event_file, paths))
+        bundles = super().bundle([path for path in paths if path not in event_files])
+        recordings = (recording_path(files) for files in bundles if event_files)
+        taken = {path.absolute() for recording in recordings for path in side_files(recording)}
+        return bundles + [(path,) for path in event_files if path.absolute() not in taken]
+
+    def read(self, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
+        """Our own reader adds the files of events itself, since it must then hide the patient's name in them."""
+        reader = self.reader_of(files[0])
+        samples = reader.read(files, options)
+        if isinstance(reader, EegReader):
+            return samples
+        return [with_events(replace(sample, path=files[0]), options.events) for sample in samples]
 
     def assemble(self, dataset: Dataset, monitor: Monitor) -> Dataset:
         if not dataset.options.events:

@@ -12,7 +12,7 @@ from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
 from ..evaluation.plan import Plan, Prepared
 from ..io.columns import find_column
-from ..kind import Kind
+from ..kind import Kind, Reader
 from ..pipeline.caveat import caveat
 from ..pipeline.model import Model
 from ..pipeline.novelty import NoveltyCheck
@@ -33,6 +33,16 @@ _ONLY_RULES = (
 )
 
 
+class RamanReader(Reader):
+    kind = "raman"
+
+    def recognise(self, path: Path) -> float:
+        return recognise(path)
+
+    def read(self, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
+        return read_spectra(files[0], options)
+
+
 class Raman(Kind):
     name = "raman"
     title = "Raman"
@@ -43,12 +53,6 @@ class Raman(Kind):
     lasting_read_settings = ("gain",)
     train_settings = SpectrumSettings
     simulators = (SIMULATOR,)
-
-    def recognise(self, path: Path) -> float:
-        return recognise(path)
-
-    def read(self, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
-        return read_spectra(files[0], options)
 
     def assemble(self, dataset: Dataset, monitor: Monitor) -> Dataset:
         """A library of pure spectra needs no labels: its files or columns are the names."""

@@ -10,7 +10,7 @@ from ..base.monitor import Monitor
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
 from ..evaluation.plan import Plan, Prepared
-from ..kind import Kind, Simulator
+from ..kind import Kind, Reader, Simulator
 from ..pipeline.model import Model
 from .guessing import with_guessed_labels
 from .matrix import TableRows
@@ -19,6 +19,19 @@ from .reading import read_samples
 from .recognition import names_some, pair_with_cls, table_likeness
 from .settings import TableSettings
 from .simulate import GeneSettings, NoiseSettings, planted_genes, write_genes, write_noise
+
+
+class TableReader(Reader):
+    kind = "table"
+
+    def recognise(self, path: Path) -> float:
+        return table_likeness(path)
+
+    def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
+        return pair_with_cls(paths)
+
+    def read(self, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
+        return read_samples(files, options)
 
 
 class TableKind(Kind):
@@ -45,17 +58,8 @@ class TableKind(Kind):
         ),
     )
 
-    def recognise(self, path: Path) -> float:
-        return table_likeness(path)
-
     def suits(self, path: Path, model: Model) -> bool:
         return names_some(path, model.extractor.features().names)
-
-    def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
-        return pair_with_cls(paths)
-
-    def read(self, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
-        return read_samples(files, options)
 
     def assemble(self, dataset: Dataset, monitor: Monitor) -> Dataset:
         return with_guessed_labels(dataset)

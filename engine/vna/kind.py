@@ -10,7 +10,7 @@ from ..base.settings import build_settings
 from ..data.dataset import Dataset, ReadOptions, Sample
 from ..data.table import Table
 from ..evaluation.plan import Plan, Prepared
-from ..kind import Kind, Simulator
+from ..kind import Kind, Reader, Simulator
 from ..pipeline.model import Model
 from . import readers, training
 from .contents import describe, export
@@ -18,6 +18,19 @@ from .features import SweepExtractor
 from .scans import join_scans
 from .settings import PAPER_SETTINGS, PhantomSettings, ReadSettings, TrainSettings
 from .simulator import write_study
+
+
+class VnaReader(Reader):
+    kind = "vna"
+
+    def recognise(self, path: Path) -> float:
+        return readers.recognise(path)
+
+    def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
+        return readers.bundle(paths)
+
+    def read(self, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
+        return [readers.read(files, options)]
 
 
 class VnaKind(Kind):
@@ -33,15 +46,6 @@ class VnaKind(Kind):
     simulators = (
         Simulator("vna", "Scans of a head phantom, with and without a clot.", PhantomSettings, write_study),
     )
-
-    def recognise(self, path: Path) -> float:
-        return readers.recognise(path)
-
-    def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
-        return readers.bundle(paths)
-
-    def read(self, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
-        return [readers.read(files, options)]
 
     def assemble(self, dataset: Dataset, monitor: Monitor) -> Dataset:
         mode = build_settings(ReadSettings, dataset.options.settings).scans

@@ -12,12 +12,13 @@ from ..base.threads import cancellable, map_threads
 from ..data.dataset import ReadOptions, Sample
 from ..data.identity import Identity, digest
 from ..data.thinning import thinned
-from ..kind import Kind, all_kinds
+from ..kind import TELLING, Kind, all_kinds
 from ..pipeline.model import Model
 from .sources import Found, stamp
 
+MEMORY = Path("<memory>")  # the path of a sample that comes from no file
+
 _FILES_TO_RECOGNISE = 16
-_TELLING = 0.55
 _LARGE_BYTES = 5_000_000
 _HEADER_BYTES, _PROBED_BYTES = 4096, 65_536
 
@@ -63,9 +64,9 @@ def detect_kind(paths: Sequence[Path]) -> Kind:
 
 
 def _refuse_other_kind(kind: Kind, path: Path, model: Model) -> None:
-    if confidence(kind, path) < _TELLING:
+    if confidence(kind, path) < TELLING:
         for other in all_kinds():
-            if other is not kind and confidence(other, path) > _TELLING and not kind.suits(path, model):
+            if other is not kind and confidence(other, path) > TELLING and not kind.suits(path, model):
                 raise WrongKindError(f"It holds {other.title} data, not {kind.title} data.")
 
 
@@ -89,6 +90,8 @@ def read_bundles(
             samples = cancellable(work, monitor) if stamp(files[0])[0] > _LARGE_BYTES else work()
             if not samples:
                 raise InputError("It holds no data.")
+            if samples[0].path == MEMORY:  # from `make_samples`
+                samples = [replace(sample, path=files[0]) for sample in samples]
             if len(samples) == 1 and samples[0].identity is None:
                 samples = [replace(samples[0], identity=_file_identity(files))]
         except CancelledError:
