@@ -1,4 +1,4 @@
-"""Giving new files a verdict."""
+"""Giving new samples a verdict."""
 
 import re
 from collections import Counter
@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path, PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ..base.errors import InputError
 from ..base.monitor import Monitor
-from ..base.settings import Value
 from ..base.threads import thread_count
 from ..data.dataset import Dataset, LeftOut, ReadOptions, Sample
 from ..evaluation.batch import Batch
@@ -18,10 +18,10 @@ from ..pipeline.model import Model
 from ..pipeline.verdict import Verdict
 from ..targets.classification import Classes
 from ..targets.regression import Quantity
-from .loading import read_for, with_answers
+from .loading import read_for
 from .provenance import file_hashes, versions
 from .reading import Reading, WrongKindError
-from .sources import Paths, as_paths
+from .sources import Found
 from .truth import truth_of
 
 
@@ -47,22 +47,51 @@ class _Entry(NamedTuple):
 
 def classify(
     model: Model,
-    paths: Paths,
-    options: ReadOptions | None = None,
+    paths: Any,
+    options: Any = None,
     *,
     jobs: int | None = None,
     monitor: Monitor | None = None,
-    **answers: Value | Path,
+    **answers: Any,
 ) -> Judged:
-    """Keywords are as for `load`. What the files lack is taken to be as in training, unless given."""
-    sources, threads = as_paths(paths), thread_count(jobs)
+    """Give each sample a verdict, or the reason why it cannot be judged.
+
+    Parameters
+    ----------
+    model
+        From `load_model`, or a run's `model`.
+    paths
+        What `load` returned, or anything that it takes: files, arrays, a DataFrame or MNE objects.
+    options, **answers
+        As for `load`. What the data lacks is taken to be as in training, unless given.
+
+    Returns
+    -------
+    Judged
+        With the `verdicts` in the order given.
+
+    Examples
+    --------
+    >>> [each.verdict for each in classify(run.model, X_new).verdicts]
+    """
+    threads = thread_count(jobs)
     reading, judging = (monitor or Monitor()).split(1, 2)
-    dataset, readings, assumed = read_for(model, sources, with_answers(options, answers), threads, reading)
+    dataset, readings, assumed = read_for(model, paths, options, answers, threads, reading)
+    if isinstance(paths, Dataset):
+        lasting = (model.card.read_options or ReadOptions()).settings
+        dataset = replace(
+            dataset, options=dataset.options.replace(settings=lasting | dataset.options.settings)
+        )
+        readings = [
+            Reading(Found(Path(each.name), (each.name,), Path(each.name)), error=InputError(each.reason))
+            for each in dataset.unreadable
+        ]
     entries = [
         *_judged_entries(model, dataset, readings, threads, judging),
         *_failed_entries(model, readings),
     ]
-    entries = _in_given_order(entries, sources)
+    if not isinstance(paths, Dataset):
+        entries = _in_given_order(entries, dataset.sources)
     unreadable = tuple(
         LeftOut(name=each.found.name, reason=str(each.error))
         for each in readings
@@ -103,7 +132,7 @@ def with_file_names(verdicts: Sequence[Verdict]) -> tuple[Verdict, ...]:
 def _judged_entries(
     model: Model, dataset: Dataset, readings: Sequence[Reading], jobs: int, monitor: Monitor
 ) -> Iterator[_Entry]:
-    shown = {each.found.path: each.found.shown for each in readings}
+    shown = {**dataset.shown, **{each.found.path: each.found.shown for each in readings}}
     shown |= {path.parent: known.parent for path, known in shown.items()}  # a scan goes by its folder
     place = {each.found.path: index for index, each in enumerate(readings)}
     used, truths = kind_named(dataset.kind).configure(model, dataset.options), _truths(model, dataset)

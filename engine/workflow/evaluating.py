@@ -1,13 +1,12 @@
 """Scoring a saved model on labelled data from elsewhere."""
 
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
-from ..base.settings import Value
 from ..base.threads import single_blas_thread, thread_count
 from ..base.words import listed
 from ..data.dataset import Dataset, LeftOut, ReadOptions
@@ -23,11 +22,10 @@ from ..pipeline.model import Model
 from ..pipeline.sketch import TrainingSketch
 from ..reporting.sentences import worded
 from ..targets.profile import Profile
-from .loading import labelled_as, read_for, require_samples, with_answers
+from .loading import read_for, require_samples
 from .planning import make_request
 from .problems import untested
 from .provenance import Origin
-from .sources import Paths, as_paths
 from .truth import truth_of
 
 _ROWS_AT_ONCE = 1000
@@ -40,13 +38,13 @@ class NothingToScoreError(InputError):
 
 def evaluate(
     model: Model,
-    data: Dataset | Paths,
-    options: ReadOptions | None = None,
+    data: Any,
+    options: Any = None,
     *,
     classes: dict[str, tuple[str, ...]] | None = None,
     jobs: int | None = None,
     monitor: Monitor | None = None,
-    **answers: Value | Path,
+    **answers: Any,
 ) -> Run:
     """Score a model on labelled data, without changing it.
 
@@ -57,7 +55,8 @@ def evaluate(
     model
         From `load_model`, or a run's `model`.
     data
-        What `load` returned, or anything that it reads. What the files lack is taken to be as in training.
+        What `load` returned, or anything that it takes, such as `X, y`.
+        What the data lacks is taken to be as in training.
     classes
         For labels that are not the model's own: each of its classes with the labels that stand for it.
     **answers
@@ -72,18 +71,10 @@ def evaluate(
     --------
     >>> evaluate(load_model("genes.swarmmodel"), "second-cohort.csv").figures.accuracy
     """
-    monitor, threads, notes = monitor or Monitor(), thread_count(jobs), []
+    monitor, threads = monitor or Monitor(), thread_count(jobs)
     reading, preparing, predicting, scanning = monitor.split(3, 3, 1, 1)
-    if not isinstance(data, Dataset):
-        data, _, notes = read_for(model, as_paths(data), with_answers(options, answers), threads, reading)
-        require_samples(data)
-    elif options or answers:
-        raise InputError("Options for reading cannot change data that is already loaded.")
-    kind = kind_named(model.card.kind)
-    if data.kind != kind.name:
-        raise InputError(
-            f"The model is for {kind.title} data, and this is {kind_named(data.kind).title} data."
-        )
+    data, _, notes = read_for(model, data, options, answers, threads, reading)
+    data, kind = require_samples(data), kind_named(model.card.kind)
     origin, request = (
         Origin(data, monitor),
         make_request(Request(method=model.card.method), {"classes": classes}),
@@ -131,7 +122,6 @@ def evaluate(
 
 def _as_model_reads(dataset: Dataset, model: Model, request: Request) -> Dataset:
     """With its labels under the model's names, and the settings that the model uses on every new file."""
-    dataset = labelled_as(model, dataset)
     class_of = class_of_label(request.classes, list(dataset.label_counts())) if request.classes else {}
     samples = (replace(s, label=class_of[s.label]) if s.label in class_of else s for s in dataset.samples)
     settings = (model.card.read_options or ReadOptions()).settings | dataset.options.settings

@@ -1,8 +1,9 @@
 """From folders, zips and files to a data set with names, labels and groups."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..base.errors import InputError, NeedsAnswerError
 from ..base.monitor import Monitor
@@ -17,9 +18,11 @@ from ..data.labels import uniform_labels
 from ..io.columns import column_key
 from ..kind import Kind, kind_named
 from ..pipeline.model import Model
+from .converting import convert
 from .labelling import apply_file_lists, apply_sample_lists, label_samples, labelling_column
 from .listing import Listing, list_sources
-from .reading import Reading, detect_kind, read_bundles
+from .memory import InMemory, MemoryDataset, holds_paths, is_mne
+from .reading import MEMORY, Reading, detect_kind, read_bundles
 from .sources import Found, Paths, as_paths, stamp
 
 _MOST_NOTES = 20
@@ -27,22 +30,93 @@ _UNITS = {"rate": " Hz", "laser": " nm"}
 
 
 def load(
-    sources: Paths,
-    options: ReadOptions | None = None,
+    sources: Any,
+    options: Any = None,
     *,
     jobs: int | None = None,
     monitor: Monitor | None = None,
-    **answers: Value | Path,
+    **answers: Any,
 ) -> Dataset:
-    """Read folders, zips, tables or files. Keywords are `ReadOptions` fields or the kind's read settings.
+    """Read labelled data from files, or take it from memory.
 
     Files that cannot be read are listed in the result; if none can, that is an `InputError`, or a
     `NeedsAnswerError` when something such as the sampling rate would help.
+
+    Parameters
+    ----------
+    sources
+        Folders, zips, tables or files. Or an array, a list or a DataFrame with a sample in each row, or MNE's
+        `Raw` or `Epochs`, or a list of those. Data in memory is copied and never changed.
+    options
+        `ReadOptions`. For data in memory it may be the labels instead, as in `load(X, y)`.
+    **answers
+        `ReadOptions` fields or the kind's read settings. Data in memory also takes `labels` and `groups`, with an
+        entry for each sample, and what makes it more than a table: `axis` for spectra, `frequency` for sweeps,
+        `rate` for EEG, and `channels` to name the second of three dimensions.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> load("recordings", rate=173.61)
+    >>> load(X, y, groups=specimens, axis=shifts)
     """
-    dataset, _ = gather(
-        as_paths(sources), with_answers(options, answers), thread_count(jobs), monitor or Monitor()
+    source, options = _split(sources, options, answers)
+    if isinstance(source, InMemory):
+        return _from_memory(source, options)
+    return require_samples(gather(source, options, thread_count(jobs), monitor or Monitor())[0])
+
+
+def _split(
+    data: Any, options: Any, answers: dict[str, Any]
+) -> tuple[tuple[Path, ...] | InMemory, ReadOptions]:
+    """What the arguments of `load` come to."""
+    data = list(data) if isinstance(data, Iterator) and not is_mne(data) else data  # Epochs is an iterator
+    if options is not None and not isinstance(options, ReadOptions):
+        if answers.get("labels") is not None:
+            raise InputError("The labels were given twice.")
+        options, answers = None, answers | {"labels": options}
+    if not holds_paths(data):
+        given = {key: value for key, value in answers.items() if key in InMemory.KEYWORDS}
+        rest = {key: value for key, value in answers.items() if key not in given}
+        return InMemory.of(data, **given), with_answers(options, rest)
+    if not isinstance(answers.get("labels"), str | Path | None):
+        raise InputError("Files take their labels from folders, columns or a sheet, not from a list.")
+    return as_paths(data), with_answers(options, answers)
+
+
+def _from_memory(source: InMemory, options: ReadOptions, model: Model | None = None) -> Dataset:
+    if options.labels or options.events:
+        raise InputError("A file of labels or events is for data in files, not in memory.")
+    source, asked = source.with_roles(options)
+    options = _with_target_as_label(asked)
+    kind, samples, origin_meaning = convert(source, options, model)
+    _check_settings(kind, options)
+    column = labelling_column(samples, (), options)
+    whole = Reading(_outside(MEMORY), samples)
+    samples = label_samples(_name_samples([whole], {}), column, [whole], (), bool(options.label))
+    dataset = MemoryDataset(
+        kind=kind.name,
+        samples=tuple(samples),
+        options=asked,
+        label_column=column or "",
+        notes=tuple(dict.fromkeys(note for sample in samples for note in sample.notes)),
+        source=source,
     )
-    return require_samples(dataset)
+    return find_groups(kind.assemble(dataset, Monitor()), column, origin_meaning)
+
+
+def _with_target_as_label(options: ReadOptions) -> ReadOptions:
+    if options.target and options.label and column_key(options.label) != column_key(options.target):
+        raise InputError("Give either the column of classes or the column of a quantity, not both.")
+    return options.replace(label=options.target or options.label)
+
+
+def _check_settings(kind: Kind, options: ReadOptions) -> None:
+    refuse_unknown(options.settings, [kind.read_settings])
+    build_settings(kind.read_settings, options.settings)
 
 
 def require_samples(dataset: Dataset) -> Dataset:
@@ -71,6 +145,8 @@ def with_target(dataset: Dataset, target: str | None, jobs: int | None, monitor:
     options = dataset.options.replace(label=None, target=target)
     if relabelled := _labelled_from(dataset, target):
         return replace(relabelled, options=options)
+    if isinstance(dataset, MemoryDataset):
+        return _from_memory(replace(dataset.source, labels=None), options)
     if not dataset.sources:
         raise InputError(f"There is no column {target!r} to predict.")
     return load(dataset.sources, options, jobs=jobs, monitor=Monitor(cancel=monitor.cancel))
@@ -113,11 +189,21 @@ def _relabelled(dataset: Dataset, cells: Sequence[str | None], column: str) -> D
 
 
 def read_for(
-    model: Model, sources: Sequence[Path], options: ReadOptions, jobs: int, monitor: Monitor
+    model: Model, data: Any, options: Any, answers: dict[str, Any], jobs: int, monitor: Monitor
 ) -> tuple[Dataset, list[Reading], list[str]]:
-    """As `gather`, with what the files lack taken to be as in training, and notes that say so."""
-    options, notes = _with_training_answers(options, model)
-    dataset, readings = gather(sources, options, jobs, monitor, model)
+    """As `load`, with what the data lacks taken to be as in training; also each file's fate, and notes."""
+    if isinstance(data, Dataset):
+        if options is not None or answers:
+            raise InputError("Options for reading cannot change data that is already loaded.")
+        if data.kind != model.card.kind:
+            own, given = kind_named(model.card.kind).title, kind_named(data.kind).title
+            raise InputError(f"The model is for {own} data, and this is {given} data.")
+        return labelled_as(model, data), [], []
+    source, given = _split(data, options, answers)
+    options, notes = _with_training_answers(given, model)
+    if isinstance(source, InMemory):
+        return labelled_as(model, _from_memory(source, options, model)), [], notes
+    dataset, readings = gather(source, options, jobs, monitor, model)
     return labelled_as(model, dataset), readings, notes
 
 
@@ -152,16 +238,11 @@ def gather(
     """The data set, perhaps empty, and what became of each file in the order given."""
     if not sources:
         raise InputError("No file or folder was given.")
-    asked = options
-    if options.target:
-        if options.label and column_key(options.label) != column_key(options.target):
-            raise InputError("Give either the column of classes or the column of a quantity, not both.")
-        options = options.replace(label=options.target)
+    asked, options = options, _with_target_as_label(options)
     listings, failures = list_sources(sources, options, monitor)
     kind = _kind_of(listings, options)
     if listings:
-        refuse_unknown(options.settings, [kind.read_settings])
-        build_settings(kind.read_settings, options.settings)
+        _check_settings(kind, options)
     given = None
     if options.labels and Path(options.labels).suffix.casefold() not in kind.label_suffixes:
         given = LabelSheet(Path(options.labels), options.label)

@@ -16,7 +16,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.dataset import Event, ReadOptions
-from ...data.recording import Recording, Role, Signals
+from ...data.recording import ArraySignals, Channel, Recording, Role, Signals
 from ...io.matlab import refuse_damaged
 from .base import FILE_CHANGED, PAUSES_NOTE, Reading, missing_companion
 from .channels import make_channels
@@ -73,16 +73,15 @@ class _MneSignals(Signals):
 
 def read_with_mne(path: Path, options: ReadOptions) -> Reading:
     is_mff = path.parent.suffix.casefold() == ".mff"  # which is a folder
-    raw, notes = _open(path.parent if is_mff else path), []
-    from mne.io.constants import FIFF
+    return raw_reading(_open(path.parent if is_mff else path), options, is_mff)
 
-    rate, names, types = float(raw.info["sfreq"]), raw.ch_names, raw.get_channel_types()
+
+def raw_reading(raw: Any, options: ReadOptions, prints: bool = False) -> Reading:
+    """Of an `mne.io.Raw`, which is read lazily."""
+    rate, names, types, notes = float(raw.info["sfreq"]), raw.ch_names, raw.get_channel_types(), []
     refuse_overlong(raw.n_times / rate if rate > 0 else 0)
-    roles: list[Role | None] = [_ROLES.get(kind, "other") for kind in types]
-    in_volts = [channel["unit"] == FIFF["FIFF_UNIT_V"] for channel in raw.info["chs"]]
-    units = ["V" if volts and kind != "stim" else "" for kind, volts in zip(types, in_volts, strict=True)]
-    channels, scales, _ = make_channels(names, [rate] * len(names), units, options, roles)
-    signals = _MneSignals(raw, np.array(scales), is_mff)
+    channels, scales = _channels(raw, options)
+    signals = _MneSignals(raw, scales, prints)
     date = raw.info["meas_date"]
     recording = Recording(channels, raw.n_times / rate, signals, date and date.replace(tzinfo=None))
     try:
@@ -102,18 +101,52 @@ def read_with_mne(path: Path, options: ReadOptions) -> Reading:
             notes.append(TRIGGERS_NOTE)
         else:
             events += trigger_events(recording.read([types.index("stim")])[0], rate)
-    person = {key: str(value or "") for key, value in (raw.info["subject_info"] or {}).items()}
     return Reading(
-        recording,
-        tuple(events),
-        Patient(
-            [person.get(key, "") for key in ("his_id", "last_name")],
-            [person.get(key, "") for key in ("first_name", "middle_name", "id")],
-            person.get("birthday", ""),
-        ),
-        ignored=tuple(channels[names.index(name)].name for name in raw.info["bads"]),
-        notes=tuple(notes),
+        recording, tuple(events), _patient(raw), ignored=_bad_channels(raw, channels), notes=tuple(notes)
     )
+
+
+def epoch_readings(epochs: Any, options: ReadOptions) -> list[Reading]:
+    """Of an `mne.Epochs`, each labelled with its event's name. It loses the epochs that its own limits reject."""
+    with _quietly():
+        values = epochs.get_data()
+    channels, scales = _channels(epochs, options)
+    rate, patient, ignored = float(epochs.info["sfreq"]), _patient(epochs), _bad_channels(epochs, channels)
+    name_of = {code: name for name, code in epochs.event_id.items()}
+    return [
+        Reading(
+            Recording(channels, own.shape[1] / rate, ArraySignals(own * scales[:, None], rate)),
+            patient=patient,
+            label=name_of.get(code),
+            ignored=ignored,
+        )
+        for own, code in zip(values, epochs.events[:, 2].tolist(), strict=True)
+    ]
+
+
+def _channels(data: Any, options: ReadOptions) -> tuple[tuple[Channel, ...], np.ndarray]:
+    from mne.io.constants import FIFF
+
+    types = data.get_channel_types()
+    roles: list[Role | None] = [_ROLES.get(kind, "other") for kind in types]
+    in_volts = [channel["unit"] == FIFF["FIFF_UNIT_V"] for channel in data.info["chs"]]
+    units = ["V" if volts and kind != "stim" else "" for kind, volts in zip(types, in_volts, strict=True)]
+    rates = [float(data.info["sfreq"])] * len(types)
+    channels, scales, _ = make_channels(data.ch_names, rates, units, options, roles)
+    return channels, np.array(scales)
+
+
+def _patient(data: Any) -> Patient:
+    person = {key: str(value or "") for key, value in (data.info["subject_info"] or {}).items()}
+    return Patient(
+        [person.get(key, "") for key in ("his_id", "last_name")],
+        [person.get(key, "") for key in ("first_name", "middle_name", "id")],
+        person.get("birthday", ""),
+    )
+
+
+def _bad_channels(data: Any, channels: Sequence[Channel]) -> tuple[str, ...]:
+    return tuple(channels[data.ch_names.index(name)].name for name in data.info["bads"])
 
 
 def _open(path: Path) -> Any:
