@@ -59,6 +59,8 @@ class Project:
         self._edits: dict[str, Mapping[str, Any]] = {
             name: dict(fields) for name, fields in self._database.edits().items()
         }
+        if any(fields.keys() - EDITABLE for fields in self._edits.values()):
+            raise ValueError("an edit of something that cannot be edited")
         placement = Placement.from_tree(state.pop("placement")) if "placement" in state else Placement()
         self.sources = tuple(place for role, _, place in places if role == "data")
         self._placement = placement.moved({old.replace("\\", "/"): new.as_posix() for _, old, new in places})

@@ -13,6 +13,7 @@ from made_files import separable_csv, trace_folder, write_trace
 from swarmscope import engine
 from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.base.stored import fingerprint
+from swarmscope.engine.store.guard import OutputError
 from swarmscope.engine.workflow.provenance import file_hashes
 
 FIRST = "healthy/h0.txt"
@@ -78,6 +79,15 @@ def test_an_unnamed_project_is_saved_and_can_be_named(tmp_path):
     assert not unnamed.exists()
     with engine.Project(tmp_path / "named.swarm") as again:
         assert engine.load_project_data(again).samples[0].label == "x"
+
+
+def test_saving_as_never_replaces_a_source_that_has_not_been_read_yet(project, tmp_path):
+    project.close()
+    moved = shutil.move(tmp_path / "work", tmp_path / "moved")
+    before = (moved / "eeg" / FIRST).read_bytes()
+    with engine.Project(moved / "study.swarm") as again, pytest.raises(OutputError) as refusal:
+        again.save_as(moved / "eeg" / FIRST)
+    assert (refusal.value.code, (moved / "eeg" / FIRST).read_bytes()) == ("input", before)
 
 
 def test_a_moved_folder_is_relinked_and_a_changed_file_noticed(project, tmp_path):
