@@ -4,19 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QPushButton
+from PySide6.QtWidgets import QMenu, QMenuBar, QPushButton
 
 from ..widgets.controls import button
 from ..widgets.icons import set_icon
 from ..widgets.labels import no_mnemonic
 
 if TYPE_CHECKING:
-    from .window import Window
-    from .workbench import Workbench
+    from .state import State
 
 Key = QKeySequence.StandardKey
-When = Callable[["Workbench"], object]
+When = Callable[["State"], object]
 
 
 @dataclass(frozen=True)
@@ -31,40 +31,52 @@ class Command:
     submenu: bool = False  # filled each time it opens
 
 
-def _project(bench: "Workbench") -> object:
-    return bench.session.contents.path
+def _project(state: State) -> object:
+    return state.session.contents.path
 
 
-def _sources(bench: "Workbench") -> object:
-    return bench.session.contents.sources
+def _sources(state: State) -> object:
+    return state.session.contents.sources
 
 
-def _data(bench: "Workbench") -> object:
-    return bench.session.dataset and not bench.sources.busy
+def _data(state: State) -> object:
+    return state.session.dataset and not state.sources.busy
 
 
-def _selection(bench: "Workbench") -> object:
-    return _data(bench) and bench.window.current == "data" and bench.data_page.samples.has_selection()
+def _queue(state: State) -> object:
+    return state.training.queue
 
 
-def _trainable(bench: "Workbench") -> object:
-    return bench.training.ready
+def _selection(state: State) -> object:
+    return _data(state) and state.has_selection
 
 
-def _result(bench: "Workbench") -> object:
-    return bench.session.shown
+def _trainable(state: State) -> object:
+    return state.training.ready
 
 
-def _run(bench: "Workbench") -> object:
-    return bench.session.shown_run
+def _result(state: State) -> object:
+    return state.session.shown
 
 
-def _model(bench: "Workbench") -> object:
-    return bench.classifying.model
+def _run(state: State) -> object:
+    return state.session.shown_run
 
 
-def _verdicts(bench: "Workbench") -> object:
-    return bench.classifying.shown
+def _own_result(state: State) -> object:
+    return (shown := state.session.shown) and not shown.is_evaluation
+
+
+def _own_model(state: State) -> object:
+    return _run(state) and _own_result(state)
+
+
+def _model(state: State) -> object:
+    return state.classifying.model
+
+
+def _verdicts(state: State) -> object:
+    return state.classifying.shown
 
 
 # fmt: off
@@ -73,7 +85,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         Command("open_folder", "Open a &folder…", Key.Open, "folder", "Start a project from a folder of signals."),
         Command("open_files", "&Open files…", "Ctrl+Shift+O", "file", "Start a project from files, a table or a zip."),
         Command("open_project", "Open a &project…", "Ctrl+Shift+P"),
-        Command("recent", "&Recent projects", submenu=True, when=lambda bench: bench.window.preferences.recent()),
+        Command("recent", "&Recent projects", submenu=True, when=lambda s: s.preferences.recent()),
         None,
         Command("save", "&Save project", Key.Save, tip="Every change is saved as it is made.", when=_project),
         Command("save_as", "Save project &as…", "Ctrl+Shift+S"),
@@ -83,24 +95,26 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         Command("quit", "&Quit", "Ctrl+Q"),
     ),
     "&Edit": (
-        Command("undo", "&Undo", Key.Undo, when=lambda bench: bench.session.contents.undo),
-        Command("redo", "&Redo", Key.Redo, when=lambda bench: bench.session.contents.redo),
+        Command("undo", "&Undo", Key.Undo, when=lambda state: state.session.contents.undo),
+        Command("redo", "&Redo", Key.Redo, when=lambda state: state.session.contents.redo),
         None,
         Command("find", "&Find samples", Key.Find, "search", when=_data),
         Command("label", "Set &label…", "Ctrl+L", "label", "Give the selected samples a label.", _selection),
         Command("group", "Set &group…", "Ctrl+G", "group", "Say who or what the samples came from.", _selection),
         Command("remove", "Re&move samples", "", "remove", "Leave the samples out. The files stay.", _selection),
-        Command("bring_back", "&Bring back removed samples", when=lambda bench: bench.session.contents.removed),
+        Command("bring_back", "&Bring back removed samples", when=lambda state: state.session.contents.removed),
     ),
     "&Data": (
         Command("add_folder", "Add a &folder…", "", "folder", when=_data),
         Command("add_files", "&Add files…", "", "file", when=_data),
-        Command("remove_source", "Remove a &source", submenu=True, when=lambda b: len(b.session.contents.sources) > 1),
+        Command("remove_source", "Remove a &source", submenu=True, when=lambda s: len(s.session.contents.sources) > 1),
         None,
+        Command("column", "Column to &predict…", tip="Take classes or a number from a column.", when=_data),
         Command("labels_file", "&Labels from a sheet…", when=_data),
-        Command("events_file", "&Events from a file…", when=lambda b: _data(b) and b.session.kind == "eeg"),
+        Command("events_file", "&Events from a file…", when=lambda s: _data(s) and s.session.kind == "eeg"),
         Command("reading", "&How to read the files…", "", "options", "Give the rate, unit or layout.", _sources),
         Command("read_again", "&Read the files again", "F5", when=_sources),
+        Command("locate", "L&ocate a moved source…", "", "folder", when=lambda state: state.sources.missing),
         None,
         Command("export_numbers", "Export the selected file's &numbers…", when=_selection),
         Command("export_features", "E&xport features…", when=_trainable),
@@ -108,12 +122,12 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
     "&Run": (
         Command("train", "&Train", "Ctrl+T", "train", "Train a model, and test it on unseen data.", _trainable),
         Command("compare", "Com&pare methods…", "", "compare", "Run several methods on the same tests.", _trainable),
-        Command("cancel", "&Cancel all runs", "Ctrl+.", "close", when=lambda bench: bench.training.queue),
+        Command("cancel", "&Cancel all runs", "Ctrl+.", "close", when=_queue),
         None,
-        Command("save_model", "Save &model…", "Ctrl+M", "save", "Save the model, to classify with elsewhere.", _run),
+        Command("save_model", "Save &model…", "Ctrl+M", "save", "Save the model, to use it elsewhere.", _own_model),
         Command("report", "&Report…", "Ctrl+R", "report", "Write a PDF or HTML report of this result.", _result),
         Command("export_tables", "&Export a table", submenu=True, when=_result),
-        Command("repeat", "Repeat e&xactly", when=lambda bench: _result(bench) and _trainable(bench)),
+        Command("repeat", "Repeat e&xactly", when=lambda state: _own_result(state) and _trainable(state)),
         Command("copy_command", "Copy as a command &line", when=_run),
         Command("delete_result", "&Delete this result…", "", "remove", when=_result),
     ),
@@ -121,6 +135,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         Command("classify_files", "Classify &files…", "Ctrl+K", "file", "Give new files a verdict.", _model),
         Command("classify_folder", "Classify a f&older…", "Ctrl+Shift+K", "folder", when=_model),
         Command("watch", "&Watch a folder…", "", "watch", "Classify files as an instrument writes them.", _model),
+        Command("choose_log", "Choose the watch's &log…", when=lambda state: state.classifying.watched),
         Command("classify_options", "&How to read new files…", "", "options", "Give a rate or channel.", _model),
         Command("open_model", "Open a &model…", "Ctrl+Shift+M", "", "Classify with a model that was saved earlier."),
         None,
@@ -151,18 +166,21 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
 # fmt: on
 
 
-class Actions:
+class Actions(QObject):
     """Makes the menus. Whoever carries a command out binds it; buttons for it follow its state."""
 
-    def __init__(self, window: "Window") -> None:
-        self._window = window
+    asked = Signal(str)  # a command's name, to `carry_out` once its handler is there
+    menu_opening = Signal()
+
+    def __init__(self, bar: QMenuBar) -> None:
+        super().__init__(bar)
         self._handlers: dict[str, Callable[[], object]] = {}
         self.commands = {each.name: each for menu in MENUS.values() for each in menu if each}
         self._actions: dict[str, QAction] = {}
         self._submenus: dict[str, QMenu] = {}
         for title, commands in MENUS.items():
-            menu = window.menuBar().addMenu(title)
-            menu.aboutToShow.connect(lambda: window.workbench)  # which binds and enables the commands
+            menu = bar.addMenu(title)
+            menu.aboutToShow.connect(self.menu_opening)
             for command in commands:
                 menu.addSeparator() if command is None else self._add(command, menu)
 
@@ -203,11 +221,11 @@ class Actions:
         result.setMenu(menu)
         return result
 
-    def refresh(self, bench: "Workbench") -> None:
+    def refresh(self, state: State) -> None:
         for name, command in self.commands.items():
-            self[name].setEnabled(bool(command.when(bench)))
+            self[name].setEnabled(bool(command.when(state)))
 
-    def _carry_out(self, name: str) -> None:
+    def carry_out(self, name: str) -> None:
         if self[name].isEnabled() and name in self._handlers:
             self._handlers[name]()
 
@@ -217,7 +235,7 @@ class Actions:
             action = menu.addMenu(submenu)
         else:
             action = menu.addAction(command.text)
-            action.triggered.connect(lambda: self._window.once_loaded(lambda: self._carry_out(command.name)))
+            action.triggered.connect(lambda: self.asked.emit(command.name))
         if isinstance(command.keys, Key):
             action.setShortcuts(command.keys)
         else:

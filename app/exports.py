@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QPoint, QStandardPaths, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
@@ -12,23 +12,23 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from .. import engine
 from ..engine.base.monitor import Monitor
+from ..engine.data.dataset import Sample
 from ..engine.data.table import Table
-from ..engine.kind import kind_named
 from ..engine.evaluation.comparison import Comparison
-from ..engine.reporting import run_tables
+from ..engine.kind import kind_named
+from ..engine.reporting import run_tables, summaries
 from ..engine.reporting.findings import all_findings
-from ..engine.reporting import summaries
 from ..engine.store.files import replacing
 from ..engine.store.guard import Content, Output, check_outputs, files_named_by
+from ..engine.targets.classification import ClassMetrics
 from ..widgets.dialogs import ChoiceDialog
 from ..widgets.pictures import picture_around, picture_bytes, pictures_in
+from .frame import Frame
 from .jobs import Lane
 from .opening import MODEL_FILES, PROJECT_FILES
 from .session.runs_table import runs_table
 from .session.store import Record
-
-if TYPE_CHECKING:
-    from .workbench import Workbench
+from .state import State
 
 Entries = list[tuple[str, Callable[[], object]]]
 
@@ -39,8 +39,8 @@ _CONTENTS: dict[str, Content] = {_TABLES: "table", MODEL_FILES: "model"}
 
 
 class Exports:
-    def __init__(self, bench: "Workbench") -> None:
-        self._bench, self._window, self._session = bench, bench.window, bench.session
+    def __init__(self, window: Frame, state: State, selected: Callable[[], Sequence[Sample]]) -> None:
+        self._state, self._window, self._session, self._selected = state, window, state.session, selected
         shown, verdicts = self._shown, self._verdicts
         self._window.commands.bind(
             save=self._save,
@@ -69,7 +69,7 @@ class Exports:
                     self._window.preferences.forget(old.path)
                 self._window.messages.tell(f"The project is now {path}. Every change is saved there.", "good")
                 if self._session.contents.sources and not self._session.dataset:
-                    self._bench.sources.find_and_read()
+                    self._state.sources.find_and_read()
 
             inputs, outputs = self._inputs(), [Output(path)] if path.absolute() != old.path else []
             self._session.save(
@@ -99,7 +99,7 @@ class Exports:
         return self._session.shown and self._session.shown.record
 
     def _verdicts(self) -> Any:
-        return self._bench.classifying.shown and self._bench.classifying.shown.record
+        return self._state.classifying.shown and self._state.classifying.shown.record
 
     def _save(self) -> None:
         if self._session.contents.unnamed or any(entry.unsaved for entry in self._session.entries):
@@ -126,15 +126,18 @@ class Exports:
         else:
             if figures := record.figures:
                 tables["Figures"] = lambda: run_tables.figures_table(record)
+            if isinstance(figures, ClassMetrics):
                 tables["Confusion counts"] = lambda: run_tables.confusion_table(record.classes, figures)
             if record.held_out:
-                tables["Held-out verdicts"] = lambda: run_tables.held_out_table(record)
+                tables["Held-out verdicts" if record.classes else "Held-out predictions"] = lambda: (
+                    run_tables.held_out_table(record)
+                )
             if record.selected:
                 tables["Chosen features"] = lambda: run_tables.features_table(record)
             for finding in all_findings(record):
                 if finding.rows:
                     tables[finding.title] = partial(Table, finding.columns, finding.rows)
-            tables["All runs"] = lambda: runs_table(self._session.runs)
+            tables["All runs"] = lambda: runs_table(self._session.runs_and_evaluations)
         return [
             (f"{title}…", lambda title=title, make=make: self._named_table(make(), title.lower()))
             for title, make in tables.items()
@@ -145,7 +148,7 @@ class Exports:
         return [(f"{each.accessibleName() or 'The plot'}…", partial(self.picture, each)) for each in pictures]
 
     def _numbers(self) -> None:
-        selected, kind = self._bench.data_page.samples.selected(), kind_named(self._session.kind)
+        selected, kind = self._selected(), kind_named(self._session.kind)
         samples = [sample for sample in selected if sample.files == selected[0].files]
 
         def write(path: Path, monitor: Monitor) -> None:
@@ -207,8 +210,8 @@ class Exports:
                     f"Saved {path}.", "good", "Open", lambda: QDesktopServices.openUrl(url)
                 )
 
-            self._bench.classifying.written.add(path.absolute())
-            self._bench.runner.submit(Lane.FILES, compute, done, title="Writing", lasting=True)
+            self._state.classifying.written.add(path.absolute())
+            self._state.runner.submit(Lane.FILES, compute, done, title="Writing", lasting=True)
 
         self._choose(title, name, types, start)
 
@@ -226,6 +229,6 @@ class Exports:
             *(entry.record.provenance.request for entry in self._session.runs),
         ):
             paths += files_named_by(request.settings, contents.sources)
-        batches = self._bench.classifying.batches
+        batches = self._state.classifying.batches
         paths += {verdict.path for entry in batches for verdict in entry.record.verdicts}
         return list(filter(None, paths))

@@ -4,23 +4,20 @@ import sys
 import sysconfig
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QFile, QStandardPaths
 from PySide6.QtGui import QKeySequence
 
 from ..engine.base.errors import InputError
 from ..engine.data.table import Table
-from ..engine.store.files import replacing
 from ..engine.reporting.summaries import DISCLAIMER
+from ..engine.store.files import replacing
 from ..widgets.dialogs import Dialog
 from ..widgets.grid import Grid
 from ..widgets.icons import ICONS
 from ..widgets.labels import paragraph
 from ..widgets.layout import Part
-
-if TYPE_CHECKING:
-    from .window import Window
+from .frame import Frame
 
 Place = QStandardPaths.StandardLocation
 _VIEW_KEYS = (
@@ -36,7 +33,7 @@ _VIEW_KEYS = (
 )
 
 
-def bind_help(window: "Window") -> None:
+def bind_help(window: Frame) -> None:
     window.commands.bind(
         about=lambda: _show_about(window),
         keys=lambda: _show_keys(window),
@@ -72,7 +69,7 @@ def add_launcher() -> Path:
     return entry
 
 
-def _show_about(window: "Window") -> None:
+def _show_about(window: Frame) -> None:
     _show(
         window,
         f"Swarmscope {version('swarmscope')}",
@@ -86,7 +83,7 @@ def _show_about(window: "Window") -> None:
     )
 
 
-def _show_keys(window: "Window") -> None:
+def _show_keys(window: Frame) -> None:
     native = QKeySequence.SequenceFormat.NativeText
     rows = [
         (command.text.replace("&", "").removesuffix("…"), keys)
@@ -100,7 +97,7 @@ def _show_keys(window: "Window") -> None:
     _show(window, "Keyboard shortcuts", grid)
 
 
-def _show(window: "Window", title: str, *parts: Part) -> None:
+def _show(window: Frame, title: str, *parts: Part) -> None:
     dialog = Dialog(window, title, *parts, accept="Close")
     dialog.cancel.hide()
     dialog.open()

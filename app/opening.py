@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
@@ -16,11 +15,12 @@ from ..engine.store.project import PROJECT_SUFFIX
 from ..widgets.dialogs import ChoiceDialog, QuestionDialog, ReadingDialog
 from ..widgets.tables.import_dialog import ImportDialog
 from ..widgets.wording import in_window_words
+from .frame import Frame
+from .leaving import may_leave
+from .pages.page import do_work
 from .session.session import Question
 from .session.sources import Unread
-
-if TYPE_CHECKING:
-    from .workbench import Workbench
+from .state import State
 
 Take = Callable[[list[Path]], object]
 
@@ -28,13 +28,13 @@ PROJECT_FILES = f"Swarmscope project (*{PROJECT_SUFFIX})"
 MODEL_FILES = f"Swarmscope model (*{MODEL_SUFFIX})"
 
 _LOGS = "CSV (*.csv);;Excel workbook (*.xlsx);;Tab-separated text (*.tsv)"
-_MOST_IN_MENU = 12
+_MAX_IN_MENU = 12
 
 
 class Opening:
-    def __init__(self, bench: "Workbench") -> None:
-        self._bench, self._window = bench, bench.window
-        self._session, self._sources, self._classifying = bench.session, bench.sources, bench.classifying
+    def __init__(self, window: Frame, state: State) -> None:
+        self._state, self._window = state, window
+        self._session, self._sources, self._classifying = state.session, state.sources, state.classifying
         self._window.commands.bind(
             open_folder=lambda: self._folder("Open a folder of signals", self.open),
             open_files=lambda: self._files("Open files", self.open),
@@ -45,6 +45,8 @@ class Opening:
             labels_file=lambda: self._side_file("labels"),
             events_file=lambda: self._side_file("events"),
             reading=self._ask_reading,
+            locate=self._locate,
+            choose_log=self._choose_log,
             read_again=self._sources.find_and_read,
             classify_files=lambda: self._files("Classify files", self._classify),
             classify_folder=lambda: self._folder("Classify a folder", self._classify),
@@ -69,7 +71,7 @@ class Opening:
             self._classifying.open_model(
                 models[0], [path for path in paths if path not in (*models, *projects)]
             )
-        elif paths and self._bench.may_leave(lambda: self.open(paths)):
+        elif paths and may_leave(self._window, self._session, lambda: self.open(paths)):
             self._sources.open_project(projects[0]) if projects else self._sources.open(paths)
 
     def dropped(self, paths: Sequence[Path]) -> None:
@@ -92,13 +94,13 @@ class Opening:
             names = listed([path.name for path in paths], 3)
             ChoiceDialog(self._window, "What should be done with this?", names, choices).open()
 
-    def locate(self) -> None:
+    def _locate(self) -> None:
         """Ask where the first missing source has gone."""
         old = self._sources.missing[0]
         title, take = f"Where is {old.name} now?", lambda paths: self._sources.relink(old, paths[0])
         self._file(title, "", take) if old.suffix[1:2].isalpha() else self._folder(title, take)
 
-    def choose_log(self) -> None:
+    def _choose_log(self) -> None:
         """A log that exists is continued, so the dialog does not ask whether to replace it."""
         start, keep = str(Path(self._last_folder(), "log.csv")), QFileDialog.Option.DontConfirmOverwrite
         name, picked = QFileDialog.getSaveFileName(self._window, "Add verdicts to", start, _LOGS, "", keep)
@@ -110,10 +112,10 @@ class Opening:
     def _offer_watch(self) -> None:
         """An operator's project opens on the page that offers to resume its watch."""
         if self._classifying.watching.interrupted:
-            self._bench.runner.soon(lambda: self._window.go("classify"), owner=self._session)
+            self._state.runner.soon(lambda: self._window.go("classify"), owner=self._session)
 
     def _classify(self, paths: Sequence[Path]) -> None:
-        self._classifying.classify(paths)
+        self._classifying.classify(paths, score=True)
         self._window.go("classify")
 
     def _watch(self, paths: Sequence[Path]) -> None:
@@ -136,7 +138,7 @@ class Opening:
             choose()
 
     def _recent(self) -> list[tuple[str, Callable[[], object]]]:
-        recent = self._window.preferences.recent()[:_MOST_IN_MENU]
+        recent = self._window.preferences.recent()[:_MAX_IN_MENU]
         return [(each.text(), partial(self.open, [Path(each.path)])) for each in recent]
 
     def _ask(self, question: Question) -> None:
@@ -157,7 +159,7 @@ class Opening:
                 return
             dialog = ImportDialog(unread.sources, unread.options, self._window)
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            dialog.work_requested.connect(self._bench.data_page.host.do)
+            dialog.work_requested.connect(partial(do_work, self._session, self))
             dialog.options_chosen.connect(unread.retry)
             dialog.read_again()
             dialog.open()

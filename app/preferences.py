@@ -11,7 +11,7 @@ from PySide6.QtCore import QSettings
 
 from ..engine.base.home import home_folder
 
-_MOST_RECENT = 50
+_MAX_RECENT = 50
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Preferences:
         """The latest first."""
         try:
             return [Recent(**fields) for fields in json.loads(self.get("recent", "[]"))]
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             return []
 
     def remember(self, path: Path, name: str, unnamed: bool) -> None:
@@ -57,4 +57,4 @@ class Preferences:
         self._settings.sync()
 
     def _keep(self, recent: list[Recent]) -> None:
-        self.set("recent", json.dumps([asdict(each) for each in recent[:_MOST_RECENT]]))
+        self.set("recent", json.dumps([asdict(each) for each in recent[:_MAX_RECENT]]))

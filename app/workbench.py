@@ -4,55 +4,47 @@ import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer
 
-from ..widgets.dialogs import ChoiceDialog
 from ..widgets.labels import no_mnemonic
+from .actions import Actions
 from .demo.tour import Tour
 from .exports import Exports
 from .faults import explain
+from .frame import Frame
 from .help import bind_help
-from .jobs import Job, JobRunner, Lane
+from .jobs import Job, Lane
+from .leaving import may_leave
 from .opening import Opening
 from .pages.classify import ClassifyPage
 from .pages.data import DataPage
 from .pages.page import Page
 from .pages.results import ResultsPage
 from .pages.train import TrainPage
-from .session.classifying import Classifying
-from .session.review import Reviewing
-from .session.session import Session
-from .session.sources import Sources
 from .session.store import Contents, Entry
-from .session.training import Training
+from .state import State
 from .warming import compile_the_rest, installation, warm_up
-
-if TYPE_CHECKING:
-    from .window import Window
 
 P = TypeVar("P", bound=Page)
 
 
 class Workbench(QObject):
-    """`session`, `sources`, `training` and `classifying` hold all state. The pages only show it."""
+    """It ties the state, the frame and the pages together, and none of them knows it."""
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Frame) -> None:
         super().__init__(window)
         self.window = window
-        self.runner = JobRunner(self)
-        self._shut = False
         self._remembered: tuple[Path | None, str] = None, ""
         self._refresh = QTimer(self, singleShot=True, interval=0)
         self._refresh.timeout.connect(self._refresh_now)
 
-        self.session = Session(self.runner)
-        self.sources = Sources(self.session)
-        self.training = Training(self.session, self.sources)
-        self.classifying = Classifying(self.session)
-        self.reviewing = Reviewing(self.session, self.sources)
-        self.opening, self.exports = Opening(self), Exports(self)
+        state = self.state = State(window.preferences, self)
+        self.runner, self.session, self.sources = state.runner, state.session, state.sources
+        self.training, self.classifying, self.reviewing = state.training, state.classifying, state.reviewing
+        self.opening = Opening(window, state)
+        self.exports = Exports(window, state, lambda: self.data_page.samples.selected())
 
     def build(self) -> Iterator[None]:
         """Make the pages, with a turn for the window after each."""
@@ -63,6 +55,7 @@ class Workbench(QObject):
         self.tour = Tour(self)
         bind_help(self.window)
         self._connect()
+        self._connect_pages()
         self._refresh_now()
         self._previous_hook, sys.excepthook = sys.excepthook, lambda _, error, __: self._unexpected(error)
 
@@ -77,25 +70,10 @@ class Workbench(QObject):
         self._refresh.start()
 
     def may_leave(self, go_on: Callable[[], object]) -> bool:
-        """False if results would be lost with the project: the user is then asked, and may `go_on`."""
-        unsaved = [entry for entry in self.session.entries if entry.unsaved]
-        if not (unsaved or self.session.unsaved_memos) or self._shut:
-            return True
-
-        def abandon() -> None:
-            for entry in unsaved:
-                entry.unsaved = False
-            self.session.unsaved_memos.clear()
-            go_on()
-
-        choices = {"Save elsewhere…": self.exports.save_project, "Lose them": abandon}
-        text = "They could not be written to the project. Save it in another place to keep them."
-        ChoiceDialog(self.window, "Some results are not saved", text, choices).open()
-        return False
+        return may_leave(self.window, self.session, go_on)
 
     def shut_down(self) -> None:
         """Stop all work, finish saving, and close the project."""
-        self._shut = True
         self.sources.stop()
         self.classifying.stop_watching()
         self.session.release(self.session.store)
@@ -104,9 +82,9 @@ class Workbench(QObject):
         self.tour.shut_down()
         sys.excepthook = self._previous_hook
 
-    def _add_page(self, name: str, make: Callable[["Workbench"], P]) -> Generator[None, None, P]:
+    def _add_page(self, name: str, make: Callable[[State, Actions], P]) -> Generator[None, None, P]:
         yield
-        page = make(self)
+        page = make(self.state, self.window.commands)
         yield
         self.window.add_page(name, page)
         return page
@@ -124,6 +102,7 @@ class Workbench(QObject):
             self.sources.changed,
             self.classifying.changed,
             self.runner.changed,
+            self.state.selection_changed,
             window.page_changed,
         ):
             signal.connect(self.refresh_soon)
@@ -138,6 +117,9 @@ class Workbench(QObject):
         session.redone.connect(partial(self._tell_step, "Redone"))
         session.replaced.connect(window.messages.clear)
         self.sources.noticed.connect(tell)
+        session.noticed.connect(tell)
+        self.training.started.connect(lambda: window.messages.clear("problem"))
+        self.classifying.scored.connect(self._show_scored)
         self.reviewing.added.connect(
             lambda name: tell(f"{name} is in the training data. Train again to learn from it.", "good")
         )
@@ -150,6 +132,17 @@ class Workbench(QObject):
         window.header.cancel_clicked.connect(self._cancel_foremost)
         window.commands.bind(undo=session.undo, redo=session.redo, close_project=self._close_project)
 
+    def _connect_pages(self) -> None:
+        state, window = self.state, self.window
+        window.theme_changed.connect(state.theme_changed)
+        state.page_requested.connect(window.go)
+        state.told.connect(window.messages.tell)
+        state.export_requested.connect(self.exports.table)
+        state.samples_requested.connect(self.data_page.show_only)
+        state.labels_requested.connect(self.data_page.show_labels)
+        state.verdicts_requested.connect(self.classify_page.show_only)
+        self.data_page.method_chosen.connect(self.train_page.start)
+
     def _tell_step(self, verb: str, title: str) -> None:
         """The edit may be on another page or in another file, so it is always named."""
         self.window.messages.clear("good")
@@ -157,7 +150,8 @@ class Workbench(QObject):
 
     def _refresh_now(self) -> None:
         window, contents = self.window, self.session.contents
-        window.commands.refresh(self)
+        self.state.has_selection = window.current == "data" and self.data_page.samples.has_selection()
+        window.commands.refresh(self.state)
         for name, title in (("undo", contents.undo), ("redo", contents.redo)):
             window.commands[name].setText(
                 f"&{name.capitalize()} {no_mnemonic(title[:1].lower() + title[1:])}".strip()
@@ -214,6 +208,11 @@ class Workbench(QObject):
             show()
         elif self.window.current != "results" or self.session.shown is not entry:
             self.window.messages.tell(f"{entry.title}: {entry.record.headline}", "good", "Show", show)
+
+    def _show_scored(self, entry: Entry) -> None:
+        """The Classify page announces it. It takes the place of no other result."""
+        if self.session.shown is None:
+            self.session.show(entry)
 
     def _close_project(self) -> None:
         if self.may_leave(self._close_project):

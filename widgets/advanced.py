@@ -1,12 +1,16 @@
 """The method, preset, seed and settings of a run."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 
 from ..engine.base.settings import Value
-from ..engine.kind import kind_named
+from ..engine.estimators.method import Method
 from ..engine.evaluation.run import Request
-from ..engine.workflow.planning import method_named, methods, setting_groups
+from ..engine.kind import kind_named
+from ..engine.targets.classification import Classes
+from ..engine.workflow.planning import method_named, setting_groups
 from .controls import Chooser, add_field, button
 from .labels import label, paragraph
 from .layout import column, empty, row
@@ -17,9 +21,15 @@ def with_method(request: Request, kind: str, method: str) -> Request:
     """The old method's own settings go with it."""
     if method == request.method:
         return request
-    groups = setting_groups(kind, method)
-    kept = {*groups.kind.model_fields, *groups.run.model_fields} - {"preset"}
+    groups, chosen = setting_groups(kind, method), method_named(method, kind)
+    kept = {*groups.kind.model_fields, *groups.run.model_fields} - _unused(chosen) - {"preset"}
     return request.replace(method=method, settings={k: v for k, v in request.settings.items() if k in kept})
+
+
+def _unused(method: Method, target: str = Classes.name) -> set[str]:
+    """The settings of validation that could take no effect."""
+    has_classes = target == Classes.name and Classes.name in method.estimators
+    return {*["steps"] * bool(method.prepare), *["miss_cost"] * (not has_classes)}
 
 
 class Advanced(QWidget):
@@ -27,8 +37,8 @@ class Advanced(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._kind, self._request = "", Request()
-        self._built: tuple[str, str, Value] | None = None
+        self._kind, self._request, self._target = "", Request(), Classes.name
+        self._built: tuple[str, str, Value, str] | None = None
         self.forms: list[SettingsForm] = []
         self.method, self.preset, self.seed = Chooser("Method"), Chooser("Preset"), QSpinBox()
         self.seed.setRange(0, 2**31 - 1)
@@ -38,9 +48,7 @@ class Advanced(QWidget):
         self.seed.valueChanged.connect(lambda seed: self._change(seed=seed))
         self._summary = paragraph(role="muted")
         self._head, self._body = QFormLayout(), column()
-        add_field(
-            self._head, "Method", self.method, "How the features are chosen and the classifier is tuned."
-        )
+        add_field(self._head, "Method", self.method, "How the features are chosen and the model is tuned.")
         self._head.addRow(self._summary)
         add_field(
             self._head,
@@ -51,22 +59,23 @@ class Advanced(QWidget):
         add_field(self._head, "Seed", self.seed, "The same seed on the same data gives the same result.")
         self.restore = button(
             "Restore the defaults",
-            lambda: self._change(method="auto", seed=0, settings={}),
+            lambda: self._change(method="auto", seed=0, settings=self._predict()),
             tip="Go back to the automatic method with its usual settings.",
         )
         column(self._head, self._body, row(self.restore, None), None, on=self).setContentsMargins(0, 0, 6, 0)
 
-    def show_request(self, kind: str, request: Request) -> None:
-        self._kind, self._request = kind, request
+    def show_request(self, kind: str, request: Request, target: str, methods: Sequence[Method]) -> None:
+        """`methods` are those that suit the target."""
+        self._kind, self._request, self._target = kind, request, target
         method, preset = method_named(request.method, kind), request.settings.get("preset")
-        self.method.offer([(each.title, each.name) for each in methods(kind)], method.name)
+        self.method.offer([(each.title, each.name) for each in methods], method.name)
         self._summary.setText(f"{method.name}: {method.summary}")
         self.preset.offer([("None", None), *((name, name) for name in method.presets)], preset)
         self._head.setRowVisible(self.preset, bool(method.presets))
         with QSignalBlocker(self.seed):
             self.seed.setValue(min(request.seed, self.seed.maximum()))
-        if self._built != (kind, method.name, preset):
-            self._built = (kind, method.name, preset)
+        if self._built != (kind, method.name, preset, target):
+            self._built = (kind, method.name, preset, target)
             self._build_forms()
         for form in self.forms:
             if form.values() != {key: value for key, value in request.settings.items() if key in form.fields}:
@@ -78,12 +87,13 @@ class Advanced(QWidget):
         return all(form.commit() for form in self.forms)
 
     def _build_forms(self) -> None:
-        groups = setting_groups(self._kind, self._request.method, self.preset.value())
+        groups = setting_groups(self._kind, self._request.method, self.preset.value(), self._target)
+        hidden = {"preset", "predict"} | _unused(method_named(self._request.method, self._kind), self._target)
         empty(self._body)
         self.forms, previous = [], self.seed
         titles = ("Settings of the method", f"{kind_named(self._kind).title} features", "Validation")
         for title, declared in zip(titles, (groups.method, groups.kind, groups.run), strict=True):
-            if keys := set(declared.model_fields) - {"preset"}:
+            if keys := set(declared.model_fields) - hidden:
                 form = SettingsForm(declared, groups.defaults, keys)
                 form.changed.connect(self._settings_edited)
                 heading = label(title, "heading")
@@ -100,8 +110,14 @@ class Advanced(QWidget):
         self.request_changed.emit(self._request)
 
     def _settings_edited(self) -> None:
-        settings = {key: value for form in self.forms for key, value in form.values().items()}
+        settings = self._predict() | {
+            key: value for form in self.forms for key, value in form.values().items()
+        }
         self._change(settings=settings | ({"preset": self.preset.value()} if self.preset.value() else {}))
+
+    def _predict(self) -> dict[str, Value]:
+        """This one setting is made on the Data page."""
+        return {key: value for key, value in self._request.settings.items() if key == "predict"}
 
     def _change(self, **changes: object) -> None:
         self._request = self._request.replace(**changes)

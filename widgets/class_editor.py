@@ -1,21 +1,19 @@
-"""Keeping, dropping and merging labels into classes, and saying where labels and groups come from."""
+"""Keeping, dropping and merging labels into classes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QFormLayout,
     QHeaderView,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
 )
 
-from ..engine.data.dataset import ReadOptions
-from ..engine.data.labels import positive_class, uniform_labels
+from ..engine.data.labels import uniform_labels
 from ..engine.evaluation.run import Request
-from .controls import Chooser, add_field, button
+from .controls import button
 from .dialogs import NameDialog
 from .grid import dot
 from .labels import paragraph, plain_tip
@@ -25,13 +23,12 @@ from .theme import series_colour
 Classes = dict[str, tuple[str, ...]]
 
 # More labels than this are names or measurements, not classes.
-_MOST_LABELS = 300
+_MAX_LABELS = 300
 _HINT = "Untick a label to leave it out. Labels with the same class are learned as one."
 
 
 class ClassEditor(QWidget):
-    classes_changed = Signal(object, object)  # Classes, and the positive class or None
-    column_chosen = Signal(str, object)  # "label" or "group", and a column's name or None
+    classes_changed = Signal(object)  # Classes
 
     def __init__(self) -> None:
         super().__init__()
@@ -54,25 +51,12 @@ class ClassEditor(QWidget):
         self.table.itemSelectionChanged.connect(lambda: self.merge.setEnabled(bool(self._selected())))
         self.merge = button("Merge or rename…", self._ask_name, tip="Put the selected labels in one class.")
         self.merge.setEnabled(False)
-        self.reset = button(
-            "Reset", lambda: self.classes_changed.emit({}, None), tip="Make each label a class."
-        )
-        self.positive = Chooser("The class to detect")
-        self.positive.on_choice(lambda _: self._edited())
-        self.columns = {"label": Chooser("Labels from"), "group": Chooser("Groups from")}
-        self._form = QFormLayout()
-        tip = "The positive class: sensitivity is the share of it that is found."
-        add_field(self._form, "Class to detect", self.positive, tip)
-        for key, chooser in self.columns.items():
-            chooser.on_choice(lambda name, key=key: self.column_chosen.emit(key, name))
-            add_field(
-                self._form, chooser.accessibleName(), chooser, ReadOptions.model_fields[key].description or ""
-            )
+        self.reset = button("Reset", lambda: self.classes_changed.emit({}), tip="Make each label a class.")
         self._hint = paragraph(role="muted")
-        column(self._hint, (self.table, 1), row(self.merge, self.reset, None), self._form, on=self)
+        column(self._hint, (self.table, 1), row(self.merge, self.reset, None), on=self)
 
     def show_classes(self, counts: Mapping[str, int], request: Request) -> None:
-        labels = self._labels = list(counts) if len(counts) <= _MOST_LABELS else []
+        labels = self._labels = list(counts) if len(counts) <= _MAX_LABELS else []
         class_of = {label: name for name, members in request.classes.items() for label in members}
         cause = (
             f"There are {len(counts):,} different labels: too many for classes."
@@ -93,17 +77,7 @@ class ClassEditor(QWidget):
                 name.setCheckState(Qt.CheckState.Checked if kept else Qt.CheckState.Unchecked)
                 count.setText(f"{counts[label]:,}")
                 target.setText(class_of.get(label, label) if kept else "")
-        classes = list(request.classes or labels)
-        usual = positive_class(classes, None)
-        automatic = f"Automatic ({usual})" if usual else "Each in turn"
-        self.positive.offer([(automatic, None), *((name, name) for name in classes)], request.positive)
         self.reset.setEnabled(bool(request.classes))
-
-    def show_columns(self, columns: Sequence[str], options: ReadOptions) -> None:
-        named = [(name, name) for name in columns]
-        self.columns["label"].offer([("Automatic", None), *named], options.label)
-        self.columns["group"].offer([("Automatic", None), ("No groups", "none"), *named], options.group)
-        self._form.setRowVisible(self.columns["label"], bool(columns))
 
     def _cell(self, at: int, place: int) -> QTableWidgetItem:
         if (item := self.table.item(at, place)) is None:
@@ -143,6 +117,5 @@ class ClassEditor(QWidget):
     def _edited(self) -> None:
         """With nothing ticked, everything is kept again."""
         classes = self._classes()
-        positive = self.positive.value() if self.positive.value() in classes else None
         untouched = classes == {label: (label,) for label in self._labels}
-        self.classes_changed.emit({} if untouched else classes, positive)
+        self.classes_changed.emit({} if untouched else classes)

@@ -17,8 +17,8 @@ from .theme import colours, series_colour, translucent
 Curves = Mapping[str, Sequence[Step]]
 
 _SEPARATOR = " · "
-_MOST_POINTS = 300
-_MOST_NAMED = 9
+_MAX_POINTS = 300
+_MAX_NAMED = 9
 _SCORE_CAPTION = (
     "The search score guides the search. It is measured on the data being searched, so it is not an accuracy."
 )
@@ -94,7 +94,7 @@ class Convergence(QWidget):
             search = name.partition(_SEPARATOR)[2]
             title = _fit_of(name) if self._overlaid else f"Best, {search}" if search else "Best"
             colour = series_colour(fits.index(_fit_of(name)) if self._overlaid else place)
-            listed = title not in named and len(named) < _MOST_NAMED
+            listed = title not in named and len(named) < _MAX_NAMED
             named.add(title)
             for field, plot in plots.items():
                 if getattr(first, field) is not None and first.measure == measure:
@@ -119,7 +119,7 @@ def _joined(curves: Sequence[Sequence[Step]], field: str) -> tuple[np.ndarray, n
     points: list[tuple[Any, Any]] = []
     for steps in curves:
         count = len(steps)
-        for at in (*range(0, count - 1, -(-count // _MOST_POINTS)), count - 1):
+        for at in (*range(0, count - 1, -(-count // _MAX_POINTS)), count - 1):
             points.append((steps[at].evaluations or at + 1, getattr(steps[at], field)))
         points.append((points[-1][0], None))
     x, y = np.array(points, dtype=float).reshape(-1, 2).T

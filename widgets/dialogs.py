@@ -187,6 +187,8 @@ class CompareDialog(Dialog):
         answer: Callable[[list[str], int], object],
     ) -> None:
         self.boxes = {method.name: QCheckBox(f"{method.title} ({method.name})") for method in methods}
+        self._targets = {method.name: set(method.estimators) for method in methods}
+        self._problem = paragraph(role="bad")
         self.repeats = QSpinBox()
         self.repeats.setRange(1, 100)
         self.repeats.setValue(repeats)
@@ -202,13 +204,21 @@ class CompareDialog(Dialog):
             ),
             row(column(*boxes[:half], None), column(*boxes[half:], None), gap=24),
             row(label("Repeats"), self.repeats, None),
+            self._problem,
             accept="Compare",
         )
         for method, box in zip(methods, boxes, strict=True):
             box.setToolTip(plain_tip(method.summary))
-            box.toggled.connect(lambda: self.ok.setEnabled(len(self._ticked()) > 1))
+            box.toggled.connect(self._check_choice)
             box.setChecked(method.name in ticked)
+        self._check_choice()
         self.accepted.connect(lambda: answer(self._ticked(), self.repeats.value()))
+
+    def _check_choice(self) -> None:
+        targets = [self._targets[name] for name in self._ticked()]
+        differ = bool(targets) and not set.intersection(*targets)
+        say(self._problem, "A method for mixtures can be compared only with another for mixtures." * differ)
+        self.ok.setEnabled(len(targets) > 1 and not differ)
 
     def _ticked(self) -> list[str]:
         return [name for name, box in self.boxes.items() if box.isChecked()]

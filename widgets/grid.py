@@ -27,7 +27,7 @@ _DISPLAY, _TIP, _DOT = (
 )
 _MEASURED_ROWS = 40
 _WIDEST_LETTERS = 200
-_MOST_LINES = 5
+_MAX_LINES = 5
 _PADDING, _DOT_WIDTH = 18, 22
 
 
@@ -134,6 +134,10 @@ class Grid(QTableView):
         self._samples = [] if wrapped is None else [cell_text(cells(at)[wrapped]) for at in measured]
         self._share_width()
 
+    def set_stretch(self, stretch: int | None) -> None:
+        """With None, columns that do not fit scroll instead of being cut."""
+        self._stretch = stretch
+
     def show_table(self, table: Table, dots: Dots | None = None) -> None:
         rows = list(table.rows)
         self.show_rows(table.columns, len(rows), rows.__getitem__, dots)
@@ -197,7 +201,7 @@ class Grid(QTableView):
             heights = (
                 metrics.boundingRect(area, Qt.TextFlag.TextWordWrap, text).height() for text in self._samples
             )
-            lines = min(max(heights, default=0) // metrics.height() or 1, _MOST_LINES)
+            lines = min(max(heights, default=0) // metrics.height() or 1, _MAX_LINES)
         self.setWordWrap(lines > 1)
         self.verticalHeader().setDefaultSectionSize(lines * metrics.lineSpacing() + 9)
 

@@ -29,7 +29,9 @@ def column(*parts: Part, gap: int = 8, margin: int = 0, on: QWidget | None = Non
     return _filled(QVBoxLayout(), parts, gap, margin, on)
 
 
-def _filled(layout: Box, parts: Sequence[Part], gap: int, margin: int, on: QWidget | None) -> Box:
+def _filled[Box: QBoxLayout](
+    layout: Box, parts: Sequence[Part], gap: int, margin: int, on: QWidget | None
+) -> Box:
     layout.setSpacing(gap)
     layout.setContentsMargins(margin, margin, margin, margin)
     if on is not None:

@@ -10,7 +10,7 @@ from .controls import button
 from .layout import column
 from .notices import Notice
 
-_MOST_SHOWN = 3
+_MAX_SHOWN = 3
 _WIDTH, _MARGIN = 720, 14
 _GOOD_NEWS_MS = 7000
 
@@ -32,7 +32,7 @@ class Messages(QWidget):
         self, text: str, tone: str = "info", offer: str = "", action: Callable[[], object] | None = None
     ) -> None:
         """As for `Notice.tell`."""
-        older = [notice for notice in self.notices if notice.text.text() != text][1 - _MOST_SHOWN :]
+        older = [notice for notice in self.notices if notice.text.text() != text][1 - _MAX_SHOWN :]
         for notice in [notice for notice in self.notices if notice not in older]:
             self._dismiss(notice)
         notice = Notice()

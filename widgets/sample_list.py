@@ -15,7 +15,7 @@ from .notices import Notice
 from .theme import series_colour
 
 _FIELDS = ("name", "label", "group")
-_MOST_PIECES = 1000
+_MAX_PIECES = 1000
 
 
 class SampleList(QWidget):
@@ -60,7 +60,7 @@ class SampleList(QWidget):
         pieces = [
             (name, (whole, name[len(whole) :].strip())) for name, whole in wholes.items() if name != whole
         ]
-        self.pieces.offer(pieces[:_MOST_PIECES])
+        self.pieces.offer(pieces[:_MAX_PIECES])
         self.pieces.setVisible(bool(pieces))
         self.narrowed.tell(why, "info", "Show all", lambda: self.narrow(None))
         self.filter.clear()

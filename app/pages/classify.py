@@ -1,58 +1,72 @@
 """The Classify step: drop files, and see a verdict, a probability and the evidence for each."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QColor, QDesktopServices
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ...engine.base.stored import fingerprint
-from ...engine.base.words import counted, listed
+from ...engine.base.words import counted
 from ...engine.data.dataset import ReadOptions
 from ...engine.evaluation.batch import Batch
+from ...engine.evaluation.run import Run
 from ...engine.pipeline.verdict import CANNOT_JUDGE, Verdict
 from ...engine.reporting import summaries
+from ...engine.targets.regression import Quantity, QuantityVerdict
 from ...widgets.controls import Chooser, button
 from ...widgets.dialogs import ReadingDialog
-from ...widgets.grid import Grid
 from ...widgets.kind_view import VerdictView
 from ...widgets.labels import Line, label, paragraph, plain_tip, say, set_role
 from ...widgets.layout import card, column, panel, row
 from ...widgets.notices import EmptyState, Notice
-from ...widgets.theme import series_colour
+from ...widgets.range_scale import RangeScale
+from ...widgets.verdict_list import VerdictList, interval_text, tally, truth_text
 from ...widgets.wording import CLASSIFYING_MENU, in_window_words
+from ..actions import Actions
 from ..session.classifying import GREW
+from ..session.scoring import scores, verdicts_named
 from ..session.store import Entry
-from .page import Page, ViewHost
-
-if TYPE_CHECKING:
-    from ..workbench import Workbench
+from ..state import State
+from .page import Page, ViewHost, split
 
 # More than this is a table, which the kind's own view shows.
-_MOST_REMARKS = 4
-_MOST_NOTES = 3
+_MAX_REMARKS = 4
+_MAX_NOTES = 3
 _LONGEST_LARGE_VERDICT = 22
 
 
 class ClassifyPage(Page):
-    def __init__(self, bench: "Workbench") -> None:
-        super().__init__(bench)
-        self.classifying = bench.classifying
+    def __init__(self, state: State, commands: Actions) -> None:
+        super().__init__(state, commands)
+        self.classifying = state.classifying
         self._batch: Batch | None = None
         self._entry: Entry | None = None  # that the batch came from
         self._wanted: Verdict | None = None
-        self.host = ViewHost(bench, lambda views: views.verdict, self._connect_view)
+        self._only: tuple[Entry, set[tuple[str, str]]] | None = (
+            None  # the paths and names that a list is narrowed to
+        )
+        self.host = ViewHost(state, lambda views: views.verdict, self._connect_view)
         self._build()
         self.commands.bind(classify_options=self._ask_options, new_list=lambda: self.classifying.show(None))
         self.redraw_on(self.classifying.changed, self.session.records_changed)
         self.session.replaced.connect(lambda: self._list(None))
         self.classifying.judged.connect(self._select)
         self.classifying.model_opened.connect(self._show_soon)
-        bench.window.theme_changed.connect(self._show_soon)
+        state.theme_changed.connect(self._show_soon)
+
+    def show_only(self, run: Run, names: Sequence[str] | None, why: str) -> None:
+        """The verdicts behind an evaluation: those on these samples, or all."""
+        entry = next((each for each in reversed(self.classifying.batches) if scores(run, each.record)), None)
+        if entry is None:
+            self.state.told.emit("The verdicts of this evaluation are no longer in the project.", "info")
+            return
+        self.classifying.show(entry)
+        named = verdicts_named(run, entry.record, names or ())
+        self._narrow((entry, {(each.path, each.sample) for each in named}) if named else None, why)
+        self.state.go("classify")
 
     def draw(self) -> None:
         state, model = self.classifying, self.classifying.model
@@ -78,10 +92,21 @@ class ClassifyPage(Page):
         batch = state.shown.record if state.shown else None
         if batch is not self._batch:
             self._list(batch)
-        notes = list(batch.notes[:_MOST_NOTES]) if batch else []
+        self._draw_score()
+        notes = [state.not_scored] * bool(state.not_scored) + list(batch.notes[:_MAX_NOTES] if batch else ())
         if batch and (model is None or fingerprint(batch.card) != fingerprint(model.card)):
             notes.insert(0, f"These verdicts are from another model. {batch.card.headline}")
         say(self._notes, in_window_words(" ".join(notes), CLASSIFYING_MENU))
+
+    def _draw_score(self) -> None:
+        def show() -> None:
+            if entry:
+                self.session.show(entry)
+                self.state.go("results")
+
+        entry = self.classifying.evaluation
+        text = f"Scored on {entry.subject}. {in_window_words(entry.record.headline)}" if entry else ""
+        self.score.tell(text, "info", "See the results", show)
 
     def _draw_watch(self) -> None:
         watching = self.classifying.watching
@@ -112,11 +137,11 @@ class ClassifyPage(Page):
         if (plan := self.classifying.watching.plan) and plan.log.exists():
             QDesktopServices.openUrl(QUrl.fromLocalFile(plan.log))
         else:
-            self.bench.window.messages.tell("The log is started with the first verdict.")
+            self.state.told.emit("The log is started with the first verdict.", "info")
 
     def _build(self) -> None:
         commands = self.commands
-        go = button("Go to Train", lambda: self.bench.window.go("train"), role="primary")
+        go = button("Go to Train", lambda: self.state.go("train"), role="primary")
         text = "Train one, or open one that was saved earlier."
         self._empty = EmptyState("classify", "No model yet", text, go, commands.button("open_model"))
         self.model, self.about = (
@@ -128,7 +153,7 @@ class ClassifyPage(Page):
         self.lists.on_choice(self.classifying.show)
         self.watching = Notice()
         self._open_log = button("Open log", self._show_log)
-        self._choose_log = button("Choose log…", self.bench.opening.choose_log)
+        self._choose_log = commands.button("choose_log", "Choose log…")
         self._dismiss = button("Dismiss", self.classifying.watching.stop)
         for place, each in ((2, self._open_log), (3, self._choose_log), (-1, self._dismiss)):
             self.watching.parts.insertWidget(place, each)
@@ -142,8 +167,8 @@ class ClassifyPage(Page):
             commands.button("watch"),
             role="drop",
         )
-        self.grid, self._tally = Grid("Verdicts", stretch=0), paragraph(role="muted")
-        self.grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.grid, self._tally = VerdictList(), paragraph(role="muted")
+        self.score, self.narrowed, self.scale = Notice(), Notice(), RangeScale()
         self.grid.chosen.connect(self._show_soon)
         tools = row(
             commands.button("classify_files", "Add files…", "primary"),
@@ -162,9 +187,13 @@ class ClassifyPage(Page):
         self._evidence.addWidget(self.host)
         self.read_otherwise = commands.button("classify_options", "Read it another way…")
         head = row(self.verdict, self.probability, None, self.sample, self.read_otherwise, gap=14)
-        right = card(head, self.remarks, self.warnings, (self._evidence, 1))
-        self._judged = self.split(
-            "classify", panel((self.grid, 1), self._tally, self._notes, tools), right, 400
+        right = card(head, self.remarks, self.scale, self.warnings, (self._evidence, 1))
+        self._judged = split(
+            self.state.preferences,
+            "classify",
+            panel(self.narrowed, (self.grid, 1), self._tally, self._notes, tools),
+            right,
+            460,
         )
         self._body = QStackedWidget()
         self._body.addWidget(self._drop)
@@ -180,63 +209,60 @@ class ClassifyPage(Page):
         )
         self._loaded = QWidget()
         top = row(label("Model", "heading"), self.model, (self.about, 1), self.lists, more)
-        column(top, self.watching, (self._body, 1), on=self._loaded)
+        column(top, self.watching, self.score, (self._body, 1), on=self._loaded)
 
     def _select(self, verdict: Verdict) -> None:
         self._wanted = verdict
+        self._narrow(None)
+
+    def _narrow(self, only: tuple[Entry, set[tuple[str, str]]] | None, why: str = "") -> None:
+        if only or self._only:
+            self._only, self._batch, self._entry = only, None, None
+            self.narrowed.tell(why if only else "", "info", "Show all", lambda: self._narrow(None))
+            self.mark_stale()
 
     def _list(self, batch: Batch | None) -> None:
+        if self._only and self._only[0] is not self.classifying.shown:
+            self._narrow(None)
         # A review changes the list, and must leave the user on the recording that is being reviewed.
         kept = self.grid.selected_rows() if self._entry is self.classifying.shown else []
         self._batch, self._entry, chosen, self._wanted = batch, self.classifying.shown, self._wanted, None
         verdicts: Sequence[Verdict] = batch.verdicts if batch else ()
-        codes = {name: code for code, name in enumerate(batch.classes if batch else ())}
-        reviewed = any(each.review_state for each in verdicts)
-        beside = summaries.model_text if reviewed else _odds
-
-        def cells(at: int) -> tuple[str, str, str]:
-            return verdicts[at].sample, verdicts[at].verdict or CANNOT_JUDGE, beside(verdicts[at])
-
-        def dot(at: int, place: int) -> QColor | None:
-            name = verdicts[at].verdict
-            return series_colour(codes[name]) if place == 1 and name in codes else None
-
-        standing = [each for each in verdicts if GREW not in each.warnings]
-        tally = Counter(each.verdict or CANNOT_JUDGE for each in standing)
-        titles = "Sample", "Verdict", "Model" if reviewed else "Probability"
-        outcomes = {name for each in verdicts for name in each.other_outcomes}
-        if tally.keys() <= {*codes, *outcomes, CANNOT_JUDGE}:
-            self.grid.show_rows(titles, len(verdicts), cells, dot)
-        else:  # mixtures, which are long, and too many to count one by one
-            self.grid.show_rows(titles, len(verdicts), cells, wrapped=1)
-            tally = Counter("Judged" if each.verdict else CANNOT_JUDGE for each in standing)
+        if self._only:
+            verdicts = [each for each in verdicts if (each.path, each.sample) in self._only[1]]
+        classes = batch.classes if batch else ()
+        self.grid.show_verdicts(verdicts, classes)
         wanted = next((at for at, each in enumerate(verdicts) if each is chosen), kept[0] if kept else 0)
         self.grid.select_rows([min(wanted, len(verdicts) - 1)] * bool(verdicts))
-        self._tally.setText(listed([f"{name}: {count:,}" for name, count in tally.most_common()], 6))
+        self._tally.setText(tally([each for each in verdicts if GREW not in each.warnings], classes))
         self._show_soon()
 
-    def _chosen(self) -> Verdict | None:
-        rows = self.grid.selected_rows()
-        return self._batch.verdicts[rows[0]] if self._batch and rows else None
-
     def _show_soon(self) -> None:
-        self.bench.runner.soon(self._show_verdict)
+        self.state.runner.soon(self._show_verdict)
 
     def _show_verdict(self) -> None:
         shown = self.classifying.shown
         # With a newer list about to be drawn, this one would take the latest answer back.
-        if (verdict := self._chosen()) is None or shown is None or shown.record is not self._batch:
+        if (
+            (verdict := self.grid.chosen_verdict()) is None
+            or shown is None
+            or shown.record is not self._batch
+        ):
             return
         self.grid.scrollTo(self.grid.currentIndex())  # now that the text under the list has its height
         self.verdict.setText(verdict.verdict or CANNOT_JUDGE.capitalize())
         set_role(self.verdict, "display" if len(self.verdict.text()) <= _LONGEST_LARGE_VERDICT else "title")
-        odds = _odds(verdict) and f"{_odds(verdict)} probable"
-        self.probability.setText(", ".join(filter(None, (odds, verdict.review_state))))
+        self.probability.setText(", ".join(filter(None, (_certainty(verdict), verdict.review_state))))
+        self._draw_scale(verdict, shown.record)
         self.sample.setText(verdict.sample)
-        evidence, brief = self.classifying.evidence(verdict), len(verdict.cells()) <= _MOST_REMARKS
-        remarks = summaries.remarks(verdict) if brief or not evidence else verdict.reason or ""
+        evidence, brief = self.classifying.evidence(verdict), len(verdict.cells()) <= _MAX_REMARKS
+        told = isinstance(verdict, QuantityVerdict) or (evidence and not brief)
+        remarks = verdict.reason or "" if told else summaries.remarks(verdict)
         if verdict.review_state:
             remarks = f"The model said: {summaries.model_text(verdict)}. {remarks}".strip()
+        if verdict.truth is not None:
+            word = "reference" if isinstance(verdict, QuantityVerdict) else "true class"
+            remarks = f"Its {word} is {truth_text(verdict)}. {remarks}".strip()
         say(self.remarks, in_window_words(remarks))
         self.read_otherwise.setVisible(verdict.verdict is None)
         self.warnings.tell(in_window_words(" ".join(verdict.warnings)), "caution")
@@ -249,23 +275,34 @@ class ClassifyPage(Page):
             self.again.setEnabled(False)
             self.classifying.recall(verdict, self._show_soon, partial(self._no_signal, verdict))
 
+    def _draw_scale(self, verdict: Verdict, batch: Batch) -> None:
+        self.scale.hide()
+        if isinstance(verdict, QuantityVerdict) and verdict.value is not None:
+            card = fingerprint(batch.card)
+            target = next(
+                (each.target for each in self.classifying.models if fingerprint(each.card) == card), None
+            )
+            if isinstance(target, Quantity):
+                self.scale.show_verdict(verdict, target)
+                self.scale.show()
+
     def _no_signal(self, verdict: Verdict, reason: str) -> None:
-        if verdict is self._chosen():
+        if verdict is self.grid.chosen_verdict():
             self._gone.tell("No signal to show", reason)
             self.again.setEnabled(self.classifying.model is not None)
 
     def _classify_again(self) -> None:
-        if verdict := self._chosen():
+        if verdict := self.grid.chosen_verdict():
             self.classifying.classify([Path(verdict.path)])
 
     def _connect_view(self, view: VerdictView) -> None:
-        view.reviewed.connect(self.bench.reviewing.keep)
-        view.added_to_training.connect(self.bench.reviewing.add_to_training)
+        view.reviewed.connect(self.state.reviewing.keep)
+        view.added_to_training.connect(self.state.reviewing.add_to_training)
 
     def _ask_options(self) -> None:
         def answer(options: ReadOptions) -> None:
             self.classifying.read_with(options)
-            verdicts, chosen = self._batch.verdicts if self._batch else (), self._chosen()
+            verdicts, chosen = self._batch.verdicts if self._batch else (), self.grid.chosen_verdict()
             again = dict.fromkeys(each.path for each in verdicts if each.verdict is None or each is chosen)
             if again:
                 self.classifying.classify([Path(path) for path in again])
@@ -274,5 +311,9 @@ class ClassifyPage(Page):
             ReadingDialog(self, self.classifying.options, model.card.kind, answer, fixed=True).open()
 
 
-def _odds(verdict: Verdict) -> str:
-    return "" if verdict.probability is None else summaries.probability_text(verdict.probability)
+def _certainty(verdict: Verdict) -> str:
+    if isinstance(verdict, QuantityVerdict):
+        return f"95% interval {interval_text(verdict)}" if verdict.interval else ""
+    return (
+        "" if verdict.probability is None else f"{summaries.probability_text(verdict.probability)} probable"
+    )

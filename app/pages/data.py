@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTabWidget, QWidget
 
@@ -12,51 +11,61 @@ from ...engine.base.settings import Value
 from ...engine.base.words import counted, listed
 from ...engine.data.dataset import Dataset, Sample
 from ...engine.kind import kind_named
-from ...widgets.class_editor import ClassEditor, Classes
+from ...engine.reporting.columns import Column, columns_of, range_text
+from ...engine.tables.matrix import TableRows
+from ...engine.targets.classification import Classes
+from ...engine.targets.regression import Quantity
+from ...widgets.column_dialog import ColumnDialog
 from ...widgets.controls import button
 from ...widgets.dialogs import NameDialog
 from ...widgets.kind_view import DataView
-from ...widgets.labels import Line
-from ...widgets.layout import column, empty, panel, row
+from ...widgets.label_panel import LabelPanel
+from ...widgets.labels import Line, describe
+from ...widgets.layout import column, panel, row
 from ...widgets.notices import EmptyState, Notice
 from ...widgets.sample_list import SampleList
 from ...widgets.wording import in_window_words
-from .page import Page, ViewHost
+from ..actions import Actions
+from ..jobs import Lane
+from ..session.requests import suited_methods
+from ..state import State
+from .page import Page, ViewHost, split
+from .positive import PositiveChoice
 
-if TYPE_CHECKING:
-    from ..workbench import Workbench
-
-_MOST_SUGGESTED = 200
-_MOST_LISTED = 500
+_MAX_SUGGESTED = 200
+_MAX_LISTED = 500
 
 
 class DataPage(Page):
-    def __init__(self, bench: "Workbench") -> None:
-        super().__init__(bench)
+    method_chosen = Signal(str)  # the name of one to train with at once
+
+    def __init__(self, state: State, commands: Actions) -> None:
+        super().__init__(state, commands)
         self._dataset: Dataset | None = None
-        self.host = ViewHost(bench, lambda views: views.data, self._connect_view)
+        self.host = ViewHost(state, lambda views: views.data, self._connect_view)
         self._build()
         self.commands.bind(
             find=self._find,
+            column=self._ask_column,
             label=lambda: self._ask_name("label"),
             group=lambda: self._ask_name("group"),
             remove=self._remove,
             bring_back=lambda: self.session.edit("Bring back", self.session.contents.removed, removed=False),
         )
-        self.redraw_on(self.session.data_changed, self.session.request_changed, bench.sources.changed)
+        self.redraw_on(self.session.data_changed, self.session.request_changed, state.sources.changed)
         self.session.data_changed.connect(self._forget_drawn)
-        bench.window.theme_changed.connect(self._forget_drawn)
+        state.theme_changed.connect(self._forget_drawn)
         self.session.replaced.connect(self._reset)
 
     def show_only(self, names: Sequence[str], why: str) -> None:
         """List only these samples, or those that these pieces were cut from."""
-        self.bench.window.go("data")
+        self.state.go("data")
         self.tabs.setCurrentIndex(0)
         self.samples.narrow(names, why)
 
-    def show_classes(self) -> None:
-        self.bench.window.go("data")
-        self.tabs.setCurrentWidget(self.classes)
+    def show_labels(self) -> None:
+        self.state.go("data")
+        self.tabs.setCurrentWidget(self.labels)
 
     def draw(self) -> None:
         contents, dataset = self.session.contents, self.session.dataset
@@ -64,23 +73,30 @@ class DataPage(Page):
             self._draw_empty()
             return
         self.show_face(self._loaded)
-        self.classes.show_classes(contents.labels, self.session.request)
-        self.classes.show_columns(contents.columns, contents.options)
+        target = self.session.target
+        self.labels.show_labels(contents.labels, contents.values, self.session.request, target)
+        self.labels.show_columns(contents.columns, dataset)
+        self.tabs.setTabText(
+            self.tabs.indexOf(self.labels), "Values" if target == Quantity.name else "Classes"
+        )
+        self.positive.draw()
         self._draw_summary(dataset)
-        self._draw_other_jobs(dataset.kind)
+        self._draw_other_job()
         self._draw_notice(dataset)
         if self.host.view is not None:
             self.host.view.show_settings(self.session.request.settings)
         if dataset is not self._dataset:
             self._dataset = dataset
-            self.samples.show_samples(dataset.samples, list(contents.labels))
+            self.samples.show_samples(
+                dataset.samples, list(contents.labels) if target == Classes.name else []
+            )
             self._draw_notes(dataset)
             self._selection_changed()
 
     def _build(self) -> None:
         commands = self.commands
         self._open_buttons = commands.button("open_folder", role="primary"), commands.button("open_files")
-        self.locate = button("Locate…", self.bench.opening.locate, "folder", "primary")
+        self.locate = commands.button("locate", "Locate…", "primary")
         self._again = commands.button("read_again")
         self._empty = EmptyState("drop", "", "", *self._open_buttons, self.locate, self._again, role="drop")
         self.title, self.summary = Line(role="title"), Line(role="muted")
@@ -96,9 +112,13 @@ class DataPage(Page):
             "labels_file",
             "events_file",
         )
-        self.notice, self._other_jobs, self._jobs_kind = Notice(), row(), ""
+        self.notice, self.positive, self._other_method = Notice(), PositiveChoice(self.session), ""
+        self._other_job = button("", lambda: self.method_chosen.emit(self._other_method))
+        self._other_job.setEnabled(self.train.isEnabled())
+        commands["train"].enabledChanged.connect(self._other_job.setEnabled)
 
-        self.samples, self.classes, self.notes = SampleList(), ClassEditor(), QPlainTextEdit(readOnly=True)
+        self.samples, self.notes = SampleList(), QPlainTextEdit(readOnly=True)
+        self.labels = LabelPanel(commands.button("column", "Choose…"))
         self.notes.setAccessibleName("Notes on the files")
         self.notes.setTabChangesFocus(True)
         for name, text in (("label", "Label…"), ("group", "Group…"), ("remove", "")):
@@ -110,18 +130,17 @@ class DataPage(Page):
         delete = QShortcut(QKeySequence.StandardKey.Delete, grid, commands["remove"].trigger)
         delete.setContext(Qt.ShortcutContext.WidgetShortcut)
         self.samples.selection_changed.connect(self._selection_changed)
-        self.classes.classes_changed.connect(self._set_classes)
-        self.classes.column_chosen.connect(
-            lambda key, name: self.bench.sources.read_again(
-                self.session.contents.options.replace(**{key: name})
-            )
+        self.labels.classes.classes_changed.connect(self._set_classes)
+        self.labels.target_chosen.connect(self._set_target)
+        self.labels.group_chosen.connect(
+            lambda name: self.state.sources.read_again(self.session.contents.options.replace(group=name))
         )
         self._notes_tab = panel((self.notes, 1), row(commands.button("reading"), None))
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Samples, classes and notes")
         for widget, title in (
             (self.samples, "Samples"),
-            (self.classes, "Classes"),
+            (self.labels, "Classes"),
             (self._notes_tab, "Notes"),
         ):
             self.tabs.addTab(widget, title)
@@ -131,13 +150,24 @@ class DataPage(Page):
         self._right.addWidget(self._nothing)
         self._right.addWidget(self.host)
         self._loaded = QWidget()
-        body = self.split("data", self.tabs, panel(self._right, role="card", margin=8), 350)
-        top = row(self.title, (self.summary, 1), self.unreadable, add, self._other_jobs, self.train, gap=10)
+        body = split(
+            self.state.preferences, "data", self.tabs, panel(self._right, role="card", margin=8), 350
+        )
+        top = row(
+            self.title,
+            (self.summary, 1),
+            self.unreadable,
+            add,
+            self._other_job,
+            self.positive,
+            self.train,
+            gap=10,
+        )
         column(top, self.notice, (body, 1), gap=6, on=self._loaded)
 
     def _draw_empty(self) -> None:
-        sources, busy = self.session.contents.sources, self.bench.sources.busy
-        missing = self.bench.sources.missing
+        sources, busy = self.session.contents.sources, self.state.sources.busy
+        missing = self.state.sources.missing
         if busy:
             self._empty.tell("Reading…", "The files are only read, never changed.")
         elif missing:
@@ -160,29 +190,29 @@ class DataPage(Page):
     def _draw_summary(self, dataset: Dataset) -> None:
         kind, request, labels = kind_named(dataset.kind), self.session.request, self.session.contents.labels
         self.title.setText(counted(len(dataset.samples), kind.noun))
-        classes = list(request.classes or labels)
-        parts = [
-            kind.title,
-            f"{counted(len(classes), 'class')}: {listed(classes, 6)}" if classes else "no labels",
-        ]
+        classes, values = list(request.classes or labels), self.session.contents.values
+        task = f"{counted(len(classes), 'class')}: {listed(classes, 6)}" if classes else "no labels"
+        if values and self.session.target == Quantity.name:
+            task = f"{values.quantity.column or 'values'} from {range_text(values.quantity)}"
+        parts = [kind.title, task]
         parts += [f"grouped by {dataset.grouping}"] * bool(dataset.grouping)
         self.summary.setText("  ·  ".join(parts))
         self.unreadable.setText(f" {counted(len(dataset.unreadable), 'file')} could not be read")
         self.unreadable.setAccessibleName(self.unreadable.text())
         self.unreadable.setVisible(bool(dataset.unreadable))
 
-    def _draw_other_jobs(self, kind: str) -> None:
-        """A method with no learner does not tell classes apart, so Train is no substitute for it."""
-        if kind != self._jobs_kind:
-            self._jobs_kind = kind
-            empty(self._other_jobs)
-            for method in (each for each in kind_named(kind).methods if each.learner is None):
-                start = self.bench.train_page.method_button(method)
-                self._other_jobs.addWidget(start)
-                self.setTabOrder(self.train, start)
+    def _draw_other_job(self) -> None:
+        """A method that does not tell classes apart, so that Train is no substitute for it."""
+        offered = suited_methods(self.session.contents, self.session.request)
+        method = next((each for each in offered if self.session.target not in each.estimators), None)
+        self._other_job.setVisible(method is not None)
+        if method:
+            self._other_method = method.name
+            self._other_job.setText(method.title)
+            describe(self._other_job, method.title, method.summary)
 
     def _draw_notice(self, dataset: Dataset) -> None:
-        sources, question = self.bench.sources, dataset.question
+        sources, question = self.state.sources, dataset.question
         if sources.stale:
             text = f"Changed or gone since they were read: {listed(sources.stale, 3)}."
             self.notice.tell(text, "caution", "Read again", sources.read_again)
@@ -194,21 +224,41 @@ class DataPage(Page):
                 lambda: sources.ask(question),
             )
         elif len(self.session.contents.labels) < 2 and len(dataset.samples) > 1:
-            columns = self.session.contents.columns
-            where = "a column" if columns else "a sheet"
-            text = f"Training needs at least two labels. Select samples and press Label, or take them from {where}."
-            choose = self._choose_label_column if columns else self.commands["labels_file"].trigger
+            has_columns = self.session.contents.columns or isinstance(dataset.samples[0].content, TableRows)
+            where = "a column" if has_columns else "a sheet"
+            text = f"Training needs classes or a number. Select samples and press Label, or take them from {where}."
+            choose = self.commands["column" if has_columns else "labels_file"].trigger
             self.notice.tell(text, "info", f"Choose {where}…", choose)
+        elif self.session.target == Quantity.name and not (
+            dataset.options.target or self.session.request.settings.get("predict")
+        ):
+            text = "The labels are numbers, so they will be predicted as a quantity."
+            self.notice.tell(text, "info", "Treat as classes", lambda: self._set_target(Classes.name))
         else:
             self.notice.tell("")
 
-    def _choose_label_column(self) -> None:
-        self.show_classes()
-        self.classes.columns["label"].showPopup()
+    def _ask_column(self) -> None:
+        dataset, store = self.session.dataset, self.session.store
+        if dataset is None:
+            return
+
+        def answer(chosen: Column | None) -> None:
+            named = {"target" if chosen.is_quantity else "label": chosen.name} if chosen else {}
+            if store is self.session.store:
+                options = self.session.contents.options.replace(**{"label": None, "target": None} | named)
+                self.state.sources.read_again(options, self.show_labels)
+
+        self.state.runner.submit(
+            Lane.VIEWS,
+            lambda _: columns_of(dataset),
+            lambda columns: ColumnDialog(self, columns, dataset.label_column, answer).open(),
+            key="columns",
+            owner=self.session,
+        )
 
     def _draw_notes(self, dataset: Dataset) -> None:
         failures = [
-            f"{each.name} could not be read. {each.reason}" for each in dataset.unreadable[:_MOST_LISTED]
+            f"{each.name} could not be read. {each.reason}" for each in dataset.unreadable[:_MAX_LISTED]
         ]
         more = len(dataset.unreadable) - len(failures)
         lines = [*failures, *[f"{more:,} more could not be read."] * bool(more), *dataset.notes]
@@ -227,8 +277,8 @@ class DataPage(Page):
         self.tabs.setCurrentIndex(0)
 
     def _selection_changed(self) -> None:
-        self.bench.refresh_soon()
-        self.bench.runner.soon(self._show_selection)
+        self.state.selection_changed.emit()
+        self.state.runner.soon(self._show_selection)
 
     def _show_selection(self) -> None:
         dataset, selected = self._dataset, self.samples.selected()
@@ -239,13 +289,13 @@ class DataPage(Page):
     def _fill(self, dataset: Dataset, selected: Sequence[Sample], view: DataView) -> None:
         view.show_samples(dataset, selected)
         if piece := self.samples.take_piece():
-            view.show_piece(piece)
+            view.show_epoch(piece)
 
     def _connect_view(self, view: DataView) -> None:
         view.show_settings(self.session.request.settings)
         view.sample_edited.connect(self._sample_edited)
         view.settings_changed.connect(self._settings_changed)
-        view.read_options_changed.connect(lambda options: self.bench.sources.read_again(options))
+        view.read_options_changed.connect(lambda options: self.state.sources.read_again(options))
 
     def _sample_edited(self, sample: Sample, title: str) -> None:
         self.session.edit(title, [sample.name], events=sample.events, ignored=sample.ignored)
@@ -255,11 +305,18 @@ class DataPage(Page):
         merged = {key: value for key, value in (request.settings | settings).items() if value is not None}
         self.session.set_request(request.replace(settings=merged))
 
-    def _set_classes(self, classes: Classes, positive: str | None) -> None:
-        self.session.set_request(self.session.request.replace(classes=classes, positive=positive))
+    def _set_classes(self, classes: dict[str, tuple[str, ...]]) -> None:
+        request = self.session.request
+        positive = request.positive if request.positive in (classes or self.session.contents.labels) else None
+        self.session.set_task(request.replace(classes=classes, positive=positive))
+
+    def _set_target(self, target: str) -> None:
+        request = self.session.request
+        self._forget_drawn()  # the list colours classes, but not values
+        self.session.set_task(request.replace(settings=request.settings | {"predict": target}))
 
     def _find(self) -> None:
-        self.bench.window.go("data")
+        self.state.go("data")
         self.tabs.setCurrentIndex(0)
         self.samples.filter.setFocus()
         self.samples.filter.selectAll()
@@ -271,7 +328,7 @@ class DataPage(Page):
         dataset, selected, store = self.session.dataset, self.samples.selected(), self.session.store
         if not dataset or not selected:
             return
-        known = sorted(filter(None, {getattr(sample, field) for sample in dataset.samples}))[:_MOST_SUGGESTED]
+        known = sorted(filter(None, {getattr(sample, field) for sample in dataset.samples}))[:_MAX_SUGGESTED]
         title = f"{field.capitalize()} {self._counted(selected)}"
         text = {
             "label": "Choose a label or type a new one. A sample with no label is not trained on.",

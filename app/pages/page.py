@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QEvent, Qt, QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QScrollArea, QSplitter, QStackedWidget, QWidget
 
 from ...widgets.kind_view import KindView, KindViews, Work, views_for
 from ...widgets.layout import GAP, column
+from ..actions import Actions
 from ..faults import explain
 from ..jobs import Lane
-
-if TYPE_CHECKING:
-    from ..workbench import Workbench
+from ..preferences import Preferences
+from ..session.session import Session
+from ..state import State
 
 View = TypeVar("View", bound=KindView)
 
@@ -24,13 +25,13 @@ _USUAL_WIDTH = 1340
 class Page(QWidget):
     """A change marks the page, and it is drawn once, when it next shows."""
 
-    def __init__(self, bench: "Workbench") -> None:
+    def __init__(self, state: State, commands: Actions) -> None:
         super().__init__()
-        self.bench, self.session, self.commands = bench, bench.session, bench.window.commands
+        self.state, self.session, self.commands = state, state.session, commands
         self.faces = QStackedWidget()
         column(self.faces, margin=GAP, on=self)
         self._stale = True
-        self.redraw_on(bench.window.theme_changed)
+        self.redraw_on(state.theme_changed)
 
     def draw(self) -> None:
         raise NotImplementedError
@@ -42,26 +43,12 @@ class Page(QWidget):
     def mark_stale(self) -> None:
         self._stale = True
         if self.isVisible():
-            self.bench.runner.soon(self._draw_if_stale)
+            self.state.runner.soon(self._draw_if_stale)
 
     def show_face(self, face: QWidget) -> None:
         if self.faces.indexOf(face) < 0:
             self.faces.addWidget(face)
         self.faces.setCurrentWidget(face)
-
-    def split(self, name: str, left: QWidget, right: QWidget, left_width: int) -> QSplitter:
-        """Two panes, whose boundary is remembered under `name`."""
-        preferences, splitter = self.bench.window.preferences, QSplitter()
-        splitter.addWidget(left)
-        splitter.addWidget(right)
-        splitter.setStretchFactor(int(left_width < _USUAL_WIDTH / 2), 1)  # the wider pane takes spare room
-        scale = min(self.bench.window.width() / _USUAL_WIDTH, 1)
-        splitter.setSizes([round(scale * width) for width in (left_width, _USUAL_WIDTH - left_width)])
-        splitter.restoreState(preferences.get(f"split/{name}", b""))
-        splitter.setHandleWidth(GAP)
-        splitter.setChildrenCollapsible(False)
-        splitter.splitterMoved.connect(lambda: preferences.set(f"split/{name}", splitter.saveState()))
-        return splitter
 
     def showEvent(self, event: QShowEvent) -> None:
         self._draw_if_stale()
@@ -72,30 +59,30 @@ class Page(QWidget):
             self.draw()
 
 
-class ViewHost(QScrollArea, Generic[View]):
+class ViewHost[View: KindView](QScrollArea):
     """Holds one view of one kind of data at a time, and does the work that it asks for.
 
     The view fills it, and scrolls only on a screen that is too small for it.
     """
 
     def __init__(
-        self, bench: "Workbench", pick: Callable[[KindViews], type[View]], connect: Callable[[View], object]
+        self, state: State, pick: Callable[[KindViews], type[View]], connect: Callable[[View], object]
     ) -> None:
         super().__init__()
-        self._bench, self._pick, self._connect, self._kind = bench, pick, connect, ""
+        self._state, self._pick, self._connect, self._kind = state, pick, connect, ""
         self.view: View | None = None
         holder = QWidget()
         self._parts = column(on=holder)
         self.setWidget(holder)
         holder.setAutoFillBackground(False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        bench.session.replaced.connect(self.discard)
+        state.session.replaced.connect(self.discard)
 
     def draw(self, kind: str, fill: Callable[[View], object]) -> None:
         """Call `fill` with the kind's view. One that is not there yet is made, placed, filled and shown in turns."""
 
         def then(step: Callable[[], object]) -> None:
-            self._bench.runner.soon(step, key=self, owner=self)
+            self._state.runner.soon(step, key=self, owner=self)
 
         again = partial(self.draw, kind, fill)
         if self.view is None or kind != self._kind:
@@ -109,7 +96,7 @@ class ViewHost(QScrollArea, Generic[View]):
             then(self.view.show)
 
     def discard(self) -> None:
-        self._bench.runner.cancel_where(lambda job: job.owner is self)
+        self._state.runner.cancel_where(lambda job: job.owner is self)
         if self.view is not None:
             self.view.blockSignals(True)
             self.view.hide()
@@ -118,14 +105,6 @@ class ViewHost(QScrollArea, Generic[View]):
             forget = vars(self.view).clear
             self.view.destroyed.connect(lambda: QTimer.singleShot(0, lambda: forget()))
             self.view = None
-
-    def do(self, work: Work) -> None:
-        def failed(error: Exception) -> None:
-            (work.failed or self._bench.session.failed.emit)(explain(error))
-
-        self._bench.runner.submit(
-            Lane.VIEWS, work.compute, work.done, failed, key=(self, work.key), owner=self
-        )
 
     def viewportEvent(self, event: QEvent) -> bool:
         # Qt's own resizing would give a view with wrapped text its preferred height, not its least.
@@ -136,7 +115,29 @@ class ViewHost(QScrollArea, Generic[View]):
     def _make(self, kind: str) -> None:
         view = self.view = self._pick(views_for(kind))()
         self._kind = kind
-        view.work_requested.connect(self.do)
-        view.export_requested.connect(self._bench.exports.table)
+        view.work_requested.connect(partial(do_work, self._state.session, self))
+        view.export_requested.connect(self._state.export_requested)
         self._connect(view)
         view.hide()
+
+
+def do_work(session: Session, owner: object, work: Work) -> None:
+    def failed(error: Exception) -> None:
+        (work.failed or session.failed.emit)(explain(error))
+
+    session.runner.submit(Lane.VIEWS, work.compute, work.done, failed, key=(owner, work.key), owner=owner)
+
+
+def split(preferences: Preferences, name: str, left: QWidget, right: QWidget, left_width: int) -> QSplitter:
+    """Two panes, whose boundary is remembered under `name`."""
+    splitter = QSplitter()
+    splitter.addWidget(left)
+    splitter.addWidget(right)
+    splitter.setStretchFactor(int(left_width < _USUAL_WIDTH / 2), 1)  # the wider pane takes spare room
+    scale = min(splitter.screen().availableGeometry().width() / _USUAL_WIDTH, 1)
+    splitter.setSizes([round(scale * width) for width in (left_width, _USUAL_WIDTH - left_width)])
+    splitter.restoreState(preferences.get(f"split/{name}", b""))
+    splitter.setHandleWidth(GAP)
+    splitter.setChildrenCollapsible(False)
+    splitter.splitterMoved.connect(lambda: preferences.set(f"split/{name}", splitter.saveState()))
+    return splitter

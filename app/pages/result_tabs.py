@@ -1,6 +1,6 @@
 """The tabs of the Results page, each tied to the session. To add one, list it in `TABS`."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -8,23 +8,25 @@ from PySide6.QtWidgets import QWidget
 from ...engine.base.words import counted
 from ...engine.evaluation.comparison import Comparison
 from ...engine.evaluation.run import Request, Run
-from ...engine.reporting import run_tables
-from ...engine.reporting import summaries
+from ...engine.raman.rules.predictor import RulePredictor
+from ...engine.reporting import run_tables, summaries
+from ...engine.targets.classification import ClassMetrics
+from ...engine.targets.regression import Quantity
 from ...widgets.convergence import Convergence
 from ...widgets.grid import Grid
 from ...widgets.kind_view import RunView
 from ...widgets.labels import paragraph, say
 from ...widgets.layout import card, column
-from ...widgets.replay.film import films_of
+from ...widgets.replay.history import histories_of
 from ...widgets.replay.player import Replay
 from ...widgets.results.charts import Checks, MethodScores, Probabilities, Synapses, synapse_net
+from ...widgets.results.confusion import cell_words
 from ...widgets.results.summary import Summary
+from ...widgets.wording import in_window_words
 from ..session.runs_table import runs_table
 from ..session.store import Entry
-from .page import ViewHost
-
-if TYPE_CHECKING:
-    from ..workbench import Workbench
+from ..state import State
+from .page import ViewHost, split
 
 
 class Tab(QWidget):
@@ -32,9 +34,9 @@ class Tab(QWidget):
 
     title: str
 
-    def __init__(self, bench: "Workbench") -> None:
+    def __init__(self, state: State) -> None:
         super().__init__()
-        self.bench = bench
+        self.state = state
         column(self.build(), on=self)
 
     @staticmethod
@@ -59,6 +61,7 @@ class SummaryTab(Tab):
         self._run: Run | None = None
         self.summary = Summary()
         self.summary.confusion.cell_chosen.connect(self._open_cell)
+        self.summary.predictions.sample_chosen.connect(self._open_point)
         return self.summary
 
     def draw(self, entry: Entry) -> None:
@@ -68,8 +71,22 @@ class SummaryTab(Tab):
     def _open_cell(self, truth: int, said: int) -> None:
         if (run := self._run) and run.held_out:
             names = run.held_out.in_cell(truth, said)
-            why = f"{counted(len(names), run.noun)} of {run.classes[truth]} called {run.classes[said]}."
-            self.bench.data_page.show_only(names, why)
+            why = f"{counted(len(names), run.evaluation.noun)} {cell_words(run.classes, truth, said)}."
+            self._open(run, names, why)
+
+    def _open_point(self, name: str) -> None:
+        if (run := self._run) and (held := run.held_out) and isinstance(target := run.model.target, Quantity):
+            at = held.samples.index(name)
+            value, low, high = held.outputs[at].tolist()
+            why = f"Predicted {target.text(value, (high - low) / 2)}, for a reference of {target.text(held.truth[at])}."
+            self._open(run, [name], f"{why} {in_window_words(held.reasons.get(name, ''))}".strip())
+
+    def _open(self, run: Run, names: Sequence[str], why: str) -> None:
+        """An evaluation's samples are among the verdicts, not in the training data."""
+        if run.evaluation.design == "outside":
+            self.state.verdicts_requested.emit(run, names, why)
+        else:
+            self.state.samples_requested.emit(names, why)
 
 
 class MethodsTab(Tab):
@@ -92,6 +109,14 @@ class MethodsTab(Tab):
         self._validation.setText(entry.record.validation)
 
 
+def _own_title(run: Run) -> str:
+    """Of the view of a model of mixtures, which has no list of features."""
+    predictor = run.model.predictor
+    if isinstance(predictor, RulePredictor):
+        return "Rules" if predictor.rules else "Components"
+    return ""
+
+
 class FeaturesTab(Tab):
     """The kind's own view of a run. A run of another shape, such as rules, has it to itself, under its name."""
 
@@ -99,20 +124,24 @@ class FeaturesTab(Tab):
 
     @classmethod
     def title_for(cls, record: Run | Comparison) -> str:
-        return cls.title if type(record) is Run else str(record.tag).removesuffix("-run").capitalize()
+        return (isinstance(record, Run) and _own_title(record)) or cls.title
+
+    @staticmethod
+    def suits(record: Run | Comparison) -> bool:
+        return isinstance(record, Run) and bool(record.evaluation.design != "outside" or record.selected)
 
     def build(self) -> QWidget:
-        bench = self.bench
-        self.host = ViewHost(bench, lambda views: views.run, self._connect_view)
+        state = self.state
+        self.host = ViewHost(state, lambda views: views.run, self._connect_view)
         self.grid, self._count = Grid("Chosen features", stretch=0, bare=True), paragraph(role="heading")
         self.grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._parameters = paragraph(role="muted")
         self._list = card(self._count, (self.grid, 1), self._parameters)
-        return bench.results_page.split("features", card(self.host), self._list, 975)
+        return split(state.preferences, "features", card(self.host), self._list, 975)
 
     def draw(self, entry: Entry) -> None:
-        run, dataset = entry.record, self.bench.session.dataset
-        self._list.setVisible(bool(run.selected) and type(run) is Run)
+        run, dataset = entry.record, self.state.session.dataset
+        self._list.setVisible(bool(run.selected) and not _own_title(run))
         self._count.setText(counted(len(run.selected), "leading feature"))
         self.grid.show_table(run_tables.features_table(run))
         say(self._parameters, f"Final model: {summaries.parameters_text(run)}" * bool(run.parameters))
@@ -125,13 +154,13 @@ class FeaturesTab(Tab):
         view.training_requested.connect(self._train)
 
     def _train(self, request: Request) -> None:
-        self.bench.training.train(request)
-        self.bench.window.go("train")
+        self.state.training.train(request)
+        self.state.go("train")
 
     def _edited(self, run: Run) -> None:
-        entry = self.bench.session.add(run)
-        self.bench.session.show(entry)
-        self.bench.session.check_results()
+        entry = self.state.session.add(run)
+        self.state.session.show(entry)
+        self.state.session.check_results()
 
 
 class ProbabilitiesTab(Tab):
@@ -139,7 +168,11 @@ class ProbabilitiesTab(Tab):
 
     @staticmethod
     def suits(record: Run | Comparison) -> bool:
-        return isinstance(record, Run) and bool(record.held_out and record.figures and record.figures.auc)
+        return (
+            isinstance(record, Run)
+            and isinstance(record.figures, ClassMetrics)
+            and bool(record.figures.auc and record.held_out)
+        )
 
     def build(self) -> QWidget:
         self.charts = Probabilities()
@@ -180,7 +213,7 @@ class ReplayTab(Tab):
     def draw(self, entry: Entry) -> None:
         show = self.replay.follow if entry is self._entry else self.replay.start
         self._entry = entry
-        show(films_of(entry.record))
+        show(histories_of(entry.record))
 
 
 class SynapsesTab(Tab):
@@ -188,7 +221,7 @@ class SynapsesTab(Tab):
 
     @staticmethod
     def suits(record: Run | Comparison) -> bool:
-        return isinstance(record, Run) and synapse_net(record) is not None
+        return isinstance(record, Run) and bool(record.selected) and synapse_net(record) is not None
 
     def build(self) -> QWidget:
         self.synapses = Synapses()
@@ -203,29 +236,33 @@ class ChecksTab(Tab):
 
     @staticmethod
     def suits(record: Run | Comparison) -> bool:
-        return isinstance(record, Run) and bool(record.held_out and record.untuned)
+        return (
+            isinstance(record, Run)
+            and record.held_out is not None
+            and not (record.evaluation.design == "outside" or record.evaluation.has("edited_rules"))
+        )
 
     def build(self) -> QWidget:
         self.checks = Checks()
         self.checks.asked.connect(self._ask)
-        self.bench.runner.changed.connect(self._follow_queue)
+        self.state.runner.changed.connect(self._follow_queue)
         return self.checks
 
     def draw(self, entry: Entry) -> None:
         obstacle = ""
-        if any(job.key is entry for job in self.bench.training.queue):
+        if any(job.key is entry for job in self.state.training.queue):
             obstacle = "Working on it. The progress is at the top of the window."
-        elif entry.outdated or not self.bench.training.ready:
+        elif entry.outdated or not self.state.training.ready:
             obstacle = "These checks need the data as it was when this run was trained."
         self.checks.show_run(entry.record, obstacle)
 
     def _follow_queue(self) -> None:
-        if (entry := self.bench.session.shown) and self.suits(entry.record):
+        if (entry := self.state.session.shown) and self.suits(entry.record):
             self.draw(entry)
 
     def _ask(self, learning_curve: bool, permutations: int) -> None:
-        if entry := self.bench.session.shown:
-            self.bench.training.examine(entry, learning_curve, permutations)
+        if entry := self.state.session.shown:
+            self.state.training.examine(entry, learning_curve, permutations)
 
 
 class AllRunsTab(Tab):
@@ -238,13 +275,13 @@ class AllRunsTab(Tab):
         return card(paragraph("Select a run to see it in the other tabs.", "muted"), (self.grid, 1))
 
     def draw(self, entry: Entry) -> None:
-        self._entries = self.bench.session.runs[::-1]
+        self._entries = self.state.session.runs_and_evaluations[::-1]
         self.grid.show_table(runs_table(self._entries))
         self.grid.select_rows([self._entries.index(entry)])
 
     def _choose(self) -> None:
         if rows := self.grid.selected_rows():
-            self.bench.session.show(self._entries[rows[0]])
+            self.state.session.show(self._entries[rows[0]])
 
 
 TABS: list[type[Tab]] = [

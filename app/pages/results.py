@@ -1,7 +1,6 @@
 """The Results step: one plain sentence first, then the figures, and all that can be asked of them."""
 
-import re
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
@@ -9,28 +8,26 @@ from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 from ...engine.data.simulated import SIMULATED
 from ...engine.evaluation.comparison import Comparison
 from ...engine.evaluation.run import Run
+from ...engine.reporting.caveats import caveat_text
 from ...engine.workflow.provenance import command_line
 from ...widgets.controls import Chooser, button
 from ...widgets.dialogs import ChoiceDialog
-from ...widgets.labels import paragraph, say
+from ...widgets.labels import Line, paragraph, say
 from ...widgets.layout import column, row
 from ...widgets.notices import EmptyState, Notice
 from ...widgets.wording import in_window_words
+from ..actions import Actions
 from ..session.store import Entry
+from ..state import State
 from .page import Page
 from .result_tabs import TABS, Tab
 
-if TYPE_CHECKING:
-    from ..workbench import Workbench
-
 T = TypeVar("T", bound=Tab)
-
-_NO_BETTER = re.compile(r"^[^.]* no better than chance[^.]*\.")
 
 
 class ResultsPage(Page):
-    def __init__(self, bench: "Workbench") -> None:
-        super().__init__(bench)
+    def __init__(self, state: State, commands: Actions) -> None:
+        super().__init__(state, commands)
         self._made: dict[type[Tab], Tab] = {}
         self._drawn: dict[type[Tab], tuple[object, ...]] = {}
         self._build()
@@ -38,7 +35,7 @@ class ResultsPage(Page):
             repeat=self._repeat, copy_command=self._copy_command, delete_result=self._ask_delete
         )
         self.redraw_on(self.session.records_changed, self.session.data_changed)
-        bench.window.theme_changed.connect(self._drawn.clear)
+        state.theme_changed.connect(self._drawn.clear)
         self.session.replaced.connect(self._reset)
 
     def open_tab(self, which: type[T]) -> T:
@@ -56,10 +53,12 @@ class ResultsPage(Page):
             return
         record = entry.record
         self.chooser.offer([(each.title, each) for each in reversed(self.session.results)], entry)
-        self._draw_headline(record)
+        say(self.subject, f"Evaluation of a saved model on {entry.subject}" if entry.is_evaluation else "")
+        self._draw_headline(entry)
         self._draw_notice(entry)
         for needs_model in (self._save_model, self.classify):
-            needs_model.setVisible(isinstance(record, Run))
+            needs_model.setVisible(isinstance(record, Run) and not entry.is_evaluation)
+        self.verdicts.setVisible(entry.is_evaluation)
         with QSignalBlocker(self.tabs):
             current, suited = self.tabs.currentIndex(), [tab.suits(record) for tab in TABS]
             for place, suits in enumerate(suited):
@@ -70,13 +69,15 @@ class ResultsPage(Page):
 
     def _build(self) -> None:
         commands = self.commands
-        go = button("Go to Train", lambda: self.bench.window.go("train"), role="primary")
+        go = button("Go to Train", lambda: self.state.go("train"), role="primary")
         self._empty = EmptyState("results", "No results yet", "Train a model, and its test appears here.", go)
         self.headline, self.caveats = paragraph(role="title"), paragraph()
         self.warnings, self.notice = Notice(), Notice()
         self.chooser = Chooser("Result to show", 36)
         self.chooser.on_choice(self.session.show)
         self.classify = button("Classify new files", self._classify, "classify", "primary", "Use this model.")
+        self.subject = Line(role="muted")
+        self.verdicts = button("See the verdicts", self._show_verdicts, "classify", "primary")
         self._save_model = commands.button("save_model")
         more = commands.menu_button(
             "More",
@@ -86,7 +87,7 @@ class ResultsPage(Page):
             "copy_command",
             "delete_result",
         )
-        tools = row(commands.button("report"), self._save_model, more, self.classify)
+        tools = row(commands.button("report"), self._save_model, more, self.classify, self.verdicts)
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Parts of the result")
         holders = {tab: QWidget() for tab in TABS}
@@ -98,13 +99,17 @@ class ResultsPage(Page):
         row(self.chooser, on=corner).setContentsMargins(0, 0, 0, 2)
         self.tabs.setCornerWidget(corner)
         self._loaded = QWidget()
-        top = column(row((self.headline, 1), tools, gap=16), self.caveats, gap=2)
+        top = column(row((column(self.subject, self.headline, gap=0), 1), tools, gap=16), self.caveats, gap=2)
         column(top, self.warnings, self.notice, (self.tabs, 1), gap=6, on=self._loaded)
         self.faces.addWidget(self._loaded)
 
-    def _draw_headline(self, record: Run | Comparison) -> None:
+    def _draw_headline(self, entry: Entry) -> None:
         """The sentence with the result is large, and the warnings among those that follow it stand out."""
-        headline = record.headline
+        record: Run | Comparison = entry.record
+        headline, trained = (
+            record.headline,
+            record if isinstance(record, Run) and not entry.is_evaluation else None,
+        )
         warnings = record.warnings if isinstance(record, Run) else ()
         end = headline.find(". ", len(SIMULATED) if headline.startswith(SIMULATED) else 0) + 1 or len(
             headline
@@ -112,15 +117,18 @@ class ResultsPage(Page):
         rest = headline[end:]
         for warning in warnings:
             rest = rest.replace(f" {warning}", "")
-        if isinstance(record, Run) and record.figures and not record.figures.beats_chance:
-            rest = _NO_BETTER.sub("", rest, 1)  # a warning says it, and what follows from it
+        for each in trained.evaluation.caveats if trained else ():
+            if trained and each.code == "chance":  # a warning says it, and what follows from it
+                rest = rest.replace(f" {caveat_text(trained, each)}", "")
         self.headline.setText(headline[:end])
         say(self.caveats, in_window_words(rest.strip()))
         marked = headline.startswith(SIMULATED)
         shown = (each for each in warnings if not (marked and "simulated" in each))
-        offer = "Choose the classes" * (type(record) is Run and record.figures is None)
+        offer = "Choose the classes" * bool(
+            trained and trained.classes and trained.evaluation.has("too_few_groups")
+        )
         self.warnings.tell(
-            in_window_words(" ".join(shown)), "caution", offer, self.bench.data_page.show_classes
+            in_window_words(" ".join(shown)), "caution", offer, self.state.labels_requested.emit
         )
 
     def _draw_notice(self, entry: Entry) -> None:
@@ -137,7 +145,7 @@ class ResultsPage(Page):
         if entry is None or not which.suits(entry.record):
             return
         if which not in self._made:  # making, drawing and showing it each get a turn
-            self.bench.runner.soon(lambda: (self._tab(which), self.bench.runner.soon(self._draw_tab)))
+            self.state.runner.soon(lambda: (self._tab(which), self.state.runner.soon(self._draw_tab)))
             return
         # Records hold arrays, so they are compared by identity; keeping them keeps their ids their own.
         marks = [(each.unsaved, each.outdated) for each in self.session.results]
@@ -145,11 +153,11 @@ class ResultsPage(Page):
         if before is None or before[0] is not now[0] or before[1:] != now[1:]:
             self._drawn[which] = now
             self._made[which].draw(entry)
-        self.bench.runner.soon(self._made[which].show)
+        self.state.runner.soon(self._made[which].show)
 
     def _tab(self, which: type[Tab]) -> Tab:
         if which not in self._made:
-            self._made[which] = which(self.bench)
+            self._made[which] = which(self.state)
             self._made[which].hide()
             self._holders[which].addWidget(self._made[which])
         return self._made[which]
@@ -160,23 +168,28 @@ class ResultsPage(Page):
 
     def _classify(self) -> None:
         latest = self.session.shown is self.session.runs[-1]
-        self.bench.classifying.use(None if latest else self.session.shown)
-        self.bench.window.go("classify")
+        self.state.classifying.use(None if latest else self.session.shown)
+        self.state.go("classify")
+
+    def _show_verdicts(self) -> None:
+        self.state.verdicts_requested.emit(self.session.shown_run, None, "")
 
     def _repeat(self) -> None:
         if self.session.shown:
-            self.bench.training.repeat(self.session.shown.record)
-            self.bench.window.go("train")
+            self.state.training.repeat(self.session.shown.record)
+            self.state.go("train")
 
     def _copy_command(self) -> None:
         if run := self.session.shown_run:
             contents = self.session.contents
-            QApplication.clipboard().setText(command_line(run, contents.path if contents.edited else None))
-            self.bench.window.messages.tell("The command that repeats this run is on the clipboard.", "good")
+            in_project = contents.edited and run.evaluation.design != "outside"
+            QApplication.clipboard().setText(command_line(run, contents.path if in_project else None))
+            self.state.told.emit("The command that repeats this run is on the clipboard.", "good")
 
     def _ask_delete(self) -> None:
         if entry := self.session.shown:
-            text = f"{entry.title} is removed from the project, with its model. This cannot be undone."
+            model = ", with its model" * (entry in self.session.runs)
+            text = f"{entry.title} is removed from the project{model}. This cannot be undone."
             ChoiceDialog(
                 self, "Delete this result?", text, {"Delete": lambda: self.session.discard(entry)}
             ).open()

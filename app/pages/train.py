@@ -1,7 +1,6 @@
 """The Train step: one button, the settings behind Advanced, the queue, and the search as it runs."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton, QStackedWidget, QWidget
 
@@ -9,8 +8,10 @@ from ...engine.base.words import counted, listed, plural
 from ...engine.data.dataset import Dataset
 from ...engine.estimators.method import Method
 from ...engine.kind import kind_named
+from ...engine.reporting.columns import range_text
+from ...engine.targets.regression import Quantity
 from ...engine.workflow.comparing import DEFAULT_REPEATS
-from ...engine.workflow.planning import method_named, methods
+from ...engine.workflow.planning import method_named
 from ...widgets.advanced import Advanced, with_method
 from ...widgets.controls import ProgressBar, button
 from ...widgets.dialogs import CompareDialog
@@ -19,15 +20,16 @@ from ...widgets.labels import Line, label, paragraph, say
 from ...widgets.layout import card, column, empty, panel, row, scrolled
 from ...widgets.notices import EmptyState
 from ...widgets.replay.live import LiveSearch
+from ..actions import Actions
 from ..jobs import Job, Lane
+from ..session.requests import positive_class, suited_methods
 from ..session.training import COMPARING
-from .page import Page
+from ..state import State
+from .page import Page, split
+from .positive import PositiveChoice
 
-if TYPE_CHECKING:
-    from ..workbench import Workbench
-
-_USUAL_RIVALS = ("auto", "bgsa", "random", "svm")
-_MOST_QUEUE_ROWS = 4
+_USUAL_RIVALS = ("auto", "bgsa", "random", "svm", "pls")
+_MAX_QUEUE_ROWS = 4
 _GETTING_READY = "Getting ready…"
 _COMPILING = (
     "After it is installed, Swarmscope first compiles its fast code. That takes a quarter of a minute, once."
@@ -54,16 +56,16 @@ class QueueRow(QWidget):
 
 
 class TrainPage(Page):
-    def __init__(self, bench: "Workbench") -> None:
-        super().__init__(bench)
+    def __init__(self, state: State, commands: Actions) -> None:
+        super().__init__(state, commands)
         self.rows: dict[Job, QueueRow] = {}
         self._watched: Job | None = None
         self._ticks = self._steps_drawn = 0
         self._build()
-        self.commands.bind(train=self._train, compare=self._ask_rivals, cancel=bench.training.cancel_all)
-        self.redraw_on(self.session.data_changed, self.session.request_changed, bench.runner.changed)
-        bench.runner.ticked.connect(self._tick)
-        bench.runner.changed.connect(self._follow_queue)
+        self.commands.bind(train=self.start, compare=self._ask_rivals, cancel=state.training.cancel_all)
+        self.redraw_on(self.session.data_changed, self.session.request_changed, state.runner.changed)
+        state.runner.ticked.connect(self._tick)
+        state.runner.changed.connect(self._follow_queue)
         self.session.replaced.connect(self._forget)
 
     def draw(self) -> None:
@@ -71,9 +73,11 @@ class TrainPage(Page):
         self.show_face(self._loaded if dataset else self._empty)
         if dataset:
             self._draw_task(dataset)
-            self._draw_own_methods(dataset.kind)
+            offered = suited_methods(self.session.contents, self.session.request)
+            self._draw_own_methods([each for each in offered if each.kind])
+            self.positive.draw()
             if self.advanced_button.isChecked():
-                self.advanced.show_request(dataset.kind, self.session.request)
+                self.advanced.show_request(dataset.kind, self.session.request, self.session.target, offered)
         self._draw_queue()
         self._steps_drawn = -1
         self._draw_curves()
@@ -83,19 +87,27 @@ class TrainPage(Page):
         field = QApplication.focusWidget()
         return isinstance(field, QLineEdit) and field.isModified()
 
-    def method_button(self, method: Method) -> QPushButton:
-        """Trains with this method, whichever is chosen under Advanced."""
-        start = button(method.title, lambda: self._train(method.name), tip=method.summary)
+    def start(self, method: str | None = None) -> None:
+        """By default with the method that is chosen under Advanced."""
+        if self._settings_are_sound():
+            self.state.training.train(
+                with_method(self.session.request, self.session.kind, method) if method else None
+            )
+            self.state.go("train")
+
+    def _method_button(self, method: Method) -> QPushButton:
+        start = button(method.title, lambda: self.start(method.name), tip=method.summary)
         start.setEnabled(self.train.isEnabled())
         self.commands["train"].enabledChanged.connect(start.setEnabled)
         return start
 
     def _build(self) -> None:
-        go = button("Go to Data", lambda: self.bench.window.go("data"), role="primary")
+        go = button("Go to Data", lambda: self.state.go("data"), role="primary")
         self._empty = EmptyState(
             "train", "Nothing to train on yet", "Open a folder of labelled signals first.", go
         )
         self.task, self.changes = paragraph(), paragraph(role="muted")
+        self.positive = PositiveChoice(self.session)
         self.train = self.commands.button("train", role="large")
         self.advanced = Advanced()
         self.advanced.request_changed.connect(self.session.set_request)
@@ -105,12 +117,13 @@ class TrainPage(Page):
         )
         self.advanced_button.setCheckable(True)
         self.advanced_button.toggled.connect(self._show_advanced)
-        self.advanced_button.setChecked(self.bench.window.preferences.get("advanced") == "open")
+        self.advanced_button.setChecked(self.state.preferences.get("advanced") == "open")
         self._show_advanced(self.advanced_button.isChecked())
         more = row(self.advanced_button, None, self.commands.button("compare", role="flat"))
-        self._own_methods, self._own_kind = column(), ""
+        self._own_methods, self._own_shown = column(), []
         left = card(
             self.task,
+            self.positive,
             self.train,
             self.changes,
             self._own_methods,
@@ -128,37 +141,52 @@ class TrainPage(Page):
         self._live.addWidget(self.search)
         self._queue, self._more = column(gap=10), label(role="muted")
         self._queue_card = card(self._queue, self._more)
-        self._loaded = self.split("train", left, panel(self._queue_card, (self._live, 1), gap=10), 400)
+        self._loaded = split(
+            self.state.preferences, "train", left, panel(self._queue_card, (self._live, 1), gap=10), 400
+        )
 
     def _show_advanced(self, shown: bool) -> None:
-        self.bench.window.preferences.set("advanced", "open" if shown else "closed")
+        self.state.preferences.set("advanced", "open" if shown else "closed")
         set_icon(self.advanced_button, "down" if shown else "right")
         self._settings.setVisible(shown)
         self._room.setVisible(not shown)
         self.mark_stale()
 
     def _draw_task(self, dataset: Dataset) -> None:
-        request, labels, kind = self.session.request, self.session.contents.labels, kind_named(dataset.kind)
-        classes = request.classes or {name: (name,) for name in labels}
-        sizes = [f"{name} ({sum(labels.get(each, 0) for each in own):,})" for name, own in classes.items()]
-        self.task.setText(
-            f"Learn to tell apart {listed(sizes, 8)}. The model is then tested on {plural(kind.noun)} it has not seen."
-            if len(sizes) > 1
-            else "Training needs at least two classes. Give the samples their labels under Data."
-        )
+        request = self.session.request
+        self.task.setText(self._task(plural(kind_named(dataset.kind).noun)))
         changed = [method_named(request.method, dataset.kind).title] * (request.method != "auto")
-        changed += [f"{counted(len(request.settings), 'setting')} changed"] * bool(request.settings)
-        say(self.changes, " · ".join(changed))
+        count = len(request.settings.keys() - {"predict"})
+        say(self.changes, " · ".join(changed + [f"{counted(count, 'setting')} changed"] * bool(count)))
+
+    def _task(self, samples: str) -> str:
+        request, contents = self.session.request, self.session.contents
+        tested = f"The model is then tested on {samples} it has not seen."
+        if contents.values and self.session.target == Quantity.name:
+            quantity = contents.values.quantity
+            return f"Learn to predict {quantity.title}, a number from {range_text(quantity)}. {tested}"
+        classes = request.classes or {name: (name,) for name in contents.labels}
+        if len(classes) < 2:
+            return (
+                "Training needs two classes or a number to predict. Give the samples their labels under Data."
+            )
+        sizes = [
+            f"{name} ({sum(contents.labels.get(each, 0) for each in own):,})" for name, own in classes.items()
+        ]
+        unsettled = " With no class to detect, the results give each class's recall."
+        return f"Learn to tell apart {listed(sizes, 8)}. {tested}" + unsettled * (
+            not positive_class(contents, request)
+        )
 
     def _draw_queue(self) -> None:
-        queue = self.bench.training.queue
+        queue = self.state.training.queue
         for job in [job for job in self.rows if job not in queue]:
             gone = self.rows.pop(job)
             gone.hide()
             gone.deleteLater()
-        for job in queue[:_MOST_QUEUE_ROWS]:
+        for job in queue[:_MAX_QUEUE_ROWS]:
             if job not in self.rows:
-                self.rows[job] = QueueRow(job, lambda job=job: self.bench.runner.cancel(job))
+                self.rows[job] = QueueRow(job, lambda job=job: self.state.runner.cancel(job))
                 self._queue.addWidget(self.rows[job])
             self.rows[job].update_progress(job is queue[0])
         say(self._more, f"and {len(queue) - len(self.rows)} more" * (len(queue) > len(self.rows)))
@@ -166,15 +194,15 @@ class TrainPage(Page):
 
     def _follow_queue(self) -> None:
         """Also while the page is hidden, so that it shows the last run's search afterwards."""
-        self._watched = next(iter(self.bench.training.queue), self._watched)
+        self._watched = next(iter(self.state.training.queue), self._watched)
 
-    def _draw_own_methods(self, kind: str) -> None:
+    def _draw_own_methods(self, own: list[Method]) -> None:
         """A kind's own methods do another job than Train does, so they are not left under Advanced."""
-        if kind != self._own_kind:
-            self._own_kind = kind
+        if own != self._own_shown:
+            self._own_shown = own
             empty(self._own_methods)
-            for method in kind_named(kind).methods:
-                start = self.method_button(method)
+            for method in own:
+                start = self._method_button(method)
                 self._own_methods.addWidget(panel(start, paragraph(method.summary, "muted"), gap=4))
 
     def _tick(self) -> None:
@@ -197,7 +225,7 @@ class TrainPage(Page):
             self._live.setCurrentWidget(self.search)
             return
         self._live.setCurrentWidget(self._waiting_card)
-        if self.rows and not all(each.title for each in self.bench.runner.jobs(Lane.TRAINING)[:1]):
+        if self.rows and not all(each.title for each in self.state.runner.jobs(Lane.TRAINING)[:1]):
             self._waiting.tell(_GETTING_READY, _COMPILING)
         elif self.rows:
             self._waiting.tell("Working…", "If the method searches, its progress is drawn here.")
@@ -212,19 +240,18 @@ class TrainPage(Page):
     def _settings_are_sound(self) -> bool:
         return not self.advanced.isVisible() or self.advanced.commit()
 
-    def _train(self, method: str | None = None) -> None:
-        if self._settings_are_sound():
-            self.bench.window.messages.clear("problem")
-            self.bench.training.train(
-                with_method(self.session.request, self.session.kind, method) if method else None
-            )
-            self.bench.window.go("train")
-
     def _ask_rivals(self) -> None:
         def compare(names: list[str], repeats: int) -> None:
-            self.bench.training.compare(names, repeats)
-            self.bench.window.go("train")
+            self.state.training.compare(names, repeats)
+            self.state.go("train")
 
         if self._settings_are_sound():
-            ticked = (self.session.request.method, *_USUAL_RIVALS)
-            CompareDialog(self, methods(self.session.kind), ticked, DEFAULT_REPEATS, compare).open()
+            offered = suited_methods(self.session.contents, self.session.request)
+            chosen = method_named(self.session.request.method, self.session.kind)
+            alike = [each for each in offered if each.estimators.keys() & chosen.estimators.keys()]
+            ticked = [
+                each.name
+                for each in alike
+                if each is chosen or each.name in _USUAL_RIVALS or (chosen.kind and each.kind)
+            ]
+            CompareDialog(self, offered, ticked, DEFAULT_REPEATS, compare).open()

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,12 @@ from ...engine.base.settings import Value
 from ...engine.base.stored import fingerprint
 from ...engine.data.dataset import ReadOptions, Sample
 from ...engine.evaluation.batch import Batch
-from ...engine.pipeline.model import Model
 from ...engine.evaluation.reviews import with_reviews
+from ...engine.evaluation.run import Run
+from ...engine.pipeline.model import Model
 from ...engine.pipeline.verdict import Verdict
 from ...engine.store.model_file import load_model
+from ...engine.store.records import stored_hash
 from ...engine.workflow.classifying import Judged, classify, with_file_names
 from ...engine.workflow.loading import with_answers
 from ...engine.workflow.watch_history import REUSED
@@ -26,6 +29,7 @@ from ...widgets.kind_view import views_for
 from ..faults import explain
 from ..jobs import Lane
 from .readings import Reading, read_again, reading_key, readings_of
+from .scoring import evaluation_of, repeats, scores
 from .session import Question, Session
 from .store import Entry
 from .watching import News, Watching
@@ -48,6 +52,7 @@ class Classifying(QObject):
     changed = Signal()
     model_opened = Signal()
     judged = Signal(object)  # the first of the new Verdicts
+    scored = Signal(object)  # the Entry of an evaluation
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -77,8 +82,8 @@ class Classifying(QObject):
         def find(_: Monitor) -> Entry | ModelFile | None:
             if memo["file"]:
                 file = ModelFile(Path(memo["file"]), load_model(memo["file"]))
-                return file if fingerprint(file.model) == memo["model"] else None
-            return next((run for run in runs if fingerprint(run.record.model) == memo["model"]), None)
+                return file if stored_hash(file.model) == memo["model"] else None
+            return next((run for run in runs if stored_hash(run.record.model) == memo["model"]), None)
 
         def found(source: Entry | ModelFile | None) -> None:
             if isinstance(source, ModelFile):
@@ -98,9 +103,9 @@ class Classifying(QObject):
     def _remember_model(self) -> None:
         source, model = self.source, self.model
         memo: dict[str, Any] = {
-            "model": fingerprint(model)
+            "model": stored_hash(model)
             if source is self._chosen and model
-            else "",  # or else the latest run's
+            else "",  # empty: the latest run's
             "file": str(source.path.absolute()) if isinstance(source, ModelFile) else "",
             "options": self.options,
         }
@@ -111,6 +116,7 @@ class Classifying(QObject):
         self._session.let_go(self._samples_read())
         self._growing: tuple[Entry, Model] | None = None
         self._evidence = {}
+        self.not_scored = ""  # why the latest files gave no evaluation
 
     def _samples_read(self) -> list[Sample]:
         return [sample for _, own in self._evidence.values() for sample in own.values()]
@@ -129,6 +135,18 @@ class Classifying(QObject):
     @property
     def batches(self) -> list[Entry]:
         return [entry for entry in self._session.entries if isinstance(entry.record, Batch)]
+
+    @property
+    def models(self) -> list[Model]:
+        """All that verdicts in the project may have come from."""
+        runs = self._session.runs_and_evaluations
+        return [*(run.record.model for run in runs), *(file.model for file in self.files)]
+
+    @property
+    def evaluation(self) -> Entry | None:
+        """The latest of the verdicts on the page."""
+        shown, latest_first = self.shown, reversed(self._session.evaluations)
+        return next((each for each in latest_first if shown and scores(each.record, shown.record)), None)
 
     @property
     def watched(self) -> Path | None:
@@ -150,7 +168,7 @@ class Classifying(QObject):
             self.use(self.files[-1])
             self.model_opened.emit()
             if to_classify:
-                self.classify(to_classify)
+                self.classify(to_classify, score=True)
 
         self._runner.submit(
             Lane.FILES, lambda _: load_model(path), opened, title="Opening", key="model", owner=self._session
@@ -158,7 +176,7 @@ class Classifying(QObject):
 
     def show(self, batch: Entry | None) -> None:
         """None starts a new list."""
-        self.shown = batch
+        self.shown, self.not_scored = batch, ""
         if batch is None:
             self._start_list()
         self.changed.emit()
@@ -181,7 +199,7 @@ class Classifying(QObject):
         if entry is None or not reading:
             failed(_NOT_KEPT if verdict.verdict else "")
             return
-        models = [*(run.record.model for run in self._session.runs), *(file.model for file in self.files)]
+        models = self.models
 
         def compute(monitor: Monitor) -> tuple[Model, tuple[Sample, ...]]:
             views_for(entry.record.card.kind)
@@ -201,7 +219,8 @@ class Classifying(QObject):
             owner=self._session,
         )
 
-    def classify(self, paths: Sequence[Path]) -> None:
+    def classify(self, paths: Sequence[Path], score: bool = False) -> None:
+        """With `score`, files that have labels also test the model."""
         model, options = self.model, self.options
         if model is None:
             return
@@ -213,14 +232,17 @@ class Classifying(QObject):
 
         def answer(values: dict[str, Value]) -> None:
             self.read_with(with_answers(self.options, {**values}))
-            self.classify(paths)
+            self.classify(paths, score)
 
         def done(outcome: tuple[Judged, dict[str, Reading | None]]) -> None:
             judged, readings = outcome
             self._remember_model()
+            self.not_scored = ""
             self._add(judged.batch, judged.samples, model, readings)
             if judged.dataset.question:
                 self._session.asked.emit(Question(judged.dataset.question, answer))
+            elif score and judged.dataset.samples:
+                self._score(model, judged)
 
         self._runner.submit(Lane.FILES, compute, done, title="Classifying", owner=self._session)
 
@@ -249,6 +271,23 @@ class Classifying(QObject):
     def stop_watching(self) -> None:
         """The project still offers to resume it."""
         self.watching.interrupt()
+
+    def _score(self, model: Model, judged: Judged) -> None:
+        session = self._session
+
+        def done(outcome: Run | str) -> None:
+            if isinstance(outcome, str):
+                self.not_scored = outcome
+            elif entry := next((each for each in session.evaluations if repeats(outcome, each.record)), None):
+                session.keep(entry, outcome)
+                self.scored.emit(entry)
+            else:
+                self.scored.emit(session.add(outcome))
+            self.changed.emit()
+
+        self._runner.submit(
+            Lane.FILES, partial(evaluation_of, model, judged), done, title="Scoring", owner=session
+        )
 
     def _add_news(self, news: News) -> None:
         if (plan := self.watching.plan) and plan.model is not self.model:  # its run was deleted

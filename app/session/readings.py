@@ -6,15 +6,15 @@ from typing import Any
 
 from ...engine.base.errors import InputError
 from ...engine.base.monitor import Monitor
-from ...engine.base.stored import fingerprint
 from ...engine.data.dataset import Sample
 from ...engine.evaluation.batch import Batch
 from ...engine.pipeline.model import Model
+from ...engine.store.records import stored_hash
 from ...engine.workflow.classifying import Judged
 from ...engine.workflow.loading import gather
 from ...engine.workflow.provenance import file_hashes
 
-Reading = Mapping[str, Any]  # "model" (its fingerprint), "options" and "hashes"
+Reading = Mapping[str, Any]  # "model" (its hash), "options" and "hashes"
 
 
 def reading_key(batch: Batch, path: str) -> str:
@@ -30,7 +30,7 @@ def readings_of(judged: Judged, model: Model) -> dict[str, Reading | None]:
     for verdict, sample in zip(judged.verdicts, judged.samples, strict=True):
         for file in sample.files if sample else ():
             hashes.setdefault(verdict.path, set()).update(by_name.get(file.name, ()))
-    shared = {"model": fingerprint(model), "options": judged.dataset.options}
+    shared = {"model": stored_hash(model), "options": judged.dataset.options}
     read = {path: shared | {"hashes": tuple(sorted(own))} for path, own in hashes.items()}
     return {verdict.path: read.get(verdict.path) for verdict in judged.verdicts}
 
@@ -39,7 +39,7 @@ def read_again(
     path: Path, reading: Reading, models: Iterable[Model], monitor: Monitor
 ) -> tuple[Model, tuple[Sample, ...]]:
     """The model and the samples just as they were, or an `InputError` that says why not."""
-    model = next((each for each in models if fingerprint(each) == reading["model"]), None)
+    model = next((each for each in models if stored_hash(each) == reading["model"]), None)
     if model is None:
         raise InputError(
             "The model that gave this verdict is not in the project. Open its file to see the signal."

@@ -2,36 +2,42 @@
 
 from ...engine.data.table import Table
 from ...engine.evaluation.run import Run
+from ...engine.reporting.findings import BASELINE_TITLES
+from ...engine.reporting.sentences import figure_text
+from ...engine.targets.classification import ClassMetrics
+from ...engine.targets.mixture import MixtureMetrics
+from ...engine.targets.regression import Quantity, QuantityMetrics
 from .store import Entry
 
 
 def runs_table(entries: list[Entry]) -> Table:
+    """It has the figures of whichever targets the runs have."""
+    figures = [_figures(entry.record) for entry in entries]
+    titles = list(dict.fromkeys(title for own in figures for title in own))
     rows = []
-    for entry in entries:
+    for entry, own in zip(entries, figures, strict=True):
         run: Run = entry.record
-        figures, origin = run.figures, run.provenance
-        settings = [f"{key}={value}" for key, value in origin.request.settings.items()]
+        request, target = run.provenance.request, run.model.target
+        settings = [f"seed {request.seed}", *(f"{key}={value}" for key, value in request.settings.items())]
         rows.append(
             [
                 entry.title,
-                str(figures.accuracy) if figures else "",
-                f"{figures.balanced_accuracy.value:.1%}" if figures else "",
-                f"{run.untuned.accuracy.value:.1%}" if run.untuned else "",
-                run.feature_count,
-                f"{origin.seconds:.1f} s",
-                ", ".join(run.classes),
-                ", ".join([f"seed {origin.request.seed}", *settings]),
+                *(own.get(title, "") for title in titles),
+                "" if entry.is_evaluation else run.feature_count,
+                f"{run.provenance.seconds:.1f} s",
+                target.title if isinstance(target, Quantity) else ", ".join(run.classes),
+                "" if entry.is_evaluation else ", ".join(settings),
                 "not saved" if entry.unsaved else "changed since" if entry.outdated else "",
             ]
         )
-    columns = [
-        "Run",
-        "Accuracy (95% interval)",
-        "Balanced",
-        "Untuned SVM",
-        "Features",
-        "Time",
-        "Classes",
-        "Settings",
-    ]
-    return Table([*columns, "Data"], rows)
+    return Table(["Run", *titles, "Features", "Time", "Predicts", "Settings", "Data"], rows)
+
+
+def _figures(run: Run) -> dict[str, str]:
+    metrics, target, cells = run.figures, run.model.target, {}
+    if isinstance(metrics, ClassMetrics | MixtureMetrics):
+        cells = {"Accuracy (95% interval)": str(metrics.accuracy), "Balanced": f"{metrics.merit:.1%}"}
+    elif isinstance(metrics, QuantityMetrics) and metrics.count:
+        cells = {"RMSE": figure_text(target, metrics), "R²": f"{metrics.r2:.3f}"}
+    baselines = list(run.evaluation.baselines.items())[:1]
+    return cells | {BASELINE_TITLES[name]: figure_text(target, own) for name, own in baselines}

@@ -9,13 +9,16 @@ from PySide6.QtCore import QObject, Signal, SignalInstance
 
 from ...engine.base.errors import NeedsAnswerError
 from ...engine.base.settings import Value
+from ...engine.base.words import joined
 from ...engine.data.dataset import Dataset
 from ...engine.evaluation.batch import Batch
 from ...engine.evaluation.reviews import with_reviews
 from ...engine.evaluation.run import Request, Run
 from ...engine.workflow.provenance import outdated
+from ...widgets.wording import in_window_words
 from ..faults import explain
 from ..jobs import JobRunner, Lane
+from .requests import following_data, suited, target_name
 from .store import Contents, Entry, Record, Step, Store, number_editions
 
 
@@ -33,6 +36,7 @@ class Session(QObject):
     records_changed = Signal()
     asked = Signal(object)  # Question
     failed = Signal(str)
+    noticed = Signal(str)
     not_saved = Signal(str)
     undone = Signal(str)  # the title of the edit
     redone = Signal(str)
@@ -62,8 +66,22 @@ class Session(QObject):
         return [entry for entry in self.entries if not isinstance(entry.record, Batch)]
 
     @property
-    def runs(self) -> list[Entry]:
+    def target(self) -> str:
+        """The name of what Train would predict."""
+        return target_name(self.contents, self.request)
+
+    @property
+    def runs_and_evaluations(self) -> list[Entry]:
         return [entry for entry in self.entries if isinstance(entry.record, Run)]
+
+    @property
+    def runs(self) -> list[Entry]:
+        """Those that trained a model."""
+        return [entry for entry in self.runs_and_evaluations if not entry.is_evaluation]
+
+    @property
+    def evaluations(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.is_evaluation]
 
     @property
     def shown_run(self) -> Run | None:
@@ -87,7 +105,7 @@ class Session(QObject):
         self.memos, self.unsaved_memos = dict(memos or {}), set()
         self._show_reviews(self.memos)
         number_editions(self.entries)
-        self.shown = next(reversed(self.results), None)
+        self.shown = self._latest_result()
         for signal in (self.replaced, self.contents_changed, self.data_changed, self.request_changed):
             signal.emit()
         self.records_changed.emit()
@@ -169,6 +187,10 @@ class Session(QObject):
         self.request_changed.emit()
         self.save(lambda store: store.project.set_request(request))
 
+    def set_task(self, request: Request) -> None:
+        """For a change of what is to be predicted: the settings that no longer apply go."""
+        self._set_suited(suited(request, self.contents))
+
     def remember(self, memos: Mapping[str, Any]) -> None:
         """Any that could not be saved before are tried again with these."""
         self.memos.update(memos)
@@ -199,7 +221,7 @@ class Session(QObject):
         def gone(_: None) -> None:
             self.entries = [other for other in self.entries if other is not entry]
             if self.shown is entry:
-                self.shown = next(reversed(self.results), None)
+                self.shown = self._latest_result()
             self.records_changed.emit()
 
         self.runner.cancel_where(lambda job: job.key is entry)
@@ -211,8 +233,8 @@ class Session(QObject):
             self.records_changed.emit()
 
     def check_results(self) -> None:
-        """Mark the results that no longer describe the data."""
-        dataset, entries = self.dataset, self.results
+        """Mark the results that no longer describe the data. An evaluation rests on other files."""
+        dataset, entries = self.dataset, [entry for entry in self.results if not entry.is_evaluation]
         if dataset is None or not entries:
             return
         records = [entry.record for entry in entries]
@@ -226,6 +248,10 @@ class Session(QObject):
         self.runner.submit(
             Lane.FILES, lambda monitor: outdated(records, dataset, monitor), mark, key="outdated", owner=self
         )
+
+    def _latest_result(self) -> Entry | None:
+        """The project's own results come before evaluations."""
+        return max(reversed(self.results), key=lambda entry: not entry.is_evaluation, default=None)
 
     def _stepped(self, step: Step | None, signal: SignalInstance) -> None:
         if step is not None:
@@ -244,27 +270,21 @@ class Session(QObject):
             if isinstance(entry.record, Batch):
                 entry.record = with_reviews(entry.record, memos)
 
+    def _set_suited(self, request: Request) -> None:
+        lost = [key for key in self.request.settings if key not in (*request.settings, "predict")]
+        parts = ["the method"] * (request.method != self.request.method)
+        parts += [f"the setting {key}" for key in lost]
+        if request != self.request:
+            self.set_request(request)
+        if parts:
+            self.noticed.emit(
+                in_window_words(f"Back to the default, to suit what is predicted now: {joined(parts)}.")
+            )
+
     def _show_contents(self, contents: Contents) -> None:
         before, self.contents = self.contents, contents
         if contents.dataset is not before.dataset:
-            known = contents.labels if before.dataset is None else before.labels
-            request = _following_labels(self.request, known, contents.labels)
-            if request != self.request:
-                self.set_request(request)
+            self._set_suited(following_data(self.request, before, contents))
             self.data_changed.emit()
             self.check_results()
         self.contents_changed.emit()
-
-
-def _following_labels(request: Request, before: Mapping[str, int], now: Mapping[str, int]) -> Request:
-    """Labels that are gone leave their classes, and a new label is a class of its own."""
-    classes = {
-        name: tuple(each for each in labels if each in now) for name, labels in request.classes.items()
-    }
-    classes = {name: labels for name, labels in classes.items() if labels}
-    placed = {label for labels in classes.values() for label in labels}
-    for label in now if classes else ():
-        if label not in before and label not in placed:
-            classes[label] = (*classes.get(label, ()), label)
-    positive = request.positive if request.positive in (classes or now) else None
-    return request.replace(classes=classes, positive=positive)

@@ -11,7 +11,7 @@ from ...engine.base.errors import InputError, NeedsAnswerError
 from ...engine.base.monitor import Monitor
 from ...engine.base.settings import Value
 from ...engine.base.words import listed
-from ...engine.data.dataset import Dataset, ReadOptions, Sample
+from ...engine.data.dataset import Dataset, ReadOptions
 from ...engine.evaluation.run import Request, Run
 from ...engine.workflow.loading import kind_of_sources, load, with_answers
 from ...engine.workflow.provenance import file_hashes
@@ -76,20 +76,6 @@ class Sources(QObject):
     def remove(self, source: Path) -> None:
         contents = self._session.contents
         self._read(tuple(other for other in contents.sources if other != source), contents.options)
-
-    def add_sample(self, sample: Sample, title: str) -> None:
-        """Put a classified sample, with the events that it has now, among the training data."""
-
-        def mark() -> None:
-            samples = self._session.dataset.samples if self._session.dataset else ()
-            same = [own.name for own in samples if own.path.absolute() == sample.path.absolute()]
-            if len(same) != 1:
-                self._session.failed.emit(f"{sample.name} could not be added to the training data.")
-                return
-            self._session.edit(title, same, events=sample.events, ignored=sample.ignored)
-            self.noticed.emit(f"{sample.name} is in the training data. Train again to learn from it.")
-
-        self.add([sample.path], mark)
 
     def read_again(self, options: ReadOptions | None = None, then: Then = None) -> None:
         contents = self._session.contents

@@ -7,20 +7,24 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from ...engine.base.words import listed
 from ...engine.data.dataset import Dataset, Event, ReadOptions, Sample
-from ...engine.kind import kind_named
 from ...engine.evaluation.batch import Batch
 from ...engine.evaluation.comparison import Comparison
-from ...engine.evaluation.run import Run
+from ...engine.evaluation.run import Request, Run
+from ...engine.io.columns import fold_value
+from ...engine.kind import kind_named
+from ...engine.reporting.columns import LabelValues, label_values
 from ...engine.store.project import Edits, Project
-from ...engine.workflow.planning import methods
+from ...engine.targets.classification import Classes
+from ...engine.workflow.planning import label_target, methods
 
 Record = Run | Comparison | Batch
 
 
 @dataclass(eq=False)
 class Entry:
-    """A run, comparison or batch of verdicts, and how it stands."""
+    """A run, evaluation, comparison or batch of verdicts, and how it stands."""
 
     record: Any
     number: int | None = None  # in the project; only `Store` writes it
@@ -29,14 +33,27 @@ class Entry:
     edition: int = 0  # how many earlier entries come from the same run, as rules edited by hand do
 
     @property
+    def is_evaluation(self) -> bool:
+        """Whether it scores a model on outside data, and so has no model of its own."""
+        return isinstance(self.record, Run) and self.record.evaluation.design == "outside"
+
+    @property
+    def subject(self) -> str:
+        """The names of a result's sources."""
+        return listed([Path(source).name for source in self.record.provenance.sources], 2)
+
+    @property
     def title(self) -> str:
         record = self.record
         made = record.given if isinstance(record, Batch) else record.provenance.started
         when = datetime.fromisoformat(made).astimezone()
         stamp = f"{when.day} {when:%b %H:%M:%S}" + f", edit {self.edition}" * bool(self.edition)
+        if self.is_evaluation:
+            return f"Evaluation on {self.subject}, {stamp}"
         if isinstance(record, Run):
-            method = record.provenance.request.method
-            return f"{next((each.title for each in methods() if each.name == method), method)}, {stamp}"
+            method, target = record.provenance.request.method, record.model.target
+            title = next((each.title for each in methods() if each.name == method), method)
+            return ", ".join(filter(None, (title, "" if target.classes else target.column, stamp)))
         return stamp if isinstance(record, Batch) else f"Comparison, {stamp}"
 
 
@@ -61,6 +78,8 @@ class Contents:
     options: ReadOptions = field(default_factory=ReadOptions)
     dataset: Dataset | None = None
     labels: Mapping[str, int] = field(default_factory=dict)  # those that can be trained on, with their counts
+    values: LabelValues | None = None  # if the labels are numbers
+    usual_target: str = Classes.name  # what they are taken for unless the user says otherwise
     columns: tuple[str, ...] = ()  # that could give labels or groups
     removed: tuple[str, ...] = ()  # the names of samples that were read and then removed
     simulated: bool = False
@@ -125,6 +144,8 @@ class Store:
             self._contents = Contents(
                 dataset=dataset,
                 labels=kind_named(dataset.kind).labels(dataset),
+                values=label_values(dataset),
+                usual_target=label_target(dataset, Request()),
                 columns=tuple(dict.fromkeys(name for sample in dataset.samples for name in sample.columns)),
                 removed=tuple(each.name for each in self._samples() if each.name not in kept),
                 simulated=dataset.simulated,
@@ -159,7 +180,11 @@ class Store:
 
     def include(self, step: Step, name: str, events: tuple[Event, ...], loaded: Dataset | None) -> None:
         """Train on this sample with these events. `loaded` is the data as it was before its file was added."""
-        edits = self.project.edit([name], events=events, removed=False)
+        mislabelled = self._labelled_by_folder(loaded)
+        fields = {"label": None} if name in mislabelled else {}
+        edits = dict(self.project.edit([name], events=events, removed=False, **fields))
+        if others := [other for other in mislabelled if other != name]:
+            edits |= self.project.edit(others, label=None)
         self.push(replace(step, edits=edits, data=None if loaded is self.loaded else (loaded, self.loaded)))
 
     def push(self, step: Step) -> None:
@@ -172,8 +197,8 @@ class Store:
         step = self._done[-1]
         if step.data and (step.data[0] is None or step.data[1] is not self.loaded):
             # There is no reading to go back to. Left in without its events, it would be taught as background.
-            removed = {name: {**fields, "removed": True} for name, fields in step.edits.items()}
-            step = replace(step, edits=removed, data=None)
+            name, fields = next(iter(step.edits.items()))
+            step = replace(step, edits={name: {"label": None, **fields, "removed": True}}, data=None)
         self._undone.append(self._restore(step))
         if step.data:
             self._adopt(step.data[0])
@@ -200,6 +225,19 @@ class Store:
 
     def _samples(self) -> tuple[Sample, ...]:
         return self.loaded.samples if self.loaded else ()
+
+    def _labelled_by_folder(self, before: Dataset | None) -> list[str]:
+        """Loose files from several folders are read as labelled by them, which adding one does not mean."""
+        labelled = {each.path.absolute() for each in before.samples if each.label} if before else set()
+        loose, dataset = set(self.project.sources) - labelled, self.project.dataset
+        if before is self.loaded or dataset is None:
+            return []
+        return [
+            each.name
+            for each in dataset.samples
+            if (path := each.path.absolute()) in loose
+            and fold_value(each.label or "") == fold_value(path.parent.name)
+        ]
 
     def _adopt(self, loaded: Dataset | None) -> None:
         assert loaded is not None

@@ -22,6 +22,7 @@ COMPARING = "Comparing"
 
 
 class Training(QObject):
+    started = Signal()
     finished = Signal(object)  # the Entry of a new run or comparison
     failed = Signal(str)
 
@@ -107,6 +108,7 @@ class Training(QObject):
             else:
                 self.failed.emit(explain(error))
 
+        self.started.emit()
         self._session.runner.submit(
             Lane.TRAINING, compute, self.accept, failed, title=title, owner=self._session
         )

@@ -1,16 +1,20 @@
 """A run's plots: ROC and calibration, the learning curve and permutation test, and learned synapses."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QSpinBox, QStackedWidget, QWidget
 
+from ...engine.estimators.predictors.base import Classifier
 from ...engine.estimators.predictors.synapse import SynapseNet
-from ...engine.evaluation.metrics import reliability, roc_points
-from ...engine.results.class_model import ClassModel
 from ...engine.evaluation.comparison import Comparison
+from ...engine.evaluation.record import LearningCurve
 from ...engine.evaluation.run import Run
-from ...engine.reporting.findings import all_findings
-from ...engine.reporting import summaries
+from ...engine.pipeline.model import Target
+from ...engine.reporting.findings import BASELINE_TITLES, all_findings
+from ...engine.targets.classification import ClassMetrics, reliability, roc_points
+from ...engine.targets.regression import Quantity
 from ..controls import Chooser, button
 from ..labels import describe, label, paragraph, say
 from ..layout import GAP, card, column, row
@@ -18,7 +22,7 @@ from ..notices import EmptyState
 from ..plots import Plot
 from ..theme import colours, series_colour, translucent
 
-_MOST_NAMED = 9
+_MAX_NAMED = 9
 _USUAL_SHUFFLES = 19  # the fewest that can give p = 0.05
 
 
@@ -26,6 +30,13 @@ def _plot(x_title: str, y_title: str) -> Plot:
     plot = Plot(x_title, y_title)
     plot.legend_offset = (-10, -6)
     return plot
+
+
+def _measure(target: Target, of_classes: str) -> tuple[str, int]:
+    """The axis title of a held-out figure, and the factor to its unit."""
+    if isinstance(target, Quantity):
+        return f"Held-out RMSE of {target.title}" + f" ({target.unit})" * bool(target.unit), 1
+    return f"Held-out {of_classes} (%)", 100
 
 
 def _findings(run: Run) -> dict[str, str]:
@@ -48,19 +59,20 @@ class Probabilities(QWidget):
         row((roc, 1), (stated, 1), gap=GAP, on=self)
 
     def show_run(self, run: Run) -> None:
-        assert run.held_out and run.figures
-        held, classes = run.held_out, run.classes
-        for plot in (self.roc, self.calibration):
+        assert run.held_out and isinstance(run.figures, ClassMetrics)
+        answered, classes = ~np.isnan(run.held_out.outputs[:, 0]), run.classes
+        truth, probabilities = run.held_out.truth[answered], run.held_out.outputs[answered]
+        for plot, name in ((self.roc, "Guessing"), (self.calibration, "As stated")):
             plot.reset()
-            plot.line([0, 100], [0, 100], colours().muted, dashed=True)
+            plot.line([0, 100], [0, 100], colours().muted, name, dashed=True)
             plot.box.setRange(xRange=(0, 100), yRange=(0, 100), padding=0.03)
-        codes = [classes.index(run.positive)] if run.positive and len(classes) == 2 else range(len(classes))
+        codes = [code for code in run.reported_codes if code in truth]
         for code in codes:
-            false, found = roc_points(held.truth == code, held.probabilities[:, code])
-            name = f"{classes[code]}: area {run.figures.auc[code]:.3f}" if len(codes) <= _MOST_NAMED else ""
+            false, found = roc_points(truth == code, probabilities[:, code])
+            name = f"{classes[code]}: area {run.figures.auc[code]:.3f}" if len(codes) <= _MAX_NAMED else ""
             self.roc.line(100 * false, 100 * found, series_colour(code), name, 2 if len(false) < 500 else 1)
-        stated, observed, share = reliability(held.truth, held.probabilities)
-        self.calibration.line(100 * stated, 100 * observed, colours().accent)
+        stated, observed, share = reliability(truth, probabilities)
+        self.calibration.line(100 * stated, 100 * observed, colours().accent, "This model")
         self.calibration.points(100 * stated, 100 * observed, colours().accent).setSize(
             6 + 16 * np.sqrt(share)
         )
@@ -74,8 +86,8 @@ class Checks(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.learning = _plot("Samples trained on", "Held-out accuracy (%)")
-        self.luck = Plot("Balanced accuracy (%)", "Runs on shuffled labels")
+        self.learning = _plot("", "")
+        self.luck = Plot()
         self.luck.legend_offset = (10, 6)
         self.shuffles = QSpinBox()
         self.shuffles.setRange(1, 9999)
@@ -90,7 +102,7 @@ class Checks(QWidget):
         self.ask_luck = button("Test against luck", lambda: self.asked.emit(False, self.shuffles.value()))
         self._stacks, self._remarks = (QStackedWidget(), QStackedWidget()), (paragraph(), paragraph())
         self._state = paragraph(role="muted")
-        more = "Trains again on parts of the data, to see whether the accuracy is still rising."
+        more = "Trains again on parts of the data, to see whether the result is still improving."
         luck = "Repeats the whole test on shuffled labels. Each shuffle takes about as long as the run did."
         cards = (
             self._card(
@@ -113,20 +125,36 @@ class Checks(QWidget):
         ):
             stack.setCurrentIndex(key in findings)
             say(remark, findings.get(key, ""))
-        if curve := run.learning_curve:
-            self.learning.reset()
-            for values, colour, name in (
-                (curve.tuned, colours().accent, "This method"),
-                (curve.untuned, colours().muted, "Untuned SVM"),
-            ):
-                self.learning.line(curve.sizes, 100 * np.array(values), colour, name, 2)
-                self.learning.points(curve.sizes, 100 * np.array(values), colour)
-        if (test := run.permutation_test) and run.figures:
-            self.luck.reset()
-            counts, edges = np.histogram(100 * np.array(test.shuffled), bins=50, range=(0, 100))
-            self.luck.bars(translucent(colours().muted, 170), x0=edges[:-1], width=1.8, height=counts)
-            own = 100 * run.figures.balanced_accuracy.value
-            self.luck.line([own, own], [0, counts.max() * 1.1], colours().accent, "This run", 2)
+        if curve := run.evaluation.learning_curve:
+            self._draw_learning(run, curve)
+        if (test := run.evaluation.permutation_test) and run.figures:
+            self._draw_luck(run.model.target, test.shuffled, run.figures.merit)
+
+    def _draw_learning(self, run: Run, curve: LearningCurve) -> None:
+        title, scale = _measure(run.model.target, "accuracy")
+        self.learning.reset()
+        self.learning.set_titles("Samples trained on", title)
+        baseline = BASELINE_TITLES.get(next(iter(run.evaluation.baselines), ""), "")
+        for values, colour, name in (
+            (curve.tuned, colours().accent, "This method"),
+            (curve.untuned, colours().muted, baseline),
+        ):
+            if values:
+                self.learning.line(curve.sizes, scale * np.array(values), colour, name, 2)
+                self.learning.points(curve.sizes, scale * np.array(values), colour)
+
+    def _draw_luck(self, target: Target, shuffled: Sequence[float], own: float) -> None:
+        title, scale = ("R²", 1) if isinstance(target, Quantity) else ("Balanced accuracy (%)", 100)
+        values = scale * np.array(shuffled)
+        values = values[np.isfinite(values)]
+        counts, edges = np.histogram(values, bins=50, range=(values.min(initial=0), scale))
+        self.luck.reset()
+        self.luck.set_titles(title, "Runs")
+        width = 0.9 * (edges[1] - edges[0])
+        self.luck.bars(
+            translucent(colours().muted, 170), "On shuffled labels", x0=edges[:-1], width=width, height=counts
+        )
+        self.luck.line([scale * own] * 2, [0, counts.max() * 1.25], colours().accent, "This run", 2)
 
     def _card(self, place: int, question: QWidget, plot: Plot) -> QFrame:
         self._stacks[place].addWidget(question)
@@ -135,25 +163,25 @@ class Checks(QWidget):
 
 
 class MethodScores(Plot):
-    """Each method's balanced accuracy: a dot for each seed, and a bar at their mean."""
+    """Each method's balanced accuracy or RMSE: a dot for each seed, and a bar at their mean."""
 
-    def __init__(self) -> None:
-        super().__init__("", "Held-out balanced accuracy (%)")
+    legend_offset = None
 
     def show_comparison(self, comparison: Comparison) -> None:
         self.reset()
+        title, scale = _measure(comparison.target, "balanced accuracy")
+        self.set_titles("Method", title)
         for place, each in enumerate(comparison.contenders):
-            values = 100 * np.array(each.values["balanced_accuracy"])
-            self.line([place - 0.2, place + 0.2], [values.mean()] * 2, colours().ink, width=2)
-            self.points(
-                place + np.linspace(-0.15, 0.15, len(values) + 2)[1:-1], values, colours().accent, size=10
-            )
+            values = scale * np.array(each.values["balanced_accuracy" if comparison.classes else "rmse"])
+            across = place + np.linspace(-0.15, 0.15, len(values) + 2)[1:-1]
+            self.line([place - 0.2, place + 0.2], [values.mean()] * 2, colours().ink, "Mean" * (not place), 2)
+            self.points(across, values, colours().accent, "One seed" * (not place), 10)
         self.set_tick_names("bottom", [each.method for each in comparison.contenders])
         self.box.setXRange(-0.5, len(comparison.contenders) - 0.5)
 
 
 def synapse_net(run: Run) -> SynapseNet | None:
-    predictor = run.model.classifier.predictor if isinstance(run.model, ClassModel) else None
+    predictor = run.model.predictor.predictor if isinstance(run.model.predictor, Classifier) else None
     return predictor if isinstance(predictor, SynapseNet) else None
 
 
@@ -177,5 +205,5 @@ class Synapses(QWidget):
             self.plot.reset()
             self.plot.set_titles(self.feature.currentText(), "Added to the neuron")
             for place, curve in enumerate(curves):
-                name = f"Neuron {place + 1}" if len(curves) <= _MOST_NAMED else ""
+                name = f"Neuron {place + 1}" if len(curves) <= _MAX_NAMED else ""
                 self.plot.line(values, curve, series_colour(place), name, 2)

@@ -1,107 +1,91 @@
-"""A run at a glance: its figures beside the baselines, its confusion counts, and what it found."""
+"""A run at a glance: its figures beside the baselines, its confusion counts or predictions, and what it found."""
 
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...engine.data.dataset import LeftOut
 from ...engine.data.table import Table
-from ...engine.results.figures import Estimate, Finding
-from ...engine.evaluation.run import Run
+from ...engine.evaluation.run import Finding, Run
 from ...engine.reporting import run_tables
 from ...engine.reporting.findings import all_findings
-from ...engine.reporting import summaries
+from ...engine.targets.classification import ClassMetrics
+from ...engine.targets.regression import Quantity
 from ..grid import Grid
-from ..labels import Line, label, paragraph, plain_tip
-from ..layout import GAP, card, column, empty, panel, row, scrolled
+from ..labels import label, paragraph
+from ..layout import GAP, card, column, empty, row, scrolled
 from ..wording import READING_MENU, in_window_words
 from .confusion import Confusion
-
-_TILES = 4
-
-
-class Tile(QFrame):
-    """One figure, large, with its interval and what it means."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setProperty("role", "card")
-        self._title, self._value = Line(role="heading"), label(role="display")
-        self._interval, self._meaning = Line(role="muted"), Line(role="muted")
-        layout = column(self._title, row(self._value, (self._interval, 1)), self._meaning, gap=0, on=self)
-        layout.setContentsMargins(12, 8, 12, 8)
-
-    def show_estimate(self, title: str, estimate: Estimate, meaning: str) -> None:
-        self._title.setText(title)
-        self._value.setText(f"{estimate.value:.1%}")
-        self._interval.setText(f"{estimate.low:.1%} to {estimate.high:.1%}")
-        self._interval.setToolTip(
-            plain_tip("The 95% interval: the true figure is likely to lie in this range.")
-        )
-        self._meaning.setText(meaning)
-        self.setAccessibleName(f"{title}: {estimate}")
+from .predictions import Predictions
+from .tiles import MAX_TILES, Tile, leading_figures
 
 
 class Summary(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.tiles = [Tile() for _ in range(_TILES)]
-        self.confusion, self.figures = Confusion(), Grid("Held-out figures", bare=True)
-        counts = card(
+        self.tiles = [Tile() for _ in range(MAX_TILES)]
+        self.confusion, self.predictions = Confusion(), Predictions()
+        self.figures, self._beside = Grid("Held-out figures", bare=True), label(role="heading")
+        self._counts = card(
             label("What it said", "heading"),
             paragraph("Rows are the truth, columns the verdict. Click a count to see its samples.", "muted"),
             (self.confusion, 1),
         )
-        figures = card(
-            label("Beside two baselines", "heading"),
-            paragraph("A good model beats an untuned one, and always naming the commonest class.", "muted"),
-            self.figures,
+        self._advice = paragraph(role="muted")
+        self._table = card(self._beside, self._advice, self.figures, None)
+        self._findings = column(gap=GAP)
+        area = scrolled(
+            row(*((tile, 1) for tile in self.tiles), gap=GAP),
+            self.predictions,
+            row((self._counts, 2), (self._table, 3), gap=GAP),
+            self._findings,
             None,
         )
-        tiles = row(*((tile, 1) for tile in self.tiles), gap=GAP)
-        self._measured = panel(tiles, row((counts, 2), (figures, 3), gap=GAP), gap=GAP)
-        self._findings = column(gap=GAP)
-        area = scrolled(self._measured, self._findings, None)
         area.setAccessibleName("Summary")
         area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         column(area, on=self)
 
     def show_run(self, run: Run) -> None:
-        self._measured.setVisible(run.figures is not None)
-        if figures := run.figures:
-            shown = [
-                ("Accuracy", figures.accuracy, "Share of all verdicts that were right"),
-                (
-                    "Balanced accuracy",
-                    figures.balanced_accuracy,
-                    "The same, with every class counting equally",
-                ),
-            ]
-            if run.positive:
-                code = run.classes.index(run.positive)
-                shown += [
-                    ("Sensitivity", figures.sensitivity[code], f"Share of {run.positive} that it found"),
-                    (
-                        "Specificity",
-                        figures.specificity[code],
-                        f"Share of the rest not called {run.positive}",
-                    ),
-                ]
-            for place, tile in enumerate(self.tiles):
-                tile.setVisible(place < len(shown))
-                if place < len(shown):
-                    tile.show_estimate(*shown[place])
-            self.confusion.show_counts(run.classes, figures.confusion)
+        metrics, target, figures = run.figures, run.model.target, leading_figures(run)
+        for place, tile in enumerate(self.tiles):
+            tile.setVisible(place < len(figures))
+            if place < len(figures):
+                tile.show_figure(figures[place])
+        self._counts.setVisible(isinstance(metrics, ClassMetrics))
+        if isinstance(metrics, ClassMetrics):
+            self.confusion.show_counts(run.classes, metrics)
             self.confusion.setMinimumHeight(max(130, 30 * min(len(run.classes), 10) + 32))
-            self.figures.show_table(run_tables.figures_table(run))
-            self.figures.fit_height()
+        self.predictions.setVisible(isinstance(target, Quantity) and bool(figures))
+        if isinstance(target, Quantity) and run.held_out and figures:
+            self.predictions.show_held_out(target, run.held_out)
+        self._show_table(run)
         empty(self._findings)
         findings = [*all_findings(run), *_about(run)]
         for finding in (each for each in findings if each.rows):
             self._findings.addWidget(card(*_parts(finding)))
         plain = [part for each in findings if not each.rows for part in _parts(each)]
-        self._findings.insertWidget(0 if run.figures else -1, card(*plain, gap=3))
+        is_drawn = isinstance(metrics, ClassMetrics) or isinstance(target, Quantity)
+        self._findings.insertWidget(0 if is_drawn else -1, card(*plain, gap=3))
+
+    def _show_table(self, run: Run) -> None:
+        """Only where there is something to hold the figures against."""
+        table = run_tables.figures_table(run)
+        self._table.setVisible(len(table.columns) > 2)
+        if run.evaluation.design == "outside":
+            title, advice = "Beside its own validation", "A model often does worse on data from elsewhere."
+        elif run.classes:
+            title = "Beside the baselines"
+            advice = "A good model beats an untuned one, and always naming the commonest class."
+        else:
+            title, advice = (
+                "Beside the baselines",
+                "A good model beats plain PLS, and always giving the mean.",
+            )
+        self._beside.setText(title)
+        self._advice.setText(advice)
+        self.figures.show_table(table)
+        self.figures.fit_height()
 
 
 def _about(run: Run) -> list[Finding]:
@@ -118,7 +102,9 @@ def _about(run: Run) -> list[Finding]:
     left_out: Sequence[LeftOut] = (*run.excluded, *run.provenance.unreadable)
     if left_out:
         rows = tuple((each.name, in_window_words(each.reason)) for each in left_out)
-        text = f"{len(rows):,} could not be used."
+        text = (
+            f"{len(rows):,} {'not counted' if run.evaluation.design == 'outside' else 'could not be used'}."
+        )
         about.append(
             Finding(key="left_out", title="Left out", text=text, columns=("Name", "Reason"), rows=rows)
         )

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -11,7 +9,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from swarmscope import engine
 from swarmscope.app.pages import result_tabs
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -51,7 +48,7 @@ def test_classes_are_dropped_and_merged(user, make_table):
     user.drop(make_table(labels=("a", "b", "c", "d"), rows=32))
     page = user.bench.data_page
     user.click_tab(page.tabs, "Classes")
-    table = page.classes.table
+    table = page.labels.classes.table
     box = table.visualRect(table.model().index(3, 0))
     user.qtbot.mouseClick(
         table.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(box.left() + 10, box.center().y())
@@ -60,7 +57,7 @@ def test_classes_are_dropped_and_merged(user, make_table):
     user.click_cell(table, 1, 1, SHIFT)
     user.click("Merge or rename")
     user.answer("low")
-    page.classes.positive.setCurrentText("low")
+    page.positive.chooser.setCurrentText("low")
     run = user.train()
     assert (run.classes, run.class_counts, run.positive) == (("low", "c"), (16, 8), "low")
 
@@ -72,7 +69,7 @@ def test_classes_are_dropped_and_merged(user, make_table):
 def test_a_piece_of_a_sample_leads_to_the_sample(user, table, monkeypatch):
     user.drop(table)
     page, pieces = user.bench.data_page, []
-    monkeypatch.setattr(page.host.view, "show_piece", pieces.append)
+    monkeypatch.setattr(page.host.view, "show_epoch", pieces.append)
     page.show_only(["table-1 @ 2 s", "table-12 @ 4 s"], "Two windows.")
     user.settle()
     page.samples.pieces.setCurrentIndex(1)
@@ -81,21 +78,11 @@ def test_a_piece_of_a_sample_leads_to_the_sample(user, table, monkeypatch):
     assert page.samples.selected()[0].name == "table-12" and pieces == ["@ 2 s", "@ 4 s"]
 
 
-def test_a_classified_recording_joins_the_training_data_with_its_events(user, recordings, tmp_path):
-    user.drop(recordings)
-    user.answer("128")
-    (sample,) = engine.load(tmp_path / "new" / "seizure.txt", rate=128).samples
-    events = (engine.Event(onset=1, duration=2, label="spike"),)
-    for _ in range(2):
-        user.bench.sources.add_sample(replace(sample, events=events), "Accept")
-        user.settle()
-    assert [each.events for each in user.session.dataset.samples] == [()] * 24 + [events]
-
-
 def test_the_label_column_can_be_changed(user, table):
     user.drop(table)
-    user.bench.data_page.classes.columns["label"].setCurrentText("site")
-    user.settle()
+    user.click_tab(user.bench.data_page.tabs, "Classes")
+    user.click("Choose")
+    user.answer("site")
     assert user.session.contents.labels == {"x": 12, "y": 12}
 
 

@@ -69,7 +69,7 @@ def test_a_run_that_cannot_be_validated_leads_to_the_classes(user, table):
     user.session.edit("Label", [user.session.dataset.samples[0].name], label="lone")
     assert user.train().figures is None
     user.click("Choose the classes")
-    assert user.bench.data_page.classes.isVisible()
+    assert user.bench.data_page.labels.classes.isVisible()
 
 
 def test_long_cells_wrap_or_share_the_width_without_scrolling(qtbot):
@@ -120,9 +120,9 @@ def test_rules_are_made_edited_and_tested_on_measured_mixtures(user, tmp_path):
     )
     user.will_pick(mixtures)
     user.click("Test on measured mixtures")
-    score = user.session.shown_run.scores[0]
-    assert user.window.current == "results" and sum(score.measured.cells) == 12
-    assert user.session.shown_run.model.rules[0].by_hand
+    counts = user.session.shown_run.figures.counts[0]
+    assert user.window.current == "results" and sum(counts.cells) == 12
+    assert user.session.shown_run.model.predictor.rules[0].by_hand
 
 
 def test_a_file_is_judged_again_when_it_is_read_another_way(user, recordings, tmp_path):

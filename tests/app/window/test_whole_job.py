@@ -25,7 +25,7 @@ def test_the_window_gives_the_engines_own_result(user, table):
     user.drop(table)
     run = user.train("bgsa", iterations=3)
     alone = engine.train(engine.load(table), method="bgsa", iterations=3)
-    assert np.array_equal(run.held_out.probabilities, alone.held_out.probabilities)
+    assert np.array_equal(run.held_out.outputs, alone.held_out.outputs)
 
     user.command("copy_command")
     options = parse(QApplication.clipboard().text().split()[1:])
@@ -69,7 +69,7 @@ def test_checks_are_added_to_the_run_and_saved(user, table):
     assert checks.learning.isVisible() and checks.luck.isVisible()
     with engine.Project(user.session.contents.path, read_only=True) as project:
         (run,) = project.records(engine.Run).values()
-    assert run.learning_curve and len(run.permutation_test.shuffled) == 2
+    assert run.evaluation.learning_curve and len(run.evaluation.permutation_test.shuffled) == 2
 
 
 def test_methods_are_compared(user, table):
