@@ -14,6 +14,7 @@ from ...engine.eeg.scanning.verdict import ScanVerdict
 from ...engine.pipeline.verdict import Verdict
 from ...engine.raman.display import trace_of
 from ...engine.tables.overview import HeatMap, feature_map
+from ...engine.targets.display import Legend
 
 _ELECTRODES = ("F3", "F4", "T7", "T8", "P3", "P4", "O1", "O2")
 _SECONDS = 6
@@ -41,9 +42,8 @@ def of_data(dataset: Dataset) -> list[Panel] | HeatMap:
     """One sample of each class."""
     samples = dataset.samples
     if dataset.kind == "table":
-        labels = [sample.label or "" for sample in samples]
         genes = samples[0].content.matrix.features[:_GENES]
-        return feature_map(genes, samples, labels, sorted(set(labels)), Monitor())
+        return feature_map(genes, samples, Legend.of_classes(list(dataset.label_counts())), Monitor())
     if dataset.kind == "raman":
         return [_spectra("Pure components", samples, [sample.label or "" for sample in samples])]
     if events := samples[0].events:

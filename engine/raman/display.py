@@ -13,7 +13,8 @@ from ..data.dataset import Sample
 from ..data.spectrum import SHIFT, Spectrum
 from ..data.thinning import spread_places
 from ..pipeline.model import Model
-from .preparation import Preparation, SpectrumSettings, cropped, smooth
+from ..targets.display import training_median
+from .preparation import Preparation, SpectrumRows, SpectrumSettings, cropped, smooth
 from .quality import noise_level, remove_spikes
 from .rules.predictor import RulePredictor
 
@@ -132,13 +133,14 @@ def class_means(
 def by_class(
     samples: Sequence[Sample], unit: str, class_of: Mapping[str, str] | None = None
 ) -> dict[str, list[Sample]]:
-    """Those on an axis in this unit. With `class_of`, labels are merged or dropped as it says."""
+    """Those on an axis in this unit. With `class_of`, labels are merged or dropped as it says, in its order."""
     members: dict[str, list[Sample]] = {}
     for sample in samples:
         name = sample.label or "No label" if class_of is None else class_of.get(sample.label or "")
         if name and shown_axis(sample.content)[1] == unit:
             members.setdefault(name, []).append(sample)
-    return dict(sorted(members.items()))
+    order = sorted(members) if class_of is None else dict.fromkeys(class_of.values())
+    return {name: members[name] for name in order if name in members}
 
 
 def envelope(traces: Sequence[Trace]) -> Trace:
@@ -160,11 +162,14 @@ def peaks(trace: Trace, most: int = 12) -> list[int]:
     smoothed = smooth(values, 7)
     least = max(6 * float(noise_level(values)), 0.03 * np.ptp(smoothed))
     found, facts = find_peaks(smoothed, prominence=least or np.inf)
+    return apart(trace.axis, found[np.argsort(-facts["prominences"])].tolist(), most)
+
+
+def apart(axis: np.ndarray, points: Sequence[int], most: int) -> list[int]:
+    """The first of the points, without those too near an earlier one for a label of their own."""
     chosen: list[int] = []
-    for at in found[np.argsort(-facts["prominences"])].tolist():
-        if len(chosen) < most and all(
-            abs(trace.axis[at] - trace.axis[other]) > 0.045 * np.ptp(trace.axis) for other in chosen
-        ):
+    for at in points:
+        if len(chosen) < most and all(abs(axis[at] - axis[other]) > 0.045 * np.ptp(axis) for other in chosen):
             chosen.append(at)
     return chosen
 
@@ -186,6 +191,18 @@ def fit_of(sample: Sample, model: Model) -> Fit:
     return Fit(
         Trace(sample.name, predictor.axis, found.aligned[0]), found.background[0], parts, found.residual[0]
     )
+
+
+def against_training(sample: Sample, model: Model) -> tuple[Trace, Trace] | None:
+    """The spectrum as the predictor reads it, and the median of the training spectra. None if either is lacking."""
+    median, rows = training_median(model), model.extractor
+    if median is None or not isinstance(rows, SpectrumRows):
+        return None
+    try:
+        own = model.transform(rows.extract(sample))[0]
+    except InputError:
+        return None
+    return Trace("This spectrum", rows.axis, own), Trace("Training median", rows.axis, median)
 
 
 def map_spectra(samples: Sequence[Sample], settings: SpectrumSettings | None, monitor: Monitor) -> MapSpectra:

@@ -8,6 +8,7 @@ import numpy as np
 from ..base.monitor import Monitor
 from ..data.dataset import Sample
 from ..data.thinning import thinned
+from ..targets.display import Legend
 from .matrix import TableRows
 
 UNLABELLED = "no label"
@@ -25,8 +26,9 @@ class HeatMap:
     features: list[str]
     scores: np.ndarray
     samples: list[str]
-    classes: list[str]
+    classes: list[str]  # or a quantity's ranges
     codes: np.ndarray  # each sample's class
+    legend: Legend
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,13 @@ class Overview:
     heat_map: HeatMap
     samples: dict[str, int]  # each one's row below
     codes: np.ndarray
+    labels: list[str]
     components: np.ndarray  # samples x 2
     explained: tuple[float, float]
     logged: bool
 
 
-def make_overview(samples: Sequence[Sample], monitor: Monitor) -> Overview:
+def make_overview(samples: Sequence[Sample], legend: Legend, monitor: Monitor) -> Overview:
     """Features are picked by variance. Picking them by class would make even noise look separable."""
     names = samples[0].content.matrix.features
     probe = _values(thinned(samples, _MAP_SAMPLES), names, monitor)
@@ -58,13 +61,11 @@ def make_overview(samples: Sequence[Sample], monitor: Monitor) -> Overview:
 
     # Features that move together lie together when sorted by their direction in the plane.
     shown = np.argsort(np.arctan2(axes[1, :_MAP_FEATURES], axes[0, :_MAP_FEATURES]))
-    labels = [sample.label or UNLABELLED for sample in samples]
-    classes = sorted(set(labels), key=lambda name: (name == UNLABELLED, name))
-    codes = _codes(labels, classes)
     return Overview(
-        heat_map=_by_class([chosen[at] for at in shown], scores[:, shown], samples, classes, codes),
+        heat_map=_by_class([chosen[at] for at in shown], scores[:, shown], samples, legend),
         samples={sample.name: row for row, sample in enumerate(samples)},
-        codes=codes,
+        codes=_codes(samples, legend),
+        labels=[sample.label or UNLABELLED for sample in samples],
         components=filled @ axes.T,
         explained=(float(shares[0]), float(shares[1])),
         logged=knee is not None,
@@ -72,14 +73,10 @@ def make_overview(samples: Sequence[Sample], monitor: Monitor) -> Overview:
 
 
 def feature_map(
-    features: Sequence[str],
-    samples: Sequence[Sample],
-    labels: Sequence[str],
-    classes: Sequence[str],
-    monitor: Monitor,
+    features: Sequence[str], samples: Sequence[Sample], legend: Legend, monitor: Monitor
 ) -> HeatMap:
     values = _values(samples, tuple(features), monitor)
-    return _by_class(features, _standardised(values)[0], samples, classes, _codes(labels, classes))
+    return _by_class(features, _standardised(values)[0], samples, legend)
 
 
 def _values(samples: Sequence[Sample], features: tuple[str, ...], monitor: Monitor) -> np.ndarray:
@@ -122,19 +119,18 @@ def _standardised(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return centred / np.where(spread > 0, spread, 1), spread
 
 
-def _codes(labels: Sequence[str], classes: Sequence[str]) -> np.ndarray:
-    code_of = {name: code for code, name in enumerate(classes)}
-    return np.array([code_of[label] for label in labels], dtype=np.intp)
+def _codes(samples: Sequence[Sample], legend: Legend) -> np.ndarray:
+    """A sample that the legend does not know comes after the last class."""
+    code_of = {name: code for code, name in enumerate(legend.names)}
+    by_label = {label: code_of[name] for label, name in legend.name_of.items()}
+    return np.array([by_label.get(sample.label or "", len(code_of)) for sample in samples], dtype=np.intp)
 
 
 def _by_class(
-    features: Sequence[str],
-    scores: np.ndarray,
-    samples: Sequence[Sample],
-    classes: Sequence[str],
-    codes: np.ndarray,
+    features: Sequence[str], scores: np.ndarray, samples: Sequence[Sample], legend: Legend
 ) -> HeatMap:
-    order = thinned(np.argsort(codes, kind="stable"), _MAP_SAMPLES)
-    return HeatMap(
-        list(features), scores[order].T, [samples[at].name for at in order], list(classes), codes[order]
-    )
+    codes, values = _codes(samples, legend), [legend.values.get(each.label or "", 0) for each in samples]
+    order = thinned(np.lexsort(np.array([values, codes])), _MAP_SAMPLES)
+    classes = [*legend.names, UNLABELLED][: max(len(legend.names), codes.max() + 1)]
+    names = [samples[at].name for at in order]
+    return HeatMap(list(features), scores[order].T, names, classes, codes[order], legend)

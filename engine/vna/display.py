@@ -15,6 +15,7 @@ from ..data.sweep import Scan, Sweep, decibels
 from ..data.thinning import thinned
 from ..pipeline.model import Model
 from ..pipeline.verdict import Verdict
+from ..targets.display import Legend
 from ..targets.profile import Profile
 from .evidence import Evidence
 from .features import SweepExtractor
@@ -124,19 +125,21 @@ def sample_curves(samples: Sequence[Sample], choice: Choice, monitor: Monitor) -
 
 
 def class_summaries(
-    samples: Sequence[Sample], choice: Choice, frequency: np.ndarray, monitor: Monitor
+    samples: Sequence[Sample], legend: Legend, choice: Choice, frequency: np.ndarray, monitor: Monitor
 ) -> tuple[np.ndarray, Summaries]:
-    """The mean and standard deviation over each label's scans, whose pairs are averaged first."""
+    """The mean and standard deviation over the scans of each class or range, whose pairs are averaged first."""
     if choice.quantity is MAGNITUDE:
         frequency = thinned(frequency, SUMMARY_POINTS)
     x, rows = frequency / GIGA, {}
     for sample in samples:
         monitor.check()
-        if sample.label and sample.content is not choice.reference:
+        if (name := legend.name_of.get(sample.label or "")) and sample.content is not choice.reference:
             with suppress(CannotJudgeError):
                 x, curves = choice.curves(choice.sweeps(sample.content), frequency)
-                rows.setdefault(sample.label, []).append(curves.mean(axis=0))
-    return x, {label: (np.mean(own, axis=0), np.std(own, axis=0)) for label, own in sorted(rows.items())}
+                rows.setdefault(name, []).append(curves.mean(axis=0))
+    return x, {
+        name: (np.mean(own, axis=0), np.std(own, axis=0)) for name in legend.names if (own := rows.get(name))
+    }
 
 
 def band_weights(extractor: SweepExtractor, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -145,6 +148,13 @@ def band_weights(extractor: SweepExtractor, columns: np.ndarray, weights: np.nda
     table = np.zeros((1 if extractor.row_per_pair else len(extractor.pairs), extractor.bands + 1))
     order = np.argsort(np.abs(weights))
     table[pairs[order], bands[order]] = weights[order]
+    return table
+
+
+def band_importance(extractor: SweepExtractor, importance: np.ndarray) -> np.ndarray:
+    """The sums of the features' importance, laid out as in `band_weights`."""
+    table = np.zeros((1 if extractor.row_per_pair else len(extractor.pairs), extractor.bands + 1))
+    np.add.at(table, extractor.places(np.arange(len(importance))), importance)
     return table
 
 

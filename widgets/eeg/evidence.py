@@ -57,7 +57,8 @@ class EvidencePanel(QWidget):
 
     def _show_feature(self, row: int) -> None:
         column, browser = self._columns[row], self._browser
-        band, electrode = feature_band(self._features, column), self._features.channels[column]
+        band = feature_band(self._features, column)
+        electrode = self._features.channels[column] if self._features.channels else ""
         channels = browser.recording.channels
         traces = [
             trace

@@ -14,10 +14,14 @@ from ...engine.eeg.display.bands import BANDS, EDGES, band_places, count_by_band
 from ...engine.estimators.predictors.base import Classifier
 from ...engine.evaluation.run import Run
 from ...engine.reporting.sentences import features_sentence
+from ...engine.tables.chosen import chosen_table
 from ...engine.targets.profile import Profile
+from ..grid import Grid
 from ..kind_view import RunView
 from ..labels import paragraph
+from ..layout import panel
 from ..plots import Plot, fixed_plot
+from ..run_features import centre_if_alone, why_not_drawn
 from ..theme import colours, series_colour
 from .head_map import HeadMap
 from .kohonen_view import KohonenView
@@ -32,7 +36,8 @@ class EegRunView(RunView):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.caption = paragraph()
-        self.counts, self.ranges = fixed_plot("Features in each band"), fixed_plot("The leading features")
+        self.counts = fixed_plot("Features in each band")
+        self.ranges = fixed_plot("The leading features", "Frequency (Hz)")
         self.counts.axis("bottom").hide()
         self.head = HeadMap("Features at each electrode")
         self._features = QWidget()
@@ -49,6 +54,9 @@ class EegRunView(RunView):
         grid.setColumnStretch(0, 1)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self._features)
+        self.reason, self.listing = paragraph(), Grid("The leading features")
+        self._unplaced = panel(self.reason, (self.listing, 1))
+        self._pages.addWidget(self._unplaced)
 
     @cached_property
     def kohonen(self) -> KohonenView:
@@ -62,6 +70,13 @@ class EegRunView(RunView):
         if isinstance(maps, KohonenMaps) and isinstance(model.extractor, AlphaExtractor):
             self.kohonen.show_maps(maps, model.extractor, model.classes)
             self._pages.setCurrentWidget(self.kohonen)
+            return
+        if why_not := why_not_drawn(run, run.features.low is not None):
+            self.reason.setText(why_not)
+            centre_if_alone(self.reason, not run.selected)
+            self.listing.show_table(chosen_table(run))
+            self.listing.setVisible(bool(run.selected))
+            self._pages.setCurrentWidget(self._unplaced)
             return
         self._pages.setCurrentWidget(self._features)
         by_band = count_by_band(run.features, run.selected[:_COUNTED])
@@ -90,19 +105,16 @@ class EegRunView(RunView):
         assert features.low is not None and features.high is not None
         left = np.nan_to_num(band_places(features.low[columns]), nan=0.0)
         right = np.nan_to_num(band_places(features.high[columns]), nan=len(BANDS))
-        # The profile's columns are the first of the selected ones.
-        profile = run.model.summary(Profile)
-        assert profile
-        highest = profile.means.argmax(axis=0)[: len(columns)].tolist()
+        highest, remarks = _remarks(run, columns)
         alphas = np.where(np.isfinite(features.low[columns]), 220, 60).tolist()
         brushes = [series_colour(code, alpha) for code, alpha in zip(highest, alphas, strict=True)]
         plot.bars(
             brushes, x0=left, width=np.maximum(right - left, 0.04), y=np.arange(len(columns)), height=0.62
         )
-        plot.set_tick_names("bottom", [f"{edge:g} Hz" for edge in EDGES[:-1]])
+        plot.set_tick_names("bottom", [f"{edge:g}" for edge in EDGES[:-1]])
         _draw_bands(plot, (-0.6, max(len(columns), _LISTED / 2) - 0.4))
         self._name_rows("left", [features.names[column] for column in columns], _COUNTS_TITLE)
-        self._name_rows("right", [f"highest in {run.classes[code]}" for code in highest], "")
+        self._name_rows("right", remarks, "")
 
     def _name_rows(self, side: str, names: Sequence[str], above: str) -> None:
         """Both plots give the side the same width, which keeps their bands in line."""
@@ -112,6 +124,17 @@ class EegRunView(RunView):
         self.counts.set_tick_names(side, [above], np.mean(self.counts.box.viewRange()[1]).item())
         for plot in (self.ranges, self.counts):
             plot.axis(side).setWidth(max(map(metrics.horizontalAdvance, [*names, above])) + 16)
+
+
+def _remarks(run: Run, columns: Sequence[int]) -> tuple[list[int], list[str]]:
+    """For each feature, its colour's number and a few words: the class it is highest in, or else its weight."""
+    if profile := run.model.summary(Profile):  # whose columns are the first of the selected ones
+        highest = profile.means.argmax(axis=0)[: len(columns)].tolist()
+        return highest, [f"highest in {run.classes[code]}" for code in highest]
+    weights = run.importance
+    return [0] * len(columns), [
+        "" if weights is None else f"{weights[at]:.1%} of the weight" for at in columns
+    ]
 
 
 def _draw_bands(plot: Plot, y_range: tuple[float, float]) -> None:

@@ -15,6 +15,7 @@ from ..controls import Chooser
 from ..kind_view import KindView
 from ..labels import Line
 from ..layout import column, row
+from ..legends import ColourBar
 from ..plots import fixed_plot
 from ..theme import colours
 from .browser import Browser
@@ -38,7 +39,7 @@ class SpectraPanel(QWidget):
         self.span.offer([("This page", False), ("Whole recording", True)])
         self.image, self.spectrum = fixed_plot("Spectrogram"), fixed_plot("Power spectrum")
         self.image.set_titles("", "Hz")
-        self.image.setToolTip("Power through time: yellow is strong, and dark blue is 40 dB weaker.")
+        self._colour_bar = ColourBar(self.image)
         self.spectrum.set_ticks("bottom", [(hz, f"{hz} Hz") for hz in range(0, 71, 20)])
         self.spectrum.show_readout(lambda hertz, level: f"{hertz:.1f} Hz, {level:.0f} dB")
         for plot in (self.image, self.spectrum):
@@ -84,13 +85,14 @@ class SpectraPanel(QWidget):
 
     def _show_image(self, found: Spectrogram | None, recording: Recording, span: tuple[float, float]) -> None:
         self.image.reset()
+        self._colour_bar.remove()
         if found is None or not (found.power > 0).any():
             return
         levels = _decibels(found.power[:, found.hertz <= _SPECTROGRAM_TOP].T)
         top = float(np.nanpercentile(levels, 99.5))
         step = found.hertz[1]
         area = QRectF(found.start, -step / 2, found.stop - found.start, len(levels) * step)
-        self.image.image(levels, area, (top - _DECIBEL_RANGE, top))
+        self._colour_bar.show_image(self.image.image(levels, area, (top - _DECIBEL_RANGE, top)), "Power (dB)")
         self.image.box.setRange(xRange=span, yRange=(0, area.bottom()), padding=0)
         times = ticks(*span, max((span[1] - span[0]) / 5, 1), recording.start)[0]
         names = [(time, time_text(time, recording.start)) for time in times]

@@ -13,7 +13,7 @@ from ...engine.eeg.scanning.verdict import ScanVerdict
 from ...engine.pipeline.model import Model
 from ...engine.pipeline.verdict import Verdict
 from ..kind_view import VerdictView
-from ..labels import Line
+from ..labels import Line, paragraph, say
 from ..layout import panel
 from .alpha_report import AlphaReportView
 from .browser import Browser
@@ -33,7 +33,8 @@ class EegVerdictView(VerdictView):
         self.browser.readout_changed.connect(self.readout.setText)
         self.browser.beside.addWidget(self.evidence)
         self.browser.beside.addWidget(self.review)
-        self._reading = panel((self.browser, 1), self.readout, gap=0)
+        self.note = paragraph(role="muted")
+        self._reading = panel((self.browser, 1), self.note, self.readout, gap=0)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self._reading)
         self.setFocusProxy(self.browser)
@@ -53,6 +54,11 @@ class EegVerdictView(VerdictView):
         has_evidence = verdict.evidence is not None and verdict.evidence.size > 0
         self.evidence.setVisible(has_evidence)
         self.review.setVisible(isinstance(verdict, ScanVerdict))
+        is_value = verdict.verdict is not None and not model.classes
+        say(
+            self.note,
+            "The value is the mean of the model's answers for this recording's clean windows." * is_value,
+        )
         self.browser.show_band(None)
         if isinstance(verdict, ScanVerdict):
             self.review.show_scan(verdict, sample)
@@ -64,9 +70,8 @@ class EegVerdictView(VerdictView):
     def _show_windows(self, verdict: Verdict, sample: Sample, model: Model) -> None:
         """The traces, over the verdict's probability in each window that was judged."""
         marks, windows = event_marks(sample.events), model.extractor
-        assert isinstance(windows, EegExtractor)
         rows, name = verdict.row_probabilities, verdict.verdict
-        if rows is None or name is None:
+        if rows is None or name is None or not isinstance(windows, EegExtractor):
             self.browser.show_sample(sample, marks)
             return
         starts = windows.window_starts(sample)

@@ -20,6 +20,7 @@ from ..controls import Chooser, button, tick_box, toggle_button
 from ..kind_view import DataView
 from ..labels import Line, paragraph
 from ..layout import column, panel, row
+from ..legends import ColourBar, legend_colour, mean_colour
 from ..notices import Notice
 from ..plots import shortened
 from ..settings_form import SettingsForm
@@ -29,6 +30,7 @@ from .picture import MEANS, OVERLAY, STACK, Picture, make_picture
 from .spectrum_plot import INTENSITY, SpectrumPlot
 
 _MAX_NAMED = 6
+_MODES = (OVERLAY, STACK, MEANS)
 
 
 class SpectraView(DataView):
@@ -41,8 +43,9 @@ class SpectraView(DataView):
         self._extent: tuple[object, ...] = ()
         self._band = (0.0, 0.0)
         self._fixed: dict[str, Value] = {}
+        self._predict: Value = None
         self.mode = Chooser("How to show the spectra", 14)
-        self.mode.offer([(name, name) for name in (OVERLAY, STACK, MEANS)])
+        self.mode.offer([(name, name) for name in _MODES])
         self.peaks = tick_box("Peak labels", "Write the position of the strongest bands above them.")
         self.peaks.setChecked(True)
         self.caption = Line(role="muted")
@@ -56,6 +59,7 @@ class SpectraView(DataView):
         self.notice.parts.insertWidget(2, self.laser)
         self.plot, self.after, self.map = SpectrumPlot(), SpectrumPlot(), MapPanel()
         self.after.box.setXLink(self.plot.box)
+        self.colour_bar, self._after_bar = ColourBar(self.plot), ColourBar(self.after)
         self.band = pg.LinearRegionItem()
         self.form = SettingsForm(SpectrumSettings)
         hint = paragraph(
@@ -95,8 +99,8 @@ class SpectraView(DataView):
     def show_settings(self, values: Mapping[str, Value]) -> None:
         """The training settings as they stand, which may have been changed elsewhere."""
         self.form.set_values(values)
-        if self.form.values() != self._fixed:
-            self._fixed = self.form.values()
+        if (self.form.values(), values.get("predict")) != (self._fixed, self._predict):
+            self._fixed, self._predict = self.form.values(), values.get("predict")
             self._refresh()
 
     def _pick(self, sample: Sample) -> None:
@@ -140,7 +144,7 @@ class SpectraView(DataView):
         settings = build_settings(SpectrumSettings, values) if values or self.prepare.isChecked() else None
         self.request(
             "picture",
-            lambda monitor: make_picture(dataset, selected, mode, settings, with_peaks, monitor),
+            partial(make_picture, dataset, selected, mode, settings, with_peaks, self._predict),
             self._draw,
             self._failed,
         )
@@ -155,6 +159,9 @@ class SpectraView(DataView):
     def _draw(self, picture: Picture) -> None:
         self.caption.setText(picture.caption)
         self._tell_about(picture.unit)
+        self.mode.setItemText(_MODES.index(MEANS), picture.legend.means_title)
+        for bar in (self.colour_bar, self._after_bar):  # both, which keeps the two plots in line
+            bar.show_legend(picture.legend, picture.mode == MEANS)
         first = picture.before[0]
         extent = picture.unit, round(first.axis[0]), round(first.axis[-1])
         zoom = (
@@ -208,12 +215,17 @@ class SpectraView(DataView):
             self.request("map", partial(display.map_spectra, *source), show, self.map.show_message)
 
     def _draw_traces(self, plot: SpectrumPlot, traces: list[Trace], picture: Picture, named: bool) -> None:
-        """Coloured by class where there are several, and otherwise one by one."""
+        """Coloured by value, or by class where there are several, and otherwise one by one."""
+        legend = picture.legend
         by_class = picture.mode == MEANS or len({trace.label for trace in traces}) > 1
         listed: set[str | None] = set()
         for place, trace in enumerate(traces):
-            own = picture.classes.index(trace.label) if trace.label in picture.classes else None
-            if by_class or len(traces) == 1:
+            own = legend.names.index(trace.label) if trace.label in legend.names else None
+            if legend.values and picture.mode == MEANS:
+                colour, name = mean_colour(legend, trace.name), trace.name
+            elif legend.values:
+                colour, name = legend_colour(legend, trace.label), ""
+            elif by_class or len(traces) == 1:
                 unlabelled = colours().muted if len(traces) > 1 else series_colour(0)
                 colour = unlabelled if own is None else series_colour(own)
                 name = "" if trace.label in listed or len(traces) == 1 else trace.label or "No label"

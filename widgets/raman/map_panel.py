@@ -9,6 +9,7 @@ from ...engine.data.dataset import Sample
 from ...engine.raman.display import MapImage
 from ..labels import paragraph
 from ..layout import column
+from ..legends import ColourBar
 from ..plots import Plot
 from ..theme import colours
 
@@ -22,6 +23,7 @@ class MapPanel(QWidget):
         self.plot = Plot("Stage x", "Stage y")
         self.plot.box.setAspectLocked(True)
         self.plot.box.invertY(True)
+        self.colour_bar = ColourBar(self.plot)
         self.caption = paragraph(role="muted")
         column((self.plot, 1), self.caption, on=self)
         self.plot.clicked.connect(self._clicked)
@@ -30,11 +32,12 @@ class MapPanel(QWidget):
         self._map = image
         low, high = np.nanpercentile(image.image, (1, 99)).tolist()
         self.plot.reset()
-        self.plot.image(
+        drawn = self.plot.image(
             image.image,
             QRectF(image.left, image.bottom, image.width, image.height),
             (low, max(high, low + 1e-12)),
         )
+        self.colour_bar.show_image(drawn, "Mean intensity (a.u.)")
         x, y = marked.content.position
         self.plot.add(
             pg.ScatterPlotItem(
@@ -42,14 +45,14 @@ class MapPanel(QWidget):
             )
         )
         self.caption.setText(
-            f"Mean intensity at {band} ({steps}), from {low:.4g} (purple) to {high:.4g} (yellow). "
-            "Drag the band on the spectrum, or click a place."
+            f"Mean intensity at {band} ({steps}). Drag the band on the spectrum, or click a place."
         )
 
     def show_message(self, message: str) -> None:
         """In place of the image, which would be that of another band or other steps."""
         self._map = None
         self.plot.reset()
+        self.colour_bar.remove()
         self.caption.setText(message)
 
     def _clicked(self, x: float, y: float) -> None:

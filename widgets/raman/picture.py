@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...engine.base.monitor import Monitor
+from ...engine.base.settings import Value
 from ...engine.base.words import counted
 from ...engine.data.dataset import Dataset, Sample
 from ...engine.raman import display
 from ...engine.raman.display import Trace
 from ...engine.raman.preparation import SpectrumSettings
+from ...engine.targets.display import Legend
+from ..legends import data_legend
 
 OVERLAY, STACK, MEANS = "Overlay", "Stack", "Class mean ± SD"
 _MAX_TRACES = {OVERLAY: 16, STACK: 10}
@@ -21,7 +24,7 @@ _MAX_POINTS = 24_000
 class Picture:
     mode: str
     unit: str
-    classes: list[str]
+    legend: Legend
     before: list[Trace]
     after: list[Trace]
     outline: Trace  # whose peaks are labelled
@@ -37,15 +40,17 @@ def make_picture(
     mode: str,
     settings: SpectrumSettings | None,
     with_peaks: bool,
+    predict: Value,
     monitor: Monitor,
 ) -> Picture:
-    first = selected[0]
+    first, legend = selected[0], data_legend(dataset, predict)
     unit = display.shown_axis(first.content)[1]
     if mode == MEANS:
-        members = display.by_class(dataset.samples, unit)
+        members = display.by_class(dataset.samples, unit, legend.name_of if legend.values else None)
         before = display.class_means(members, monitor)
         after = display.class_means(members, monitor, settings) if settings else []
         caption = counted(sum(len(members[trace.name]) for trace in before), "spectrum")
+        caption += f" in {counted(len(before), 'range')} of {legend.title}" * bool(legend.values)
         caption += f" in the first {len(before)} of {len(members)} classes" * (len(before) < len(members))
     else:
         alike = [sample for sample in selected if display.shown_axis(sample.content)[1] == unit]
@@ -68,7 +73,7 @@ def make_picture(
     return Picture(
         mode,
         unit,
-        list(dataset.label_counts()),
+        legend,
         before,
         after,
         outline,

@@ -103,11 +103,13 @@ class RulesPanel(QWidget):
         self.counts = Grid("The rule's counts", bare=True)
         self.plot, self.tree = SpectrumPlot(), RuleTree()
         self.tree.setFixedWidth(self.fontMetrics().averageCharWidth() * 42)
-        chooser = column(self.component, label("is present when", "muted"), gap=2)
+        self.by_fit = paragraph("This method has no rules: it fits all the pure spectra at once.")
+        self._when = label("is present when", "muted")
+        chooser = column(self.component, self._when, gap=2)
         column(
-            row(chooser, (self.formula, 1), self.rescore),
+            row(chooser, (self.formula, 1), (self.by_fit, 1), column(self.rescore, self.check, gap=2)),
             self.problem,
-            (row((column((self.plot, 1), self.counts, gap=4), 1), column((self.tree, 1), self.check)), 1),
+            (row((column((self.plot, 1), self.counts, gap=4), 1), self.tree), 1),
             on=self,
         )
         self.component.currentIndexChanged.connect(self._draw)
@@ -115,7 +117,15 @@ class RulesPanel(QWidget):
         self.formula.textChanged.connect(self._formula_changed)
 
     def show_rules(self, run: Run) -> None:
+        """Without its training details, as in an evaluation, a rule can be read but not scored again."""
         self._run = run
+        has_rules, editable = bool(self._predictor().rules), isinstance(run.details, RuleDetails)
+        self.formula.setVisible(has_rules)
+        self.formula.setReadOnly(not editable)
+        self.tree.setVisible(has_rules)
+        self._when.setVisible(has_rules)
+        self.by_fit.setVisible(not has_rules)
+        self.rescore.setVisible(editable)
         self.component.offer([(name, name) for name in run.classes], self.component.value())
         self._draw()
 
@@ -131,9 +141,8 @@ class RulesPanel(QWidget):
         return self._predictor().rules[self.component.currentIndex()]
 
     def _formula_changed(self) -> None:
-        self.rescore.setEnabled(
-            self._run is not None and self.formula.toPlainText() != self._rule().formula()
-        )
+        editable = self._run is not None and isinstance(self._run.details, RuleDetails)
+        self.rescore.setEnabled(editable and self.formula.toPlainText() != self._rule().formula())
 
     def _rescore(self) -> None:
         if self.rescore.isEnabled():
@@ -142,18 +151,22 @@ class RulesPanel(QWidget):
 
     def _draw(self) -> None:
         assert self._run is not None
-        predictor, rule, index = self._predictor(), self._rule(), self.component.currentIndex()
+        predictor, name, index = self._predictor(), self.component.value(), self.component.currentIndex()
         say(self.problem, "")
-        self.formula.setPlainText(rule.formula())
-        self.counts.show_table(_counts(self._run, index))
+        counts = _counts(self._run, index)
+        self.counts.show_table(counts)
         self.counts.fit_height()
-        self.tree.show_rule(rule)
+        self.counts.setVisible(bool(counts.rows))
         axis, spectra = predictor.axis, predictor.prepared_references
         others = spectra[[at for at in range(len(spectra)) if at != index]]
         self.plot.start()
         self.plot.lines(axis, others[:12], translucent(colours().muted, 90), "The others")
-        self.plot.trace(Trace(rule.component, axis, spectra[index]), colours().ink, rule.component)
-        self.plot.signed_bands(rule)
+        self.plot.trace(Trace(name, axis, spectra[index]), colours().ink, name)
+        if predictor.rules:
+            rule = self._rule()
+            self.formula.setPlainText(rule.formula())
+            self.tree.show_rule(rule)
+            self.plot.signed_bands(rule)
         # A weak scatterer would vanish under the others' bands.
         low, span = spectra[index].min(), np.ptp(spectra[index])
         self.plot.box.setYRange(low - 0.1 * span, low + 1.3 * span, padding=0)

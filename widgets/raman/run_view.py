@@ -5,26 +5,30 @@ from PySide6.QtWidgets import QFileDialog, QStackedLayout
 
 from ...engine.base.monitor import Monitor
 from ...engine.data.dataset import Dataset
-from ...engine.data.labels import class_of_label
 from ...engine.data.spectrum import SHIFT
 from ...engine.evaluation.run import Run
+from ...engine.pipeline.model import Model
 from ...engine.raman import display
 from ...engine.raman.display import Trace
 from ...engine.raman.preparation import Preparation, SpectrumRows
 from ...engine.raman.rules.predictor import RulePredictor
 from ...engine.reporting.sentences import features_sentence
+from ...engine.targets.display import Legend, training_median
 from ...engine.targets.profile import Profile
 from ...engine.workflow.editing import edit_rule
 from ..controls import Chooser
 from ..kind_view import RunView
 from ..labels import paragraph
 from ..layout import panel, row
-from ..theme import series_colour
+from ..legends import run_legend
+from ..run_features import centre_if_alone, uses_all_alike, why_not_drawn
+from ..theme import colours, series_colour
 from .rules_panel import RulesPanel
 from .spectrum_plot import INTENSITY, SpectrumPlot
 
 _MAX_BANDS = 25
 _NAMED_BANDS = 6
+_BAND_REACH = 0.004  # of the axis, on each side of a centre
 
 
 class SpectrumRunView(RunView):
@@ -32,10 +36,14 @@ class SpectrumRunView(RunView):
         super().__init__()
         self._run: Run | None = None
         self._dataset: Dataset | None = None
+        self._legend = Legend()
         self.rules, self.plot, self.sentence = RulesPanel(), SpectrumPlot(), paragraph()
         self.shown = Chooser("Which spectra to show", 12)
         self.shown.offer([("As measured", False), ("As prepared", True)])
-        self._bands = panel(row((self.sentence, 1), self.shown), (self.plot, 1))
+        self.importance = SpectrumPlot()
+        self.importance.box.setXLink(self.plot.box)
+        self.importance.setMinimumHeight(130)
+        self._bands = panel(row((self.sentence, 1), self.shown), (self.plot, 3), (self.importance, 2), gap=4)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.rules)
         self._pages.addWidget(self._bands)
@@ -44,13 +52,14 @@ class SpectrumRunView(RunView):
         self.shown.currentIndexChanged.connect(self._show_bands)
 
     def show_run(self, run: Run, dataset: Dataset | None) -> None:
-        self._run, self._dataset = run, dataset
+        self._run, self._dataset, self._legend = run, dataset, run_legend(run, dataset)
         self._pages.setCurrentWidget(
             self.rules if isinstance(run.model.predictor, RulePredictor) else self._bands
         )
         if isinstance(run.model.predictor, RulePredictor):
             self.rules.show_rules(run)
             self.rules.check.setEnabled(dataset is not None)
+            self.rules.check.setVisible(run.evaluation.design != "outside")
         else:
             self._show_bands()
 
@@ -71,49 +80,96 @@ class SpectrumRunView(RunView):
             self.training_requested.emit(request.replace(settings=request.settings | {"mixtures": path}))
 
     def _show_bands(self) -> None:
-        run, dataset, prepared = self._run, self._dataset, self.shown.value()
+        run, dataset, legend = self._run, self._dataset, self._legend
         assert run is not None
-        self.shown.setVisible(dataset is not None)
-        self._draw(run, [], prepared)
-        if dataset is not None:
-            self.request(
-                "means",
-                lambda monitor: _means(run, dataset, prepared, monitor),
-                lambda traces: self._draw(run, traces, prepared),
-                self.sentence.setText,
-            )
+        steps = _preparation(run.model)
+        self.shown.setVisible(bool(legend.name_of and steps))
+        steps = steps if self.shown.value() else None
+        self._draw(run, [], bool(steps))
+        # Asked for even with nothing to average, so that it replaces the means of an earlier run.
+        self.request(
+            "means",
+            lambda monitor: _means(run, dataset, legend, steps, monitor),
+            lambda traces: self._draw(run, traces, bool(steps)),
+            self.sentence.setText,
+        )
 
     def _draw(self, run: Run, traces: list[Trace], prepared: bool) -> None:
-        model, features = run.model, run.features
-        assert isinstance(model.extractor, SpectrumRows)
+        model, legend = run.model, self._legend
+        why_not = why_not_drawn(run, model.derived_features is None)
+        weighed = run.importance is not None and not why_not
+        prepared = prepared if legend.name_of else bool(model.steps)
+        self.plot.start(y_title="Prepared intensity" if prepared else INTENSITY, x_title=not weighed)
+        self.importance.setVisible(weighed)
+        self.plot.means(traces, legend)
+        if not legend.name_of:
+            shown = self._draw_from_model(model)
+        elif legend.values:
+            shown = f"Curves are means ± SD over ranges of {legend.title}."
+        else:
+            shown = "Curves are class means ± SD."
+        self.plot.setVisible(bool(shown))
+        centre_if_alone(self.sentence, not shown)
+        chosen = why_not or (self._draw_importance(run) if weighed else self._shade_chosen(run))
+        steps = ", ".join(step.describe() for step in model.steps)
+        self.sentence.setText(f"{chosen} {shown}" + f" Preparation: {steps}." * bool(steps))
+        if shown:
+            axis = _rows(model).axis
+            self.plot.box.setXRange(axis[0], axis[-1], padding=0.01)
+
+    def _draw_from_model(self, model: Model) -> str:
+        """What the model keeps of its training spectra, and a sentence on it."""
+        axis, median, profile = _rows(model).axis, training_median(model), model.summary(Profile)
+        if median is None:
+            return ""
+        self.plot.trace(Trace("", axis, median), colours().muted, "Training median")
+        if profile is None:
+            return "The curve is the median of the training spectra."
+        for index, name in enumerate(model.classes[: display.MAX_CLASSES]):
+            self.plot.points(axis[profile.columns], profile.means[index], series_colour(index), name)
+        return "Points are the classes' means."
+
+    def _draw_importance(self, run: Run) -> str:
+        """`selected` holds the centre of each band."""
+        assert run.importance is not None
+        axis, centres = _rows(run.model).axis, list(run.selected[:_NAMED_BANDS])
+        weights = Trace("Importance", axis, 100 * run.importance)
+        self.importance.start(y_title="Weight (%)")
+        self.importance.trace(weights, colours().accent)
+        self.importance.label_peaks(weights, display.apart(axis, centres, _NAMED_BANDS))
+        self.importance.setToolTip("Each point's share in moving the predicted value.")
+        reach = _BAND_REACH * np.ptp(axis)
+        for centre in axis[centres]:
+            for plot in (self.plot, self.importance):
+                plot.chosen_shade(centre - reach, centre + reach, 0.4)
+        return f"The shaded bands weigh most: {', '.join(f'{each:.0f}' for each in axis[centres])} {SHIFT}."
+
+    def _shade_chosen(self, run: Run) -> str:
+        axis, features = _rows(run.model).axis, run.features
         assert features.low is not None and features.high is not None
-        self.plot.start(y_title="Prepared intensity" if prepared or self._dataset is None else INTENSITY)
-        self.plot.means(traces, run.classes)
-        axis = model.extractor.axis
-        if self._dataset is None and (profile := model.summary(Profile)):
-            for index, name in enumerate(run.classes[: display.MAX_CLASSES]):
-                self.plot.points(axis[profile.columns], profile.means[index], series_colour(index), name)
-            self.plot.box.setXRange(axis[0], axis[-1])
-        bands = display.stretches(run.selected)[:_MAX_BANDS] if len(run.selected) < len(axis) else []
+        if uses_all_alike(run) or len(run.selected) == len(axis):
+            return "The model uses the whole spectrum."
+        bands = display.stretches(run.selected)[:_MAX_BANDS]
         for first, last in bands:
             stability = 1.0 if run.frequency is None else float(np.max(run.frequency[first : last + 1]))
             self.plot.chosen_shade(features.low[first], features.high[last], stability)
         named = ", ".join(f"{(axis[first] + axis[last]) / 2:.0f}" for first, last in bands[:_NAMED_BANDS])
-        chosen = (
-            f"{features_sentence(run)} The shaded bands weigh most, above all {named} {SHIFT}; "
-            "the stronger the shade, the more folds chose them too."
-            if bands
-            else "The model uses the whole spectrum."
-        )
-        shown = "Points are the classes' means" if self._dataset is None else "Curves are class means ± SD"
-        self.sentence.setText(f"{chosen} {shown}. Preparation: {model.steps[0].describe()}.")
+        folds = "; the stronger the shade, the more folds chose them too" * (run.frequency is not None)
+        return f"{features_sentence(run)} The shaded bands weigh most, above all {named} {SHIFT}{folds}."
 
 
-def _means(run: Run, dataset: Dataset, prepared: bool, monitor: Monitor) -> list[Trace]:
-    model = run.model
-    assert isinstance(model.extractor, SpectrumRows) and isinstance(model.steps[0], Preparation)
-    class_of = class_of_label(run.provenance.request.classes, list(dataset.label_counts()))
-    members = display.by_class(dataset.samples, SHIFT, class_of)
-    return display.class_means(
-        members, monitor, model.extractor.settings if prepared else None, model.steps[0]
-    )
+def _rows(model: Model) -> SpectrumRows:
+    assert isinstance(model.extractor, SpectrumRows)
+    return model.extractor
+
+
+def _preparation(model: Model) -> Preparation | None:
+    """A model of a quantity has none of its own, since its predictor averages over several."""
+    return next((step for step in model.steps if isinstance(step, Preparation)), None)
+
+
+def _means(
+    run: Run, dataset: Dataset | None, legend: Legend, steps: Preparation | None, monitor: Monitor
+) -> list[Trace]:
+    members = display.by_class(dataset.samples if dataset else (), SHIFT, legend.name_of)
+    return display.class_means(members, monitor, _rows(run.model).settings if steps else None, steps)

@@ -1,4 +1,4 @@
-"""One verdict on its spectrum: a mixture's amounts, fit and residual, or a class's evidence."""
+"""One verdict on its spectrum: a mixture's amounts and fit, a class's evidence, or the training median."""
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from ..theme import colours, series_colour
 from .spectrum_plot import SpectrumPlot
 
 _COLUMNS = ("Component", "Its rule says", "Amount", "Proportion", "Rule's value", "Needed")
+_FIT_COLUMNS = ("Component", "The fit says", "Amount", "Proportion", "Amount needed")
 
 
 class ScanView(VerdictView):
@@ -51,7 +52,7 @@ class ScanView(VerdictView):
                 range(len(parts)), key=lambda at: (not parts[at].present, -parts[at].amount)
             )
             self.amounts.show_table(
-                Table(_COLUMNS, [_cells(parts[at]) for at in order]),
+                _amounts([parts[at] for at in order], bool(predictor.rules)),
                 lambda at, place: (
                     None if place else series_colour(order[at], 255 if parts[order[at]].present else 60)
                 ),
@@ -59,7 +60,8 @@ class ScanView(VerdictView):
             self.amounts.fit_height(6)
             say(
                 self.sentence,
-                "Amounts are fractions of the pure references. Select a component to see its rule's bands.",
+                "Amounts are fractions of the pure references. Select a component to see "
+                + ("its rule's bands." if predictor.rules else "its part of the fit."),
             )
             self.request(
                 "draw",
@@ -71,8 +73,8 @@ class ScanView(VerdictView):
             # Asked for in the same way, so that it replaces a fit that is still on its way.
             self.request(
                 "draw",
-                lambda _: display.trace_of(sample),
-                lambda trace: self._draw_evidence(verdict, sample, model, trace),
+                lambda _: None if model.classes else display.against_training(sample, model),
+                lambda both: self._draw_value(*both) if both else self._draw_evidence(verdict, sample, model),
             )
 
     def _show_fit(self, verdict: MixtureVerdict, predictor: RulePredictor, fit: Fit) -> None:
@@ -102,15 +104,26 @@ class ScanView(VerdictView):
         self.residual.box.enableAutoRange(x=False)
         self.plot.box.enableAutoRange()
 
-    def _draw_evidence(self, verdict: Verdict, sample: Sample, model: Model, trace: Trace) -> None:
+    def _draw_value(self, own: Trace, median: Trace) -> None:
+        self.plot.start(x_title=False)
+        self.plot.trace(own, series_colour(1), own.name)
+        self.plot.trace(median, colours().muted, median.name)
+        self.residual.show()
+        self.residual.start(y_title="Difference")
+        self.residual.trace(Trace("Difference", own.axis, own.values - median.values), series_colour(1))
+        self.residual.box.enableAutoRange(x=False)
+        self.plot.box.enableAutoRange()
+        say(self.sentence, "This spectrum against the median of the training spectra, and their difference.")
+
+    def _draw_evidence(self, verdict: Verdict, sample: Sample, model: Model) -> None:
         self.plot.start(display.shown_axis(sample.content)[1])
-        self.plot.trace(trace, colours().ink)
-        if (
-            verdict.evidence is None
-            or not (profile := model.summary(Profile))
-            or not isinstance(model.extractor, SpectrumRows)
-        ):
+        self.plot.trace(display.trace_of(sample), colours().ink)
+        if verdict.verdict is None:
             say(self.sentence, f"The spectrum as it was read. The model needs {model.expects()}.")
+            return
+        profile, placed = model.summary(Profile), model.derived_features is None
+        if verdict.evidence is None or not (profile and placed and isinstance(model.extractor, SpectrumRows)):
+            say(self.sentence, "The spectrum as it was read. The model's features have no place on it.")
             return
         axis, columns = model.extractor.axis, profile.columns
         evidence = np.zeros(len(axis))
@@ -121,6 +134,15 @@ class ScanView(VerdictView):
             alpha = int(30 + 90 * min(abs(weight) / 2, 1))
             self.plot.signed_shade(axis[first] - margin, axis[last] + margin, weight, alpha)
         say(self.sentence, signed_bands_sentence(verdict.verdict))
+
+
+def _amounts(parts: list[Component], by_rules: bool) -> Table:
+    rows = [_cells(part) for part in parts]
+    if by_rules:
+        return Table(_COLUMNS, rows)
+    return Table(
+        _FIT_COLUMNS, [(*own[:4], f"{part.threshold:.3f}") for own, part in zip(rows, parts, strict=True)]
+    )
 
 
 def _cells(part: Component) -> tuple[str, ...]:

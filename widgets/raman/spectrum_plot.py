@@ -11,8 +11,10 @@ from ...engine.data.spectrum import SHIFT
 from ...engine.raman.contents import AXIS_TITLES
 from ...engine.raman.display import Trace
 from ...engine.raman.rules.formula import Rule
+from ...engine.targets.display import Legend
+from ..legends import mean_colour
 from ..plots import Plot
-from ..theme import colours, series_colour, translucent
+from ..theme import colours, translucent
 
 INTENSITY = "Intensity (a.u.)"
 _LABEL_REACH, _LABEL_RISE = 0.02, 0.02  # shares of the width and the height
@@ -44,11 +46,12 @@ class SpectrumPlot(Plot):
             self.line(trace.axis, trace.values, colour, name)
         else:
             self.ribbon(trace.axis, trace.values, trace.spread, colour, name)
+        if name:
+            self._place_legend(self._followed)
 
-    def means(self, traces: Sequence[Trace], classes: Sequence[str]) -> None:
+    def means(self, traces: Sequence[Trace], legend: Legend) -> None:
         for trace in traces:
-            colour = series_colour(classes.index(trace.name)) if trace.name in classes else colours().muted
-            self.trace(trace, colour, trace.name)
+            self.trace(trace, mean_colour(legend, trace.name), trace.name)
 
     def label_peaks(self, trace: Trace, points: list[int]) -> None:
         """Each stands above all of the curve that lies under it, with a line down to its peak."""
@@ -71,6 +74,13 @@ class SpectrumPlot(Plot):
     def leaveEvent(self, ev: QEvent) -> None:
         self.cursor_line.hide()
         super().leaveEvent(ev)
+
+    def _place_legend(self, trace: Trace) -> None:
+        """At the top right, unless the spectrum stands there, as water's band does. Then where it is lowest."""
+        values = np.nan_to_num(trace.values, nan=np.nanmin(trace.values, initial=1e300))
+        tops = [part.max(initial=values.min()) - values.min() for part in np.array_split(values, 3)]
+        side = 1.0 if tops[2] <= max(tops) / 2 else int(np.argmin(tops)) / 2
+        self._legend.anchor((side, 0), (side, 0), (10 - 20 * side, 6))
 
     def _move_cursor(self, x: float, _: float) -> None:
         self.cursor_line.setPos(x)

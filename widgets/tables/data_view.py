@@ -1,10 +1,11 @@
-"""A table at a glance: a heat map and a PCA scatter, both by class."""
+"""A table at a glance: a heat map and a PCA scatter, both by class or by value."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyqtgraph as pg
 
+from ...engine.base.settings import Value
 from ...engine.data.dataset import Dataset, Sample
 from ...engine.data.thinning import stride
 from ...engine.tables.overview import Overview, make_overview
@@ -12,8 +13,9 @@ from ..controls import button
 from ..kind_view import DataView
 from ..labels import paragraph
 from ..layout import column, row
+from ..legends import ColourBar, data_legend, legend_colour
 from ..plots import Plot, shortened
-from ..theme import colours, series_colour
+from ..theme import colours
 from .heat_map import LONGEST_NAME, HeatMapPlot
 from .import_dialog import ImportDialog
 
@@ -30,6 +32,7 @@ class TableDataView(DataView):
         self._dataset: Dataset | None = None
         self._overview: Overview | None = None
         self._selected: set[str] = set()
+        self._predict: Value = None
         self._rings = pg.ScatterPlotItem()
         self._drawn_dark = colours().dark
         self.summary = paragraph()
@@ -37,6 +40,7 @@ class TableDataView(DataView):
         self.import_button = button("&Import settings…", self._open_import, tip=tip)
         self.heat_map, self.scatter = HeatMapPlot(), Plot()
         self.scatter.legend_offset = None
+        self.colour_bar = ColourBar(self.scatter)
         self.scatter.show_readout(self._nearest_sample)
         self.caption = paragraph(role="muted")
         plots = row((self.heat_map, 1), (self.scatter, 1))
@@ -52,12 +56,24 @@ class TableDataView(DataView):
             f"{matrix.reading.samples_in} of {selected[0].path.name}."
         )
         if not same or self._overview is None:
-            self._overview = None
-            self.request("overview", lambda monitor: make_overview(dataset.samples, monitor), self._draw)
+            self._refresh(dataset)
         elif self._drawn_dark != colours().dark:
             self._draw(self._overview)
         else:
             self._mark_selected(self._overview)
+
+    def show_settings(self, values: Mapping[str, Value]) -> None:
+        before, self._predict = self._predict, values.get("predict")
+        if self._dataset is not None and self._predict != before:
+            self._refresh(self._dataset)
+
+    def _refresh(self, dataset: Dataset) -> None:
+        self._overview, predict = None, self._predict
+        self.request(
+            "overview",
+            lambda monitor: make_overview(dataset.samples, data_legend(dataset, predict), monitor),
+            self._draw,
+        )
 
     def _draw(self, overview: Overview) -> None:
         self._overview, self._drawn_dark = overview, colours().dark
@@ -71,20 +87,32 @@ class TableDataView(DataView):
         first, second = overview.explained
         self.scatter.set_titles(f"Component 1 ({first:.0%} of variance)", f"Component 2 ({second:.0%})")
         step = stride(len(overview.codes), _MAX_POINTS)
-        classes = overview.heat_map.classes
+        legend = overview.heat_map.legend
+        self.colour_bar.show_legend(legend)
+        if legend.values:
+            brushes = [legend_colour(legend, label, 230) for label in overview.labels[::step]]
+            size = 9 if step == 1 else 5
+            self.scatter.add(
+                pg.ScatterPlotItem(pos=overview.components[::step], brush=brushes, pen=None, size=size)
+            )
+        else:
+            self._draw_classes(overview, step)
+        self._rings = self.scatter.add(
+            pg.ScatterPlotItem(size=17, brush=None, pen=pg.mkPen(colours().ink, width=1.5))
+        )
+        self._mark_selected(overview)
+
+    def _draw_classes(self, overview: Overview, step: int) -> None:
+        classes, legend = overview.heat_map.classes, overview.heat_map.legend
         for code, name in enumerate(classes[: _MAX_CLASSES - 1] if len(classes) > _MAX_CLASSES else classes):
             x, y = overview.components[overview.codes == code][::step].T
-            colour, symbol = series_colour(code, 210), _SYMBOLS[code % len(_SYMBOLS)]
+            colour, symbol = legend_colour(legend, name, 210), _SYMBOLS[code % len(_SYMBOLS)]
             self.scatter.points(
                 x, y, colour, shortened(name, LONGEST_NAME), size=9 if step == 1 else 5, symbol=symbol
             )
         if len(classes) > _MAX_CLASSES:
             x, y = overview.components[overview.codes >= _MAX_CLASSES - 1][::step].T
             self.scatter.points(x, y, colours().muted, "other classes", size=5)
-        self._rings = self.scatter.add(
-            pg.ScatterPlotItem(size=17, brush=None, pen=pg.mkPen(colours().ink, width=1.5))
-        )
-        self._mark_selected(overview)
 
     def _mark_selected(self, overview: Overview) -> None:
         few = len(self._selected) < min(len(overview.samples), _MAX_RINGS)
@@ -99,9 +127,7 @@ class TableDataView(DataView):
         at = int(distances.argmin())
         if distances[at] > _NEAR_PIXELS:
             return ""
-        return (
-            f"{list(self._overview.samples)[at]}: {self._overview.heat_map.classes[self._overview.codes[at]]}"
-        )
+        return f"{list(self._overview.samples)[at]}: {self._overview.labels[at]}"
 
     def _open_import(self) -> None:
         if self._dataset is None:

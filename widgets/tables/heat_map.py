@@ -7,8 +7,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 
 from ...engine.tables.overview import HeatMap
+from ..legends import ColourBar, legend_colour
 from ..plots import Plot, shortened
-from ..theme import colours, series_colour
+from ..theme import colours
 
 _LIMIT = 2.5  # standard deviations at the ends of the colour scale
 LONGEST_NAME = 22
@@ -19,7 +20,8 @@ class HeatMapPlot(Plot):
     """Row `n` spans y from n − 0.5 to n + 0.5, from the top down, so that other plots can line up with it."""
 
     def __init__(self) -> None:
-        super().__init__("Samples by class (blue: low, red: high)")
+        super().__init__("Samples by class")
+        self.colour_bar = ColourBar(self)
         self.shown: HeatMap | None = None
         self._marks = pg.ScatterPlotItem()
         self.box.invertY(True)
@@ -32,13 +34,16 @@ class HeatMapPlot(Plot):
         self.shown = heat_map
         height, width = heat_map.scores.shape
         area = QRectF(0, -0.5, width, height)
-        self.image(heat_map.scores, area, (-_LIMIT, _LIMIT), diverging=True)
+        image = self.image(heat_map.scores, area, (-_LIMIT, _LIMIT), diverging=True)
+        self.colour_bar.show_image(image, "SD from the feature's mean")
+        legend = heat_map.legend
+        self.set_titles(f"Samples by {shortened(legend.title, LONGEST_NAME) or 'class'}", "")
         band = height / 40
-        for code in range(len(heat_map.classes)):
+        for code, name in enumerate(heat_map.classes):
             own = np.flatnonzero(heat_map.codes == code)
             if own.size:
                 edges = {"x0": [own[0]], "x1": [own[-1] + 1], "y0": [height - 0.5 + band / 4], "height": band}
-                self.bars(series_colour(code), **edges)
+                self.bars(legend_colour(legend, name), **edges)
                 if own[0]:
                     self.line([own[0]] * 2, [-0.5, height - 0.5], colours().surface, width=2)
         self._name_classes()
@@ -58,10 +63,12 @@ class HeatMapPlot(Plot):
         """Each name is cut to the width of its band."""
         if self.shown is not None:
             codes, elided = self.shown.codes, self.fontMetrics().elidedText
-            ticks = []
+            ticks, legend = [], self.shown.legend
             for code, name in enumerate(self.shown.classes):
                 if (own := np.flatnonzero(codes == code)).size:
                     room = int(self.box.width() * own.size / len(codes))
+                    if self.fontMetrics().horizontalAdvance(name) > room:
+                        name = legend.short_name(name)
                     ticks.append((own.mean() + 0.5, elided(name, Qt.TextElideMode.ElideRight, room)))
             self.set_ticks("bottom", ticks)
 

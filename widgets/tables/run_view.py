@@ -2,20 +2,25 @@
 
 import numpy as np
 
+from ...engine.base.monitor import Monitor
 from ...engine.data.dataset import Dataset
 from ...engine.evaluation.run import Run
 from ...engine.reporting.sentences import features_sentence
 from ...engine.tables.chosen import chosen_map, chosen_table
 from ...engine.tables.overview import HeatMap
 from ..controls import button
+from ..grid import Grid
 from ..kind_view import RunView
 from ..labels import paragraph
-from ..layout import column, row
+from ..layout import column, panel, row
+from ..legends import run_legend
 from ..plots import fixed_plot
+from ..run_features import centre_if_alone, uses_all_alike, why_not_drawn
 from ..theme import colours
 from .heat_map import HeatMapPlot
 
 _MAX_FEATURES = 20
+_FOLDS_TITLE = "Chosen in this share of folds (%)"
 
 
 class TableRunView(RunView):
@@ -26,38 +31,50 @@ class TableRunView(RunView):
         self.export_button = button("Export the &list…", self._export, tip="Save all the chosen features.")
         self.heat_map, self.steadiness = (
             HeatMapPlot(),
-            fixed_plot("How often each feature was chosen", "Chosen in this share of folds (%)"),
+            fixed_plot("How much each feature counts", _FOLDS_TITLE),
         )
         self.steadiness.axis("left").hide()
         self.steadiness.box.invertY(True)
-        plots = row((self.heat_map, 3), (self.steadiness, 1))
-        column(row((self.caption, 1), self.export_button), (plots, 1), on=self)
+        self.listing = Grid("The chosen features")
+        self._plots = panel(row((self.heat_map, 3), (self.steadiness, 1), (self.listing, 1)))
+        column(row((self.caption, 1), self.export_button), (self._plots, 1), on=self)
 
     def show_run(self, run: Run, dataset: Dataset | None) -> None:
-        self._run = run
+        self._run, count = run, len(run.selected)
+        self.export_button.setVisible(count > 0)
+        self._plots.setVisible(count > 0)
+        self.caption.setText(why_not_drawn(run, placed=True) or _describe(run))
+        centre_if_alone(self.caption, not count)
         self.heat_map.reset()
         self.steadiness.reset()
-        count = len(run.selected)
-        self.export_button.setEnabled(count > 0)
-        self.steadiness.setVisible(run.frequency is not None and 0 < count < len(run.features.names))
-        if not count:
-            self.caption.setText("This method does not single out features.")
-            return
-        if run.selected == tuple(range(len(run.features.names))) and count > _MAX_FEATURES:
-            text = (
-                f"This method uses all {count:,} features alike. These are the table's first {_MAX_FEATURES}."
-            )
-        else:
-            text = _describe(run)
-        self.caption.setText(text)
-        self.request("chosen", lambda monitor: chosen_map(run, dataset, _MAX_FEATURES, monitor), self._draw)
 
-    def _draw(self, heat_map: HeatMap) -> None:
+        def compute(monitor: Monitor) -> HeatMap | None:
+            return (
+                chosen_map(run, dataset, run_legend(run, dataset), _MAX_FEATURES, monitor) if count else None
+            )
+
+        self.request("chosen", compute, lambda heat_map: self._draw(run, heat_map))
+
+    def _draw(self, run: Run, heat_map: HeatMap | None) -> None:
+        chooses = run.feature_count < len(run.features.names)
+        shares = run.importance if run.importance is not None else run.frequency if chooses else None
+        self.heat_map.setVisible(heat_map is not None)
+        self.steadiness.setVisible(heat_map is not None and shares is not None)
+        self.listing.setVisible(heat_map is None)
+        if heat_map is None:
+            self.listing.show_table(chosen_table(run))
+            return
         self.heat_map.show_map(heat_map)
-        if self._run is not None and self._run.frequency is not None:
-            shares = 100 * self._run.frequency[list(self._run.selected[: len(heat_map.features)])]
-            self.steadiness.bars(colours().accent, x0=0, width=shares, y=np.arange(len(shares)), height=0.7)
-            self.steadiness.box.setRange(xRange=(-4, 108), yRange=self.heat_map.box.viewRange()[1], padding=0)
+        if shares is not None:
+            widths, by_folds = (
+                100 * shares[list(run.selected[: len(heat_map.features)])],
+                shares is run.frequency,
+            )
+            reach = 100 if by_folds else widths.max() or 1
+            self.steadiness.set_titles(_FOLDS_TITLE if by_folds else "Share of the weight (%)", "")
+            self.steadiness.bars(colours().accent, x0=0, width=widths, y=np.arange(len(widths)), height=0.7)
+            rows = self.heat_map.box.viewRange()[1]
+            self.steadiness.box.setRange(xRange=(-0.04 * reach, 1.08 * reach), yRange=rows, padding=0)
 
     def _export(self) -> None:
         if self._run is not None:
@@ -65,8 +82,13 @@ class TableRunView(RunView):
 
 
 def _describe(run: Run) -> str:
+    total = len(run.features.names)
+    if uses_all_alike(run) and total > _MAX_FEATURES:
+        return f"This method uses all {total:,} features alike. These are the first {_MAX_FEATURES}."
     shown = f" The first {_MAX_FEATURES} are shown." * (len(run.selected) > _MAX_FEATURES)
+    if run.evaluation.design == "outside":
+        return f"{features_sentence(run)}{shown} The columns are the class means of its training data."
     return (
         f"{features_sentence(run)}{shown} They were picked on these same samples, so the picture "
-        "flatters them: judge by the held-out accuracy."
+        f"flatters them: judge by the held-out {'accuracy' if run.classes else 'error'}."
     )

@@ -1,11 +1,14 @@
-"""One sample's most important features against what is typical of each class."""
+"""One sample's most important features against what is typical of each class, or of all training samples."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from ...engine.data.dataset import Sample
+from ...engine.data.thinning import thinned
 from ...engine.pipeline.model import Model
 from ...engine.pipeline.verdict import Verdict
-from ...engine.tables.chosen import profile_scale
+from ...engine.tables.chosen import against_training, profile_scale
 from ...engine.targets.profile import Profile
 from ..kind_view import VerdictView
 from ..labels import paragraph
@@ -14,6 +17,7 @@ from ..plots import Plot, shortened
 from ..theme import colours, series_colour, sign_colour
 
 _MAX_FEATURES = 12
+_MAX_POINTS, _NAMED_OF_MANY = 5000, 1
 _FARTHEST = 6  # standard deviations
 
 
@@ -27,7 +31,9 @@ class TableVerdictView(VerdictView):
         for plot in (self.values, self.evidence):
             plot.box.invertY(True)
             plot.lock()
-        column(self.caption, (row((self.values, 5), (self.evidence, 2)), 1), on=self)
+        self.medians = Plot("Median of the training samples (the table's units)", "This sample")
+        self.medians.legend_offset = (-10, -6)
+        column(self.caption, (row((self.values, 5), (self.evidence, 2), (self.medians, 5)), 1), on=self)
 
     def show_verdict(self, verdict: Verdict, sample: Sample, model: Model) -> None:
         self.values.reset()
@@ -35,8 +41,15 @@ class TableVerdictView(VerdictView):
         drawn = verdict.values is not None and verdict.values.size > 0
         self.values.setVisible(drawn)
         self.evidence.setVisible(drawn and verdict.evidence is not None)
-        if verdict.values is None or not drawn or model.summary(Profile) is None:
-            self.caption.setText(f"There is nothing to draw. The model expects {model.expects()}.")
+        both = None if drawn else against_training(sample, model)
+        self.medians.setVisible(both is not None)
+        if both:
+            self._draw_medians(model.features().names, *both)
+            return
+        if verdict.values is None or not drawn:
+            why = f"The model expects {model.expects()}."
+            why = "The model keeps no training values of the table's columns." if verdict.verdict else why
+            self.caption.setText(f"There is nothing to draw. {why}")
             return
         count = min(len(verdict.values), _MAX_FEATURES)
         rows = np.arange(count)
@@ -52,6 +65,21 @@ class TableVerdictView(VerdictView):
             self.evidence.box.setRange(xRange=(-reach, reach), yRange=(-0.7, count - 0.3), padding=0)
             text += f" {(weights > 0).sum()} of them speak for {verdict.verdict}."
         self.caption.setText(text)
+
+    def _draw_medians(self, names: Sequence[str], own: np.ndarray, medians: np.ndarray) -> None:
+        plot, known = self.medians, thinned(np.flatnonzero(np.isfinite(own)), _MAX_POINTS)
+        x, y, few = medians[known], own[known], len(known) <= _MAX_FEATURES
+        plot.reset()
+        ends = [medians.min(), medians.max()]
+        plot.line(ends, ends, colours().muted, "Equal to the median", dashed=True)
+        plot.points(x, y, series_colour(0, 255 if few else 130), "A feature", size=9 if few else 5)
+        for at in np.argsort(-np.abs(y - x))[: _MAX_FEATURES if few else _NAMED_OF_MANY].tolist():
+            plot.text(x.item(at), y.item(at), shortened(names[int(known[at])]), anchor=(0, 0.5))
+        shown = f"{len(known):,} of the" if len(known) < len(names) else "Each of the"
+        self.caption.setText(
+            f"{shown} {len(names):,} features in this sample, against the median of the training samples. "
+            "A sample like those lies along the line."
+        )
 
     def _draw_values(self, verdict: Verdict, model: Model, count: int) -> None:
         profile = model.summary(Profile)

@@ -11,6 +11,7 @@ from ...engine.base.monitor import Monitor
 from ...engine.base.settings import Value
 from ...engine.data.dataset import Dataset, Sample
 from ...engine.data.sweep import REFLECTION, Scan
+from ...engine.targets.display import Legend
 from ...engine.vna.display import (
     PAIR_MAP,
     QUANTITIES,
@@ -37,6 +38,7 @@ class SweepDataView(DataView):
         self._selected: Sequence[Sample] = ()
         self._reference: Sample | None = None
         self._reference_name: Value = None
+        self._predict: Value = None
 
         self.tabs = QTabBar()
         self.tabs.setAccessibleName("What to show")
@@ -45,7 +47,9 @@ class SweepDataView(DataView):
         for quantity in QUANTITIES:
             self.tabs.addTab(quantity.title)
         self.parameter, self.pair = Chooser("S-parameter", 4), Chooser("Antenna pair", 7)
-        self.means = tick_box("Class mean ± SD", "Show each class's average and its spread.")
+        self.means = tick_box(
+            "Class mean ± SD", "Show the average and the spread of each class, or range of values."
+        )
         self.subtract = tick_box(
             "Subtract as reference", "Subtract the selected scan from all others, here and in training."
         )
@@ -116,8 +120,8 @@ class SweepDataView(DataView):
                 self.markers.set_band(low, high)
                 self.use_band.setChecked(True)
                 self._update_marker_buttons(True)
-        if values.get("reference") != self._reference_name:
-            self._reference_name = values.get("reference")
+        if (values.get("reference"), values.get("predict")) != (self._reference_name, self._predict):
+            self._reference_name, self._predict = values.get("reference"), values.get("predict")
             self._find_reference()
             self._refresh()
 
@@ -158,17 +162,18 @@ class SweepDataView(DataView):
 
         self.request(
             "picture",
-            partial(make_picture, dataset, selected, choice, with_means),
+            partial(make_picture, dataset, selected, choice, with_means, self._predict),
             self._draw,
             self._draw_failure,
         )
 
     def _draw_failure(self, message: str) -> None:
-        self._draw(Picture(Choice(QUANTITIES[self.tabs.currentIndex()]), [], message, []))
+        self._draw(Picture(Choice(QUANTITIES[self.tabs.currentIndex()]), [], message, Legend()))
 
     def _draw(self, picture: Picture) -> None:
         quantity = picture.choice.quantity
         self.plot.show_picture(picture)
+        self.means.setText(picture.legend.means_title)
         readable = picture.curves[0] if picture.curves and quantity is not PAIR_MAP else None
         self.markers.show_on(readable, quantity)
         self._update_marker_buttons(readable is not None)

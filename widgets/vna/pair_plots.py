@@ -67,7 +67,7 @@ def sweeps_of(model: Model) -> SweepExtractor:
 
 
 def draw_classes(plot: Plot, model: Model, pair: int) -> None:
-    """Start afresh with each class's mean and standard deviation on one pair."""
+    """Start afresh with the mean and standard deviation of each class, or of all sweeps, on one pair."""
     plot.reset()
     extractor, summary = sweeps_of(model), model.summary(SweepSummary)
     assert summary
@@ -77,8 +77,15 @@ def draw_classes(plot: Plot, model: Model, pair: int) -> None:
         plot.ribbon(extractor.frequency / GIGA, mean, spread, series_colour(code), name)
 
 
-def lay_out(view: QWidget, pairs: PairChart) -> tuple[QLabel, Plot]:
+def ribbons_sentence(model: Model) -> str:
+    return (
+        "Ribbons are class means ± SD." if model.classes else "The ribbon is the training sweeps' mean ± SD."
+    )
+
+
+def lay_out(view: QWidget, pairs: PairChart, *below: Plot) -> tuple[QLabel, Plot]:
     """Fill a view, and return its sentence and the plot of its sweep."""
     sentence, sweep = paragraph(), Plot(MAGNITUDE.x_title, MAGNITUDE.y_title)
-    column(row((sentence, 1), pairs.chooser), (row((sweep, 3), (pairs, 2)), 1), on=view)
+    plots = column((sweep, 3), *((plot, 2) for plot in below), gap=4)
+    column(row((sentence, 1), pairs.chooser), (row((plots, 3), (pairs, 2)), 1), on=view)
     return sentence, sweep

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 
 from ...engine.base.monitor import Monitor
+from ...engine.base.settings import Value
 from ...engine.data.dataset import Dataset, Sample
+from ...engine.targets.display import Legend
 from ...engine.vna.display import (
     PAIR_MAP,
     SMITH,
@@ -20,6 +21,7 @@ from ...engine.vna.display import (
     class_summaries,
     sample_curves,
 )
+from ..legends import ColourBar, data_legend, legend_colour, mean_colour
 from ..plots import Plot
 from ..theme import colours, series_colour, translucent
 from .pair_plots import name_rows
@@ -34,13 +36,18 @@ class Picture:
     choice: Choice
     curves: list[Curves]
     note: str
-    labels: list[str]
+    legend: Legend
     x: np.ndarray | None = None
     summaries: Summaries = field(default_factory=dict)
 
 
 def make_picture(
-    dataset: Dataset, selected: Sequence[Sample], choice: Choice, with_means: bool, monitor: Monitor
+    dataset: Dataset,
+    selected: Sequence[Sample],
+    choice: Choice,
+    with_means: bool,
+    predict: Value,
+    monitor: Monitor,
 ) -> Picture:
     others = [sample for sample in selected if sample.content is not choice.reference]
     # The reference less itself is nothing, so alone it is shown as it is.
@@ -49,18 +56,19 @@ def make_picture(
     )
     if not others:
         note = "This is the reference. Select another scan to see the difference."
-    labels = list(dataset.label_counts())
+    legend = data_legend(dataset, predict)
     if not (with_means and curves and others):
-        return Picture(choice, curves, note, labels)
-    x, summaries = class_summaries(dataset.samples, choice, curves[0].sweeps[0].frequency, monitor)
-    return Picture(choice, curves, "" if summaries else "No scan has a label.", labels, x, summaries)
+        return Picture(choice, curves, note, legend)
+    x, summaries = class_summaries(dataset.samples, legend, choice, curves[0].sweeps[0].frequency, monitor)
+    note = f"The means are over ranges of {legend.title}." * bool(legend.values)
+    return Picture(choice, curves, note if summaries else "No scan has a label.", legend, x, summaries)
 
 
 class SweepPlot(Plot):
     def __init__(self) -> None:
         super().__init__()
         self._shown: tuple[Any, ...] = ()
-        self._colour_bar: Any = None
+        self.colour_bar = ColourBar(self)
 
     def show_picture(self, picture: Picture) -> None:
         """The zoom is kept while the same curves are shown."""
@@ -82,7 +90,7 @@ class SweepPlot(Plot):
             self.axis(side).setVisible(bool(picture.curves))
             self.axis(side).setGrid(quantity not in (SMITH, PAIR_MAP) and 0.25)
         self.axis("left").setTicks(None)
-        self._remove_colour_bar()
+        self.colour_bar.remove()
         if quantity is PAIR_MAP and picture.curves:
             self._draw_map(picture.curves[0])
         elif picture.curves:
@@ -93,7 +101,8 @@ class SweepPlot(Plot):
             self.box.setRange(xRange=place[0], yRange=place[1], padding=0)
 
     def _draw_curves(self, picture: Picture) -> None:
-        quantity = picture.choice.quantity
+        quantity, legend = picture.choice.quantity, picture.legend
+        self.colour_bar.show_legend(legend, bool(picture.summaries))
         self.show_readout(
             lambda x, y: "" if quantity is SMITH else f"{x:.4g} {quantity.x_unit}, {y:.4g} {quantity.unit}"
         )
@@ -101,18 +110,18 @@ class SweepPlot(Plot):
             draw_smith_grid(self)
         for name, (mean, spread) in picture.summaries.items():
             assert picture.x is not None
-            self.ribbon(picture.x, mean, spread, series_colour(picture.labels.index(name)), name)
+            self.ribbon(picture.x, mean, spread, mean_colour(legend, name), name)
         few = len(picture.curves) <= _NAMED_CURVES
         if picture.summaries and not few:
             return
         listed = set(picture.summaries)
         for number, curves in enumerate(picture.curves):
             label = curves.sample.label or ""
-            by_label = series_colour(picture.labels.index(label)) if label else colours().muted
-            colour = colours().ink if picture.summaries else series_colour(number) if few else by_label
-            name = curves.sample.name if few else label
+            own = series_colour(number) if few and not legend.values else legend_colour(legend, label)
+            colour = colours().ink if picture.summaries else own
+            name = curves.sample.name if few else "" if legend.values else label
             rows = curves.rows.mean(axis=0, keepdims=True) if picture.summaries else curves.rows
-            colour = translucent(colour, 255 if few and len(rows) == 1 else 130)
+            colour = translucent(colour, 255 if (few or legend.values) and len(rows) == 1 else 130)
             self._draw_rows(curves.x, rows, colour, "" if name in listed else name)
             listed.add(name)
         if quantity is TIME:
@@ -141,12 +150,7 @@ class SweepPlot(Plot):
         image = self.image(rows, area, (low, high + 1e-6))
         name_rows(self, [sweep.pair for sweep in curves.sweeps])
         self.box.setRange(area, padding=0)
-        self._colour_bar = pg.ColorBarItem((low, high + 1e-6), 14, image.getColorMap(), interactive=False)
-        self._colour_bar.setImageItem(image)
-        self._colour_bar.layout.setContentsMargins(10, 0, 0, 0)
-        self.cells.addItem(self._colour_bar, 0, 2)
-        self._colour_bar.axis.setTextPen(colours().muted)
-        self._colour_bar.axis.setLabel("Magnitude (dB)", color=colours().muted)
+        self.colour_bar.show_image(image, "Magnitude (dB)")
 
         def describe(across: float, down: float) -> str:
             if not area.contains(across, down) or down >= len(rows):
@@ -155,9 +159,3 @@ class SweepPlot(Plot):
             return f"{curves.sweeps[int(down)].name}, {x[point]:.4g} GHz: {rows[int(down), point]:.2f} dB"
 
         self.show_readout(describe)
-
-    def _remove_colour_bar(self) -> None:
-        if self._colour_bar is not None:
-            self.cells.removeItem(self._colour_bar)
-            self.scene().removeItem(self._colour_bar)
-            self._colour_bar = None

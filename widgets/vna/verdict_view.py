@@ -16,7 +16,7 @@ from ...engine.vna.summary import ScanVerdict
 from ..kind_view import VerdictView
 from ..plots import signed_bands_sentence
 from ..theme import colours, sign_colour
-from .pair_plots import PairChart, draw_classes, lay_out, sweeps_of
+from .pair_plots import PairChart, draw_classes, lay_out, ribbons_sentence, sweeps_of
 
 
 @dataclass(frozen=True)
@@ -88,4 +88,6 @@ def _explain(verdict: Verdict, model: Model, has_bands: bool) -> str:
         )
     if has_bands:
         sentences.append(signed_bands_sentence(verdict.verdict))
-    return " ".join([*sentences, "Ribbons are class means ± SD."])
+    elif model.derived_features:
+        sentences.append("The model's features have no place on the sweep, so no band is marked.")
+    return " ".join([*sentences, ribbons_sentence(model)])

@@ -118,7 +118,7 @@ def test_an_axis_in_nm_asks_for_the_laser(show_view, labelled, qtbot):
 def test_a_rule_is_drawn_and_can_be_edited(show_view, rules_run, qtbot):
     view = show_view(VIEWS.run)
     view.show_run(rules_run, None)
-    panel, rule = view.rules, rules_run.model.rules[0]
+    panel, rule = view.rules, rules_run.model.predictor.rules[0]
     assert regions(panel.plot) == [(term.low, term.high) for term in rule.terms]
     assert {term.label() for term in rule.terms} <= set(texts(panel.tree))
     panel.formula.setPlainText("I(856) -")
@@ -127,7 +127,7 @@ def test_a_rule_is_drawn_and_can_be_edited(show_view, rules_run, qtbot):
     panel.formula.setPlainText("I(856) - I(900) >= 75")
     with qtbot.waitSignal(view.run_edited) as edited:
         qtbot.keyClick(panel.formula, Qt.Key.Key_Return)
-    assert edited.args[0].model.rules[0].formula() == "I(856) - I(900) >= 75"
+    assert edited.args[0].model.predictor.rules[0].formula() == "I(856) - I(900) >= 75"
 
 
 def test_a_scan_shows_its_fit_and_residual(show_view, rules_run, simulated, judge, spectra):

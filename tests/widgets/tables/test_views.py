@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.data.dataset import ReadOptions
 from swarmscope.engine.tables.overview import make_overview
+from swarmscope.engine.targets.display import Legend
 from swarmscope.engine.workflow.classifying import classify
 from swarmscope.engine.workflow.loading import load
 from swarmscope.engine.workflow.simulating import simulate
@@ -21,7 +22,7 @@ def genes(tmp_path_factory):
 
 
 def test_the_first_component_is_the_planted_difference(genes):
-    overview = make_overview(load(genes).samples, Monitor())
+    overview = make_overview(load(genes).samples, Legend.of_classes(["normal", "tumour"]), Monitor())
     assert abs(np.corrcoef(overview.components[:, 0], overview.codes)[0, 1]) > 0.95
     assert overview.heat_map.codes.tolist() == [0] * 15 + [1] * 15
 
