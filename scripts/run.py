@@ -1,4 +1,4 @@
-"""Set Swarmscope up in `.venv`, then run it. Needs only Python 3.11 or newer.
+"""Set Swarmscope up in `.venv`, then run it. Needs only the Python that `.python-version` names.
 
 python scripts/run.py               open the window
 python scripts/run.py test          run the tests (further arguments go to pytest)
@@ -18,6 +18,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
+# h5py, which reads MATLAB 7.3 files, has no build for a later one yet.
+VERSION = (ROOT / ".python-version").read_text().strip()
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 # What Qt loads on Linux, and the Debian package of each.
@@ -84,21 +86,35 @@ def ensure_qt_libraries() -> None:
         install_system_packages(missing, "The window")
 
 
+def interpreter() -> list[str]:
+    """The command for the wanted Python, which need not be the one that runs this script."""
+    if ".".join(map(str, sys.version_info[:2])) == VERSION:
+        return [sys.executable]
+    command = ["py", f"-{VERSION}"] if os.name == "nt" else [f"python{VERSION}"]
+    if shutil.which(command[0]) and succeeds(*command, "-c", "", cwd=ROOT, stderr=subprocess.DEVNULL):
+        return command
+    sys.exit(
+        f"Swarmscope needs Python {VERSION}, and this is {sys.version.split()[0]}. Install {VERSION} beside it."
+    )
+
+
 def ensure_environment(extra: str) -> None:
-    """Install again only when pyproject.toml has changed or the checkout has moved."""
+    """Install again only when pyproject.toml or the version of Python has changed, or the checkout has moved."""
     stamp = ENVIRONMENT / f"installed-{extra or 'program'}"
-    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+    wanted = hashlib.sha256(
+        (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT) + VERSION.encode()
+    ).hexdigest()
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
         return
-    if not any(PYTHON.parent.glob("pip*")):
+    if not any(PYTHON.parent.glob(f"pip{VERSION}*")):
         say(f"Making a Python environment in {ENVIRONMENT}")
-        create = (sys.executable, "-m", "venv", ENVIRONMENT)
+        create = (*interpreter(), "-m", "venv", "--clear", ENVIRONMENT)
         if not succeeds(*create) and sys.platform == "linux":
-            install_system_packages([f"python3.{sys.version_info.minor}-venv"], "A Python environment")
+            install_system_packages([f"python{VERSION}-venv"], "A Python environment")
             succeeds(*create)
     say("Installing Swarmscope and its libraries. The first time takes a few minutes.")
     target = f".[{extra}]" if extra else "."
-    pip = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
+    pip = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--upgrade")
     if not (PYTHON.exists() and succeeds(*pip, "--editable", target, cwd=ROOT)):
         sys.exit("The installation failed; the reason is above.")
     if extra != "lint":
@@ -108,8 +124,6 @@ def ensure_environment(extra: str) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"Swarmscope needs Python 3.11 or newer; this is {sys.version.split()[0]}.")
     task = arguments[0] if arguments else ""
     if task in ("", "demo", "test") or Path(task).exists():
         ensure_qt_libraries()

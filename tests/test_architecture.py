@@ -1,4 +1,5 @@
 import ast
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -15,14 +16,17 @@ LAYERS = [
     "app",
     "widgets",
     "workflow",
+    "reporting",
     "store",
     "eeg raman vna tables",
     "kind",
     "evaluation",
-    "results",
+    "targets",
+    "pipeline",
     "estimators",
     "search",
     "data",
+    "io",
     "base",
     "resources",
 ]
@@ -57,6 +61,21 @@ def test_imports_point_down():
     assert wrong == []
 
 
+def test_no_module_imports_itself_by_any_way():
+    def name_of(path):
+        return ".".join(["swarmscope", *path.relative_to(ROOT).with_suffix("").parts]).removesuffix(
+            ".__init__"
+        )
+
+    known = {name_of(path): path for path in SOURCES}
+    graph = {
+        name: {each if each in known else each.rpartition(".")[0] for each in imports(path)}
+        & known.keys() - {name}
+        for name, path in known.items()
+    }
+    assert len(list(TopologicalSorter(graph).static_order())) == len(known)
+
+
 def test_the_engine_has_no_qt_and_nothing_has_pickle_or_a_network():
     for path in SOURCES:
         banned = {"pickle", "joblib", "shelve", "socket", "requests", "urllib", "http"}
@@ -69,10 +88,11 @@ def test_the_engine_has_no_qt_and_nothing_has_pickle_or_a_network():
 @pytest.mark.parametrize("kind", all_kinds(), ids=lambda kind: kind.name)
 def test_every_setting_has_help_and_a_key_of_its_own(kind):
     for method in engine.methods(kind.name):
-        groups = (kind.read_settings, kind.train_settings, method.settings_type, RunSettings)
-        infos = [info for group in groups for info in describe_settings(group)]
-        assert [info.key for info in infos if not info.help.endswith(".")] == []
-        assert len({info.key for info in infos}) == len(infos), method.name
+        for target in method.estimators:
+            groups = (kind.read_settings, kind.train_settings, method.settings_for(target), RunSettings)
+            infos = [info for group in groups for info in describe_settings(group)]
+            assert [info.key for info in infos if not info.help.endswith(".")] == []
+            assert len({info.key for info in infos}) == len(infos), method.name
 
 
 def test_every_export_exists():

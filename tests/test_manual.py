@@ -45,6 +45,6 @@ def test_documented_commands_run(page, tmp_path, monkeypatch):
 
 def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    for code in blocks(ROOT / "docs" / "command-line.md", "python"):
+    for code in blocks(ROOT / "docs" / "python.md", "python"):
         exec(code, {})
     assert "Simulated data. Right on" in capsys.readouterr().out

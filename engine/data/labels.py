@@ -15,9 +15,9 @@ _SHORT_ID = re.compile(r"(p|s|pt|vp|id)[-_ ]?\d+")
 # Names that mean "the reference" in any study. A negation does not: "abnormal" is to be found, "uninfected" is not.
 _REFERENCE = re.compile(
     r"(healthy|normal|negative|controls?|ctrl|sham|untreated|wild.?type|background|baseline|rest|organi[sz]ed"
-    r"|benign|absent)\b.*|0|-1|no|neg|none|false|hc|wt"
+    r"|benign|absent)\b.*|0|-1?|no|neg|none|false|hc|wt"
 )
-_ABSENCE = re.compile(r"(?:no|non|without)[ -]?(.+)|(.+?)[ -]?(?:free|negative|-)")
+_ABSENCE = re.compile(r"(?:non[ -]?|(?:no|without)[ -])(.+)|(.+?)[ -]?(?:free|negative|-)")
 
 
 def folder_labels(folders: Sequence[tuple[str, ...]]) -> list[str | None]:

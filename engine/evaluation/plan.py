@@ -12,9 +12,9 @@ from ..data.rows import Extractor, Transform
 from ..estimators.method import Method
 from ..pipeline.caveat import Caveat
 from ..pipeline.data import TrainingData
-from ..pipeline.model import Check, Model, Summary, Target
+from ..pipeline.model import Check, Model, Target
 from ..pipeline.novelty import NoveltyCheck
-from ..pipeline.pipeline import Estimator
+from ..pipeline.pipeline import Estimator, FitSummary
 from ..targets.classification import Classes
 from ..targets.events import ScanMetrics
 from .record import HeldOut
@@ -60,6 +60,7 @@ class Prepared:
     extractor: Extractor
     noun: str = ""  # what those samples are, when not the kind's usual noun
     whole_of: Mapping[str, str] = field(default_factory=dict)  # the loaded sample that each is a part of
+    landmarks: Sequence[Sample] = ()  # further parts, at fixed places, by which a whole is recognised again
     notes: tuple[str, ...] = ()
     caveats: tuple[Caveat, ...] = ()
     excluded: tuple[LeftOut, ...] = ()
@@ -69,7 +70,7 @@ class Prepared:
     preprocessors: Sequence[Transform] = ()  # plainest first
     ordered: bool = False  # neighbouring columns are neighbours on an axis
     checks: Sequence[type[Check]] = (NoveltyCheck,)
-    summaries: Sequence[type[Summary]] = ()
+    summaries: Sequence[FitSummary] = ()
     classes_target: Callable[[Classes], Classes] | None = None  # makes it one that can also scan for events
     baselines: Mapping[str, Baseline] = field(default_factory=dict)  # beside the target's own
     # For a method that learns from more than labels, or from none.

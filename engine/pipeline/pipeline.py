@@ -15,6 +15,8 @@ from .data import TrainingData
 from .model import Check, Model, Summary, Target
 from .preprocessing import select_preprocessor
 
+type FitSummary = Callable[[Model, TrainingData, np.ndarray, np.ndarray], Summary]  # as `Summary.fit`
+
 
 class Step(Protocol):
     """Learns from rows x features, or rows x channels x times. `y` and `groups` have an entry for each row."""
@@ -75,7 +77,7 @@ class Pipeline:
     preprocessors: Sequence[Transform] = ()  # they learn nothing; plainest first
     steps: Sequence[Step] = ()
     checks: Sequence[type[Check]] = ()
-    summaries: Sequence[type[Summary]] = ()
+    summaries: Sequence[FitSummary] = ()
 
     def fit(self, data: TrainingData, seed: int, jobs: int, monitor: Monitor) -> tuple[Model, Fitted]:
         extractor = data.all_rows.extractor
@@ -98,7 +100,7 @@ class Pipeline:
             target=self.target.fit(data, Monitor(cancel=monitor.cancel)),
             derived_features=_derived_features(extractor, transforms, x.shape[1]) if self.steps else None,
         )
-        summaries = tuple(summary.fit(model, data, x, fitted.selected) for summary in self.summaries)
+        summaries = tuple(fit(model, data, x, fitted.selected) for fit in self.summaries)
         return model.replace(summaries=summaries), fitted
 
 

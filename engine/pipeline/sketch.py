@@ -1,9 +1,13 @@
 """Recognising the samples that a model was trained on, under any name and in any file format."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 
+from ..base.monitor import Monitor
+from ..data.dataset import Sample
+from ..data.rows import extract_rows
 from ..data.thinning import thinned
 from ..estimators.predictors.base import fill_gaps
 from .data import TrainingData
@@ -28,8 +32,17 @@ class TrainingSketch(Summary):
     chance: float = 0.0  # the share of new samples that equal a training sample, as in a few yes/no columns
 
     @classmethod
-    def fit(cls, model: Model, data: TrainingData, x: np.ndarray, selected: np.ndarray) -> Self:
+    def fit(
+        cls,
+        model: Model,
+        data: TrainingData,
+        x: np.ndarray,
+        selected: np.ndarray,
+        landmarks: Sequence[Sample] = (),
+    ) -> Self:
         columns, centre, scale = varying_columns(np.asarray(thinned(x, _SCALING_ROWS)))
+        if landmarks and (rows := extract_rows(model.extractor, landmarks, 1, Monitor())).samples:
+            x = np.concatenate([x, model.transform(rows.X)])
         return cls.of(fill_gaps(x[:, columns], centre), columns, centre, scale)
 
     @classmethod

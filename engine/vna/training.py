@@ -89,7 +89,7 @@ def prepare(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
         # A new folder has no neighbours to show whether it is one scan, but the model knows what it needs.
         read_settings={"scans": "always" if extractor.is_scan else "never"},
         checks=(NoveltyCheck, PairLevels) if extractor.is_scan else (NoveltyCheck,),
-        summaries=(SweepSummary,),
+        summaries=(SweepSummary.fit,),
     )
 
 

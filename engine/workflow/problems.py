@@ -97,14 +97,14 @@ def untested(prepared: Prepared, rows: Rows, copies: int) -> Evaluation:
 
 def _pipeline(truth: Truth, prepared: Prepared, plan: Plan) -> Pipeline:
     target, steps, preprocessors = truth.target, _steps(plan.run_settings.steps), prepared.preprocessors
-    summaries = (*prepared.summaries, TrainingSketch)
+    summaries = (*prepared.summaries, partial(TrainingSketch.fit, landmarks=prepared.landmarks))
     if steps and plan.method.prepare:
         raise InputError(f"The method {plan.method.name!r} reads its data as it is, so it takes no steps.")
     if prepared.estimator:
         return Pipeline(target, prepared.estimator, checks=prepared.checks, summaries=summaries)
     make, parameters = partial(plan.method.estimator, target.name, plan.method_settings), {}
     if isinstance(target, Classes):
-        summaries = (Profile, *summaries)
+        summaries = (Profile.fit, *summaries)
     elif steps:
         preprocessors = preprocessors[:1]
     else:  # a regressor chooses among them, or averages over them, on its own closed-form folds

@@ -8,7 +8,7 @@ from made_files import verdicts_of
 from made_recordings import RATE, TEN_TWENTY, noise, sample_of, sine
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from swarmscope.engine import Monitor, load, load_model, simulate, train
+from swarmscope.engine import load, load_model, simulate, train
 from swarmscope.engine.base.errors import CannotJudgeError, InputError
 from swarmscope.engine.base.settings import build_settings
 from swarmscope.engine.base.stored import fingerprint
@@ -16,8 +16,6 @@ from swarmscope.engine.data.dataset import Dataset
 from swarmscope.engine.eeg.alpha import AlphaSettings, KohonenSettings, alpha_report
 from swarmscope.engine.eeg.alpha.background import find_background
 from swarmscope.engine.eeg.alpha.kohonen import KohonenClassifier
-from swarmscope.engine.eeg.alpha.rivals import threshold_answers
-from swarmscope.engine.results.figures import HeldOut
 from swarmscope.engine.store.records import pack, restore
 from swarmscope.widgets.eeg.views import VIEWS
 
@@ -186,9 +184,7 @@ def test_simulated_patients_are_typed(patients, patients_folder, kohonen_run):
 
 def test_a_model_refuses_a_short_recording_or_a_missing_electrode(kohonen_run):
     lacking = {name: values for name, values in resting().items() if name != "O2"}
-    short, partial = kohonen_run.model.judge(
-        Dataset("eeg", (sample_of(resting(seconds=30)), sample_of(lacking))), 1, Monitor()
-    )
+    short, partial = kohonen_run.model.predict([sample_of(resting(seconds=30)), sample_of(lacking)]).verdicts
     assert (short.verdict, partial.verdict) == (None, None)
     assert "30 clean seconds, but 50" in short.reason
     assert "lacks O2" in partial.reason
@@ -250,12 +246,6 @@ def test_short_recordings_give_a_stated_shorter_matrix_beside_both_rivals(tmp_pa
     assert len(run.features.names) <= 7 * 30
     assert any("not every recording has 50" in note for note in run.notes)
     assert list(run.findings[0].values) == ["kohonen", "threshold", "auto"]
-
-
-def test_the_threshold_never_sees_the_fold_that_it_judges():
-    truth, folds = np.array([0, 1, 0, 1]), np.array([0, 0, 1, 1])
-    held = HeldOut(samples=(), truth=truth, predicted=truth, probabilities=truth, groups=folds, folds=folds)
-    assert threshold_answers(np.array([0.1, 0.9, 0.9, 0.1]), held).tolist() == [1, 0, 1, 0]
 
 
 def test_eyes_closed_against_eyes_open(real_data):

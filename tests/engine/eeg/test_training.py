@@ -10,7 +10,7 @@ from swarmscope.engine import classify, load, load_model, save_model, simulate, 
 from swarmscope.engine.base.errors import CancelledError, InputError
 from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.data.dataset import Dataset, Event
-from swarmscope.engine.eeg.epochs import prepare_pieces
+from swarmscope.engine.eeg.epochs import prepare_epochs
 from swarmscope.engine.eeg.features.extractor import EegExtractor
 from swarmscope.engine.eeg.kind import KIND
 from swarmscope.engine.eeg.marks import event_marks
@@ -24,7 +24,7 @@ def marked(seconds, seizures, seed=0, name="made", **fields):
 
 def pieces_of(*samples):
     dataset = Dataset("eeg", samples)
-    return prepare_pieces(dataset, event_marks(dataset), EegTrainSettings(), Monitor())
+    return prepare_epochs(dataset, event_marks(dataset), EegTrainSettings(), Monitor())
 
 
 def start_of(piece):
@@ -58,7 +58,7 @@ def test_a_second_run_measures_no_feature_again(monkeypatch):
 def test_people_are_held_out_whole_and_their_seizures_found(run):
     people = [name.split()[0] for name in run.held_out.samples]
     assert len(set(zip(people, run.held_out.folds, strict=True))) == 4
-    assert (run.classes, run.noun) == (("background", "seizure"), "window")
+    assert (run.classes, run.evaluation.noun) == (("background", "seizure"), "window")
     scan = run.findings[0].values
     assert (scan["event_sensitivity"], scan["false_alarms_per_24h"]) == (1, 0)
     assert scan["onset_error_seconds"] <= 2
@@ -67,8 +67,8 @@ def test_people_are_held_out_whole_and_their_seizures_found(run):
 @pytest.mark.parametrize("seizures", [[(100, 100)], [(30, 20), (110, 20), (200, 20)]])
 def test_one_recording_is_held_out_in_blocks_with_gaps(seizures):
     prepared = pieces_of(marked(260, seizures))
-    assert "this patient only" in prepared.caveat
-    assert ("parts of one event" in prepared.caveat) == (len(seizures) == 1)
+    codes = [each.code for each in prepared.caveats]
+    assert codes == ["one_patient", *["event_on_both_sides"] * (len(seizures) == 1)]
     pieces = sorted(prepared.dataset.samples, key=start_of)
     borders = [(a, b) for a, b in pairwise(pieces) if a.group != b.group]
     assert len(borders) + 1 == len({piece.group for piece in pieces}) >= 3
@@ -100,7 +100,7 @@ def test_a_scan_gives_the_same_events_after_saving_and_with_any_threads(run, tmp
     )
     assert (verdict.score.found, verdict.score.false_alarms, verdict.judged_seconds) == (2, 0, 1500)
     save_model(run.model, tmp_path / "model")
-    (again,) = load_model(tmp_path / "model").judge(Dataset("eeg", (sample,)), 2, Monitor())
+    (again,) = load_model(tmp_path / "model").predict([sample], jobs=2).verdicts
     assert again.as_dict() == verdict.as_dict()
 
 
@@ -173,7 +173,7 @@ def test_a_scan_can_be_cancelled_part_way(run):
             cancel.set()
 
     with pytest.raises(CancelledError):
-        run.model.judge(Dataset("eeg", (sample_of(brain(6000)),)), 1, Monitor(report, cancel=cancel))
+        run.model.predict([sample_of(brain(6000))], monitor=Monitor(report, cancel=cancel))
     assert max(reports) < 0.5
 
 
@@ -202,8 +202,11 @@ def test_the_marked_events_choose_neither_the_window_nor_the_smoothing(run):
     brief = [(20 + 25 * at, 2) for at in range(5)]
     people = tuple(marked(150, brief, seed, f"r{seed}", group=f"p{seed}") for seed in range(3))
     other = train(Dataset("eeg", people), method="svm", jobs=1)
-    assert other.model.windows == run.model.windows
-    assert (other.model.rules.smoothing, other.model.rules.merge_gap) == (3, run.model.rules.merge_gap)
+    assert other.model.extractor == run.model.extractor
+    assert (other.model.target.rules.smoothing, other.model.target.rules.merge_gap) == (
+        3,
+        run.model.target.rules.merge_gap,
+    )
     assert other.findings[0].values["event_sensitivity"] == 1
     windows = [start_of(each) for each in pieces_of(*people).dataset.samples if each.label == "seizure"]
     assert windows == [onset - 1 for onset, _ in brief] * 3
@@ -216,7 +219,7 @@ def test_refusals_for_gain_are_counted_among_the_held_out():
 
     samples = tuple(map(person, range(30)))
     (finding,) = (f for f in train(Dataset("eeg", samples), method="svm").findings if f.key == "unfamiliar")
-    assert "1 would have been turned away as far too strong or weak" in finding.text
+    assert len(finding.rows) == 1
     assert finding.values["share"] == pytest.approx(1 / 30)
 
 

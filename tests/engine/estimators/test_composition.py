@@ -137,7 +137,7 @@ def test_a_foreign_classifier_gives_its_own_verdicts(estimator, classes):
     np.testing.assert_array_equal(fitted.predict(new), clone(estimator).fit(X, y).predict(new.copy()))
     assert fitted.predict_proba(new).max(axis=1).mean() == pytest.approx(fitted.score(new, truth), abs=0.1)
     assert np.isfinite(fitted.predict_proba(np.full((1, 10), np.nan))).all()
-    with pytest.raises(TypeError, match="cannot be stored"):
+    with pytest.raises(InputError, match="pickle"):
         pack(fitted.predictor_)
 
 

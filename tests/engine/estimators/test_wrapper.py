@@ -9,16 +9,17 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
+from swarmscope.engine import methods
 from swarmscope.engine.base.errors import CancelledError
 from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.base.settings import build_settings, describe_settings
 from swarmscope.engine.base.stored import fingerprint
 from swarmscope.engine.estimators.base import Task
-from swarmscope.engine.estimators.methods import METHODS
 from swarmscope.engine.estimators.wrapper.inner import inner_splits
 from swarmscope.engine.estimators.wrapper.search import CLASSIFIERS
 from swarmscope.engine.store.records import pack, restore
 
+METHODS = [method for method in methods("table") if "classes" in method.estimators]
 BY_NAME = {method.name: method for method in METHODS}
 SEARCHES = [name for name in BY_NAME if "classifier" in BY_NAME[name].settings_type.model_fields]
 

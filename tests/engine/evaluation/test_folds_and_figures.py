@@ -5,11 +5,11 @@ from sklearn import metrics
 
 from swarmscope.engine.data.folds import assign_folds, subsample
 from swarmscope.engine.data.groups import number_groups
-from swarmscope.engine.estimators.calibration import fit_sharpness
+from swarmscope.engine.estimators.calibration import fit_temperature
 from swarmscope.engine.estimators.predictors.base import softmax
-from swarmscope.engine.evaluation.intervals import share_interval
-from swarmscope.engine.evaluation.metrics import measure
-from swarmscope.engine.evaluation.questions import shuffle_labels
+from swarmscope.engine.evaluation.resampling import shuffle_truth
+from swarmscope.engine.targets.classification import Classes
+from swarmscope.engine.targets.intervals import share_interval
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -48,7 +48,7 @@ def test_figures_agree_with_scikit_learn():
     truth = rng.integers(0, 3, 200)
     probabilities = softmax(np.eye(3)[truth] + rng.normal(size=(200, 3))).round(1)
     predicted = probabilities.argmax(axis=1)
-    figures = measure(truth, predicted, np.arange(200), 3, probabilities)
+    figures = Classes(classes=tuple("abc"), costs=np.ones(3)).score(truth, probabilities, np.arange(200))
     assert (figures.confusion == metrics.confusion_matrix(truth, predicted)).all()
     assert figures.balanced_accuracy.value == pytest.approx(metrics.balanced_accuracy_score(truth, predicted))
     assert figures.specificity[1].value == pytest.approx(metrics.recall_score(truth != 1, predicted != 1))
@@ -59,13 +59,13 @@ def test_calibration_finds_the_true_factor():
     rng = np.random.default_rng(2)
     scores = rng.normal(size=(5000, 3))
     y = (softmax(2.5 * scores).cumsum(axis=1) < rng.random((5000, 1))).sum(axis=1)
-    assert fit_sharpness(scores, y) == pytest.approx(2.5, rel=0.08)
+    assert fit_temperature(scores, y) == pytest.approx(0.4, rel=0.08)
 
 
 def test_shuffling_moves_labels_between_pure_groups_and_within_mixed_ones():
     groups = np.repeat(np.arange(20), 4)
     y = np.where(groups < 10, groups % 2, np.arange(80) % 2)
-    shuffled = shuffle_labels(y, groups, np.random.default_rng(0))
+    shuffled = shuffle_truth(y, groups, np.random.default_rng(0))
     assert (shuffled != y)[:40].any()
     assert (shuffled != y)[40:].any()
     assert shuffled.sum() == y.sum()

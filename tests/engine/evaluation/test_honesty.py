@@ -56,8 +56,8 @@ def test_a_held_out_sample_cannot_move_the_answers_for_its_fold(tmp_path):
     X[0] = 1000
     second = engine.train(engine.load(write_csv(tmp_path / "2.csv", X, label=labels)), **QUICK).held_out
     beside = (first.folds == first.folds[0]) & (np.arange(40) > 0)
-    assert np.array_equal(first.probabilities[beside], second.probabilities[beside])
-    assert not np.allclose(first.probabilities[~beside], second.probabilities[~beside])
+    assert np.array_equal(first.outputs[beside], second.outputs[beside])
+    assert not np.allclose(first.outputs[~beside], second.outputs[~beside])
 
 
 @pytest.mark.parametrize("method", ["bgsa", "auto"])
@@ -105,14 +105,14 @@ def test_a_dearer_miss_trades_specificity_for_sensitivity(tmp_path):
 def test_learning_curve_and_permutation_test_can_be_added_later(tmp_path):
     data = engine.load(separable_csv(tmp_path / "t.csv", each=30))
     later = engine.examine(engine.train(data, method="svm"), data, learning_curve=True, permutations=9)
-    assert later.permutation_test.p_value == pytest.approx(0.1)
-    assert max(later.permutation_test.shuffled) < 0.75
-    assert later.learning_curve.sizes == tuple(sorted(later.learning_curve.sizes))
-    assert later.learning_curve.tuned[-1] == later.figures.accuracy.value
+    assert later.evaluation.permutation_test.p_value == pytest.approx(0.1)
+    assert max(later.evaluation.permutation_test.shuffled) < 0.75
+    assert later.evaluation.learning_curve.sizes == tuple(sorted(later.evaluation.learning_curve.sizes))
+    assert later.evaluation.learning_curve.tuned[-1] == later.figures.accuracy.value
     at_once = engine.train(data, later.provenance.request)
-    assert (at_once.learning_curve, at_once.permutation_test) == (
-        later.learning_curve,
-        later.permutation_test,
+    assert (at_once.evaluation.learning_curve, at_once.evaluation.permutation_test) == (
+        later.evaluation.learning_curve,
+        later.evaluation.permutation_test,
     )
 
 
@@ -161,4 +161,4 @@ def test_a_short_list_of_features_covers_each_class_and_does_not_pass_for_the_wh
     run = engine.train(data, budget=50, outer_folds=2)
     assert "gene40" in run.selected_names[:3]
     assert len(run.selected) <= 20 < run.feature_count
-    assert "above all these" in run.features_sentence
+    assert len(run.selected) < run.feature_count

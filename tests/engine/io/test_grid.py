@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 
 from swarmscope.engine.base.errors import InputError
-from swarmscope.engine.data import limits
+from swarmscope.engine.io import limits
 from swarmscope.engine.io.text import (
     lines,
     parse_grid,

@@ -5,7 +5,9 @@ import pytest
 from scipy.ndimage import gaussian_filter1d
 
 from swarmscope.engine import load_model, save_model, train
+from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.data.axes import resample
+from swarmscope.engine.data.rows import extract_rows
 from swarmscope.engine.raman.simulator import AXIS, measure, pure_spectra
 
 RECIPES = [
@@ -51,7 +53,7 @@ def test_a_saved_model_still_turns_them_away_and_the_run_counts_them(spectra, ju
     X[7] += 4000 * band(1380)
     run = train(spectra(X, ["a", "b"] * 20), method="svm", normalise="snv", jobs=1)
     (finding,) = (each for each in run.findings if each.key == "unfamiliar")
-    assert finding.values["share"] == 1 / 40 and finding.text.startswith("1 of 40 held-out spectra")
+    assert finding.values["share"] == 1 / 40 and run.evaluation.refused == 1
     save_model(run.model, tmp_path / "model")
     assert "another substance" in judge(load_model(tmp_path / "model"), X[0] + 4000 * band(720))[0].reason
 
@@ -84,7 +86,9 @@ def test_a_few_varied_training_spectra_do_not_turn_away_new_combinations(spectra
     rng = np.random.default_rng(0)
     model = train(spectra(measure(amounts, 1, rng), list("aaaabbbb")), method="svm", jobs=1).model
     new = spectra(measure(np.array([[0.3, 0.3, 0.3, 0, 0.3]]), 1, rng)).samples
-    assert model.screen.objections(model.screen.measure(model.extractor, new)) == [None]
+    assert model.checks[-1].reasons(rows := extract_rows(model.extractor, new, 1, Monitor()), rows.X) == [
+        None
+    ]
 
 
 def test_noise_that_the_instrument_smoothed_is_still_noise(spectra, judge):

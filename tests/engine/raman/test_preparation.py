@@ -67,11 +67,15 @@ def test_different_axes_are_resampled_to_their_overlap_with_a_note(spectra):
 def test_the_recipe_is_chosen_from_the_data_unless_it_is_fixed(spectra, judge, tmp_path):
     X, labels = two_classes(glow=4000)
     run = train(spectra(X, labels), method="svm", jobs=1)
-    assert run.model.recipe.derivative != "none" or run.model.recipe.baseline != "none"
+    assert run.model.steps[0].derivative != "none" or run.model.steps[0].baseline != "none"
     fixed = train(spectra(X, labels), method="svm", jobs=1, baseline="asls", derivative="none", crop_low=500)
     save_model(fixed.model, tmp_path / "model")
     model = load_model(tmp_path / "model")
-    assert (model.recipe.baseline, model.recipe.derivative, model.extractor.axis[0]) == ("asls", "none", 500)
+    assert (model.steps[0].baseline, model.steps[0].derivative, model.extractor.axis[0]) == (
+        "asls",
+        "none",
+        500,
+    )
     assert [v.probabilities for v in judge(model, X)] == [v.probabilities for v in judge(fixed.model, X)]
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from swarmscope.engine import InputError, load, train
+from swarmscope.engine import InputError, edit_rule, load, train
 from swarmscope.engine.base.stored import fingerprint
 from swarmscope.engine.raman.rules import evolution, kernels
 from swarmscope.engine.raman.rules.formula import Term, parse_rule
 from swarmscope.engine.raman.rules.known import component_names, sort_samples
-from swarmscope.engine.raman.rules.scoring import edit_rule
 from swarmscope.engine.raman.simulator import AXIS, measure, random_mixtures
+from swarmscope.engine.reporting.as_json import run_json
 from swarmscope.engine.store.records import pack, restore
 
 QUICK = {"method": "rules", "jobs": 1, "population": 200, "generations": 12}
@@ -80,11 +80,11 @@ def test_bad_formulas_are_explained(formula, message):
 
 def test_train_gives_rules_for_one_spectrum_a_class_and_calls_no_count_an_accuracy(rules_run):
     assert rules_run.model.card.method == "rules"
-    details = rules_run.details()
-    assert rules_run.figures is None and "accuracy" not in details and details["synthetic_accuracy"] > 0.98
-    assert "synthetic" in rules_run.headline and "not been tested on measured" in rules_run.headline
-    assert all(0 < score.detection_limit < 0.04 for score in rules_run.scores)
-    for rule, curve in zip(rules_run.model.rules, rules_run.curves, strict=True):
+    details = run_json(rules_run)
+    assert rules_run.figures is None and details["accuracy"] is None and details["synthetic_accuracy"] > 0.98
+    assert rules_run.evaluation.has("no_measured_mixtures")
+    assert all(0 < limit < 0.04 for limit in rules_run.details.detection_limits)
+    for rule, curve in zip(rules_run.model.predictor.rules, rules_run.curves, strict=True):
         assert curve.steps[-1].text == rule.expression() and curve.steps[-1].best > curve.steps[0].best
         assert parse_rule("", rule.formula(), AXIS)[0].terms == rule.terms
     assert fingerprint(restore(*pack(rules_run))) == fingerprint(rules_run)
@@ -92,23 +92,28 @@ def test_train_gives_rules_for_one_spectrum_a_class_and_calls_no_count_an_accura
 
 def test_the_papers_preset_has_single_points_and_no_threshold(simulated):
     run = train(load(simulated), method="rules", preset="paper", population=500, patience=10, jobs=1)
-    assert run.details()["synthetic_accuracy"] > 0.97
-    for rule in run.model.rules:
+    assert run_json(run)["synthetic_accuracy"] > 0.97
+    for rule in run.model.predictor.rules:
         assert rule.threshold == 0 and all(term.low == term.high for term in rule.terms)
         assert sum(abs(term.weight) for term in rule.terms) <= 16
 
 
 def test_an_edited_rule_is_rescored_and_the_run_can_be_repeated(rules_run, simulated):
     edited = edit_rule(rules_run, "component c", "I(1440..1470) - I(1380)")
-    assert edited.scores[2].synthetic.false_negatives + edited.scores[2].synthetic.false_positives > 200
-    assert edited.scores[0] == rules_run.scores[0] and "by hand" in edited.headline
-    assert train(load(simulated), edited.provenance.request, jobs=2).model.rules == edited.model.rules
+    assert edited.details.synthetic[2].false_negatives + edited.details.synthetic[2].false_positives > 200
+    assert edited.details.synthetic[0] == rules_run.details.synthetic[0] and edited.evaluation.has(
+        "edited_rules"
+    )
+    assert (
+        train(load(simulated), edited.provenance.request, jobs=2).model.predictor.rules
+        == edited.model.predictor.rules
+    )
 
 
 def test_costly_misses_trade_false_negatives_for_false_positives(spectra):
     pure = spectra(measure(np.eye(5)[:3], 8, np.random.default_rng(0)), list("abc"))
     careful, eager = (
-        train(pure, **QUICK, miss_cost=cost).details()["synthetic_confusion"] for cost in (0.1, 10)
+        run_json(train(pure, **QUICK, miss_cost=cost))["synthetic_confusion"] for cost in (0.1, 10)
     )
     assert eager[1][0] < careful[1][0] and eager[0][1] > careful[0][1]
 
@@ -125,17 +130,18 @@ def table(tmp_path):
 
 def test_rules_are_checked_on_measured_mixtures_without_learning_from_them(simulated, table):
     checked = train(load(simulated), **QUICK, mixtures=str(table))
-    assert checked.model.rules == train(load(simulated), **QUICK).model.rules
+    assert checked.model.predictor.rules == train(load(simulated), **QUICK).model.predictor.rules
     assert any(name.endswith("mixtures.csv") for name in checked.provenance.file_hashes)
-    assert checked.details()["accuracy"] > 0.97 and "40 measured mixtures" in checked.headline
-    assert all(sum(score.measured.cells) == 40 and score.amount_error < 0.01 for score in checked.scores)
-    assert "accuracy" not in edit_rule(checked, "Component A", "I(856) - I(900)").details()
+    assert run_json(checked)["accuracy"] > 0.97 and "40 measured mixtures" in checked.headline
+    assert all(sum(counts.cells) == 40 for counts in checked.figures.counts)
+    assert max(checked.figures.amount_errors) < 0.01
+    assert run_json(edit_rule(checked, "Component A", "I(856) - I(900)"))["accuracy"] is None
 
 
 def test_rules_are_trained_on_mixtures_alone(table):
     run = train(load(table), **QUICK, outer_folds=2)
     assert run.classes == tuple(f"Component {letter}" for letter in "ABCDE")
-    assert run.details()["accuracy"] > 0.95 and "without its group" in run.validation
+    assert run_json(run)["accuracy"] > 0.95 and run.evaluation.design == "folds"
 
 
 def test_labels_such_as_a_plus_b_are_mixtures(spectra):
@@ -143,26 +149,26 @@ def test_labels_such_as_a_plus_b_are_mixtures(spectra):
     run = train(
         spectra(measure(amounts, 1, np.random.default_rng(0)), ["a", "b", "c", "a + b", "B+c"]), **QUICK
     )
-    assert run.classes == ("a", "b", "c") and run.details()["measured_confusion"] == [[2, 0], [0, 4]]
+    assert run.classes == ("a", "b", "c") and run_json(run)["measured_confusion"] == [[2, 0], [0, 4]]
 
 
 def test_a_table_of_mixtures_among_the_pure_files_is_no_component(tmp_path):
     X = measure(
-        np.array([*np.eye(5)[:2], [0.2, 0.3, 0, 0, 0], [0.9, 0, 0, 0, 0]]), 1, np.random.default_rng(0)
+        np.array([*np.eye(5)[:2], [0.4, 0.6, 0, 0, 0], [0.9, 0, 0, 0, 0]]), 1, np.random.default_rng(0)
     )
     for name, row in zip(("ethanol", "acetone"), X, strict=False):
         np.savetxt(tmp_path / f"{name}.txt", np.column_stack([AXIS, row]))
     header = ",".join(["Ethanol", "Acetone", *map(str, AXIS)])
     np.savetxt(
         tmp_path / "tests.csv",
-        np.hstack([[[0.2, 0.3], [0.9, 0]], X[2:]]),
+        np.hstack([[[0.4, 0.6], [0.9, 0]], X[2:]]),
         "%.1f",
         ",",
         header=header,
         comments="",
     )
     run = train(load(tmp_path), **QUICK)
-    assert run.classes == ("acetone", "ethanol") and run.details()["measured_confusion"] == [[1, 0], [0, 3]]
+    assert run.classes == ("acetone", "ethanol") and run_json(run)["measured_confusion"] == [[1, 0], [0, 3]]
 
 
 def test_a_weak_spectrum_under_anothers_fluorescence_is_no_solvent(spectra):
@@ -192,7 +198,11 @@ def test_a_blank_is_no_component_and_a_blend_is_warned_of(spectra):
     X = measure(np.array([*np.eye(5)[:2], [0.5, 0.5, 0, 0, 0]]), 1, rng)
     run = train(spectra([*X, rng.normal(500, 8, len(AXIS))], ["a", "b", "blend", "dark"]), **QUICK)
     assert run.classes == ("a", "b", "blend") and "blank" in run.excluded[0].reason
-    assert any("blend is a repeat or a mixture" in warning for warning in run.warnings)
+    assert any(
+        "blend" in each.values["names"]
+        for each in run.evaluation.caveats
+        if each.code == "redundant_reference"
+    )
 
 
 @pytest.mark.parametrize(
@@ -225,8 +235,8 @@ def test_amounts_are_told_from_bookkeeping_columns(spectra):
 
 def test_a_classifier_of_substances_says_that_it_is_not_for_mixtures(spectra):
     X, labels = measure(np.eye(5)[[0, 1] * 6], 1, np.random.default_rng(0)), list("ab" * 6)
-    run = train(spectra(X, labels, columns=[{"component": name} for name in labels]), method="svm", jobs=1)
-    assert "'rules'" in run.headline
+    run = train(replace(spectra(X, labels), label_column="component"), method="svm", jobs=1)
+    assert run.evaluation.has("one_substance")
 
 
 def test_solutions_without_their_solvent_are_warned_of(spectra, rules_run):

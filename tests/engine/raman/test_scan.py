@@ -115,7 +115,9 @@ def test_a_known_band_that_moves_is_not_something_else(rules_run, judge, move):
 
 def test_a_model_saved_without_the_stricter_check_takes_half_strength_as_measured(rules_run, judge):
     X = measure(np.array([[0.2, 0.3, 0, 0, 0]]), 1, np.random.default_rng(0))
-    verdicts = judge(rules_run.model.replace(refuses_halving=False), X)
+    verdicts = judge(
+        rules_run.model.replace(predictor=rules_run.model.predictor.replace(likely_total=(0, np.inf))), X
+    )
     assert column(verdicts, "amount")[0] == pytest.approx([0.2, 0.3, 0, 0, 0], abs=0.01)
 
 
@@ -129,8 +131,10 @@ def test_measured_solvents_whose_bands_move_are_seldom_flagged(real_data):
 
 
 def test_a_rule_that_contradicts_the_fit_is_flagged(rules_run, judge):
-    first, *others = rules_run.model.rules
-    model = rules_run.model.replace(rules=(first.replace(threshold=1e9), *others))
+    first, *others = rules_run.model.predictor.rules
+    model = rules_run.model.replace(
+        predictor=rules_run.model.predictor.replace(rules=(first.replace(threshold=1e9), *others))
+    )
     verdicts = judge(model, measure(np.full((1, 5), 0.2), 1, np.random.default_rng(0)))
     assert column(verdicts, "disagree").tolist() == [[True, False, False, False, False]]
 

@@ -8,7 +8,7 @@ from python_calamine import CalamineWorkbook
 
 from swarmscope import engine
 from swarmscope.engine.data.table import Table
-from swarmscope.engine.store import summaries
+from swarmscope.engine.reporting import summaries
 
 NAMES = ("=1+1", "<b>x</b>", "Норма")
 

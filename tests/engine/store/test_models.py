@@ -7,7 +7,7 @@ from made_files import separable_csv, write_csv
 
 from swarmscope import engine
 
-GENERAL_METHODS = [method.name for method in engine.methods("table")]
+GENERAL_METHODS = [method.name for method in engine.methods("table") if "classes" in method.estimators]
 WRAPPED = [{"method": "ga", "classifier": name} for name in ("knn", "tree", "bayes", "forest")]
 
 

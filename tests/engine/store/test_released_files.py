@@ -127,7 +127,7 @@ def contents_of(project):
         "runs": [run_json(run) for run in project.records(engine.Run).values()],
         "comparisons": [comparison_json(each) for each in project.records(engine.Comparison).values()],
         "batches": [
-            [verdict.as_dict() for verdict in batch.verdicts]
+            [verdict.unreviewed().as_dict() for verdict in batch.verdicts]
             for batch in project.records(engine.Batch).values()
         ],
     }

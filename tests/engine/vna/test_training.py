@@ -9,7 +9,6 @@ from made_files import verdicts_of
 from made_sweeps import FREQUENCY, line, write_ena, write_s2p
 
 from swarmscope.engine.base.errors import InputError
-from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.data.sweep import Scan, Sweep, decibels
 from swarmscope.engine.store.records import pack, restore
 from swarmscope.engine.vna import responses
@@ -140,7 +139,7 @@ def test_pso_has_the_papers_layout_and_counts_scans(phantom, phantom_folder):
     run = train(phantom, method="pso", budget=20, jobs=1)
     assert len(run.features.names) == 401
     assert run.figures.confusion.sum() == 20
-    assert run.learning_curve.sizes[-1] == 16
+    assert run.evaluation.learning_curve.sizes[-1] == 16
     (verdict,) = classify(run.model, phantom_folder / "new" / "clot_1").verdicts
     assert verdict.row_probabilities.shape == (26, 2)
     winner = run.classes.index(verdict.verdict)
@@ -177,9 +176,7 @@ def test_one_dead_pair_is_named(phantom, phantom_folder, settings):
     run, genuine = train(phantom, method="svm", jobs=1, **settings), phantom.samples[0]
     sweeps = [replace(s, values=s.values / 30) if s.pair == "1-5" else s for s in genuine.content.sweeps]
     model, faulty = restore(*pack(run.model)), replace(genuine, content=Scan(tuple(sweeps)))
-    assert verdicts_of(model, replace(phantom, samples=(faulty,)))[0].reason.startswith(
-        "Pair 1-5 is 29 dB"
-    )
+    assert verdicts_of(model, replace(phantom, samples=(faulty,)))[0].reason.startswith("Pair 1-5 is 29 dB")
     assert all(verdict.verdict for verdict in classify(model, phantom_folder / "new").verdicts)
 
 

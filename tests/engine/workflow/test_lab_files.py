@@ -7,7 +7,7 @@ import pytest
 from made_files import write_trace
 
 from swarmscope import engine
-from swarmscope.engine.data.labels import positive_class, uniform_labels
+from swarmscope.engine.data.labels import named_positive, uniform_labels
 
 ROWS = 24
 NOISE = np.random.default_rng(0).normal(5, size=(4, ROWS)).round(3).tolist()
@@ -82,7 +82,7 @@ def test_missing_ids_are_noted(tmp_path):
 def test_labels_are_compared_as_people_mean_them():
     assert uniform_labels(["1", "1.0", "1.5", "Na", "NA", "None"]) == ["1", "1", "1.5", "Na", None, "None"]
     assert uniform_labels(["ill", "Ill.", "1.", "1"]) == ["ill", "ill", "1.", "1"]
-    assert [positive_class(pair, None) for pair in [("+", "-"), ("ko", "wt")]] == ["+", "ko"]
+    assert [named_positive(pair) for pair in [("+", "-"), ("ko", "wt")]] == ["+", "ko"]
 
 
 def test_the_label_column_is_the_one_with_classes(tmp_path):

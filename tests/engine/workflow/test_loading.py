@@ -5,7 +5,7 @@ import pytest
 from made_files import separable_csv, trace_folder, write_trace
 
 from swarmscope import engine
-from swarmscope.engine.data.labels import positive_class
+from swarmscope.engine.data.labels import named_positive
 
 
 def labels(dataset):
@@ -133,7 +133,7 @@ def test_subject_ids_in_names_but_not_running_numbers(tmp_path, names, groups):
     "classes", [("healthy", "seizure"), ("tumour", "Normal"), ("1", "0"), ("ictal", "non-ictal")]
 )
 def test_the_positive_class_is_not_the_healthy_one(classes):
-    assert positive_class(classes, None) in {"seizure", "tumour", "1", "ictal"}
+    assert named_positive(classes) in {"seizure", "tumour", "1", "ictal"}
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ def test_a_run_that_was_grouped_by_hashes_is_still_current_and_repeats(tmp_path)
     assert engine.outdated([old], regrouped) != [None]
     new = engine.train(data, old.provenance.request)
     assert new.held_out.folds.tolist() == old.held_out.folds.tolist()
-    assert new.held_out.probabilities == pytest.approx(old.held_out.probabilities)
+    assert new.held_out.outputs == pytest.approx(old.held_out.outputs)
 
 
 def test_a_short_file_that_names_the_patient_cannot_be_guessed_from_its_hash(tmp_path):

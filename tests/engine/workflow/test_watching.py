@@ -20,7 +20,7 @@ from xlsxwriter import Workbook
 
 from swarmscope import engine
 from swarmscope.app.cli import main
-from swarmscope.engine.store import summaries
+from swarmscope.engine.reporting import summaries
 from swarmscope.engine.workflow.watching import Watch
 
 SEIZURE, HEALTHY = 3, 10
