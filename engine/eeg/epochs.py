@@ -28,6 +28,7 @@ from .training import CHECKS, make_extractor
 _SEIZURE_WINDOW, _EVENT_WINDOW = 4.0, 2.0
 _MOST_WINDOWS = 1000  # of each label
 _MOST_BACKGROUND_WINDOWS = 2500
+_LANDMARKS = (0.25, 0.5, 0.75)  # of a recording's length; several, since one may be spoilt
 _FEW_WINDOWS = 60  # with fewer, a label's windows overlap
 
 
@@ -93,6 +94,12 @@ def cut_epochs(
             whole_of |= {
                 _epoch(sample, at, window, label, groups[bisect(cuts, at)]): sample.name for at in own
             }
+    # Where epochs start depends on the marks and on the other recordings.
+    landmarks = {
+        _epoch(sample, round(share * max(sample.content.duration - window, 0)), window, "", ""): sample.name
+        for sample in recordings
+        for share in _LANDMARKS
+    }
     options = dataset.options.replace(
         settings=dataset.options.settings | {"scan": False}
     )  # one verdict a window
@@ -101,7 +108,8 @@ def cut_epochs(
         dataset=replace(dataset, samples=tuple(whole_of), grouping=blocks.grouping, options=options),
         extractor=extractor,
         noun="window",
-        whole_of={epoch.name: name for epoch, name in whole_of.items()},
+        whole_of={epoch.name: name for epoch, name in (whole_of | landmarks).items()},
+        landmarks=tuple(landmarks),
         caveats=blocks.caveats,
         notes=tuple(notes),
         excluded=tuple(excluded),

@@ -151,7 +151,10 @@ def seen_in_training(
 ) -> list[str]:
     """The names of the loaded samples of which the model was trained on any part."""
     sketch = model.summary(TrainingSketch)
-    if sketch is None or not (rows := extract_rows(model.extractor, list(truth.y), jobs, monitor)).samples:
+    if (
+        sketch is None
+        or not (rows := extract_rows(model.extractor, [*truth.y, *prepared.landmarks], jobs, monitor)).samples
+    ):
         return []
     points = []
     with single_blas_thread():

@@ -86,9 +86,8 @@ def test_a_few_varied_training_spectra_do_not_turn_away_new_combinations(spectra
     rng = np.random.default_rng(0)
     model = train(spectra(measure(amounts, 1, rng), list("aaaabbbb")), method="svm", jobs=1).model
     new = spectra(measure(np.array([[0.3, 0.3, 0.3, 0, 0.3]]), 1, rng)).samples
-    assert model.checks[-1].reasons(rows := extract_rows(model.extractor, new, 1, Monitor()), rows.X) == [
-        None
-    ]
+    rows = extract_rows(model.extractor, new, 1, Monitor())
+    assert model.checks[-1].reasons(rows, rows.X) == [None]
 
 
 def test_noise_that_the_instrument_smoothed_is_still_noise(spectra, judge):

@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 import pytest
+from made_eeg import brain, sample_of
 from made_files import separable_csv, trace_folder, write_csv, write_trace
 
 from swarmscope import engine
@@ -129,3 +130,13 @@ def test_mixture_rules_are_scored_by_composition(rules_run, spectra):
     columns = [dict(zip(rules_run.classes, map(str, row), strict=True)) for row in amounts]
     run = engine.evaluate(rules_run.model, spectra(measure(amounts, 1, rng), columns=columns))
     assert run.figures.figure > 0.95 and max(run.figures.amount_errors) < 0.02
+
+
+def test_a_recording_is_recognised_though_its_windows_start_elsewhere():
+    def marked(seed, onset):
+        events = (engine.Event(onset=onset, duration=50, label="seizure"),)
+        return sample_of(brain(200, seed=seed, seizures=[(70.3, 50)]), name=f"r{seed}", events=events)
+
+    model = engine.train(engine.Dataset("eeg", (marked(0, 70.3),)), method="svm").model
+    run = engine.evaluate(model, engine.Dataset("eeg", (marked(0, 71), marked(1, 71))))
+    assert list(run.evaluation.scan.recordings) == ["r1"]
