@@ -133,6 +133,10 @@ class Kind(ABC):
         """Each sample's value in a column of this name that was read as a feature."""
         return [None] * len(samples)
 
+    def conditions(self, sample: Sample) -> dict[str, str | float]:
+        """How it was measured, by a plain noun such as "laser": all that should say nothing of its class."""
+        return {}
+
     def labels(self, dataset: Dataset) -> dict[str, int]:
         """The labels that can be trained on, with their counts."""
         return dataset.label_counts()

@@ -52,6 +52,9 @@ class Sample:
     name: str = ""  # a reader names it only within a file of several; loading makes it unique
     label: str | None = None
     group: str | None = None
+    batches: Mapping[str, str] = field(
+        default_factory=dict
+    )  # such as its day or site, by what the batch is called
     columns: Mapping[str, str] = field(default_factory=dict)  # its text cells in a table or label sheet
     events: tuple[Event, ...] = ()
     ignored: tuple[str, ...] = ()  # parts that the user marked bad, such as channels

@@ -26,6 +26,7 @@ from ..pipeline.sketch import TrainingSketch
 from ..targets.classification import Classes
 from ..targets.profile import Profile
 from ..targets.regression import Quantity
+from .grouping import with_found_groups
 from .truth import keep_classes, make_target, require_labels, truth_of
 
 
@@ -43,7 +44,8 @@ def prepare(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
     own = (
         pkgutil.resolve_name(plan.method.prepare) if plan.method.prepare else kind_named(dataset.kind).prepare
     )
-    return own(keep_classes(dataset, plan), plan, monitor)
+    grouping, preparing = monitor.split(1, 1)
+    return own(keep_classes(with_found_groups(dataset, plan.jobs, grouping), plan), plan, preparing)
 
 
 def set_up(dataset: Dataset, plan: Plan, monitor: Monitor) -> Setup:
