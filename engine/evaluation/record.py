@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.stored import Stored
 from ..pipeline.caveat import Caveat
-from ..pipeline.metrics import Metrics
+from ..pipeline.metrics import Estimate, Metrics
 from ..targets.events import ScanMetrics
 
 # Nested folds; samples that were set aside from the start; a saved model on other data; or no test at all.
@@ -42,6 +42,15 @@ class Across(Stored):
     refused: int
 
 
+class Confound(Stored):
+    """A way of measuring, such as the day, that predicts the truth by itself."""
+
+    alone: float  # the balanced accuracy or R² that it reaches
+    within: (
+        Estimate | None
+    )  # the model's balanced accuracy among samples that were measured alike, if any were
+
+
 class LearningCurve(Stored):
     """The held-out accuracy, or a quantity's RMSE, as the training set grows."""
 
@@ -61,7 +70,7 @@ class Evaluation(Stored):
     """The same record for folds, for samples set aside and for an outside cohort.
 
     In folds, a sample that only a check refuses counts in `metrics` by the model's best guess, and in `strict`
-    as not right. In the other designs it counts as not right in both.
+    as not right. In the other designs it counts as not right in both. Only `strict` counts the `unusable` samples.
     """
 
     design: Design = "none"
@@ -75,6 +84,13 @@ class Evaluation(Stored):
     strict: Metrics | None = None
     baselines: dict[str, Metrics] = {}  # noqa: RUF012  plainer ways on the same folds, by name
     across: dict[str, Across | None] = {}  # noqa: RUF012  by column; None if it cannot be held out
+    confounds: dict[str, Confound] = {}  # noqa: RUF012
+    unusable: np.ndarray | None = (
+        None  # the truth of labelled samples that could not be measured, and were left out
+    )
+    by_group: Metrics | None = (
+        None  # of one answer for each group, where a group has several samples of one truth
+    )
     scan: ScanMetrics | None = None
     learning_curve: LearningCurve | None = None
     permutation_test: PermutationTest | None = None

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..pipeline.caveat import Caveat, caveat
+from ..pipeline.metrics import Metrics
 from ..pipeline.model import Target
+from .confounds import chance_of
 from .record import Evaluation, HeldOut
 
 # A drop in balanced accuracy or R² smaller than this is the ordinary scatter between two sets of folds.
 NOTABLY_WORSE = 0.01
-_FOUND_HERE = ("chance", "refused", "confounded", "worse_across")
+_FOUND_HERE = ("chance", "refused", "unusable", "confounded", "worse_across")
 
 
 def held_out(
@@ -36,14 +38,35 @@ def held_out(
 def scored(evaluation: Evaluation, target: Target, held: HeldOut) -> Evaluation:
     """The evaluation with these answers, their figures, and the caveats that follow from them."""
     answered = np.where(held.refused[:, None], np.nan, held.outputs)
-    metrics = strict = target.score(held.truth, answered, held.groups)
-    if evaluation.design != "folds":
-        held = held.replace(outputs=answered, predicted=target.decide(answered))
-    elif held.reasons:
-        metrics = target.score(held.truth, held.outputs, held.groups)
-    evaluation = evaluation.replace(held_out=held, refused=len(held.reasons), metrics=metrics, strict=strict)
+    as_scored = held.outputs if evaluation.design == "folds" else answered
+    metrics = strict = target.score(held.truth, as_scored, held.groups)
+    lost = held.truth[:0] if evaluation.unusable is None else evaluation.unusable
+    if len(lost) or (held.reasons and as_scored is not answered):
+        strict = target.score(
+            np.concatenate([held.truth, lost]),
+            np.concatenate([answered, np.full((len(lost), target.width), np.nan)]),
+            np.concatenate([held.groups, held.groups.max() + 1 + np.arange(len(lost))]),
+        )
+    evaluation = evaluation.replace(
+        held_out=held.replace(outputs=as_scored, predicted=target.decide(as_scored)),
+        refused=len(held.reasons),
+        metrics=metrics,
+        strict=strict,
+        by_group=_by_group(target, held.truth, answered, held.groups) if evaluation.grouping else None,
+    )
     others = (each for each in evaluation.caveats if each.code not in _FOUND_HERE)
     return evaluation.replace(caveats=(*_caveats(evaluation), *others))
+
+
+def _by_group(target: Target, truth: np.ndarray, outputs: np.ndarray, groups: np.ndarray) -> Metrics | None:
+    """Each group answers with the mean of its judged samples."""
+    _, first, group_of = np.unique(groups, return_index=True, return_inverse=True)
+    if truth.ndim > 1 or len(first) == len(truth) or (truth != truth[first][group_of]).any():
+        return None
+    judged = ~np.isnan(outputs[:, 0])
+    sums = np.column_stack([np.bincount(group_of, np.where(judged, own, 0)) for own in outputs.T])
+    counts = np.bincount(group_of, judged)
+    return target.score(truth[first], sums / np.where(counts, counts, np.nan)[:, None], np.arange(len(first)))
 
 
 def _caveats(evaluation: Evaluation) -> Iterator[Caveat]:
@@ -51,10 +74,22 @@ def _caveats(evaluation: Evaluation) -> Iterator[Caveat]:
     assert metrics
     if evaluation.refused:
         yield caveat("refused", count=evaluation.refused)
+    if evaluation.unusable is not None and len(evaluation.unusable):
+        yield caveat("unusable", count=len(evaluation.unusable))
     if not metrics.beats_chance:
         yield caveat("chance")
+    assert evaluation.held_out
+    # The model may have learned nothing else if the factor alone gives half of what it gains over chance.
+    halfway = (chance_of(evaluation.held_out.truth) + metrics.merit) / 2
+    confounded = [column for column, found in evaluation.confounds.items() if found.alone >= halfway]
+    # A model that still works with the factor's levels held out has shown that it learned more.
+    confounded = [
+        name for name in confounded if not ((own := evaluation.across.get(name)) and own.pooled.beats_chance)
+    ]
+    for column in dict.fromkeys(
+        [*confounded, *(name for name, own in evaluation.across.items() if own is None)]
+    ):
+        yield caveat("confounded", column=column)
     for column, other in evaluation.across.items():
-        if other is None:
-            yield caveat("confounded", column=column)
-        elif other.pooled.merit < metrics.merit - NOTABLY_WORSE:
+        if other and other.pooled.merit < metrics.merit - NOTABLY_WORSE:
             yield caveat("worse_across", column=column)

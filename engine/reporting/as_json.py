@@ -5,12 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 from ..evaluation.comparison import Comparison
+from ..evaluation.expectation import expectation
 from ..evaluation.run import Run
 from ..pipeline.metrics import Estimate, Metrics
 from ..targets.classification import ClassMetrics
 from ..targets.regression import Quantity, QuantityMetrics
 from .caveats import caveat_text
-from .findings import all_findings
+from .findings import all_findings, best_simple
 from .mixtures import mixture_json
 
 _CLASS_KEYS = ("accuracy", "balanced_accuracy", "sensitivity", "specificity", "confusion", "intervals")
@@ -19,12 +20,17 @@ _QUANTITY_KEYS = ("rmse", "r2", "bias", "coverage")
 
 def run_json(run: Run) -> dict[str, Any]:
     origin, evaluation, card = run.provenance, run.evaluation, run.model.card
+    expected = expectation(evaluation)
     summary = {
         "headline": run.headline,
         "kind": card.kind,
         "method": origin.request.method,
         "design": evaluation.design,
         **_target_json(run),
+        "expected": expected
+        and {"basis": expected.basis, "factor": expected.factor or None, "figure": expected.figure},
+        "by_group": evaluation.by_group and _metrics_json(run, evaluation.by_group),
+        "unusable": 0 if evaluation.unusable is None else len(evaluation.unusable),
         "refused": evaluation.refused,
         "groups": run.figures and run.figures.groups,
         "caveats": [
@@ -69,6 +75,7 @@ def _target_json(run: Run) -> dict[str, Any]:
         "strict_accuracy": evaluation.strict and evaluation.strict.figure,
         "majority_rate": metrics.majority_rate if isinstance(metrics, ClassMetrics) else None,
         "untuned_svm": baseline,
+        "best_simple": (simple := best_simple(run)) and {"model": simple[0]} | _metrics_json(run, simple[1]),
     }
 
 

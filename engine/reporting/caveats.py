@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..base.words import counted, listed
+from ..base.words import counted, listed, plural
 from ..data.simulated import SIMULATED
 from ..evaluation.run import Run
 from ..evaluation.scoring import NOTABLY_WORSE
@@ -24,10 +24,9 @@ class _Wording:
 
 
 def across_text(run: Run, column: str) -> str:
-    name, target, other = column.casefold(), run.model.target, run.evaluation.across[column]
+    name, target, other = factor_noun(column), run.model.target, run.evaluation.across[column]
     if other is None:
-        what = "class" if target.classes else "value"
-        return f"A {what} lies in a single {name}, so the model may have learned the {name}, not the {what}."
+        return _confounded(run, column)
     pooled, worst = other.pooled, other.worst
     if isinstance(target, Quantity):
         text = f"On a {name} it had not seen, its RMSE was {target.error_text(pooled.figure)}"
@@ -43,20 +42,45 @@ def across_text(run: Run, column: str) -> str:
     return text + "."
 
 
+def factor_noun(title: str) -> str:
+    """A column such as "recorded_on" is no noun, so it is quoted."""
+    return title.casefold() if all(map(str.isalpha, title.split())) else f"'{title}'"
+
+
+def within_text(run: Run, column: str) -> str:
+    within = run.evaluation.confounds[column].within
+    assert within
+    chance = ", no better than chance" * (within.low <= 1 / len(run.classes))
+    samples = plural(run.evaluation.noun)
+    return f"Among {samples} of the same {factor_noun(column)}, it was right on {within.value:.0%}{chance}."
+
+
+def _confounded(run: Run, column: str) -> str:
+    name, found = factor_noun(column), run.evaluation.confounds.get(column)
+    what = "the class" if run.classes else "the value"
+    if found is None:
+        return f"A class lies in a single {name}, so {what} and the {name} cannot be told apart."
+    alone = f"{found.alone:.0%} right" if run.classes else f"R² {found.alone:.2f}"
+    return f"The {name} alone predicts {what} ({alone}), so the two cannot be told apart."
+
+
 def _refused(run: Run, count: int) -> str:
-    evaluation, how = run.evaluation, "counted as not right"
-    metrics, strict = evaluation.metrics, evaluation.strict
-    if (
-        isinstance(metrics, ClassMetrics)
-        and isinstance(strict, ClassMetrics)
-        and metrics.right > strict.right
-    ):
-        how = f"which leaves {strict.right:,} right"
-    elif not run.classes:
+    how = "counted as not right"
+    if not run.classes:
         how = (
-            "counted here by its best guess" if evaluation.design == "folds" else "left out of these figures"
+            "counted here by its best guess"
+            if run.evaluation.design == "folds"
+            else "left out of these figures"
         )
-    return f"{'In use it' if evaluation.design == 'folds' else 'It'} would not judge {count:,}, {how}."
+    return f"It would not judge {count:,}, {how}."
+
+
+def _no_groups(run: Run, count: int = 0) -> str:
+    who, held = kind_named(run.model.card.kind).group_noun, run.held_out
+    if held and 0 < count < len(held.samples):
+        samples = counted(count, run.evaluation.noun)
+        return f"The {who} is not known for {samples}, so one may be on both sides of the test."
+    return f"The data has no ids, so one {who} may be on both sides of the test."
 
 
 def _too_few_groups(run: Run, classes: tuple[str, ...]) -> str:
@@ -79,12 +103,16 @@ _WORDINGS = {
         ),
         warning="This model was no better than chance on unseen data. Do not rely on its verdicts.",
     ),
-    "confounded": _Wording(across_text, warning=True),
+    "confounded": _Wording(_confounded, warning=True),
     "worse_across": _Wording(across_text, warning=True),
-    "no_groups": _Wording(
-        lambda run: (
-            f"The data has no ids, so one {kind_named(run.model.card.kind).group_noun} may be on both sides of "
-            "the test."
+    "no_groups": _Wording(_no_groups),
+    "unusable": _Wording(
+        lambda run, count: f"{count:,} could not be measured{', counted as not right' * bool(run.classes)}."
+    ),
+    "label_leak": _Wording(
+        lambda run, columns: (
+            f"Set aside for nearly repeating the answer: {listed(columns)}. The setting keep brings back a real "
+            "measurement."
         )
     ),
     "too_few_groups": _Wording(_too_few_groups, warning="This model was never tested on unseen data."),
@@ -135,8 +163,10 @@ def caveat_text(run: Run, caveat: Caveat) -> str:
     return _said(_WORDINGS[caveat.code].text, run, caveat.values)
 
 
-def headline_caveats(run: Run) -> list[str]:
-    return [caveat_text(run, each) for each in run.evaluation.caveats if _WORDINGS[each.code].in_headline]
+def headline_caveats(run: Run) -> list[tuple[Caveat, str]]:
+    return [
+        (each, caveat_text(run, each)) for each in run.evaluation.caveats if _WORDINGS[each.code].in_headline
+    ]
 
 
 def verdict_warnings(run: Run) -> tuple[str, ...]:

@@ -9,11 +9,13 @@ from ..eeg.alpha.types import AlphaTypes
 from ..eeg.description import describe_length
 from ..evaluation.record import LearningCurve, PermutationTest
 from ..evaluation.run import Finding, Run
+from ..pipeline.metrics import Metrics
+from ..pipeline.simple_models import SIMPLE_MODELS
 from ..tables.simulate import PlantedGenes
 from ..targets.classification import ClassMetrics
 from ..targets.events import EventScore, ScanMetrics
 from ..targets.regression import Quantity, QuantityMetrics
-from .caveats import across_text
+from .caveats import across_text, factor_noun, within_text
 from .mixtures import mixture_findings
 
 _MUCH_FLAGGED = 0.1  # of the time judged
@@ -29,6 +31,8 @@ _SCORE_TITLES = {
 BASELINE_TITLES = {
     "svm": "Untuned SVM",
     "pls": "Plain PLS",
+    "linear-svm": "Linear SVM",
+    "lda": "Linear discriminant",
     "threshold": "A threshold on the posterior alpha index",
     "auto": "The automatic method, on its own features",
 }
@@ -39,9 +43,9 @@ def findings(run: Run) -> tuple[Finding, ...]:
     evaluation, found = run.evaluation, []
     if evaluation.scan:
         found.append(_scan(evaluation.scan))
-    if len(evaluation.baselines) > 1:
+    if len(evaluation.baselines.keys() - SIMPLE_MODELS) > 1:
         found.append(_rivals(run))
-    found += [*mixture_findings(run), *_across(run)]
+    found += [*mixture_findings(run), *_across(run), *_confounds(run)]
     if run.held_out:
         found.append(_refusals(run))
     if isinstance(run.details, AlphaTypes):
@@ -111,7 +115,11 @@ def _rivals(run: Run) -> Finding:
     """The first baseline stands in the table of figures; these are the method's own."""
     method = run.model.card.method
     rivals = {method: run.figures} | dict(list(run.evaluation.baselines.items())[1:])
-    rivals = {name: metrics for name, metrics in rivals.items() if isinstance(metrics, ClassMetrics)}
+    rivals = {
+        name: metrics
+        for name, metrics in rivals.items()
+        if isinstance(metrics, ClassMetrics) and name not in SIMPLE_MODELS
+    }
     rows = [
         (BASELINE_TITLES.get(name, "This method"), own.right, str(own.accuracy))
         for name, own in rivals.items()
@@ -119,7 +127,7 @@ def _rivals(run: Run) -> Finding:
     return Finding(
         key="alpha_rivals",
         title="Beside simpler ways",
-        text=f"Each was tested on the same {counted(sum(rivals[method].counts), run.evaluation.noun)}, in the same folds.",
+        text=f"All were tested on the same {plural(run.evaluation.noun)}, in the same folds.",
         columns=("Method", "Right", "Held-out accuracy"),
         rows=tuple(rows),
         values={name: metrics.figure for name, metrics in rivals.items()},
@@ -139,6 +147,29 @@ def _across(run: Run) -> Iterator[Finding]:
             }
             values["refused"] = other.refused
         yield Finding(key=f"across_{name}", title=f"Across {plural(name)}", text=text, values=values)
+
+
+def _confounds(run: Run) -> Iterator[Finding]:
+    for column, found in run.evaluation.confounds.items():
+        name, values = (
+            factor_noun(column),
+            {"alone": found.alone, "within": found.within and found.within.value},
+        )
+        alone = f"a balanced accuracy of {found.alone:.0%}" if run.classes else f"an R² of {found.alone:.2f}"
+        text = f"Knowing only the {name} gives {alone}. "
+        if found.within:
+            text += within_text(run, column)
+        elif run.classes:
+            text += f"No {name} holds every class, so measure all classes in the same way."
+        yield Finding(
+            key=f"confound_{column.casefold()}", title=f"The {name} alone", text=text.strip(), values=values
+        )
+
+
+def best_simple(run: Run) -> tuple[str, Metrics] | None:
+    """It is picked by its held-out figure, which flatters it a little."""
+    tried = [(name, metrics) for name, metrics in run.evaluation.baselines.items() if name in SIMPLE_MODELS]
+    return max(tried, key=lambda each: each[1].merit, default=None)
 
 
 def _refusals(run: Run) -> Finding:

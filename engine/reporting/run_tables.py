@@ -13,7 +13,7 @@ from ..pipeline.verdict import CANNOT_JUDGE
 from ..targets.classification import NO_ANSWER, ClassMetrics
 from ..targets.mixture import UNSTATED, Mixture, MixtureMetrics
 from ..targets.regression import Quantity, QuantityMetrics, rounded
-from .findings import BASELINE_TITLES
+from .findings import BASELINE_TITLES, best_simple
 
 _MEASURES = {
     "accuracy": "Accuracy",
@@ -43,6 +43,8 @@ def figures_table(run: Run) -> Table:
         columns["Its own validation"] = _cells(run, run.model.card.metrics)
     for name, baseline in list(evaluation.baselines.items())[:1]:
         columns[BASELINE_TITLES[name]] = _cells(run, baseline)
+    if simple := best_simple(run):
+        columns[f"Best simple model: {BASELINE_TITLES[simple[0]]}"] = _cells(run, simple[1])
     if isinstance(metrics, ClassMetrics):
         chance = 1 / sum(map(bool, metrics.counts))
         columns["Commonest class"] = {

@@ -7,31 +7,23 @@ from ..base.words import counted, joined, plural
 from ..data.simulated import SIMULATED
 from ..eeg.alpha.types import MIN_GRADIENT, AlphaTypes
 from ..evaluation.comparison import Comparison
+from ..evaluation.expectation import expectation
 from ..evaluation.run import Run
+from ..kind import kind_named
 from ..pipeline.metrics import Metrics
 from ..pipeline.model import Target
 from ..raman.rules.details import RuleDetails
 from ..targets.classification import ClassMetrics
 from ..targets.mixture import Counts, MixtureMetrics
 from ..targets.regression import Quantity, QuantityMetrics
-from .caveats import headline_caveats, verdict_warnings
+from .caveats import across_text, factor_noun, headline_caveats, verdict_warnings, within_text
 from .findings import findings, scan_text
 
 
 def worded(run: Run) -> Run:
     """The run with its sentences made anew. A trained model's card repeats them."""
     evaluation = run.evaluation
-    scan = evaluation.scan and scan_text(evaluation.scan)
-    parts = [
-        SIMULATED * evaluation.has("simulated"),
-        _outcome(run),
-        _own_result(run),
-        scan,
-        *headline_caveats(run),
-    ]
-    run = run.replace(
-        headline=" ".join(filter(None, parts)), validation=_validation(run), findings=findings(run)
-    )
+    run = run.replace(headline=_headline(run), validation=_validation(run), findings=findings(run))
     if evaluation.design == "outside":
         return run.replace(warnings=run.model.card.warnings)
     card = run.model.card.replace(headline=run.headline, warnings=verdict_warnings(run), metrics=run.figures)
@@ -53,11 +45,33 @@ def features_sentence(run: Run) -> str:
     return f"The model uses {share} {counted(total, 'feature')}{leading}."
 
 
+def _headline(run: Run) -> str:
+    """It opens with what to expect tomorrow: events found, or the figure across or within batches if that is lower."""
+    evaluation, expected, outcome = run.evaluation, expectation(run.evaluation), _outcome(run)
+    caveats, lead = headline_caveats(run), []
+    if evaluation.scan:
+        lead = [scan_text(evaluation.scan)]
+    elif expected and expected.basis != "unseen":
+        lead = [(across_text if expected.basis == "across" else within_text)(run, expected.factor)]
+        lead += [text for each, text in caveats if each.code == "confounded"]
+        outcome = f"With every {factor_noun(expected.factor)} mixed: {outcome[0].lower()}{outcome[1:]}"
+    counts = [text for each, text in caveats if each.code in ("refused", "unusable")]
+    parts = [
+        SIMULATED * evaluation.has("simulated"),
+        *lead,
+        outcome,
+        _own_result(run),
+        *counts,
+        _by_group(run),
+    ]
+    return " ".join(dict.fromkeys(filter(None, (*parts, *(text for _, text in caveats)))))
+
+
 def _outcome(run: Run) -> str:
     metrics, target, details = run.figures, run.model.target, run.details
     samples = counted(len(run.held_out.samples) if run.held_out else 0, run.evaluation.noun)
-    if isinstance(metrics, ClassMetrics):
-        return f"Right on {metrics.right:,} of {samples} it had not seen."
+    if isinstance(strict := run.evaluation.strict, ClassMetrics):
+        return f"Right on {strict.right:,} of {counted(sum(strict.counts), run.evaluation.noun)} it had not seen."
     if isinstance(metrics, QuantityMetrics) and isinstance(target, Quantity):
         if not metrics.count:
             return f"None of the {samples} could be judged."
@@ -83,6 +97,19 @@ def _outcome(run: Run) -> str:
     if isinstance(details, AlphaTypes):
         tally = [f"{count} {name}" for name, count in zip(run.classes, run.class_counts, strict=True)]
         return f"Sorted {counted(len(details.names), 'recording')} without labels: {joined(tally[::-1])}."
+    return ""
+
+
+def _by_group(run: Run) -> str:
+    pooled, target, who = (
+        run.evaluation.by_group,
+        run.model.target,
+        kind_named(run.model.card.kind).group_noun,
+    )
+    if isinstance(pooled, ClassMetrics) and run.evaluation.scan is None:
+        return f"With one verdict for each {who}, it was right on {pooled.right:,} of {sum(pooled.counts):,}."
+    if isinstance(pooled, QuantityMetrics) and pooled.count:
+        return f"With the mean for each {who}, the RMSE was {figure_text(target, pooled)}."
     return ""
 
 

@@ -90,12 +90,14 @@ RECORDS: dict[str, tuple[str, str]] = {
     ),
     "held-out": ("evaluation.record:HeldOut", "samples truth predicted outputs groups folds reasons"),
     "across": ("evaluation.record:Across", "pooled worst refused"),
+    "confound": ("evaluation.record:Confound", "alone within"),
     "learning-curve": ("evaluation.record:LearningCurve", "sizes tuned untuned"),
     "permutation-test": ("evaluation.record:PermutationTest", "shuffled p_value"),
     "evaluation": (
         "evaluation.record:Evaluation",
         "design noun grouping copies has_parts held_out refused metrics strict baselines across scan "
-        "learning_curve permutation_test caveats",
+        "learning_curve permutation_test caveats"
+        " confounds unusable by_group",
     ),
     "request": ("evaluation.run:Request", "method seed classes positive settings"),
     "provenance": (

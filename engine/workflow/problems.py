@@ -22,6 +22,7 @@ from ..kind import kind_named
 from ..pipeline.caveat import caveat
 from ..pipeline.data import TrainingData
 from ..pipeline.pipeline import Pipeline, SklearnEstimator, Step
+from ..pipeline.simple_models import SIMPLE_MODELS, fit_simple
 from ..pipeline.sketch import TrainingSketch
 from ..targets.classification import Classes
 from ..targets.profile import Profile
@@ -75,11 +76,12 @@ def set_up(dataset: Dataset, plan: Plan, monitor: Monitor) -> Setup:
         seed=plan.request.seed,
         jobs=plan.jobs,
     )
+    unusable = np.array([truth.y[sample] for sample, _ in rows.refused])
     baselines, notes = _baselines(problem, prepared, others)
     return Setup(
         problem=replace(problem, baselines=baselines),
         prepared=prepared,
-        evaluation=untested(prepared, rows, copies),
+        evaluation=untested(prepared, rows, copies).replace(unusable=unusable if len(unusable) else None),
         notes=(*plan.notes, *prepared.notes, *notes),
         excluded=(*prepared.excluded, *unlabelled, *rows.left_out),
     )
@@ -127,7 +129,7 @@ def _steps(names: str | None) -> Sequence[Step]:
 def _baselines(
     problem: Problem, prepared: Prepared, monitor: Monitor
 ) -> tuple[dict[str, Problem], list[str]]:
-    """An untuned SVM on the same preprocessed rows, or plain PLS on the raw ones; then the kind's own."""
+    """An untuned SVM on the preprocessed rows, or plain PLS on the raw ones; then the kind's own, and simple models."""
     pipeline, data = replace(problem.pipeline, checks=(), summaries=()), problem.data
     wanted, target = dict(prepared.baselines), pipeline.target
     if prepared.estimator is None:
@@ -135,6 +137,8 @@ def _baselines(
         wanted = {
             method.name: Baseline(SklearnEstimator(partial(method.estimator, target.name, None)))
         } | wanted
+        if isinstance(target, Classes):
+            wanted |= {name: Baseline(partial(fit_simple, name)) for name in SIMPLE_MODELS}
     baselines, notes = {}, []
     for name, baseline in wanted.items():
         rows = baseline.extractor and extract_rows(baseline.extractor, data.samples, problem.jobs, monitor)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..base.errors import InputError
 from ..base.monitor import Monitor, Recorder
 from ..base.words import counted
 from ..data.dataset import Dataset, ReadOptions
+from ..evaluation.confounds import across, across_folds, confound, factors_of, telling_factors
 from ..evaluation.cross_validation import (
     NOT_TESTED,
     FoldResult,
@@ -25,11 +27,11 @@ from ..evaluation.record import Evaluation
 from ..evaluation.resampling import learning_curve, permutation_test
 from ..evaluation.run import FINAL_CURVE, Request, Run
 from ..evaluation.scoring import held_out, scored
-from ..evaluation.sessions import across, batch_folds
 from ..kind import kind_named
-from ..pipeline.caveat import caveat
+from ..pipeline.caveat import Caveat, caveat
 from ..pipeline.model import Card
 from ..reporting.sentences import worded
+from .grouping import unidentified
 from .loading import with_target
 from .planning import as_method, make_plan, make_request
 from .problems import Setup, set_up
@@ -151,7 +153,9 @@ def _validate(setup: Setup, folds: np.ndarray | None, monitor: Monitor) -> Run:
     outer = (
         splits_of(folds, True, list(problem.baselines)) if folds is not None and problem.learned.all() else []
     )
-    batches = batch_folds(problem) if outer else {}
+    factors = factors_of(data, kind_named(prepared.dataset.kind).conditions) if outer else []
+    telling = telling_factors(data, factors)
+    batches = across_folds(problem, factors, telling)
     by_batch = {column: [] if own is None else splits_of(own) for column, own in batches.items()}
     splits = [last, *outer, *(split for own in by_batch.values() for split in own)]
     result_of = dict(
@@ -174,9 +178,14 @@ def _validate(setup: Setup, folds: np.ndarray | None, monitor: Monitor) -> Run:
                 c: across(problem, [result_of[s] for s in own]) if own else None
                 for c, own in by_batch.items()
             },
+            confounds={
+                each.title: confound(telling[each.title], each.levels[places], held)
+                for each in factors
+                if each.title in telling
+            },
             scan=prepared.scan
             and prepared.scan(held, [each.model for each in results], problem.jobs, scanning),
-            caveats=(*evaluation.caveats, *[caveat("no_groups")] * bool(outer and not evaluation.grouping)),
+            caveats=(*evaluation.caveats, *_unknown_people(setup) * bool(outer)),
         )
         evaluation = scored(evaluation, model.target, held)
     preparation = ", ".join(text for step in model.steps if (text := step.describe()) != "none") or "none"
@@ -195,6 +204,15 @@ def _validate(setup: Setup, folds: np.ndarray | None, monitor: Monitor) -> Run:
         notes=(*setup.notes, *fitted.notes, *_gaps_note(data.all_rows.X)),
         excluded=setup.excluded,
     )
+
+
+def _unknown_people(setup: Setup) -> list[Caveat]:
+    """Epochs say for themselves whose they are, and so do mixtures."""
+    prepared = setup.prepared
+    if prepared.whole_of or prepared.truth:
+        return []
+    count = unidentified(replace(prepared.dataset, samples=setup.problem.data.samples))
+    return [caveat("no_groups", count=count)] * bool(count)
 
 
 def _not_validated(evaluation: Evaluation, problem: Problem) -> Evaluation:
