@@ -48,7 +48,7 @@ def measure(name: str, data: Dataset, classes: dict) -> float:
         f"{accuracy:.3f}",
         f"{np.mean([run.figures.balanced_accuracy.value for run in runs]):.3f}",
         f"{np.mean([run.figures.accuracy.value for run in linear]):.3f}",
-        f"{np.mean([run.untuned.accuracy.value for run in runs]):.3f}",
+        f"{np.mean([run.evaluation.baselines['svm'].figure for run in runs]):.3f}",
         f"{np.mean([len(run.selected) for run in runs]):.0f}",
         f"{np.mean([run.frequency[list(run.selected)].mean() for run in runs]):.0%}",
         f"{max(run.provenance.seconds for run in runs):.1f}",

@@ -12,8 +12,8 @@ from typing import Any
 
 from study_data import HEALTHY_AGAINST_SEIZURE, print_header, print_row, rows
 
+from swarmscope.engine import methods
 from swarmscope.engine.base.settings import build_settings
-from swarmscope.engine.estimators.methods import METHODS
 from swarmscope.engine.estimators.wrapper.search import Search
 from swarmscope.engine.estimators.wrapper.svm import WrappedSvm
 
@@ -51,7 +51,7 @@ def main() -> None:
     Search.run = clocked(Search.run, "search")
     tables = [rows(name, **request) for name, request in DATA.values()]
     print_header("method", *DATA)
-    for method in METHODS:
+    for method in methods("table"):
         if "classifier" not in method.settings_type.model_fields:
             continue
         for preset, values in {"": {}, **method.presets}.items():

@@ -95,7 +95,7 @@ def tpm_table(jobs: int | None, full: bool) -> None:
         runs = list(itertools.chain(*by_set))
         slowest = max(run.provenance.seconds for run in runs)
         print_row(method, *map(mean_cell, by_set), mean_cell(runs), f"{slowest:.1f}")
-    untuned = [100 * np.mean([run.untuned.accuracy.value for run in runs]) for runs in by_set]
+    untuned = [100 * np.mean([run.evaluation.baselines["svm"].figure for run in runs]) for runs in by_set]
     print_row("untuned SVM, all genes", *(f"{value:.1f}" for value in (*untuned, np.mean(untuned))), "")
 
 

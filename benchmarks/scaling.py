@@ -27,7 +27,7 @@ from swarmscope import engine
 from swarmscope.engine import Dataset, Model, Monitor, Project, Run
 from swarmscope.engine.base.threads import single_blas_thread
 from swarmscope.engine.workflow.planning import make_plan, make_request
-from swarmscope.engine.workflow.problems import pose
+from swarmscope.engine.workflow.problems import set_up
 
 SEED = 2027
 SEARCHES = ("bgsa", "bgsa-stepwise", "pso", "tpm", "bpso", "ga", "aco", "sa", "random", "grid")
@@ -140,8 +140,8 @@ class Session:
         return partial(engine.train, self.data, jobs=1, outer_folds=2, **request)
 
     def _features(self, features: str) -> Callable[..., Any]:
-        plan = make_plan(self.data.kind, make_request(None, {"features": features}), 1)
-        return partial(pose, self.data, plan)
+        plan = make_plan(self.data, make_request(None, {"features": features}), 1)
+        return partial(set_up, self.data, plan)
 
     def _classify(self) -> Callable[..., Any]:
         return partial(engine.classify, self.run.model, self.files_to_classify, jobs=1)

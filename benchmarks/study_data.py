@@ -8,7 +8,7 @@ import numpy as np
 
 from swarmscope.engine import Dataset, Monitor, load
 from swarmscope.engine.workflow.planning import make_plan, make_request
-from swarmscope.engine.workflow.problems import pose
+from swarmscope.engine.workflow.problems import set_up
 
 DATA = Path(os.environ.get("SWARMSCOPE_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 GENE_SETS = ("leukemia", "colon", "breast", "lung", "brain")
@@ -27,9 +27,9 @@ def dataset(name: str) -> Dataset:
 
 def rows(name: str, **request: object) -> tuple[np.ndarray, np.ndarray]:
     """The features and classes that `bgsa` would be trained on."""
-    plan = make_plan(dataset(name).kind, make_request(None, {"method": "bgsa", **request}), 1)
-    problem = pose(dataset(name), plan, Monitor()).problem
-    return problem.rows.X.astype(np.float64), problem.y
+    plan = make_plan(dataset(name), make_request(None, {"method": "bgsa", **request}), 1)
+    data = set_up(dataset(name), plan, Monitor()).problem.data
+    return data.rows.X.astype(np.float64), data.y
 
 
 def print_header(*titles: str) -> None:

@@ -61,7 +61,7 @@ def accuracy_row(name: str, folder: Path, seeds: int, **request: Any) -> Run:
         name,
         request["method"],
         ", ".join(f"{run.figures.accuracy.value:.3f}" for run in runs),
-        f"{np.mean([run.untuned.accuracy.value for run in runs]):.3f}",
+        f"{np.mean([run.evaluation.baselines['svm'].figure for run in runs]):.3f}",
         "" if np.isnan(across) else f"{across:.2f}",
         f"{np.mean([finding(run, 'unfamiliar', 'share') for run in runs]):.1%}",
         f"{np.mean(seconds):.1f} s",
@@ -108,7 +108,7 @@ def refused_shares(run: Run, dataset: Dataset) -> list[str]:
         lambda sweep: sweep.values / (30 if sweep.pair in ("", "1-5") else 1),
     ):
         samples = tuple(spoiled(sample, fault) for sample in dataset.samples)
-        verdicts = run.model.judge(replace(dataset, samples=samples), 1, Monitor())
+        verdicts = run.model.predict(samples).verdicts
         shares.append(f"{np.mean([verdict.verdict is None for verdict in verdicts]):.0%}")
     return shares
 
@@ -127,7 +127,7 @@ def main(seeds: int, scratch: Path) -> None:
     accuracy_row("Manitoba, 7 scans", MANITOBA, seeds, method="auto", classes=TUMOUR_OR_NONE)
 
     print()
-    curve = runs[phantom, "pso"].learning_curve
+    curve = runs[phantom, "pso"].evaluation.learning_curve
     print_header("simulated scans in training", *map(str, curve.sizes))
     print_row("untuned SVM", *(f"{value:.2f}" for value in curve.untuned))
     print_row("tuned by pso", *(f"{value:.2f}" for value in curve.tuned))
