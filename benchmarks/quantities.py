@@ -28,7 +28,10 @@ OTHERS = (
     ("raman/bioprocess/anton_785.csv.gz", "Na_acetate", "specimen"),
     *(("raman/sugars/mixtures_5s.csv", target, None) for target in ("sucrose_ul", "glucose_ul")),
     *(("raman/sugars/mixtures_0.5s.csv", target, None) for target in ("fructose_ul", "maltose_ul")),
-    *(("raman/amino-acids/mixtures_mean.csv", target, None) for target in ("Alanine", "Histidine", "Glucosamine")),
+    *(
+        ("raman/amino-acids/mixtures_mean.csv", target, None)
+        for target in ("Alanine", "Histidine", "Glucosamine")
+    ),
 )
 
 

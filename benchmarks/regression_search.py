@@ -47,7 +47,9 @@ def read(file: str, target: str, group: str) -> RegressionTask:
     cells = np.array(lines)
     X, y = cells[:, LABEL_COLUMNS:].astype(float), cells[:, header.index(target)].astype(float)
     groups = np.unique(cells[:, header.index(group)], return_inverse=True)[1]
-    return RegressionTask(X, y, groups, np.random.default_rng(0), 1, Monitor(), np.arange(len(y)), (Transform(),), True)
+    return RegressionTask(
+        X, y, groups, np.random.default_rng(0), 1, Monitor(), np.arange(len(y)), (Transform(),), True
+    )
 
 
 def search(task: RegressionTask, folds: Folds) -> list[tuple[np.ndarray, int, float]]:
@@ -58,15 +60,32 @@ def search(task: RegressionTask, folds: Folds) -> list[tuple[np.ndarray, int, fl
     class Recording(PlsObjective):
         def rmse(self, candidates: Candidates) -> np.ndarray:
             errors = super().rmse(candidates)
-            scored.extend(zip(candidates.masks.repeat(bands.sizes, axis=1), self.values(candidates)[0], errors, strict=True))
+            scored.extend(
+                zip(
+                    candidates.masks.repeat(bands.sizes, axis=1),
+                    self.values(candidates)[0],
+                    errors,
+                    strict=True,
+                )
+            )
             return errors
 
     objective, count = Recording(task, centred, bands, folds), len(bands.sizes)
     nothing = Candidates(np.zeros((1, count), bool), objective.untuned(count).reals)
     problem = SelectionProblem(
-        objective, np.arange(count), bands.merit, nothing, select=True, tune=True, size_weight=SETTINGS.size_weight
+        objective,
+        np.arange(count),
+        bands.merit,
+        nothing,
+        select=True,
+        tune=True,
+        size_weight=SETTINGS.size_weight,
     )
-    run_search(Genetic(problem.space, np.random.default_rng(0), SETTINGS.agents), problem, Limits(SETTINGS.iterations))
+    run_search(
+        Genetic(problem.space, np.random.default_rng(0), SETTINGS.agents),
+        problem,
+        Limits(SETTINGS.iterations),
+    )
     return scored
 
 

@@ -32,7 +32,6 @@ _USUAL: tuple[tuple[type[Preparation], dict[str, object]], ...] = (
     (Preparation, {"smoothing": 20.0, "derivative": "first"}),
     (Preparation, {"smoothing": 40.0, "derivative": "first", "normalise": "length"}),
     (Preparation, {"smoothing": 80.0, "derivative": "first", "normalise": "area"}),
-    (LogPreparation, {"smoothing": 80.0, "derivative": "first"}),
     (Preparation, {"smoothing": 40.0, "derivative": "second", "normalise": "length"}),
 )
 

@@ -98,7 +98,8 @@ def resonances(frequency: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 def _vertices(axis: np.ndarray, curves: np.ndarray, at: np.ndarray) -> np.ndarray:
     """Where each row's extreme lies between the points, by a parabola through it and its neighbours."""
-    before, middle, after = np.take_along_axis(curves, (at[:, None] + [-1, 0, 1]) % len(axis), axis=1).T
+    around = (at[:, None] + [-1, 0, 1]).astype(np.intp) % len(axis)
+    before, middle, after = np.take_along_axis(curves, around, axis=1).T
     bend = before - 2 * middle + after
     inside = (at > 0) & (at < len(axis) - 1) & (bend != 0)
     shift = (before - after) / np.where(inside, 2 * bend, np.inf)

@@ -23,7 +23,6 @@ SPECTRUM_MODELS = (
     Model("equal"),
     Model("correlation"),
     Model("forward"),
-    Model("standard", 0.2),
     Model("correlation", 0.3),
     Model("coefficient", 0.2),
 )
@@ -39,13 +38,13 @@ TABLE_MODELS = (
     Model("additive", 0.3),
     Model("additive", 1.5),
 )
-_MAX_BINS = 450  # 5 to 8 cm⁻¹ of a Raman spectrum, which is still narrower than its bands
+_MAX_BINS = 300  # 6 to 12 cm⁻¹ of a Raman spectrum, which is about one narrow band
 _MAX_CHOOSING_ROWS = 600  # the work grows with their cube
-_MAX_KERNEL_ROWS = 2000  # one solution then takes about 0.1 s
+_MAX_KERNEL_ROWS = 1500  # one solution then takes under 0.1 s
 # Small sets repeat the inner folds, so that one split's luck counts less.
 _WANTED_ANSWERS, _MAX_REPEATS = 200, 4
 # Lighter members and penalties would add to the model's size and its fitting time, and hardly to its answers.
-_MAX_MEMBERS, _MIN_WEIGHT, _MIN_PENALTY_SHARE = 32, 0.005, 0.03
+_MAX_MEMBERS, _MIN_WEIGHT, _MIN_PENALTY_SHARE = 28, 0.005, 0.03
 _MAX_LARGE_MEMBERS = 6  # each is fitted four times on all rows, and many rows leave less luck to average out
 _LARGE_REFITS = 3  # with many rows, a fit on two thirds of them is nearly as good
 

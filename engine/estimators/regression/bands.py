@@ -7,13 +7,13 @@ import numpy as np
 
 from ...search.space import Candidates
 from ..wrapper.wrapped import Objective
-from .families import Family, Pls, Ridge, Svr
+from .families import Family, Pls, Ridge, Svr, packed_gram
 from .importance import correlations
 from .settings import RegressorName
 from .task import Folds, RegressionTask
 
 _MAX_KEPT_VALUES = 2**23  # of the bands' own products: 64 MB
-_BATCH_VALUES = 2**19  # the candidates' products then stay in the cache through all components
+_BATCH_VALUES = 2**20  # of the candidates' products: 8 MB, which stay in the last cache until they are used
 
 
 @dataclass(frozen=True)
@@ -58,11 +58,10 @@ class BandObjective(Objective):
     def __init__(self, task: RegressionTask, centred: np.ndarray, bands: Bands, folds: Folds) -> None:
         self._task, self._centred, self._bands, self._folds = task, centred, bands, folds
         self._model = self.family(task.monitor, task.jobs)
-        self._products = None
-        if len(bands.sizes) < len(bands.columns) and len(bands.sizes) * len(centred) ** 2 <= _MAX_KEPT_VALUES:
-            self._products = np.empty((len(bands.sizes), len(centred), len(centred)))
-            for band, product in enumerate(self._products):
-                self._multiply(np.array([band]), product)
+        self._products, count = None, len(bands.sizes)
+        self._packed_size = len(centred) * (len(centred) + 1) // 2
+        if count < len(bands.columns) and count * self._packed_size <= _MAX_KEPT_VALUES:
+            self._products = np.array([self._gram(np.array([band])) for band in range(count)])
 
     def quality(self, candidates: Candidates) -> np.ndarray:
         return 1 / (1 + self.rmse(candidates) / (self._task.y.std() or 1.0))
@@ -70,10 +69,9 @@ class BandObjective(Objective):
     def rmse(self, candidates: Candidates) -> np.ndarray:
         """Of each candidate's held-out samples."""
         task, values = self._task, np.transpose(self.values(candidates))
-        result, size = np.empty(len(candidates)), max(_BATCH_VALUES // len(task.y) ** 2, 1)
-        order = np.argsort(values[:, 0], kind="stable")  # a batch takes as many components as its largest
-        for start in range(0, len(order), size):
-            batch = order[start : start + size]
+        result, size = np.empty(len(candidates)), max(_BATCH_VALUES // self._packed_size, 1)
+        for start in range(0, len(result), size):
+            batch = slice(start, start + size)
             grams = self._grams(candidates.masks[batch])
             predictions = self._model.predictions(grams, task.y, self._folds.train, values[batch])
             errors = task.pooled(self._folds.held_out(predictions) - task.y)
@@ -82,16 +80,12 @@ class BandObjective(Objective):
 
     def _grams(self, masks: np.ndarray) -> np.ndarray:
         if self._products is not None:
-            return np.tensordot(masks.astype(np.float64), self._products, 1)
-        grams = np.empty((len(masks), len(self._centred), len(self._centred)))
-        for mask, gram in zip(masks, grams, strict=True):
-            self._multiply(mask, gram)
-        return grams
+            return masks.astype(np.float64) @ self._products
+        return np.array([self._gram(mask) for mask in masks])
 
-    def _multiply(self, chosen: np.ndarray, out: np.ndarray) -> None:
+    def _gram(self, chosen: np.ndarray) -> np.ndarray:
         self._task.monitor.check()
-        part = self._centred.take(self._bands.columns_of(chosen), axis=1)
-        np.matmul(part, part.T, out=out)
+        return packed_gram(self._centred.take(self._bands.columns_of(chosen), axis=1))
 
 
 class PlsObjective(BandObjective):

@@ -1,6 +1,7 @@
 """PLS, ridge and SVR: their parameters, their fast validation and their final fits."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from itertools import product
 from typing import ClassVar
 
@@ -41,6 +42,17 @@ def linear(columns: np.ndarray, centre: np.ndarray, coefficients: np.ndarray, me
     return LinearPredictor(columns=columns, weights=coefficients[:, None], intercepts=intercepts)
 
 
+def packed_gram(X: np.ndarray) -> np.ndarray:
+    """The lower triangle of X X', row by row."""
+    return (X @ X.T)[np.tri(len(X), dtype=bool)]
+
+
+def _unpacked(packed: np.ndarray, rows: int) -> np.ndarray:
+    gram, lower = np.empty((rows, rows)), np.tri(rows, dtype=bool)
+    gram[lower] = gram.T[lower] = packed
+    return gram
+
+
 class Family(ABC):
     """A regressor that sees its rows only through their products, X X'. `train` is splits x rows, bool."""
 
@@ -53,7 +65,7 @@ class Family(ABC):
         self.monitor, self.jobs = monitor, jobs
 
     @classmethod
-    def grid(cls, fixed: list[float | None]) -> np.ndarray:
+    def grid(cls, fixed: Sequence[float | None]) -> np.ndarray:
         """Options x parameters."""
         axes = [axis if value is None else (value,) for axis, value in zip(cls.axes, fixed, strict=True)]
         return np.array(list(product(*axes)))
@@ -62,11 +74,11 @@ class Family(ABC):
     def predictions(
         self, grams: np.ndarray, y: np.ndarray, train: np.ndarray, values: np.ndarray
     ) -> np.ndarray:
-        """Candidates x splits x rows, from each candidate's own X X' and parameters."""
+        """Candidates x splits x rows, from each candidate's own packed X X' and parameters."""
 
     def path(self, centred: np.ndarray, y: np.ndarray, train: np.ndarray, grid: np.ndarray) -> np.ndarray:
         """Options x splits x rows."""
-        grams = np.broadcast_to(centred @ centred.T, (len(grid), len(y), len(y)))
+        grams = np.broadcast_to(gram := packed_gram(centred), (len(grid), len(gram)))
         return self.predictions(grams, y, train, grid)
 
     @abstractmethod
@@ -83,14 +95,10 @@ class Pls(Family):
     def predictions(
         self, grams: np.ndarray, y: np.ndarray, train: np.ndarray, values: np.ndarray
     ) -> np.ndarray:
-        result, counts = np.empty((len(grams), *train.shape)), values[:, 0]
-        steps = pls_steps(
-            lambda rows: rows @ grams, y, np.broadcast_to(train, result.shape), int(counts.max())
-        )
-        for count, fitted in enumerate(steps, 1):
-            self.monitor.check()
-            result[counts == count] = fitted[counts == count]
-        return result
+        from .packed import pls_predictions  # only a search needs numba, which is slow to import
+
+        self.monitor.check()
+        return pls_predictions(grams, np.array(y), np.ascontiguousarray(train), values[:, 0].astype(np.intp))
 
     def path(self, centred: np.ndarray, y: np.ndarray, train: np.ndarray, grid: np.ndarray) -> np.ndarray:
         gram = centred @ centred.T if len(centred) <= centred.shape[1] else None
@@ -117,10 +125,12 @@ class Ridge(Family):
         self, grams: np.ndarray, y: np.ndarray, train: np.ndarray, values: np.ndarray
     ) -> np.ndarray:
         def one(index: int) -> np.ndarray:
-            result = np.empty(train.shape)
+            gram, result = _unpacked(grams[index], len(y)), np.empty(train.shape)
             for own, rows in zip(result, train, strict=True):
-                products = grams[index][rows]
-                coefficients, intercepts = kernel_ridge(products[:, rows], y[rows], values[index], self.monitor.check)
+                products = gram[rows]
+                coefficients, intercepts = kernel_ridge(
+                    products[:, rows], y[rows], values[index], self.monitor.check
+                )
                 own[:] = coefficients[:, 0] @ products + intercepts
             return result
 
@@ -156,8 +166,8 @@ class Svr(Family):
         self, grams: np.ndarray, y: np.ndarray, train: np.ndarray, values: np.ndarray
     ) -> np.ndarray:
         def one(index: int) -> np.ndarray:
-            (C, gamma), squares = values[index], grams[index].diagonal()
-            distances = np.maximum(squares + squares[:, None] - 2 * grams[index], 0)
+            (C, gamma), gram = values[index], _unpacked(grams[index], len(y))
+            distances = np.maximum(gram.diagonal() + gram.diagonal()[:, None] - 2 * gram, 0)
             kernel, result = np.exp(-gamma / (distances.mean() or 1.0) * distances), np.empty(train.shape)
             for own, rows in zip(result, train, strict=True):
                 self.monitor.check()

@@ -9,7 +9,7 @@ from .predictor import KernelPredictor
 
 MAX_BANDS = 20  # as many as a table on one page shows
 _SEPARATION = 0.01  # of the axis: 20 to 35 cm⁻¹ of a Raman spectrum, or about two band widths
-MAX_ROWS = 500  # enough for a mean slope
+MAX_ROWS, _MAX_SLOPE_ROWS = 500, 100  # enough for a correlation, and for a mean slope
 
 
 def correlations(centred: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -42,7 +42,7 @@ def importance(predictor: Predictor, X: np.ndarray, y: np.ndarray, ordered: bool
     X, y = X[:: 1 + len(X) // MAX_ROWS], y[:: 1 + len(y) // MAX_ROWS]
     centred, shares = X - X.mean(axis=0), np.zeros(X.shape[1])
     if isinstance(predictor, KernelPredictor):
-        rows = (X[:, predictor.columns] - predictor.centre) * predictor.weights
+        rows = (X[:: 1 + len(X) // _MAX_SLOPE_ROWS, predictor.columns] - predictor.centre) * predictor.weights
         vectors = predictor.vectors.astype(np.float64)
         terms = kernel_matrix(rows, vectors, 1.0) * predictor.coefficients
         shares[predictor.columns] = kernel_slopes(rows, vectors, terms) * predictor.weights

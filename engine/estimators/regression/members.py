@@ -17,16 +17,16 @@ from .solvers import forward_selection, kernel_ridge, ridge
 
 Weighting = Literal["equal", "standard", "correlation", "coefficient", "slope", "additive", "forward"]
 
-# In total variances. A decade apart is close enough, since the ensemble mixes neighbours.
-PENALTIES = np.logspace(2, -4, 7)
-_FORWARD_SIZES = np.array([1, 2, 3, 4, 6, 8, 12])  # as many as there are penalties
+# In total variances. A factor of 16 apart is close enough, since the ensemble mixes neighbours.
+PENALTIES = np.logspace(1.5, -4.5, 6)
+_FORWARD_SIZES = np.array([1, 2, 3, 5, 8, 12])  # as many as there are penalties
 # Of the fits that only weigh the columns: firm and smooth, so that the weights are steady.
 _PILOT_PENALTY, _PILOT_GAMMA = np.array([0.3]), 0.5
 _MAX_PILOT_ROWS = 1000  # a curved fit then takes under 0.1 s
 _MAX_ADDITIVE_ROWS = 4000  # enough to find a column that explains 1% of the variance
 _MAX_WEIGHTED_COLUMNS = 1000  # the rest of a wide table weighs next to nothing
 _MIN_WEIGHT = 0.01  # of the largest: such a column adds a ten-thousandth as much to a distance
-_BAND_SPREAD = 2.0  # columns over which a weight is shared on an axis: about one Raman band after binning
+_BAND_SPREAD = 1.5  # columns over which a weight is shared on an axis: about one Raman band after binning
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,7 @@ class TrainingRows:
 
     def __init__(self, X: np.ndarray, y: np.ndarray, ordered: bool, monitor: Monitor) -> None:
         self._y, self._ordered, self._check = y, ordered, monitor.check
+        self._check()
         self._standard, self._centre, self._to_standard = centre_and_scale(X, standardise=True)
         self._thinned = slice(None, None, 1 + (len(y) - 1) // _MAX_PILOT_ROWS)
 
@@ -133,7 +134,9 @@ class TrainingRows:
         start = weights = self._equal_weights if self._ordered else self._standard_weights
         for _ in range(2):
             self._check()
-            coefficients = ridge(self._standard * weights, self._y, _PILOT_PENALTY, self._check)[:, 0] * weights
+            coefficients = (
+                ridge(self._standard * weights, self._y, _PILOT_PENALTY, self._check)[:, 0] * weights
+            )
             weights = start * self._shared(
                 coefficients * self._to_standard if self._ordered else coefficients
             )

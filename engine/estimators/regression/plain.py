@@ -1,5 +1,6 @@
 """PLS, ridge and SVR on all columns, with the preprocessor and parameters that do best on the inner folds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -58,7 +59,7 @@ def final_fit(
     return Fitted(after(choice.view, predictor), weights, choice.errors, parameters, used=len(columns))
 
 
-def untuned(task: RegressionTask, family: Family, fixed: list[float | None]) -> Choice:
+def untuned(task: RegressionTask, family: Family, fixed: Sequence[float | None]) -> Choice:
     values = [value or one.untuned for one, value in zip(family.parameters, fixed, strict=True)]
     return Choice(task.preprocessors[0], np.array(values), None)
 
@@ -78,7 +79,9 @@ class PlainRegressor(BaseRegressor):
             return replace(found, notes=(UNTUNED,))
         grid = family.grid(fixed)
         if len(task.preprocessors) > 1 and len(task.y) > _MAX_PREPARING_ROWS:
-            view = choose(task.thinned(_MAX_PREPARING_ROWS), family, grid, standardise, settings.inner_folds).view
+            view = choose(
+                task.thinned(_MAX_PREPARING_ROWS), family, grid, standardise, settings.inner_folds
+            ).view
             task = replace(task, preprocessors=(view,))
         sample = task.thinned(family.max_rows or len(task.y))
         choice = choose(sample, family, grid, standardise, settings.inner_folds)

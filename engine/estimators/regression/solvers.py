@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg.lapack import dpotrs  # pyright: ignore[reportAttributeAccessIssue]
 
 # A component or column that keeps less of its square length than this is rounding error in float64 products.
-_MIN_REMAINDER = 1e-20
+MIN_REMAINDER = 1e-20
 
 type Check = Callable[[], None]  # raises to cancel
 
@@ -33,7 +33,9 @@ def ridge(centred: np.ndarray, y: np.ndarray, penalties: np.ndarray, check: Chec
     return centred.T @ solutions if wide else solutions
 
 
-def kernel_ridge(kernel: np.ndarray, y: np.ndarray, penalties: np.ndarray, check: Check) -> tuple[np.ndarray, np.ndarray]:
+def kernel_ridge(
+    kernel: np.ndarray, y: np.ndarray, penalties: np.ndarray, check: Check
+) -> tuple[np.ndarray, np.ndarray]:
     """Rows x penalties of coefficients, and the intercepts. With a linear kernel this is `ridge`."""
     means = kernel.mean(axis=0)
     centred = kernel - means
@@ -65,7 +67,7 @@ def pls_steps(
         before = np.einsum("...i,...i", masked, score)
         score -= (masked[..., None, :] @ earlier.swapaxes(-1, -2) @ earlier)[..., 0, :]
         length = np.einsum("...i,...i,...i", score, score, weights)
-        score /= np.sqrt(np.where(length > _MIN_REMAINDER * before, length, np.inf))[..., None]
+        score /= np.sqrt(np.where(length > MIN_REMAINDER * before, length, np.inf))[..., None]
         scores[..., done, :] = score
         fitted = fitted + score * np.einsum("...i,...i", score, residuals)[..., None]
         yield fitted
@@ -81,7 +83,7 @@ def pls(centred: np.ndarray, y: np.ndarray, components: int, check: Check) -> np
         score = centred @ direction
         before, overlap = score @ score, scores @ score
         score, direction = score - overlap @ scores, direction - overlap @ directions
-        if (length := score @ score) <= _MIN_REMAINDER * before:
+        if (length := score @ score) <= MIN_REMAINDER * before:
             break
         scores[done], directions[done] = score / np.sqrt(length), direction / np.sqrt(length)
         gain = scores[done] @ residuals
