@@ -95,6 +95,7 @@ class ColourBar:
         bar.axis.setTextPen(colours().muted)
         bar.axis.setLabel(html.escape(title), color=colours().muted)
         bar.axis.setWidth(None)
+        bar.axis.setTickDensity(0.6)
         self._plot.cells.addItem(bar, *_BAR_CELL)
 
 

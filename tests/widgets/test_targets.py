@@ -7,7 +7,8 @@ import pyqtgraph as pg
 import pytest
 from PySide6.QtWidgets import QLabel
 
-from swarmscope.engine import ReadOptions, classify, load, simulate, train
+from swarmscope.engine import ReadOptions, classify, compare, load, simulate, train
+from swarmscope.engine.eeg.alpha import alpha_report
 from swarmscope.engine.raman.simulator import AXIS, measure, random_mixtures
 from swarmscope.engine.targets.display import Legend
 from swarmscope.engine.targets.regression import Quantity
@@ -164,3 +165,21 @@ def test_the_alpha_panel_follows_the_training_settings(show_view, patients):
     assert view.alpha.source.currentText() == "From the settings"
     view.show_settings({})
     assert view.alpha.source.currentText() == "From the annotations"
+
+
+def test_an_alpha_verdict_is_drawn_with_its_models_own_margin(show_view, patients, kohonen_run, monkeypatch):
+    model, sample = kohonen_run.model, patients.samples[0]
+    model = model.replace(extractor=model.extractor.replace(peak_margin=50.0))
+    view, shown = show_view(views_for("eeg").verdict), []
+    monkeypatch.setattr(view.alpha, "show_report", lambda report, _: shown.append(report.table()))
+    view.show_verdict(model.predict([sample]).verdicts[0], sample, model)
+    assert shown == [alpha_report(sample, model.extractor.settings, 50.0).table()]
+    assert shown != [alpha_report(sample, model.extractor.settings).table()]
+
+
+def test_a_race_for_a_quantity_ends_with_each_error(amounts):
+    comparison = compare(amounts, ["ga", "random"], repeats=1, budget=30, **QUICK)
+    errors = [comparison.target.error_text(each.mean("rmse")) for each in comparison.contenders]
+    assert [track.outcome for track in histories_of(comparison)[0].tracks] == [
+        f"RMSE {each} held out" for each in errors
+    ]

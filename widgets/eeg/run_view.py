@@ -14,14 +14,11 @@ from ...engine.eeg.display.bands import BANDS, EDGES, band_places, count_by_band
 from ...engine.estimators.predictors.base import Classifier
 from ...engine.evaluation.run import Run
 from ...engine.reporting.sentences import features_sentence
-from ...engine.tables.chosen import chosen_table
 from ...engine.targets.profile import Profile
-from ..grid import Grid
 from ..kind_view import RunView
 from ..labels import paragraph
-from ..layout import panel
 from ..plots import Plot, fixed_plot
-from ..run_features import centre_if_alone, why_not_drawn
+from ..run_features import why_not_drawn
 from ..theme import colours, series_colour
 from .head_map import HeadMap
 from .kohonen_view import KohonenView
@@ -54,9 +51,8 @@ class EegRunView(RunView):
         grid.setColumnStretch(0, 1)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self._features)
-        self.reason, self.listing = paragraph(), Grid("The leading features")
-        self._unplaced = panel(self.reason, (self.listing, 1))
-        self._pages.addWidget(self._unplaced)
+        self.reason = paragraph(centred=True)
+        self._pages.addWidget(self.reason)
 
     @cached_property
     def kohonen(self) -> KohonenView:
@@ -73,10 +69,7 @@ class EegRunView(RunView):
             return
         if why_not := why_not_drawn(run, run.features.low is not None):
             self.reason.setText(why_not)
-            centre_if_alone(self.reason, not run.selected)
-            self.listing.show_table(chosen_table(run))
-            self.listing.setVisible(bool(run.selected))
-            self._pages.setCurrentWidget(self._unplaced)
+            self._pages.setCurrentWidget(self.reason)
             return
         self._pages.setCurrentWidget(self._features)
         by_band = count_by_band(run.features, run.selected[:_COUNTED])

@@ -24,7 +24,7 @@ from ..legends import run_legend
 from ..run_features import centre_if_alone, uses_all_alike, why_not_drawn
 from ..theme import colours, series_colour
 from .rules_panel import RulesPanel
-from .spectrum_plot import INTENSITY, SpectrumPlot
+from .spectrum_plot import INTENSITY, PREPARED, SpectrumPlot
 
 _MAX_BANDS = 25
 _NAMED_BANDS = 6
@@ -99,7 +99,7 @@ class SpectrumRunView(RunView):
         why_not = why_not_drawn(run, model.derived_features is None)
         weighed = run.importance is not None and not why_not
         prepared = prepared if legend.name_of else bool(model.steps)
-        self.plot.start(y_title="Prepared intensity" if prepared else INTENSITY, x_title=not weighed)
+        self.plot.start(y_title=PREPARED if prepared else INTENSITY, x_title=not weighed)
         self.importance.setVisible(weighed)
         self.plot.means(traces, legend)
         if not legend.name_of:

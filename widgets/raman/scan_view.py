@@ -18,7 +18,7 @@ from ..labels import paragraph, say
 from ..layout import column
 from ..plots import signed_bands_sentence
 from ..theme import colours, series_colour
-from .spectrum_plot import SpectrumPlot
+from .spectrum_plot import INTENSITY, PREPARED, SpectrumPlot
 
 _COLUMNS = ("Component", "Its rule says", "Amount", "Proportion", "Rule's value", "Needed")
 _FIT_COLUMNS = ("Component", "The fit says", "Amount", "Proportion", "Amount needed")
@@ -73,8 +73,12 @@ class ScanView(VerdictView):
             # Asked for in the same way, so that it replaces a fit that is still on its way.
             self.request(
                 "draw",
-                lambda _: None if model.classes else display.against_training(sample, model),
-                lambda both: self._draw_value(*both) if both else self._draw_evidence(verdict, sample, model),
+                lambda _: (
+                    None if model.classes and verdict.verdict else display.against_training(sample, model)
+                ),
+                lambda both: (
+                    self._draw_median(model, *both) if both else self._draw_evidence(verdict, sample, model)
+                ),
             )
 
     def _show_fit(self, verdict: MixtureVerdict, predictor: RulePredictor, fit: Fit) -> None:
@@ -104,8 +108,9 @@ class ScanView(VerdictView):
         self.residual.box.enableAutoRange(x=False)
         self.plot.box.enableAutoRange()
 
-    def _draw_value(self, own: Trace, median: Trace) -> None:
-        self.plot.start(x_title=False)
+    def _draw_median(self, model: Model, own: Trace, median: Trace) -> None:
+        """For a quantity, and for a spectrum that a check refused."""
+        self.plot.start(y_title=PREPARED if model.steps else INTENSITY, x_title=False)
         self.plot.trace(own, series_colour(1), own.name)
         self.plot.trace(median, colours().muted, median.name)
         self.residual.show()

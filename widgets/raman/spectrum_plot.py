@@ -16,7 +16,7 @@ from ..legends import mean_colour
 from ..plots import Plot
 from ..theme import colours, translucent
 
-INTENSITY = "Intensity (a.u.)"
+INTENSITY, PREPARED = "Intensity (a.u.)", "Prepared intensity"
 _LABEL_REACH, _LABEL_RISE = 0.02, 0.02  # shares of the width and the height
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
+from ...engine.data.thinning import thinned
 from ..theme import blend, series_colour
 from .history import SearchHistory
 from .painter import Painter, Scene, best_grid, eased
@@ -33,6 +34,8 @@ class Bits(Scene):
             [np.array(history.planted, np.int32), *(_held(s.chosen) for s in self._track.steps)]
         )
         cells, first_seen = np.unique(held, return_index=True)
+        if not (history.growing or history.planted):  # so that the cells span all of a long spectrum
+            cells, first_seen = thinned(cells, _MAX_CELLS), thinned(first_seen, _MAX_CELLS)
         cells = cells[np.argsort(first_seen)][:_MAX_CELLS]
         # While the search runs, new cells go at the end so that the others stay in place.
         self._cells = cells if history.growing else np.sort(cells)

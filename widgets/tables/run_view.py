@@ -9,7 +9,6 @@ from ...engine.reporting.sentences import features_sentence
 from ...engine.tables.chosen import chosen_map, chosen_table
 from ...engine.tables.overview import HeatMap
 from ..controls import button
-from ..grid import Grid
 from ..kind_view import RunView
 from ..labels import paragraph
 from ..layout import column, panel, row
@@ -34,17 +33,14 @@ class TableRunView(RunView):
             fixed_plot("How much each feature counts", _FOLDS_TITLE),
         )
         self.steadiness.axis("left").hide()
+        self.steadiness.axis("bottom").setStyle(maxTickLevel=0)
         self.steadiness.box.invertY(True)
-        self.listing = Grid("The chosen features")
-        self._plots = panel(row((self.heat_map, 3), (self.steadiness, 1), (self.listing, 1)))
+        self._plots = panel(row((self.heat_map, 3), (self.steadiness, 1)))
         column(row((self.caption, 1), self.export_button), (self._plots, 1), on=self)
 
     def show_run(self, run: Run, dataset: Dataset | None) -> None:
         self._run, count = run, len(run.selected)
-        self.export_button.setVisible(count > 0)
-        self._plots.setVisible(count > 0)
-        self.caption.setText(why_not_drawn(run, placed=True) or _describe(run))
-        centre_if_alone(self.caption, not count)
+        self.caption.setText("Drawing the features…")
         self.heat_map.reset()
         self.steadiness.reset()
 
@@ -58,12 +54,17 @@ class TableRunView(RunView):
     def _draw(self, run: Run, heat_map: HeatMap | None) -> None:
         chooses = run.feature_count < len(run.features.names)
         shares = run.importance if run.importance is not None else run.frequency if chooses else None
-        self.heat_map.setVisible(heat_map is not None)
-        self.steadiness.setVisible(heat_map is not None and shares is not None)
-        self.listing.setVisible(heat_map is None)
+        self._plots.setVisible(heat_map is not None)
+        self.steadiness.setVisible(shares is not None)
+        self.export_button.setVisible(bool(run.selected))
+        centre_if_alone(self.caption, heat_map is None)
         if heat_map is None:
-            self.listing.show_table(chosen_table(run))
+            why_not = why_not_drawn(run, run.model.derived_features is None)
+            self.caption.setText(
+                why_not or f"{features_sentence(run)} Open the run's data to see their values."
+            )
             return
+        self.caption.setText(_describe(run))
         self.heat_map.show_map(heat_map)
         if shares is not None:
             widths, by_folds = (

@@ -107,7 +107,7 @@ def test_rules_grow_on_their_spectra_live_and_afterwards(replay, qtbot, tmp_path
     live.show_curves("job", {curve.name: curve.steps for curve in run.curves}, False, dataset)
     assert scenes(replay) == scenes(live.replay) == ["Rules", "Search score"]
     assert [track.steps[-1].text for track in replay.history.tracks] == [
-        rule.expression() for rule in run.model.rules
+        rule.expression() for rule in run.model.predictor.rules
     ]
 
 
