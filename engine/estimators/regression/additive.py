@@ -35,8 +35,9 @@ def _curves(standardised: np.ndarray, check: Check) -> np.ndarray:
     """Degrees x rows x columns, orthonormal within a column: a straight line, then powers that level off."""
     curves = np.empty((_DEGREE, *standardised.shape))
     power = squashed = np.tanh(standardised / 2)  # or one outlier would have the higher powers to itself
-    for degree, curve in enumerate(curves):
+    for degree in range(_DEGREE):
         check()
+        curve = curves[degree]
         curve[:] = (power := power * squashed) if degree else standardised
         curve -= curve.mean(axis=0)
         for lower in curves[:degree]:

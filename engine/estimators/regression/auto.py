@@ -184,7 +184,7 @@ def _fit(
         "weight of curved members": round(float(curved), 2),
     }
     leader = np.bincount([one.view for one in members], [one.weight for one in members]).argmax()
-    if (preparation := views[leader].describe()) != "none":
+    if (preparation := views[int(leader)].describe()) != "none":
         parameters["main preparation"] = preparation
     return Fitted(ensemble, weights, parameters=parameters, used=int(np.count_nonzero(weights)))
 
