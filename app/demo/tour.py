@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer
 
@@ -17,16 +17,18 @@ from ...widgets.controls import button
 from ...widgets.dialogs import ChoiceDialog
 from ...widgets.layout import GAP
 from ...widgets.notices import Notice
+from ..frame import Frame
 from ..jobs import Lane
+from ..leaving import may_leave
+from ..pages.data import DataPage
 from ..pages.result_tabs import ReplayTab
+from ..pages.results import ResultsPage
 from ..session.store import Store
+from ..state import State
 from .files import demo_folder, request_of
 from .narration import about_data, about_result, about_search, about_verdict
 from .presenter import Presenter
 from .stories import Story
-
-if TYPE_CHECKING:
-    from ..workbench import Workbench
 
 # The results come this long after the click, unless training takes longer: time to read and to watch.
 TRAIN_AFTER_MS, RESULTS_AFTER_MS = 3200, 7200
@@ -35,12 +37,26 @@ _DRAWN_AFTER_MS = 50
 _JOB = "demo"
 
 
+class Host(Protocol):
+    """What a tour needs of the workbench, which imports this module."""
+
+    window: Frame
+    state: State
+    data_page: DataPage
+    results_page: ResultsPage
+
+
 class Tour(QObject):
     """A demo has a throwaway project. It turns the pages by itself until the user turns one."""
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
-        self._bench, self._window, self._session = bench, bench.window, bench.session
+    def __init__(self, host: Host) -> None:
+        super().__init__(host.window)
+        self._host, self._window, self._state, self._session = (
+            host,
+            host.window,
+            host.state,
+            host.state.session,
+        )
         self.story: Story | None = None
         self._store: Store | None = None
         self._scratch: TemporaryDirectory[str] | None = None
@@ -59,17 +75,16 @@ class Tour(QObject):
         self._session.replaced.connect(self._forget)
         self._session.contents_changed.connect(self._keep_own_work)
         self._window.page_changed.connect(self._page_changed)
-        bench.classifying.changed.connect(self._tell)
+        self._state.classifying.changed.connect(self._tell)
         self._session.records_changed.connect(self._tell)
 
     def owns(self, project: Path) -> bool:
         return self._scratch is not None and project.is_relative_to(self._scratch.name)
 
     def start(self, story: Story) -> None:
-        bench = self._bench
-        if not bench.may_leave(lambda: self.start(story)):
+        if not may_leave(self._window, self._session, lambda: self.start(story)):
             return
-        if self.story is None and (bench.training.queue or bench.classifying.watched):
+        if self.story is None and (self._state.training.queue or self._state.classifying.watched):
             text = "A demo closes your project until it ends. That stops its training and any watched folder."
             choices = {"Stop it and start the demo": lambda: self._simulate(story)}
             ChoiceDialog(self._window, "Your project is still at work", text, choices).open()
@@ -77,7 +92,7 @@ class Tour(QObject):
             self._simulate(story)
 
     def present(self) -> None:
-        presenter = Presenter(self._bench.runner)
+        presenter = Presenter(self._state.runner)
         presenter.setParent(self._window, Qt.WindowType.Window)
         presenter.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         presenter.showFullScreen()
@@ -88,7 +103,7 @@ class Tour(QObject):
         self._session.start_afresh()
         self._window.go("start")
         if before:
-            self._bench.sources.open_project(before)
+            self._state.sources.open_project(before)
 
     def shut_down(self) -> None:
         """Call once the project is closed."""
@@ -98,7 +113,7 @@ class Tour(QObject):
 
     def _simulate(self, story: Story) -> None:
         self._clock.start()
-        self._bench.runner.submit(
+        self._state.runner.submit(
             Lane.FILES,
             lambda monitor: demo_folder(story, monitor),
             lambda folder: self._open(story, folder),
@@ -115,10 +130,10 @@ class Tour(QObject):
         project = Path(self._scratch.name, f"{story.title} (demo){PROJECT_SUFFIX}")
         session.start_afresh(store)
         if old:
-            self._bench.runner.submit(Lane.SAVING, lambda _: old.cleanup(), lasting=True)
+            self._state.runner.submit(Lane.SAVING, lambda _: old.cleanup(), lasting=True)
         self.story, self._store, self._folder, self._before = story, store, folder, before
         session.save(
-            lambda own: own.save_as(project), lambda _: self._bench.sources.open([folder], then=self._opened)
+            lambda own: own.save_as(project), lambda _: self._state.sources.open([folder], then=self._opened)
         )
 
     def _opened(self) -> None:
@@ -130,7 +145,7 @@ class Tour(QObject):
 
     def _point_at_signal(self) -> None:
         """Show what the sentence speaks of: all the spectra together, or a seizure at its height."""
-        page, dataset = self._bench.data_page, self._session.dataset
+        page, dataset = self._host.data_page, self._session.dataset
         if self._page != "data" or dataset is None:
             return
         if dataset.kind == "raman":
@@ -144,7 +159,7 @@ class Tour(QObject):
     def _train(self) -> None:
         dataset, request = self._session.dataset, self._session.request
         assert dataset is not None
-        self._bench.runner.submit(
+        self._state.runner.submit(
             Lane.TRAINING,
             lambda monitor: train(dataset, request, monitor=monitor),
             self._trained,
@@ -160,12 +175,12 @@ class Tour(QObject):
     def _show(self, run: Run) -> None:
         if self._page:
             self._turn_to("results")
-        self._bench.training.accept(run)
+        self._state.training.accept(run)
         if self._page:
             self._window.messages.clear("good")
             if run.figures and not run.figures.beats_chance:  # the replay sets the score against the accuracy
-                self._bench.results_page.open_tab(ReplayTab)
-        self._bench.classifying.classify([self._folder / NEW_FOLDER])
+                self._host.results_page.open_tab(ReplayTab)
+        self._state.classifying.classify([self._folder / NEW_FOLDER])
         self._tell()
 
     def _later(self, action: Callable[[], object], after_ms: int) -> None:
@@ -194,20 +209,20 @@ class Tour(QObject):
     def _tell(self) -> None:
         page = self._window.current
         text = self._sentence(self.story, page) if self.story and self._data and page != "start" else ""
-        offer = "See it judge new files" * (page == "results" and self._bench.classifying.shown is not None)
+        offer = "See it judge new files" * (page == "results" and self._state.classifying.shown is not None)
         self.guide.tell(text, "info", offer, lambda: self._window.go("classify"))
         self._window.banner.setContentsMargins(*((GAP, GAP, GAP, 0) if text else (0, 0, 0, 0)))
 
     def _sentence(self, story: Story, page: str) -> str:
         """What the user trains or classifies on their own is not narrated."""
-        run, batch = self._run, self._bench.classifying.shown
+        run, batch = self._run, self._state.classifying.shown
         if page == "data":
             return self._data
         if page == "train" and self._session.request == request_of(story):
             return about_search(story, run)
         if page == "results" and run and self._session.shown_run is run:
             return about_result(story, run)
-        if page == "classify" and run and batch and self._bench.classifying.model is run.model:
+        if page == "classify" and run and batch and self._state.classifying.model is run.model:
             first = batch.record.verdicts[0]
             if Path(first.path).is_relative_to(self._folder):
                 return about_verdict(first, run)
