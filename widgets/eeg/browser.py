@@ -1,7 +1,7 @@
 """Reading a recording page by page: the controls, the traces and the overview."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -20,7 +20,6 @@ from ..kind_view import KindView
 from ..layout import column, row
 from .canvas import TraceCanvas
 from .controls import LONGEST_PAGE, USUAL_PAGE, WHOLE, DisplayControls, choose
-from .keys import key_table
 from .marks import Mark, Selection, Track
 from .overview import OverviewStrip
 from .page_picture import PagePicture
@@ -36,7 +35,7 @@ _WHEEL_STEP = 120
 
 
 class Browser(QWidget):
-    """The view that holds it does its reading, and may add to `keys`, `beside` and `below`."""
+    """The view that holds it does its reading, fills `keys`, and may add to `beside` and `below`."""
 
     page_shown = Signal()
     selection_changed = Signal()
@@ -64,7 +63,7 @@ class Browser(QWidget):
         self.scroll_bar.setAccessibleName("Channels shown")
         self.scroll_bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scroll_bar.hide()
-        self.keys = key_table(self)
+        self.keys: dict[str, Callable[[], object]] = {}
         self._lay_out()
         self._connect()
         self.setFocusProxy(self.canvas)

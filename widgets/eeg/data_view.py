@@ -20,6 +20,7 @@ from ..layout import panel, row
 from .alpha_panel import AlphaPanel
 from .browser import Browser
 from .event_list import EventList
+from .keys import key_table
 from .marks import Selection, event_marks, events_file_name, in_time_order
 from .parts import side_panel, tool_button
 from .spectra import SpectraPanel
@@ -35,6 +36,7 @@ class EegDataView(DataView):
         super().__init__(parent)
         self._settings: Mapping[str, Value] = {}
         self.browser = Browser(self)
+        self.browser.keys |= key_table(self.browser)
         self.events = EventList("Events", ("Time", "Length", "Label"))
         self._build_event_panel()
         self._build_reading_page()

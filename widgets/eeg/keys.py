@@ -1,13 +1,10 @@
 """The keys of the viewer, as clinical readers have them."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from .browser import Browser
 from .controls import choose
 from .marks import Selection
-
-if TYPE_CHECKING:
-    from .browser import Browser
 
 
 def key_table(browser: Browser) -> dict[str, Callable[[], None]]:

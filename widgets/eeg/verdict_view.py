@@ -18,6 +18,7 @@ from ..layout import panel
 from .alpha_report import AlphaReportView
 from .browser import Browser
 from .evidence import EvidencePanel
+from .keys import key_table
 from .marks import Track, event_marks
 from .scan_review import ScanReview
 
@@ -27,6 +28,7 @@ class EegVerdictView(VerdictView):
         super().__init__(parent)
         self._verdict: Verdict | None = None
         self.browser = Browser(self)
+        self.browser.keys |= key_table(self.browser)
         self.evidence = EvidencePanel(self.browser)
         self.review = ScanReview(self, self.browser)
         self.readout = Line(role="muted")
