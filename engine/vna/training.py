@@ -15,8 +15,9 @@ from ..data.sweep import Scan
 from ..evaluation.plan import Plan, Prepared
 from ..io.columns import fold_text
 from ..pipeline.novelty import NoveltyCheck
+from ..targets.regression import Quantity
 from . import readers
-from .features import SweepExtractor
+from .features import SweepExtractor, with_positions
 from .pair_levels import PairLevels
 from .responses import GIGA, describe_range
 from .scans import join_scans
@@ -54,6 +55,8 @@ def prepare(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
     if reference and not all(sweep.has_phase for sweep in reference.content.sweeps):
         has_phase = False
     measures = _measures(settings.features or "all", has_phase)
+    if plan.target == Quantity.name:
+        measures = with_positions(measures)
     if any(with_phase) and not has_phase:
         notes.append("Some of the sweeps have no phase, so only magnitude is used.")
 

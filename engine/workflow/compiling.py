@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..base.settings import build_settings
 from ..eeg.features import extractor
 from ..estimators import plain
+from ..estimators.regression.searches import GaRegressor
 from ..estimators.wrapper.estimators import GaClassifier
 from .loading import load
 from .simulating import simulate
@@ -24,8 +24,9 @@ def compile_all() -> None:
     with tempfile.TemporaryDirectory(prefix="swarmscope-") as folder:
         train(load(simulate("raman", Path(folder) / "raman"), jobs=1), method="rules", generations=2, jobs=1)
     X = np.random.default_rng(0).normal(size=(20, 3))
-    values = {"classifier": "forest", "prefilter_by": "information-gain", "budget": 10}
-    GaClassifier(build_settings(GaClassifier.settings_type, values)).fit(X, np.arange(20) % 2)
+    GaClassifier(classifier="forest", prefilter_by="information-gain", budget=10).fit(X, np.arange(20) % 2)
+    for regressor in ("pls", "svr"):
+        GaRegressor(regressor=regressor, budget=10).fit(X, X[:, 0])
 
 
 if __name__ == "__main__":
