@@ -51,6 +51,11 @@ def mean_step(axis: np.ndarray) -> float:
     return float(axis[-1] - axis[0]) / max(len(axis) - 1, 1)
 
 
+def axis_name(axis: np.ndarray) -> str:
+    """The same for axes that differ only by the rounding of a text export, as a rule."""
+    return f"{len(axis)} points from {axis[0]:.5g} to {axis[-1]:.5g}"
+
+
 def same_axis(first: np.ndarray, second: np.ndarray) -> bool:
     """Equal but for the rounding of a text export."""
     if first is second:

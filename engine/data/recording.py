@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -20,6 +20,7 @@ class Channel:
     role: Role = "eeg"
     unit: str = "µV"  # of the values that `read` returns; every voltage is in µV
     electrode: str | None = None  # the same for all vendors: "Fp1", "T7", or "Fp1-F7" for a bipolar channel
+    reference: str = ""  # where the file states it apart from the name
 
 
 class Signals(ABC):
@@ -39,6 +40,15 @@ class Recording:
     signals: Signals
     start: datetime | None = None
     gaps: tuple[tuple[float, float], ...] = ()
+    # As the file states them, or empty.
+    format: str = ""
+    instrument: str = ""
+    filters: str = ""
+
+    @property
+    def whole(self) -> Recording:
+        """The recording that it was cropped from, or itself."""
+        return self.signals.whole.whole if isinstance(self.signals, _Shifted) else self
 
     def read(
         self, channels: Sequence[int], start: float = 0.0, stop: float | None = None
@@ -52,7 +62,7 @@ class Recording:
     def eeg_channels(self) -> list[int]:
         return [index for index, channel in enumerate(self.channels) if channel.role == "eeg"]
 
-    def cropped(self, start: float, stop: float) -> "Recording":
+    def cropped(self, start: float, stop: float) -> Recording:
         """That stretch as a recording of its own. Nothing is read."""
         gaps = tuple(
             (max(first, start) - start, min(last, stop) - start)
@@ -60,7 +70,7 @@ class Recording:
             if first < stop and last > start
         )
         clock = self.start and self.start + timedelta(seconds=start)
-        return Recording(self.channels, stop - start, _Shifted(self, start), clock, gaps)
+        return replace(self, duration=stop - start, signals=_Shifted(self, start), start=clock, gaps=gaps)
 
 
 @dataclass(frozen=True, eq=False)

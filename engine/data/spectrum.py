@@ -1,6 +1,7 @@
 """One spectrum, as its file holds it."""
 
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 
@@ -22,3 +23,5 @@ class Spectrum:
     exposure: float | None = None  # seconds of one accumulation
     position: tuple[float, float] | None = None  # on a map
     source: str = ""  # the format's name
+    instrument: str = ""
+    day: date | None = None

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -53,6 +54,8 @@ class Scan:
     format: str = ""
     ports: int | None = None
     impedance: float | None = None  # ohms; None where it is not stated or differs between ports
+    instrument: str = ""
+    day: date | None = None
 
     @cached_property
     def pairs(self) -> tuple[str, ...]:

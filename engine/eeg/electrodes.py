@@ -9,7 +9,8 @@ from ..data.recording import Role
 
 _OLD_NAMES = {"T3": "T7", "T4": "T8", "T5": "P7", "T6": "P8"}
 _EARS = ("A1", "A2", "M1", "M2")
-_REFERENCE = re.compile(r"REF|LE|AR|AV[GE]?|CAR|G2|GND|AA|A12|A1\+?A2|M1\+?M2")
+_REFERENCES = {"common": "REF|G2|GND", "average": "AR|AV[GE]?|CAR", "ears": r"LE|AA|A12|A1\+?A2|M1\+?M2"}
+_REFERENCE = re.compile("|".join(_REFERENCES.values()))
 
 # Rings of the flattened head: Cz is at 0, the line through Fpz, T7 and Oz at 0.8, the one through the ears at 1.
 _INNER_RING = 0.8
@@ -74,16 +75,32 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
 @lru_cache(maxsize=4096)
 def electrode_name(label: str) -> str | None:
     """`EEG Fp1-REF` and `Fp1.` give "Fp1", `T3` gives "T7", `FP1-F7` gives "Fp1-F7", and `ECG` gives None."""
-    text = _PREFIX.sub("", re.sub(r"\s*[(\[].*", "", label).strip().upper())
-    parts = [part for part in re.split(r"[\s.:_–-]+", text) if part]
-    if len(parts) > 1 and re.fullmatch(r"\d|[UΜMN]V", parts[-1]):  # a copy's number, or a unit
-        parts.pop()
+    parts = _parts(label)
     while len(parts) > 1 and _REFERENCE.fullmatch(parts[-1]):
         parts.pop()
     if not 0 < len(parts) <= 2 or not all(part in _BY_CAPITALS for part in parts):
         return None
     names = [_BY_CAPITALS[part] for part in parts]
     return names[0] if names[-1] in _EARS and names[0] not in _EARS else "-".join(names)
+
+
+@lru_cache(maxsize=4096)
+def reference_name(label: str) -> str:
+    """`Fp1-AVG` gives "average", `Fp1-LE` "ears", `C3-M2` "M2" and `Fp1-REF` "common". `Fp1` gives ""."""
+    electrode, parts = electrode_name(label), _parts(label)
+    if electrode is None or "-" in electrode or len(parts) < 2:
+        return ""
+    if parts[1] in _EARS:
+        return parts[1]
+    return next(name for name, pattern in _REFERENCES.items() if re.fullmatch(pattern, parts[1]))
+
+
+def _parts(label: str) -> list[str]:
+    text = _PREFIX.sub("", re.sub(r"\s*[(\[].*", "", label).strip().upper())
+    parts = [part for part in re.split(r"[\s.:_–-]+", text) if part]
+    if len(parts) > 1 and re.fullmatch(r"\d|[UΜMN]V", parts[-1]):  # a copy's number, or a unit
+        parts.pop()
+    return parts
 
 
 def typed_electrodes(text: str) -> tuple[str, ...]:
@@ -99,6 +116,12 @@ def position(electrode: str) -> tuple[float, float] | None:
     if len(known) < len(places):
         return None
     return sum(x for x, _ in known) / len(known), sum(y for _, y in known) / len(known)
+
+
+def side_of(electrode: str) -> int:
+    """-1 on the left, 1 on the right, and 0 on the midline or for an unknown name."""
+    x = (position(electrode) or (0.0, 0.0))[0]
+    return (x > 0) - (x < 0)
 
 
 def is_ear(electrode: str) -> bool:

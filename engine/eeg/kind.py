@@ -17,6 +17,7 @@ from ..kind import Kind, Reader
 from ..pipeline.model import Model
 from ..targets.classification import Classes
 from .alpha import ALPHA_SIMULATOR
+from .conditions import conditions
 from .description import describe_recording, export_recording
 from .electrodes import electrode_name
 from .epochs import cut_epochs, prepare_epochs
@@ -53,7 +54,7 @@ class EegReader(Reader):
         reading, place = read_recording(files, options), recording_path(files)
         sample = Sample(
             path=place,
-            content=reading.recording,
+            content=replace(reading.recording, format=reading.recording.format or path.suffix.casefold()),
             name="" if place == path else place.absolute().name,
             label=reading.label,
             columns=bids_columns(path),
@@ -105,6 +106,9 @@ class EegKind(Kind):
 
     def describe(self, sample: Sample) -> dict[str, Any]:
         return describe_recording(sample)
+
+    def conditions(self, sample: Sample) -> dict[str, str | float]:
+        return conditions(sample.content)
 
     def export(self, samples: Sequence[Sample]) -> Table:
         return export_recording(samples[0].content)

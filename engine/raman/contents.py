@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..data.axes import side_by_side
+from ..data.axes import axis_name, side_by_side
 from ..data.dataset import Sample
 from ..data.spectrum import NANOMETRE, PIXEL, SHIFT, Spectrum
 from ..data.table import Table
@@ -31,6 +31,19 @@ def describe(spectrum: Spectrum) -> dict[str, Any]:
         "exposure": spectrum.exposure,
         "position": spectrum.position and list(spectrum.position),
     }
+
+
+def conditions(spectrum: Spectrum) -> dict[str, str | float]:
+    """What the file does not state is left out."""
+    found = {
+        "day": spectrum.day and spectrum.day.isoformat(),
+        "instrument": spectrum.instrument,
+        "laser": spectrum.laser,
+        "exposure": spectrum.exposure,
+        "axis": axis_name(spectrum.axis),
+        "file format": spectrum.source,
+    }
+    return {noun: value for noun, value in found.items() if value}
 
 
 def export(samples: Sequence[Sample]) -> Table:

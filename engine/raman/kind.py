@@ -19,7 +19,7 @@ from ..pipeline.novelty import NoveltyCheck
 from ..targets.classification import Classes
 from ..targets.mixture import Mixture
 from .band_check import BandCheck
-from .contents import describe, export
+from .contents import conditions, describe, export
 from .preparation import SpectrumSettings, refusing_blanks, rows_for
 from .preprocessors import for_quantities
 from .readers.formats import read_spectra, recognise
@@ -63,6 +63,9 @@ class Raman(Kind):
 
     def describe(self, sample: Sample) -> dict[str, Any]:
         return describe(sample.content)
+
+    def conditions(self, sample: Sample) -> dict[str, str | float]:
+        return conditions(sample.content)
 
     def export(self, samples: Sequence[Sample]) -> Table:
         return export(samples)

@@ -12,6 +12,7 @@ from ..data.table import Table
 from ..evaluation.plan import Plan, Prepared
 from ..kind import Kind, Reader, Simulator
 from ..pipeline.model import Model
+from .conditions import conditions
 from .guessing import with_guessed_labels
 from .matrix import TableRows
 from .preparation import common_extractor
@@ -80,6 +81,9 @@ class TableKind(Kind):
             "group_column": reading.group_column,
             "left_out": dict(reading.left_out),
         }
+
+    def conditions(self, sample: Sample) -> dict[str, str | float]:
+        return conditions(sample.content)
 
     def export(self, samples: Sequence[Sample]) -> Table:
         """One row for each row of a sample, so that the result can be opened again as a plain table."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data.axes import side_by_side
+from ..data.axes import axis_name, side_by_side
 from ..data.dataset import Sample
 from ..data.sweep import Scan, decibels
 from ..data.table import Table
@@ -30,6 +30,19 @@ def describe(scan: Scan) -> dict[str, Any]:
         "has_phase": has_phase,
         "impedance_ohm": scan.impedance,
     }
+
+
+def conditions(scan: Scan) -> dict[str, str | float]:
+    """What the file does not state is left out."""
+    found = {
+        "day": scan.day and scan.day.isoformat(),
+        "instrument": scan.instrument,
+        "axis": axis_name(scan.sweeps[0].frequency),
+        "channels": " ".join(sorted(scan.pairs or scan.parameters)),
+        "impedance": scan.impedance,
+        "file format": scan.format,
+    }
+    return {noun: value for noun, value in found.items() if value}
 
 
 def export(samples: Sequence[Sample]) -> Table:

@@ -13,7 +13,7 @@ from ..evaluation.plan import Plan, Prepared
 from ..kind import Kind, Reader, Simulator
 from ..pipeline.model import Model
 from . import readers, training
-from .contents import describe, export
+from .contents import conditions, describe, export
 from .features import SweepExtractor
 from .scans import join_scans
 from .settings import PAPER_SETTINGS, PhantomSettings, ReadSettings, TrainSettings
@@ -57,6 +57,9 @@ class VnaKind(Kind):
 
     def describe(self, sample: Sample) -> dict[str, Any]:
         return describe(sample.content)
+
+    def conditions(self, sample: Sample) -> dict[str, str | float]:
+        return conditions(sample.content)
 
     def export(self, samples: Sequence[Sample]) -> Table:
         return export(samples)

@@ -11,7 +11,6 @@ from ..base.words import counted
 from ..data.dataset import Sample
 from ..data.identity import Identity, digest
 from ..data.labels import natural_order
-from ..data.sweep import Scan
 from ..io.columns import GROUP_NAMES, find_column
 from .naming import pair_name, scan_in_name, split_pair, split_scan
 
@@ -153,7 +152,7 @@ def _join(members: list[tuple[Sample, Place]]) -> Sample:
     first, place = members[0]
     samples = [sample for sample, _ in members]
     sweeps = [replace(sweep, pair=at.pair) for sample, at in members for sweep in sample.content.sweeps]
-    content = Scan(tuple(sweeps), first.content.format, first.content.ports, first.content.impedance)
+    content = replace(first.content, sweeps=tuple(sweeps))
     folder = first.name.rpartition("/")[0]
     own_folder = not place.scan or place.scan == first.path.parent.name
     values = digest(*(sample.identity.values for sample in samples if sample.identity))

@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ...base.errors import CannotJudgeError, InputError
 from ...base.words import listed
 from ...data.dataset import Sample
 from ...data.recording import Channel, Recording
 from ...io.columns import fold_text
-from ..electrodes import electrode_name, is_ear, typed_electrodes
+from ..electrodes import electrode_name, is_ear, reference_name, side_of, typed_electrodes
 
 ANY_CHANNEL = ""  # the name of the only channel of a model that was trained on unnamed ones
+_EACH_SIDE = " and "
 
 # A recording that lacks a channel which this share of the others have is left out, and the channel is kept.
 _NEARLY_ALL = 0.9
@@ -33,6 +35,24 @@ class Lead:
 
 def channel_key(channel: Channel) -> str:
     return channel.electrode or channel.name
+
+
+def reference_of(recording: Recording) -> str:
+    """What its scalp channels were measured against, such as "average", "A1 and A2" or "bipolar"; empty if unstated."""
+    return _reference_of(recording.channels)
+
+
+@lru_cache(maxsize=64)
+def _reference_of(channels: tuple[Channel, ...]) -> str:
+    scalp = [each for each in channels if each.electrode and not is_ear(each.electrode)]
+    pairs = [second for each in scalp if (second := channel_key(each).partition("-")[2])]
+    if 2 * len(pairs) > len(scalp):
+        return pairs[0] if len(set(pairs)) == 1 else "bipolar"
+    by_side: dict[int, Counter[str]] = {-1: Counter(), 0: Counter(), 1: Counter()}
+    for each in scalp:
+        by_side[side_of(channel_key(each))][each.reference or reference_name(each.name)] += 1
+    sides = [by_side[-1], by_side[1]] if by_side[-1] or by_side[1] else [by_side[0]]
+    return _EACH_SIDE.join(dict.fromkeys(own.most_common(1)[0][0] for own in sides if own))
 
 
 def find_leads(recording: Recording, wanted: Sequence[str], ignored: Collection[str]) -> list[Lead]:

@@ -5,7 +5,7 @@ They are read here because mne refuses markers in a Windows code page, and ignor
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from ...data.dataset import Event, ReadOptions
 from ...data.inputs import note_inputs
 from ...data.recording import ArraySignals, Recording, Role, Signals
 from ...io.text import parse_grid, parse_number, read_text
+from ..electrodes import reference_name
 from .base import FILE_CHANGED, PAUSES_NOTE, Reading, missing_companion
 from .channels import make_channels, microvolts_per
 from .folder import beside
@@ -64,6 +65,12 @@ def read_brainvision(path: Path, options: ReadOptions) -> Reading:
     names, units = [row[0].replace("\\1", ",") for row in rows], [row[3] or "uV" for row in rows]
     roles: list[Role | None] = [None if microvolts_per(unit) else "other" for unit in units]
     channels, scales, _ = make_channels(names, [rate] * count, units, options, roles)
+    channels = tuple(
+        replace(channel, reference=reference_name(f"{channel.name}-{row[1]}") or row[1])
+        if row[1]
+        else channel
+        for channel, row in zip(channels, rows, strict=True)
+    )
     # Renaming the three files leaves the old names inside the header.
     data = beside(path, info.get("datafile", ""), f"{path.stem}.eeg", f"{path.stem}.dat")
     if data is None:

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -83,6 +84,9 @@ def read_edf(path: Path, options: ReadOptions) -> Reading:
         values,
         start and start + timedelta(seconds=min(abs(onsets[0]), MOST_SECONDS)),
         tuple((end, following.onset) for end, following in zip(values.ends, segments[1:], strict=False)),
+        format="BDF" if head[0] == 0xFF else "EDF",
+        instrument=_equipment(head),
+        filters="; ".join(sorted({fields["filter"][at] for at in compress(signals, is_eeg.tolist())} - {""})),
     )
     if head[0] == 0xFF and "Status" in labels and len(segments) == 1:
         status = labels.index("Status")
@@ -105,6 +109,12 @@ def read_edf_events(path: Path) -> tuple[list[Event], datetime | None]:
     head, fields, layout, _ = _read_header(path)
     annotations = [at for at, label in enumerate(fields["label"]) if label in _ANNOTATION_LABELS]
     return list(_patient(head).hidden_in(_read_annotations(layout, annotations, False)[1])), _start_time(head)
+
+
+def _equipment(head: bytes) -> str:
+    """EDF+ names it after the date, the hospital's number and the technician. Plain EDF may hold anything there."""
+    words = header_text(head[88:168]).split()
+    return words[4] if len(words) > 4 and words[0] == "Startdate" and words[4] != "X" else ""
 
 
 def _patient(head: bytes) -> Patient:
@@ -130,7 +140,7 @@ def _read_header(path: Path) -> tuple[bytes, dict[str, list[str]], RecordLayout,
         raise InputError("It is cut short inside its header.")
     fields, at = {}, 0
     for name, width in SIGNAL_FIELDS.items():
-        if name not in ("transducer", "filter"):
+        if name != "transducer":
             cells = [table[start : start + width] for start in range(at, at + width * count, width)]
             texts = {cell: header_text(cell) for cell in set(cells)}
             fields[name] = [texts[cell] for cell in cells]

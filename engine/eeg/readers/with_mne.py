@@ -83,7 +83,14 @@ def raw_reading(raw: Any, options: ReadOptions, prints: bool = False) -> Reading
     channels, scales = _channels(raw, options)
     signals = _MneSignals(raw, scales, prints)
     date = raw.info["meas_date"]
-    recording = Recording(channels, raw.n_times / rate, signals, date and date.replace(tzinfo=None))
+    recording = Recording(
+        channels,
+        raw.n_times / rate,
+        signals,
+        date and date.replace(tzinfo=None),
+        instrument=" ".join(str(value) for value in (raw.info["device_info"] or {}).values() if value),
+        filters=f"{raw.info['highpass']} to {raw.info['lowpass']} Hz",
+    )
     try:
         recording.read(range(len(names)), recording.duration - 2 / rate)
     except InputError:

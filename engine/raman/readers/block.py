@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,8 @@ class Block:
     values: np.ndarray  # spectra x points
     unit: str | None = None  # None: the file does not say
     laser: float | None = None
+    instrument: str = ""
+    day: date | None = None
     exposures: Sequence[float | None] = ()  # one for all, or one each
     names: Sequence[str] = ()
     columns: Sequence[dict[str, str]] = ()
@@ -99,6 +102,8 @@ def to_samples(path: Path, blocks: Sequence[Block], options: ReadOptions) -> lis
                 exposure=exposure if exposure and 0 < exposure < np.inf else None,
                 position=(place[0], place[1]) if place and np.isfinite(place).all() else None,
                 source=block.source,
+                instrument=block.instrument,
+                day=block.day,
             )
             name = block.names[row] if block.names else ""
             columns = block.columns[row] if block.columns else {}

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
+from ...io.stated import parse_day
 from ...io.text import parse_number, read_text
 from .block import Block, check_size, unit_in
 
@@ -94,6 +95,8 @@ def _block(fields: dict[str, str]) -> Block:
         values=values[None] * number("YFACTOR", 1),
         unit=unit,
         laser=parse_number(laser.casefold().removesuffix("nm")),
+        instrument=fields.get("SPECTROMETERDATASYSTEM", ""),
+        day=parse_day(fields.get("LONGDATE") or fields.get("DATE", "")),
         names=[" ".join(fields["TITLE"].split())],
         notes=() if "raman" in technique else ("The JCAMP file holds another kind of spectrum than Raman.",),
     )

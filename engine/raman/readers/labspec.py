@@ -8,6 +8,7 @@ import numpy as np
 from defusedxml.ElementTree import parse
 
 from ...base.errors import InputError
+from ...io.stated import parse_day
 from ...io.text import parse_number
 from .block import DAMAGED, Block, unit_in
 
@@ -31,9 +32,10 @@ def read_labspec(path: Path) -> list[Block]:
     positions = None
     if list(axes) == ["X", "Y"]:
         positions = np.array(list(product(*(_numbers(_field(each, _POINTS)) for each in axes.values()))))
+    entries = {_field(entry, _NAME): entry for entry in root.iterfind(f".//*[@ID='{_NAME}']/..")}
+    texts = {name: _field(entry, _VALUE) for name, entry in entries.items()}
     settings = {
-        _field(entry, _NAME): parse_number(_field(entry, _EXACT_VALUE) or _field(entry, _VALUE))
-        for entry in root.iterfind(f".//*[@ID='{_NAME}']/..")
+        name: parse_number(_field(entry, _EXACT_VALUE) or texts[name]) for name, entry in entries.items()
     }
     per_second = any(_field(each, _UNIT).endswith("/sec") for each in listed)
     block = Block(
@@ -42,6 +44,8 @@ def read_labspec(path: Path) -> list[Block]:
         values=values,
         unit=unit,
         laser=settings.get("Laser (nm)") or settings.get("Laser"),
+        instrument=texts.get("Instrument", ""),
+        day=parse_day(texts.get("Acquired") or texts.get("Date", "")),
         exposures=[1.0 if per_second else settings.get("Acq. time (s)")],
         positions=positions if positions is not None and len(positions) == len(values) else None,
         one_specimen=True,

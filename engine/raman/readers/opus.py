@@ -8,6 +8,7 @@ from brukeropus import read_opus as open_opus
 
 from ...base.errors import InputError
 from ...data.spectrum import NANOMETRE, PIXEL, SHIFT
+from ...io.stated import parse_day
 from .block import DAMAGED, Block
 
 _UNITS = {"WN": SHIFT, "NM": NANOMETRE, "PNT": PIXEL}
@@ -25,13 +26,16 @@ def read_opus(path: Path) -> list[Block]:
         raise InputError(DAMAGED)
     if data.params.dxu not in _UNITS:
         raise InputError("Its axis is not in cm⁻¹, nm or pixels, so it is not read as a Raman spectrum.")
-    laser_wavenumber = dict(file.params.items()).get("rlw")
+    stated = dict(file.params.items()) | dict(data.params.items())
+    laser_wavenumber = stated.get("rlw")
     block = Block(
         source="Bruker OPUS",
         axis=data.x,
         values=values,
         unit=_UNITS[data.params.dxu],
         laser=round(1e7 / laser_wavenumber, 3) if laser_wavenumber else None,
+        instrument=f"{stated.get('ins', '')} {stated.get('srn', '')}".strip(),
+        day=parse_day(str(stated.get("dat", ""))),
         one_specimen=True,
         notes=() if keys[0] == "ra" else ("The OPUS file holds another kind of spectrum than Raman.",),
     )

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...data.spectrum import NANOMETRE, PIXEL, SHIFT
+from ...io.stated import parse_day, stated_instrument
 from .block import DAMAGED, Block, check_size, unit_in
 from .header import read_header
 
@@ -18,6 +19,7 @@ NEW, BIG_ENDIAN, OLD = 0x4B, 0x4C, 0x4D
 _UNITS = {0: None, 1: SHIFT, 3: NANOMETRE, 13: SHIFT, 15: None, 16: PIXEL, 17: PIXEL, 22: PIXEL}
 _SHORT_VALUES, _SEVERAL, _UNORDERED, _OWN_LABELS, _OWN_AXES, _LISTED_AXIS = 0x01, 0x04, 0x08, 0x20, 0x40, 0x80
 _LOG_OFFSET = slice(248, 252)
+_DATE_AT = 32  # year, month, day, hour and minute in 12, 4, 5, 5 and 6 bits
 _LABELS = slice(218, 248)
 _OLD_HEADER, _SUBHEADER, _LOG_HEADER = 224, 32, 64
 
@@ -53,12 +55,15 @@ def _read_new(data: bytes) -> list[Block]:
     log = data[log_at + _LOG_HEADER :].decode("latin-1") if log_at else ""
     header = read_header(re.split(r"[\r\n\0]+", log)[:-1], " ")  # the last piece is empty, or cut short
     own_label = unit_in(data[_LABELS].split(b"\0")[0].decode("latin-1")) if flags & _OWN_LABELS else None
+    packed, source = struct.unpack_from("<I9x9s", data, _DATE_AT)
     shared = Block(
         source="SPC",
         axis=np.empty(0),
         values=np.empty(0),
         unit=own_label or _unit(axis_code),
         laser=header.laser,
+        instrument=stated_instrument(log.replace("\r", "\n")) or source.split(b"\0")[0].decode("latin-1"),
+        day=parse_day(f"{packed >> 11 & 31} {packed >> 16 & 15} {packed >> 20}"),
         exposures=header.exposures[:1],
         one_specimen=True,
     )

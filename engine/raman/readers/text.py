@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from ...io.stated import stated_day, stated_instrument
 from ...io.text import read_grid
 from .block import Block
 from .header import read_header
@@ -18,6 +19,9 @@ def read_table(path: Path) -> list[Block]:
     remarks = [cell for cell in grid.row(grid.shape[0] - 1) if len(cell) > _LONGEST_VALUE]
     header = read_header([*grid.preamble, *names, *grid.trailer, *remarks], grid.separator)
     blocks = spectra_in_rows(grid, header) or spectra_in_columns(grid)
+    # The last row of names heads columns, so "instrument" there is followed by no value.
+    stated = "\n".join([*grid.preamble, *names[:-1]])
+    instrument, day = stated_instrument(stated), stated_day(stated)
     notes = ()
     if header.points and len(blocks) == 1 and len(blocks[0].axis) != header.points:
         notes = (f"The header speaks of {header.points} points, but the file holds {len(blocks[0].axis)}.",)
@@ -29,6 +33,8 @@ def read_table(path: Path) -> list[Block]:
             source=header.vendor or block.source,
             unit=block.unit or header.unit,
             laser=header.laser,
+            instrument=instrument,
+            day=day,
             names=block.names if count > 1 else (),
             exposures=block.exposures or (header.exposures if listed else header.exposures[:1]),
             one_specimen=block.positions is not None or header.vendor is not None,

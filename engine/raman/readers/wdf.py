@@ -1,6 +1,7 @@
 """Renishaw WiRE files: single spectra, series and maps."""
 
 import struct
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ _UNITS = {
 _BLOCK_HEAD = struct.Struct("<4siq")
 _COUNTS = struct.Struct("<IQQIIII")  # points, planned, collected, accumulations, y length, x length, origins
 _COUNTS_AT = 60
+_START_AT = 136  # a Windows FILETIME: tenths of a microsecond since 1601
 _MOST_BLOCKS = 10_000
 
 
@@ -56,11 +58,19 @@ def read_wdf(path: Path) -> list[Block]:
         values=reader.spectra.reshape(collected, points),
         unit=_UNITS[unit],
         laser=round(reader.laser_length or 0.0, 3),
+        day=_day(path),
         positions=places if places is not None and np.ptp(places, axis=0).any() else None,
         one_specimen=True,
         notes=(stopped,) if collected < planned else (),
     )
     return [block]
+
+
+def _day(path: Path) -> date | None:
+    with path.open("rb") as file:
+        file.seek(_START_AT)
+        days = int.from_bytes(file.read(8), "little") // (86_400 * 10**7)
+    return date(1601, 1, 1) + timedelta(days) if 0 < days < 365_000 else None
 
 
 def _checked_counts(path: Path) -> tuple[int, int, int]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from ...base.errors import InputError
 from ...base.settings import build_settings
 from ...data.dataset import ReadOptions, Sample
 from ...io.columns import label_column
+from ...io.stated import stated_day, stated_instrument
 from ...io.text import (
     holds_workbook,
     parse_grid,
@@ -38,6 +40,7 @@ _VENDOR_HEADER = re.compile(
     r"|Frequency\W+Formatted Data|Formatted Data\W+Frequency",
     re.IGNORECASE | re.MULTILINE,
 )
+_COMMENT = re.compile(r"^[^\w\n]*[!#A-Za-z].*", re.MULTILINE)
 _RADIO = 1e5  # Hz; EEG and Raman axes stay far below
 
 
@@ -73,7 +76,8 @@ def read(files: tuple[Path, ...], options: ReadOptions) -> Sample:
     if _is_side_file(path):
         raise InputError("It lists the frequencies or antennas of the scans beside it. Open those instead.")
     reading = _read(path, files[1:], options.unit, settings)
-    scan = reading.scan()
+    header = "\n".join(_COMMENT.findall(read_head(path)))
+    scan = replace(reading.scan(), instrument=stated_instrument(header), day=stated_day(header))
     columns = NamePattern(settings.pattern).match(path) if settings.pattern else None
     if columns is None and (scan_name := scan_in_name(path.stem)) and not scan.pairs:
         columns = {"scan": scan_name}
