@@ -11,7 +11,7 @@ from ..io.columns import fold_value
 from ..pipeline.metrics import Estimate, Metrics
 from ..pipeline.model import Inputs, Predictions, Target
 from ..pipeline.verdict import Verdict
-from .intervals import mean_interval, share_interval
+from .intervals import balanced_interval, share_interval
 
 NO_ANSWER = -1
 _RELIABILITY_BINS = 10
@@ -110,9 +110,7 @@ class Classes(Target):
             counts=self.counts(truth),
             groups=len(np.unique(groups)),
             accuracy=share_interval(truth == predicted, groups),
-            balanced_accuracy=mean_interval(
-                [part for part, own in zip(sensitivity, members, strict=True) if own.any()]
-            ),
+            balanced_accuracy=balanced_interval(truth == predicted, truth, groups),
             sensitivity=tuple(sensitivity),
             specificity=tuple(
                 share_interval((answered & (predicted != at))[~own], groups[~own])

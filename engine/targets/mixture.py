@@ -11,7 +11,7 @@ from ..base.stored import Stored
 from ..pipeline.metrics import Estimate, Metrics
 from ..pipeline.model import Inputs, Predictions, Target
 from ..pipeline.verdict import Verdict
-from .intervals import mean_interval, share_interval
+from .intervals import balanced_interval, share_interval
 
 UNSTATED = -1.0  # the amount of a component that a mixture says nothing about
 
@@ -157,12 +157,11 @@ class Mixture(Target):
         said, amounts = np.hsplit(outputs, 2)
         stated, present, refused = truth != UNSTATED, ~(truth <= 0), np.isnan(outputs[:, 0])
         hits, group = said == present, np.broadcast_to(groups[:, None], truth.shape)
-        sides = [side for side in (stated & present, stated & ~present) if side.any()]
         errors = [(amounts - truth)[own & ~refused, at] for at, own in enumerate(stated.T)]
         return MixtureMetrics(
             groups=len(np.unique(groups)),
             accuracy=share_interval(hits[stated], group[stated]),
-            balanced_accuracy=mean_interval([share_interval(hits[side], group[side]) for side in sides]),
+            balanced_accuracy=balanced_interval(hits[stated], present[stated], group[stated]),
             counts=tuple(
                 Counts.of(present[own, at], said[own, at] == 1, refused[own])
                 for at, own in enumerate(stated.T)

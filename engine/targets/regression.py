@@ -15,11 +15,10 @@ from ..pipeline.data import TrainingData
 from ..pipeline.metrics import Metrics
 from ..pipeline.model import Inputs, Predictions, Target
 from ..pipeline.verdict import Verdict
+from .intervals import error_bounds
 
 _STRATA = 5
 _MIN_TRAINING_SAMPLES = 3
-_RESAMPLES = 1000
-_MAX_RESAMPLED_GROUPS = 2000
 
 
 class QuantityVerdict(Verdict):
@@ -49,7 +48,7 @@ class QuantityMetrics(Metrics):
 
     count: int
     rmse: float
-    rmse_interval: tuple[float, float]  # 95%, by resampling groups
+    rmse_interval: tuple[float, float]  # 95%, for new groups
     r2: float
     r2_interval: tuple[float, float]
     bias: float  # the mean of predicted less reference
@@ -142,7 +141,7 @@ class Quantity(Target):
         errors, bounded = values - truth, np.isfinite(high - low)
         centred = truth - _mean(truth)
         rmse, spread = math.sqrt(_mean(errors**2)), math.sqrt(_mean(centred**2))
-        rmse_interval, r2_interval = _bootstrap(errors, centred, groups[answered])
+        rmse_interval, r2_interval = _intervals(errors, truth, groups[answered])
         return QuantityMetrics(
             groups=len(np.unique(groups)),
             count=len(truth),
@@ -186,16 +185,8 @@ def _mean(values: np.ndarray) -> float:
     return float(values.mean()) if len(values) else math.nan
 
 
-def _bootstrap(errors: np.ndarray, centred: np.ndarray, groups: np.ndarray) -> list[tuple[float, float]]:
-    """95% intervals of the RMSE and of R², from drawing whole groups with replacement."""
-    group_of = np.unique(groups, return_inverse=True)[1]
-    if len(errors) == 0 or group_of.max() == 0:
+def _intervals(errors: np.ndarray, truth: np.ndarray, groups: np.ndarray) -> list[tuple[float, float]]:
+    """Of the RMSE and of R²."""
+    if len(errors) < 2:
         return [(math.nan, math.nan)] * 2
-    group_of %= _MAX_RESAMPLED_GROUPS  # sums of independent groups scatter the same
-    sums = np.array([np.bincount(group_of, part) for part in (None, errors**2, centred, centred**2)])
-    size = sums.shape[1]
-    draws = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), _RESAMPLES)
-    count, squared_error, total, squares = sums @ draws.T
-    variation = np.maximum(squares - total**2 / count, 1e-12 * squares + 1e-300)
-    figures = np.sqrt(squared_error / count), 1 - squared_error / variation
-    return [(float(low), float(high)) for low, high in np.quantile(figures, [0.025, 0.975], axis=1).T]
+    return [(float(low), float(high)) for low, high in error_bounds(errors, truth, groups)]
