@@ -12,7 +12,8 @@ from ..pipeline.novelty import NoveltyCheck
 from .events.meaning import clean_spans, seizure_spans
 from .features.extractor import EegExtractor
 from .features.gain import GainRange
-from .features.montage import common_channels
+from .features.montage import common_channels, reference_of
+from .features.reference import common_reference
 from .features.standard import TOP
 from .settings import EegTrainSettings
 from .target import Events
@@ -56,7 +57,8 @@ def prepare_recordings(dataset: Dataset, settings: EegTrainSettings) -> Prepared
 def make_extractor(
     samples: Sequence[Sample], settings: EegTrainSettings, window: float
 ) -> tuple[EegExtractor, tuple[str, ...]]:
-    channels = common_channels(samples, settings.channels)
+    references = {reference_of(sample.content) for sample in samples if sample.content.eeg_channels()}
+    reference, channels = common_reference(references, common_channels(samples, settings.channels))
     rates = [
         max(sample.content.channels[at].rate for at in eeg)
         for sample in samples
@@ -69,9 +71,17 @@ def make_extractor(
         )
     top = min(TOP, _USABLE_SHARE_OF_RATE * rate) if settings.features == "standard" else rate / 2
     extractor = EegExtractor(
-        feature_set=settings.features, channels=channels, window=settings.window or window, rate=rate, top=top
+        feature_set=settings.features,
+        channels=channels,
+        window=settings.window or window,
+        rate=rate,
+        top=top,
+        reference=reference,
     )
     notes = [f"Features were measured up to {top:.3g} Hz, in windows of {extractor.window:.3g} s."]
     if len(set(rates)) > 1:
         notes.append(f"The rates differ, from {min(rates):g} to {max(rates):g} Hz, and were brought to one.")
+    if reference != "recorded":
+        average = "the average of each side, without the midline" if reference == "sides" else "their average"
+        notes.append(f"The recordings differ in reference, so the channels were referred to {average}.")
     return extractor, tuple(notes)

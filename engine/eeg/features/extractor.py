@@ -18,6 +18,7 @@ from .base import Measure
 from .montage import ANY_CHANNEL, Lead, find_leads
 from .paper import frft_measures, measure_frft, measure_wavelet, wavelet_measures
 from .quality import Quality, complaint, inspect_windows
+from .reference import Reference, averaged_together, subtract_average
 from .standard import TOP, measure_standard, standard_measures
 
 FeatureSet = Literal["standard", "wavelet", "frft", "signal"]
@@ -50,6 +51,7 @@ class EegExtractor(Extractor):
     top: float  # Hz, the highest that the features look at
     keep_clipped: bool = False  # for marked events, whose largest are the likeliest to clip
     skips_marked: bool = True  # stretches that are marked as bad or as artefact
+    reference: Reference = "recorded"
 
     def expects(self) -> str:
         any_channel = self.channels == (ANY_CHANNEL,)
@@ -119,6 +121,10 @@ class EegExtractor(Extractor):
             raise CannotJudgeError(
                 f"It was sampled at {rate:g} Hz, but at least {2 * self.top:.4g} Hz is needed."
             )
+        if self.reference != "recorded" and any(
+            recording.channels[each.channel].rate > rate for each in leads
+        ):
+            raise CannotJudgeError("Its channels differ in rate, so they cannot be given a common reference.")
         if recording.duration < self.shortest * 0.995:
             raise CannotJudgeError(
                 f"It lasts {recording.duration:.3g} s, but {self.shortest:.3g} s is needed."
@@ -191,6 +197,14 @@ class EegExtractor(Extractor):
             raw = _read_windows(recording, [leads[at] for at in same], starts, seconds, rate)
             level, faults, sizes = inspect_windows(raw, rate)
             raw[faults == Quality.GAP] = 0
+            # Faults are found first, since they no longer show once the channels are mixed.
+            for group in averaged_together(self.reference, self.channels):
+                own = np.where([lead.bad for lead in leads], Quality.MARKED_BAD, faults.reshape(shape))
+                raw, level = raw.reshape(*shape, -1), level.reshape(*shape, -1)
+                subtract_average(raw, own, group)
+                subtract_average(level, own, group)
+                raw, level = raw.reshape(own.size, -1), level.reshape(own.size, -1)
+                sizes = np.abs(level).mean(axis=1)
             if with_values:
                 values[:, same] = self._values(raw, level, rate).reshape(len(starts), len(same), -1)
             quality[:, same], size[:, same] = faults.reshape(len(starts), -1), sizes.reshape(len(starts), -1)

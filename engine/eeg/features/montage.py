@@ -13,7 +13,7 @@ from ...io.columns import fold_text
 from ..electrodes import electrode_name, is_ear, reference_name, side_of, typed_electrodes
 
 ANY_CHANNEL = ""  # the name of the only channel of a model that was trained on unnamed ones
-_EACH_SIDE = " and "
+EACH_SIDE = " and "  # in the name of a reference that differs between left and right
 
 # A recording that lacks a channel which this share of the others have is left out, and the channel is kept.
 _NEARLY_ALL = 0.9
@@ -52,7 +52,7 @@ def _reference_of(channels: tuple[Channel, ...]) -> str:
     for each in scalp:
         by_side[side_of(channel_key(each))][each.reference or reference_name(each.name)] += 1
     sides = [by_side[-1], by_side[1]] if by_side[-1] or by_side[1] else [by_side[0]]
-    return _EACH_SIDE.join(dict.fromkeys(own.most_common(1)[0][0] for own in sides if own))
+    return EACH_SIDE.join(dict.fromkeys(own.most_common(1)[0][0] for own in sides if own))
 
 
 def find_leads(recording: Recording, wanted: Sequence[str], ignored: Collection[str]) -> list[Lead]:
