@@ -1,6 +1,7 @@
 """Wide tables, such as gene expression, as a kind of data."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from ..pipeline.model import Model
 from .conditions import conditions
 from .guessing import with_guessed_labels
 from .matrix import TableRows
-from .preparation import common_extractor
+from .preparation import prepare_tables
 from .reading import read_samples
 from .recognition import names_some, pair_with_cls, table_likeness
 from .settings import TableSettings
@@ -112,9 +113,8 @@ class TableKind(Kind):
         return [cell(sample.content) for sample in samples]
 
     def prepare(self, dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
-        extractor, notes = common_extractor(dataset.samples, monitor)
         planted = planted_genes(dataset.samples[0].content.matrix.comments)
-        return Prepared(dataset, extractor, notes=tuple(notes), details=lambda *_: planted)
+        return replace(prepare_tables(dataset, plan, monitor), details=lambda *_: planted)
 
 
 KIND = TableKind()

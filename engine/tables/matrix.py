@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..data.dataset import Sample
 from ..io.columns import fold_text
 from ..io.text import is_missing
 
@@ -92,12 +93,13 @@ class Matrix:
             self._found[id(features)] = features, np.array(places, dtype=np.intp)
         return self._found[id(features)][1]
 
-    def without(self, feature: str) -> "Matrix":
-        if feature not in self.features:
+    def without(self, *unwanted: str) -> Matrix:
+        places = {at for at, name in enumerate(self.features) if name in unwanted}
+        if not places:
             return self
-        values = np.delete(self.values, self.features.index(feature), axis=1)
+        values = np.delete(self.values, list(places), axis=1)
         values.flags.writeable = False
-        features = tuple(name for name in self.features if name != feature)
+        features = tuple(name for at, name in enumerate(self.features) if at not in places)
         return replace(self, features=features, values=values, _found={})
 
     @cached_property
@@ -120,6 +122,14 @@ class TableRows:
         values = self.matrix.values.take(self.rows, axis=0).take(columns, axis=1)
         values[np.isinf(values)] = np.nan
         return values
+
+
+def without_features(samples: Sequence[Sample], names: Sequence[str]) -> tuple[Sample, ...]:
+    rest = {matrix: matrix.without(*names) for matrix in {sample.content.matrix for sample in samples}}
+    return tuple(
+        replace(sample, content=TableRows(rest[sample.content.matrix], sample.content.rows))
+        for sample in samples
+    )
 
 
 def flag_value(cell: str) -> float | None:

@@ -1,23 +1,60 @@
 """Which columns of the training tables become a model's features."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..base.words import listed
-from ..data.dataset import Sample
+from ..data.dataset import Dataset, Sample
+from ..data.labels import class_of_label
+from ..data.quantities import parse_quantity
+from ..evaluation.plan import Plan, Prepared
+from ..pipeline.caveat import caveat
+from ..targets.classification import Classes
 from .extractor import ALWAYS_TOLERATED, TableExtractor
-from .matrix import Matrix, TableRows
+from .leaks import class_leaks, quantity_leaks
+from .matrix import Matrix, TableRows, without_features
 
-_MOST_COMPARED_CLASSES = 100
+_MAX_COMPARED_CLASSES = 100
 _BLOCK_VALUES = 2**18
+# A copy of the label shows in a part of a large table as well.
+_MIN_PROBED_ROWS, _MAX_PROBED_VALUES = 200, 2**21
 
 
-def common_extractor(samples: Sequence[Sample], monitor: Monitor) -> tuple[TableExtractor, list[str]]:
-    """The features that all the tables have and that are not empty or constant, and notes on the rest."""
-    matrices: list[Matrix] = list(dict.fromkeys(sample.content.matrix for sample in samples))
+def prepare_tables(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
+    """With the features that all the tables have and that are not empty, constant or a copy of the label."""
+    samples = dataset.samples
+    names, notes = _varying_features(samples, monitor)
+    wanted = {name for matrix in _matrices(samples) for name in matrix.reading.kept}
+    leaks = tuple(name for name in _leaks(dataset, names, plan, monitor) if name not in wanted)
+    caveats = ()
+    if len(leaks) == len(names):
+        raise InputError(
+            f"Its only features nearly repeat the label: {listed(leaks)}. If they are real measurements, "
+            "name them in the setting keep."
+        )
+    if leaks:
+        caveats = (caveat("label_leak", columns=leaks),)
+        # They leave the samples too, or their blanks would still count as a way of measuring.
+        samples, names = without_features(samples, leaks), [name for name in names if name not in leaks]
+    most_missing = ALWAYS_TOLERATED
+    for block in _blocks(samples, names, monitor):
+        missing = np.isnan(block).mean(axis=1)
+        most_missing = float(missing[missing < 1].max(initial=most_missing))
+    extractor = TableExtractor(names=tuple(names), most_missing=most_missing)
+    return Prepared(replace(dataset, samples=samples), extractor, notes=tuple(notes), caveats=caveats)
+
+
+def _matrices(samples: Sequence[Sample]) -> list[Matrix]:
+    return list(dict.fromkeys(sample.content.matrix for sample in samples))
+
+
+def _varying_features(samples: Sequence[Sample], monitor: Monitor) -> tuple[list[str], list[str]]:
+    """With notes on the rest."""
+    matrices = _matrices(samples)
     first = matrices[0].features
     shared = np.logical_and.reduce([matrix.positions(first) >= 0 for matrix in matrices])
     if not shared.any():
@@ -26,64 +63,54 @@ def common_extractor(samples: Sequence[Sample], monitor: Monitor) -> tuple[Table
     if any(len(matrix.features) > shared.sum() for matrix in matrices):
         notes.append(f"Only the {shared.sum():,} features that all {len(matrices)} tables have were used.")
     names = [name for name, kept in zip(first, shared, strict=True) if kept]
-
-    # Row 0 is for samples without a class.
-    classes = [label for label in dict.fromkeys(sample.label for sample in samples) if label]
-    code = {label: at for at, label in enumerate(classes, 1) if len(classes) <= _MOST_COMPARED_CLASSES}
-    low, high = np.full((2, 1 + len(code), len(names)), np.nan)
-    counts = np.zeros(low.shape, np.intp)
-    for at, block in _blocks(samples, code, names, monitor):
-        low[at], high[at] = np.fmin(low[at], np.fmin.reduce(block)), np.fmax(high[at], np.fmax.reduce(block))
-        counts[at] += len(block) - np.isnan(block).sum(axis=0)
-
-    varies = np.fmin.reduce(low) < np.fmax.reduce(high)
+    low, high = np.full((2, len(names)), np.nan)
+    for block in _blocks(samples, names, monitor):
+        low, high = np.fmin(low, np.fmin.reduce(block)), np.fmax(high, np.fmax.reduce(block))
+    varies = low < high
     if not varies.any():
         raise InputError("Every feature is the same in all samples, so there is nothing to learn from.")
     if not varies.all():
         idle = [name for name, kept in zip(names, varies, strict=True) if not kept]
         notes.append(f"Left out for being empty or the same in all samples: {listed(idle)}.")
-    wanted = {name for matrix in matrices for name in matrix.reading.kept}
-    copies = [
-        at
-        for at in _copies_of_labels(low[1:], high[1:], counts[1:])
-        if varies[at] and names[at] not in wanted
-    ]
-    if 0 < len(copies) < varies.sum():
-        varies[copies] = False
-        notes.append(
-            f"Left out for only repeating the classes: {listed([names[at] for at in copies])}. "
-            "The setting keep brings back a real measurement."
-        )
-    features = tuple(name for name, kept in zip(names, varies, strict=True) if kept)
-    most_missing = ALWAYS_TOLERATED
-    if counts.sum(axis=0)[varies].min() < sum(len(sample.content.rows) for sample in samples):
-        for _, block in _blocks(samples, {}, features, monitor):
-            missing = np.isnan(block).mean(axis=1)
-            most_missing = float(missing[missing < 1].max(initial=most_missing))
-    return TableExtractor(names=features, most_missing=most_missing), notes
+    return [name for name, kept in zip(names, varies, strict=True) if kept], notes
 
 
-def _blocks(
-    samples: Sequence[Sample], code: dict[str, int], names: Sequence[str], monitor: Monitor
-) -> Iterator[tuple[int, np.ndarray]]:
-    """The named columns, a few rows of one class at a time, each block with the class's code or 0."""
-    rows: dict[tuple[Matrix, int], list[int]] = {}
+def _leaks(dataset: Dataset, names: Sequence[str], plan: Plan, monitor: Monitor) -> list[str]:
+    """Judged by one row of each sample, since replicates are no further evidence."""
+    labels, for_classes = list(dataset.label_counts()), plan.target == Classes.name
+    if for_classes:
+        truth = class_of_label(plan.request.classes, labels)
+    else:
+        truth = {label: parsed[0] for label in labels if (parsed := parse_quantity(label))}
+    samples = [sample for sample in dataset.samples if sample.label in truth]
+    if not samples or (for_classes and len(set(truth.values())) > _MAX_COMPARED_CLASSES):
+        return []
+    most = max(_MIN_PROBED_ROWS, _MAX_PROBED_VALUES // len(names))
+    if len(samples) > most:
+        samples = [samples[at] for at in np.random.default_rng(0).choice(len(samples), most, replace=False)]
+    by_matrix: dict[Matrix, list[Sample]] = {}
     for sample in samples:
-        rows.setdefault((sample.content.matrix, code.get(sample.label or "", 0)), []).extend(
-            sample.content.rows
-        )
+        by_matrix.setdefault(sample.content.matrix, []).append(sample)
+    X = np.vstack(
+        [
+            TableRows(matrix, [sample.content.rows[0] for sample in own]).values(matrix.positions(names))
+            for matrix, own in by_matrix.items()
+        ]
+    )
+    y = np.array([truth[sample.label or ""] for own in by_matrix.values() for sample in own])
+    monitor.check()
+    with np.errstate(all="ignore"):  # a table may hold numbers whose squares overflow
+        found = class_leaks(X, np.unique(y, return_inverse=True)[1]) if for_classes else quantity_leaks(X, y)
+    return [names[at] for at in found]
+
+
+def _blocks(samples: Sequence[Sample], names: Sequence[str], monitor: Monitor) -> Iterator[np.ndarray]:
+    """The named columns, a few rows at a time."""
+    rows: dict[Matrix, list[int]] = {}
+    for sample in samples:
+        rows.setdefault(sample.content.matrix, []).extend(sample.content.rows)
     step = max(1, _BLOCK_VALUES // len(names))
-    for (matrix, at), own in rows.items():
+    for matrix, own in rows.items():
         for start in range(0, len(own), step):
             monitor.check()
-            yield at, TableRows(matrix, own[start : start + step]).values(matrix.positions(names))
-
-
-def _copies_of_labels(low: np.ndarray, high: np.ndarray, counts: np.ndarray) -> list[int]:
-    """Columns with one value in each class, such as a code for the diagnosis, unless chance could do that.
-
-    The arrays are classes x columns.
-    """
-    # A yes/no column agrees by chance half of the time; allow that once in a hundred tables.
-    beyond_chance = (counts - 1).sum(axis=0) > np.log2(100 * low.shape[1])
-    return np.flatnonzero((low == high).all(axis=0) & beyond_chance).tolist() if len(low) > 1 else []
+            yield TableRows(matrix, own[start : start + step]).values(matrix.positions(names))

@@ -16,7 +16,9 @@ class TableSettings(Settings):
         None, "The column that names the samples, or 'none'.", title="Sample names"
     )
     leave_out: str = setting("", "Columns that must not become features, with commas between them.")
-    keep: str = setting("", "Columns that are features although they look like identifiers.")
+    keep: str = setting(
+        "", "Columns that are features although they look like identifiers or copies of the label."
+    )
     sheet: str | None = setting(None, "The sheet of a workbook, or the variable of a MATLAB file, to read.")
     separator: Literal["comma", "semicolon", "tab", "pipe", "spaces"] | None = setting(
         None, "What stands between the columns of a text file."
