@@ -81,13 +81,19 @@ def quantity_cases(repeats: int, rng: np.random.Generator) -> Iterator[Case]:
             rmse, r2 = error_bounds(errors, values, groups)
             for title, (low, high), own in (("RMSE", rmse, np.sqrt(1 - truth)), ("R²", r2, truth)):
                 covered, claims = (low <= own) & (own <= high), (low > 0) & (own == 0)
-                yield Case(f"{title}: {layout}", count, name, dependence, truth, covered.mean(), claims.mean())
+                yield Case(
+                    f"{title}: {layout}", count, name, dependence, truth, covered.mean(), claims.mean()
+                )
 
 
 def main(repeats: int) -> None:
     rng = np.random.default_rng(0)
     cases = [*share_cases(repeats, rng), *quantity_cases(repeats, rng)]
-    print("| Figure | Cases | Mean coverage | Lowest | Cases under 93% | Most false claims |\n" + "|---" * 6 + "|")
+    print(
+        "| Figure | Cases | Mean coverage | Lowest | Cases under 93% | Most false claims |\n"
+        + "|---" * 6
+        + "|"
+    )
     for title in dict.fromkeys(case.title for case in cases):
         coverage, claims = np.array([case[-2:] for case in cases if case.title == title]).T
         print(

@@ -58,6 +58,17 @@ def balanced_interval(hits: np.ndarray, classes: np.ndarray, groups: np.ndarray)
     return Estimate(value=value, low=min(float(low), value), high=max(float(high), value))
 
 
+def mean_interval(parts: Sequence[Estimate]) -> Estimate:
+    """For the mean of shares that have no group in common (Zou and Donner, 2008)."""
+    value, low, high = np.array([(part.value, part.low, part.high) for part in parts]).T
+    mean = float(value.mean())
+    return Estimate(
+        value=mean,
+        low=mean - float(np.linalg.norm(value - low)) / len(parts),
+        high=mean + float(np.linalg.norm(high - value)) / len(parts),
+    )
+
+
 def share_bounds(tallies: Sequence[Tally]) -> Bounds:
     """For the mean of the classes' shares, from each one's bounds and their correlations (Zou and Donner, 2008).
 

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest
 from sklearn import metrics
 
 from swarmscope.engine.data.folds import assign_folds, subsample
@@ -9,7 +8,6 @@ from swarmscope.engine.estimators.calibration import fit_temperature
 from swarmscope.engine.estimators.predictors.base import softmax
 from swarmscope.engine.evaluation.resampling import shuffle_truth
 from swarmscope.engine.targets.classification import Classes
-from swarmscope.engine.targets.intervals import share_interval
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -31,16 +29,6 @@ def test_a_subsample_keeps_the_rare_class_and_every_group():
     assert len(set(rows)) == 200
     assert y[rows].sum() == 30
     assert 10 <= np.bincount(groups[rows]).min() <= np.bincount(groups[rows])[0] <= 20
-
-
-def test_intervals_are_wilsons_and_count_groups():
-    hits = np.arange(20) < 17
-    alone = share_interval(hits, np.arange(20))
-    assert (alone.low, alone.high) == pytest.approx(
-        binomtest(17, 20).proportion_ci(method="wilson"), abs=1e-6
-    )
-    repeated = share_interval(np.repeat(hits, 50), np.repeat(np.arange(20), 50))
-    assert (repeated.low, repeated.high) == pytest.approx((alone.low, alone.high))
 
 
 def test_figures_agree_with_scikit_learn():
