@@ -33,6 +33,7 @@ _SAMPLES_FOR_SIZE, _WINDOWS_FOR_SIZE = 200, 400
 _SMOOTHING = 3  # windows, which overlap by half
 _SEIZURE_MERGE_GAP = 10.0  # seconds
 _UNTESTED_SCAN = "This model was tested on whole recordings, so how often it errs in a scan is not known."
+_NO_PREVALENCE = "A scan's probabilities take no prevalence. Set 'threshold' to flag more or less."
 
 
 class Events(Classes):
@@ -65,13 +66,21 @@ class Events(Classes):
         rules = ScanRules(classes=tuple(sought), labels=tuple(labels), smoothing=smoothing, merge_gap=gap)
         return cls(**dict(classes), rules=rules if sought else None, seeks_seizures=seizures)
 
+    def at_prevalence(self, prevalence: float) -> Self:
+        if self.longest is None:
+            raise InputError(_NO_PREVALENCE)
+        return super().at_prevalence(prevalence)
+
     def fit(self, data: TrainingData, monitor: Monitor) -> Self:
-        longest = None if self.longest is None else max(sample.content.duration for sample in data.samples)
+        fitted = self  # marked windows are subsampled, so their shares mean nothing
+        if self.longest is not None:
+            longest = max(sample.content.duration for sample in data.samples)
+            fitted = super().fit(data, monitor).replace(longest=longest)
         if self.rules is None:
-            return self.replace(longest=longest)
+            return fitted
         calm = data[~np.isin(data.y, self.codes(self.rules.classes))]
         usual, largest = _sizes(calm if len(calm) else data, monitor)
-        return self.replace(longest=longest, rules=self.rules.replace(usual_size=usual, largest_size=largest))
+        return fitted.replace(rules=self.rules.replace(usual_size=usual, largest_size=largest))
 
     def predict(
         self, model: Model, samples: Sequence[Sample], options: ReadOptions, jobs: int, monitor: Monitor
@@ -113,11 +122,8 @@ class Events(Classes):
         assert self.rules
         others = [name for name in self.classes if name not in self.rules.classes]
         name = others[0] if verdict.verdict == NOTHING_FLAGGED and len(others) == 1 else verdict.verdict
-        return (
-            np.eye(self.width)[self.classes.index(name)]
-            if name in self.classes
-            else np.full(self.width, np.nan)
-        )
+        named = [float(own == name) for own in self.classes] if name in self.classes else [np.nan]
+        return np.resize(named, self.width)  # the same in each form
 
     def _hides_seizure(self, verdict: Verdict, threshold: float) -> bool:
         """Whether a window looks like a seizure, though the average of them all does not."""
@@ -188,9 +194,10 @@ class Events(Classes):
         )
         scored = has_event_file(sample) or options.events in [str(path) for path in sample.files]
         verdict = read_trace(trace, sample, self.rules, threshold, scored, list(extractors) if each else ())
-        return (
-            verdict if self.longest is None else verdict.replace(warnings=(*verdict.warnings, _UNTESTED_SCAN))
-        )
+        if self.longest is None:
+            return verdict
+        cautions = [_UNTESTED_SCAN, *[_NO_PREVALENCE] * (self.prevalence is not None)]
+        return verdict.replace(warnings=(*verdict.warnings, *cautions))
 
 
 def _windows(model: Model) -> EegExtractor:

@@ -15,8 +15,8 @@ from ..base.errors import InputError
 from ..base.monitor import Monitor, Recorder
 from ..base.settings import Settings, Value, build_settings
 from ..base.threads import single_blas_thread, thread_count
-from .calibration import fit_temperature
-from .predictors.base import Classifier, Predictor, fill_gaps, pool_rows
+from .calibration import CalibratedClassifier, fit_scaling, fit_temperature
+from .predictors.base import Predictor, fill_gaps, pool_rows
 from .quantiles import column_quantiles
 
 _MEDIAN_ROWS = 2000
@@ -173,7 +173,18 @@ class BaseClassifier(ClassifierMixin, SettingsEstimator, ABC):
             scores, first = pool_rows(scores, np.asarray(samples)[rows])
             rows = rows[first]
         temperature = fit_temperature(scores, codes[rows])
-        self.predictor_ = Classifier(fill=fill, predictor=self.learned_.predictor, temperature=temperature)
+        counts = np.bincount(
+            codes if samples is None else codes[np.unique(samples, return_index=True)[1]],
+            minlength=task.classes,
+        ).clip(1)
+        slope, offsets = fit_scaling(scores / temperature, codes[rows], counts / counts.sum())
+        self.predictor_ = CalibratedClassifier(
+            fill=fill,
+            predictor=self.learned_.predictor,
+            temperature=temperature,
+            slope=slope,
+            offsets=offsets,
+        )
         self.curves_ = recorder.curves()
         recorder.progress(1.0)
         return self
@@ -187,6 +198,7 @@ class BaseClassifier(ClassifierMixin, SettingsEstimator, ABC):
         return self.classes_[winners]
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """With all classes weighing the same, so that the likeliest is the one that `predict` names."""
         scores = self._scores(X)
         return self.predictor_.calibrate(scores)
 

@@ -27,6 +27,13 @@ class RunSettings(Settings):
         low=0.01,
         high=100,
     )
+    prevalence: float | None = setting(
+        None,
+        "The share of new samples expected to be of the positive class, such as 0.03; by default that in "
+        "training. It changes probabilities, not verdicts.",
+        low=0.000001,
+        high=0.999,
+    )
     learning_curve: bool = setting(
         False, "Also measure the accuracy with less training data, tuned and untuned."
     )

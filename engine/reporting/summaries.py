@@ -5,7 +5,9 @@ from typing import Any
 
 from ..data.table import Table
 from ..evaluation.run import Run
+from ..pipeline.model import Target
 from ..pipeline.verdict import CANNOT_JUDGE, Verdict
+from ..targets.classification import Classes
 from ..targets.regression import QuantityVerdict
 
 DISCLAIMER = "Swarmscope is a research tool, not a medical device."
@@ -86,7 +88,33 @@ def probability_text(probability: float | None) -> str:
 
 def remarks(verdict: Verdict) -> str:
     """Why it cannot be judged, or else what it holds beyond its class, such as amounts."""
-    return verdict.reason or _named_values(verdict.brief_cells(), "; ")
+    said = _named_values(verdict.brief_cells(), "; "), _threshold_remark(verdict)
+    return verdict.reason or "; ".join(filter(None, said))
+
+
+def probability_basis(target: Classes) -> str:
+    """How common the stated probabilities take the classes to be, as a sentence."""
+    if target.prevalence is not None:
+        return f"Probabilities assume that {100 * target.prevalence:.4g}% of samples are {target.positive}."
+    if target.shares is None:
+        return "Probabilities assume that all classes are equally common."
+    share = dict(zip(target.classes, target.shares.tolist(), strict=True)).get(target.positive or "")
+    example = "" if share is None else f" ({100 * share:.3g}% {target.positive})"
+    return f"Probabilities assume that each class is as common as in training{example}."
+
+
+def prevalence_notes(target: Target) -> list[str]:
+    """For verdicts, where the user gave a prevalence."""
+    return [probability_basis(target)] if isinstance(target, Classes) and target.prevalence else []
+
+
+def _threshold_remark(verdict: Verdict) -> str:
+    """Why the verdict is not the likeliest class, where the percentages show that."""
+    shares = verdict.probabilities
+    likeliest = max(shares, key=shares.__getitem__, default="")
+    if verdict.verdict not in shares or shares[likeliest] - shares[verdict.verdict] < 0.01:
+        return ""
+    return f"{likeliest} is likelier, but verdicts go by the cost of a miss, not by how common a class is"
 
 
 def _named_values(values: Mapping[str, Any], separator: str) -> str:

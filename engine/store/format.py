@@ -29,7 +29,7 @@ RECORDS: dict[str, tuple[str, str]] = {
     "alpha-types": ("eeg.alpha.types:AlphaTypes", "names types back front"),
     "eeg-extractor": (
         "eeg.features.extractor:EegExtractor",
-        "feature_set channels window rate top keep_clipped skips_marked",
+        "feature_set channels window rate top keep_clipped skips_marked reference",
     ),
     "eeg-gain-range": ("eeg.features.gain:GainRange", "columns highest lowest"),
     "eeg-scan-rules": (
@@ -51,9 +51,13 @@ RECORDS: dict[str, tuple[str, str]] = {
     ),
     "eeg-events": (
         "eeg.target:Events",
-        "classes column costs positive merged calibrated rules longest seeks_seizures",
+        "classes column costs positive merged calibrated shares prevalence rules longest seeks_seizures",
     ),
     "classifier": ("estimators.predictors.base:Classifier", "fill predictor temperature"),
+    "calibrated-classifier": (
+        "estimators.calibration:CalibratedClassifier",
+        "fill predictor temperature slope offsets",
+    ),
     "naive-bayes": (
         "estimators.predictors.bayes:NaiveBayes",
         "columns centre scale means variances log_priors",
@@ -69,7 +73,7 @@ RECORDS: dict[str, tuple[str, str]] = {
     ),
     "svm": (
         "estimators.predictors.svm:SvmPredictor",
-        "columns centre scale gamma vectors counts coefficients intercepts",
+        "columns centre scale gamma vectors counts coefficients intercepts pooled",
     ),
     "synapse-layer": ("estimators.predictors.synapse:SynapseLayer", "slope centre weight bias"),
     "synapse-net": ("estimators.predictors.synapse:SynapseNet", "columns layers low high"),
@@ -78,7 +82,7 @@ RECORDS: dict[str, tuple[str, str]] = {
     "regressor": ("estimators.regression.predictor:Regressor", "fill predictor half_width"),
     "kernel-regression": (
         "estimators.regression.predictor:KernelPredictor",
-        "columns centre weights vectors coefficients intercept",
+        "columns centre weights vectors coefficients intercept pooled",
     ),
     "binned": ("estimators.regression.predictor:Binned", "first edges"),
     "chain": ("estimators.regression.predictor:Chain", "steps"),
@@ -117,15 +121,22 @@ RECORDS: dict[str, tuple[str, str]] = {
         "pipeline.model:Model",
         "extractor steps predictor checks target summaries derived_features card",
     ),
-    "novelty-check": ("pipeline.novelty:NoveltyCheck", "columns centre scale known limit min_spread trend"),
+    "novelty-check": (
+        "pipeline.novelty:NoveltyCheck",
+        "columns centre scale known limit min_spread trend pooled",
+    ),
     "pca": ("pipeline.pca:Pca", "centre weights"),
-    "training-sketch": ("pipeline.sketch:TrainingSketch", "columns centre weights points tolerance chance"),
+    "training-sketch": (
+        "pipeline.sketch:TrainingSketch",
+        "columns centre weights points tolerance chance period",
+    ),
     "verdict": (
         "pipeline.verdict:Verdict",
         "path sample verdict probability reason probabilities warnings truth evidence values "
         "row_probabilities",
     ),
-    "raman-band-check": ("raman.band_check:BandCheck", "known noise_factor limit"),
+    "raman-alignment": ("raman.alignment:Alignment", "axis slope"),
+    "raman-band-check": ("raman.band_check:BandCheck", "known noise_factor limit pooled"),
     "spectrum-settings": (
         "raman.preparation:SpectrumSettings",
         "crop_low crop_high cosmic_rays smoothing baseline baseline_width derivative normalise",
@@ -160,7 +171,10 @@ RECORDS: dict[str, tuple[str, str]] = {
         "groups confusion counts accuracy balanced_accuracy sensitivity specificity auc brier "
         "calibration_error",
     ),
-    "classes": ("targets.classification:Classes", "classes column costs positive merged calibrated"),
+    "classes": (
+        "targets.classification:Classes",
+        "classes column costs positive merged calibrated shares prevalence",
+    ),
     "eeg-event-score": (
         "targets.events:EventScore",
         "events false_alarms onset_errors judged_seconds wrongly_flagged_seconds",
@@ -184,7 +198,7 @@ RECORDS: dict[str, tuple[str, str]] = {
         "groups accuracy balanced_accuracy counts amount_errors",
     ),
     "mixture": ("targets.mixture:Mixture", "classes column"),
-    "profile": ("targets.profile:Profile", "columns means spreads"),
+    "profile": ("targets.profile:Profile", "columns means spreads has_tiny_class"),
     "quantity-verdict": (
         "targets.regression:QuantityVerdict",
         "path sample verdict probability reason probabilities warnings truth evidence values "

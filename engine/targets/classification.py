@@ -1,13 +1,18 @@
 """One class for each sample."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
+from ..base.errors import InputError
+from ..base.monitor import Monitor
 from ..base.stored import Stored
-from ..estimators.predictors.base import Classifier, pool_rows
+from ..base.words import listed
+from ..estimators.calibration import CalibratedClassifier
+from ..estimators.predictors.base import Classifier, pool_rows, softmax
 from ..io.columns import fold_value
+from ..pipeline.data import TrainingData
 from ..pipeline.metrics import Estimate, Metrics
 from ..pipeline.model import Inputs, Predictions, Target
 from ..pipeline.verdict import Verdict
@@ -27,7 +32,7 @@ class ClassMetrics(Metrics):
     sensitivity: tuple[Estimate, ...]  # of each class against the rest
     specificity: tuple[Estimate, ...]
     auc: tuple[float, ...] = ()  # of each class against the rest; empty without probabilities
-    brier: float | None = None  # classes weigh the same here and in the calibration error
+    brier: float | None = None  # of the stated probabilities, as is the calibration error
     calibration_error: float | None = None
 
     @property
@@ -53,17 +58,57 @@ class ClassMetrics(Metrics):
 
 
 class Classes(Target):
-    """The truth is a class's number, and the outputs are the classes' probabilities."""
+    """The truth is a class's number, and the outputs are the classes' probabilities, in two forms.
+
+    Verdicts go by the first, `balanced`, in which classes weigh the same. The `stated` ones follow, if they differ.
+    Both are kept since each fold's model has its own way from one to the other.
+    """
 
     name: ClassVar[str] = "classes"
-    costs: np.ndarray  # of missing each class; the verdict has the largest probability x cost
+    costs: np.ndarray  # of missing each class; the verdict has the largest balanced probability x cost
     positive: str | None = None  # the class to detect, if the user or the names say
     merged: dict[str, str] = {}  # noqa: RUF012  the class of each training label, where the user made the classes
     calibrated: bool = True  # without labels nothing could be, so verdicts state no probability
+    shares: np.ndarray | None = None  # of the training samples; None states the balanced probabilities
+    prevalence: float | None = None  # of `positive`, where the user gave one
 
     @property
     def width(self) -> int:
         return len(self.classes)
+
+    @property
+    def _restates(self) -> bool:
+        return self.shares is not None or self.prevalence is not None
+
+    @property
+    def priors(self) -> np.ndarray:
+        """How common the stated probabilities take each class to be."""
+        shares = np.full(len(self.classes), 1 / len(self.classes)) if self.shares is None else self.shares
+        if self.prevalence is None:
+            return shares
+        sought = np.array([name == self.positive for name in self.classes])
+        return np.where(sought, self.prevalence, (1 - self.prevalence) * shares / shares[~sought].sum())
+
+    def at_prevalence(self, prevalence: float) -> Self:
+        """With probabilities for where this share of samples is of the class to detect. No verdict changes."""
+        if not self.calibrated:
+            raise InputError("This model states no probabilities, so prevalence cannot be set.")
+        if self.positive is None:
+            raise InputError(
+                "A prevalence needs the class to detect. Name it when training, with --positive or beside "
+                f"Train: {listed(self.classes)}."
+            )
+        return self.replace(prevalence=prevalence)
+
+    def fit(self, data: TrainingData, monitor: Monitor) -> Self:
+        return self.replace(shares=np.array(self.counts(data.y)) / len(data)) if self.calibrated else self
+
+    def balanced(self, outputs: np.ndarray) -> np.ndarray:
+        return outputs[:, : len(self.classes)]
+
+    def stated(self, outputs: np.ndarray) -> np.ndarray:
+        """The probabilities to show."""
+        return outputs[:, -len(self.classes) :]
 
     def labels_of(self, name: str) -> list[str]:
         """The training labels that went into a class."""
@@ -76,12 +121,22 @@ class Classes(Target):
         code = {label: known.get(fold_value(label or ""), NO_ANSWER) for label in set(labels)}
         return np.array([code[label] for label in labels], dtype=np.intp)
 
+    def _at_priors(self, predictor: Stored, balanced: np.ndarray) -> np.ndarray:
+        """By Bayes' rule (Saerens et al., 2002)."""
+        if not self._restates:
+            return balanced
+        logs = np.log(np.maximum(balanced, 1e-300, dtype=np.float64))
+        if isinstance(predictor, CalibratedClassifier):
+            logs = predictor.log_likelihoods(logs)
+        return softmax(logs + np.log(self.priors))
+
     def pool(self, predictor: Stored, inputs: Inputs) -> Predictions:
         assert isinstance(predictor, Classifier)
         rows, scores = inputs.rows, predictor.scores(inputs.x)
         outputs = predictor.calibrate(pool_rows(scores, rows.sample_of)[0])
         by_row = rows.split(predictor.calibrate(scores)) if len(scores) > rows.count else [()] * rows.count
-        answers = zip(rows.samples, self.decide(outputs).tolist(), outputs.tolist(), by_row, strict=True)
+        stated = self._at_priors(predictor, outputs)
+        answers = zip(rows.samples, self.decide(outputs).tolist(), stated.tolist(), by_row, strict=True)
         verdicts = [
             Verdict(
                 path=str(sample.path),
@@ -96,7 +151,8 @@ class Classes(Target):
         return Predictions(outputs, verdicts)
 
     def decide(self, outputs: np.ndarray) -> np.ndarray:
-        return np.where(np.isnan(outputs[:, 0]), NO_ANSWER, (outputs * self.costs).argmax(axis=1))
+        winners = (self.balanced(outputs) * self.costs).argmax(axis=1)
+        return np.where(np.isnan(outputs[:, 0]), NO_ANSWER, winners)
 
     def score(self, truth: np.ndarray, outputs: np.ndarray, groups: np.ndarray) -> ClassMetrics:
         predicted, size = self.decide(outputs), len(self.classes)
@@ -120,14 +176,27 @@ class Classes(Target):
         truth, outputs = truth[answered], outputs[answered]
         if not self.calibrated or len(np.unique(truth)) < 2:
             return metrics
-        curves = [roc_points(truth == code, outputs[:, code]) for code in range(size)]
-        stated, observed, weight = reliability(truth, outputs)
-        errors = ((outputs - np.eye(size)[truth]) ** 2).sum(axis=1) / 2
+        curves = [roc_points(truth == code, self.balanced(outputs)[:, code]) for code in range(size)]
+        stated, observed, weight = self.reliability(truth, outputs)
+        errors = ((self.stated(outputs) - np.eye(size)[truth]) ** 2).sum(axis=1) / 2
         return metrics.replace(
             auc=tuple(float(np.trapezoid(found, false)) if found[-1] else np.nan for false, found in curves),
-            brier=float(errors @ _balanced_weights(truth)),
+            brier=float(errors @ self._weights(truth, outputs)),
             calibration_error=float(np.abs(stated - observed) @ weight),
         )
+
+    def reliability(
+        self, truth: np.ndarray, outputs: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Of the stated probabilities of samples that got an answer."""
+        return reliability(truth, self.stated(outputs), self._weights(truth, outputs))
+
+    def _weights(self, truth: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+        """Probabilities for other shares than the data's own are judged as if the data had those."""
+        if self.prevalence is None and outputs.shape[1] > len(self.classes):
+            return np.full(len(truth), 1 / len(truth))
+        weights = self.priors[truth] * _balanced_weights(truth)
+        return weights / weights.sum()
 
     def measures(self, metrics: ClassMetrics) -> dict[str, float]:
         codes = [self.classes.index(self.positive)] if self.positive else range(len(self.classes))
@@ -161,10 +230,12 @@ def roc_points(is_positive: np.ndarray, probability: np.ndarray) -> tuple[np.nda
     return false / max(false[-1], 1), found / max(found[-1], 1)
 
 
-def reliability(truth: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def reliability(
+    truth: np.ndarray, probabilities: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each bin of the likeliest class's probability: its mean, how often that class was right, its share."""
     stated = probabilities.max(axis=1)
-    weights = _balanced_weights(truth)
+    weights = _balanced_weights(truth) if weights is None else weights
     bins = np.minimum((stated * _RELIABILITY_BINS).astype(np.intp), _RELIABILITY_BINS - 1)
     share = np.bincount(bins, weights)
     used = share > 0

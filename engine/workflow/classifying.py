@@ -16,13 +16,14 @@ from ..evaluation.batch import Batch
 from ..kind import kind_named
 from ..pipeline.model import Model
 from ..pipeline.verdict import Verdict
+from ..reporting.summaries import prevalence_notes
 from ..targets.classification import Classes
 from ..targets.regression import Quantity
 from .loading import read_for
 from .provenance import file_hashes, versions
 from .reading import Reading, WrongKindError
 from .sources import Found
-from .truth import truth_of
+from .truth import take_prevalence, truth_of
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ def classify(
         What `load` returned, or anything that it takes: files, arrays, a DataFrame or MNE objects.
     options, **answers
         As for `load`. What the data lacks is taken to be as in training, unless given.
+        `prevalence=0.03` states the probabilities for where 3% are of the class to detect. No verdict changes.
 
     Returns
     -------
@@ -75,6 +77,7 @@ def classify(
     >>> [each.verdict for each in classify(run.model, X_new).verdicts]
     """
     threads = thread_count(jobs)
+    model, options, answers = take_prevalence(model, options, answers)
     reading, judging = (monitor or Monitor()).split(1, 2)
     dataset, readings, assumed = read_for(model, paths, options, answers, threads, reading)
     if isinstance(paths, Dataset):
@@ -102,7 +105,7 @@ def classify(
         classes=model.classes,
         verdicts=tuple(entry.verdict for entry in entries),
         given=datetime.now(UTC).isoformat(timespec="seconds"),
-        notes=(*assumed, *dataset.notes),
+        notes=(*assumed, *dataset.notes, *prevalence_notes(model.target)),
         file_hashes=file_hashes(dataset, judging),
         versions=versions(),
     )

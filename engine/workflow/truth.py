@@ -3,18 +3,21 @@
 import math
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ..base.errors import InputError
+from ..base.settings import build_settings
 from ..base.words import listed
-from ..data.dataset import Dataset, LeftOut
+from ..data.dataset import Dataset, LeftOut, ReadOptions
 from ..data.labels import class_named, class_of_label, holds_classes
 from ..data.quantities import is_continuous, parse_quantity
 from ..evaluation.plan import Plan, Prepared, Truth
+from ..evaluation.settings import RunSettings
 from ..io.columns import BATCH_NAMES, GROUP_NAMES, find_column
 from ..kind import kind_named
-from ..pipeline.model import Target
+from ..pipeline.model import Model, Target
 from ..targets.classification import NO_ANSWER, Classes
 from ..targets.regression import Quantity
 
@@ -49,7 +52,27 @@ def require_labels(dataset: Dataset) -> None:
 
 def make_target(dataset: Dataset, prepared: Prepared, plan: Plan) -> Target:
     require_labels(dataset)
-    return _quantity(dataset, plan) if plan.target == Quantity.name else _classes(dataset, prepared, plan)
+    target = _quantity(dataset, plan) if plan.target == Quantity.name else _classes(dataset, prepared, plan)
+    return at_prevalence(target, plan.run_settings.prevalence)
+
+
+def at_prevalence(target: Target, prevalence: float | None) -> Target:
+    if prevalence is None:
+        return target
+    if not isinstance(target, Classes):
+        raise InputError(f"A {target.name} has no probabilities, so prevalence cannot be set.")
+    return target.at_prevalence(prevalence)
+
+
+def take_prevalence(model: Model, options: Any, answers: dict[str, Any]) -> tuple[Model, Any, dict[str, Any]]:
+    """The model at the prevalence that these arguments give, and the rest of them, which are for reading."""
+    answers, given = dict(answers), None
+    if isinstance(options, ReadOptions):
+        settings = dict(options.settings)
+        given = settings.pop("prevalence", None)
+        options = options.replace(settings=settings)
+    prevalence = build_settings(RunSettings, {"prevalence": answers.pop("prevalence", given)}).prevalence
+    return model.replace(target=at_prevalence(model.target, prevalence)), options, answers
 
 
 def truth_of(target: Target, dataset: Dataset) -> tuple[Truth, list[LeftOut]]:
