@@ -32,7 +32,7 @@ class Tally(NamedTuple):
 
 class _Share(NamedTuple):
     value: np.ndarray
-    count: np.ndarray  # of independent samples that would be as telling
+    effective_size: np.ndarray  # how many independent samples would be as telling
     weights: np.ndarray  # of the groups, of length 1
     deviations: np.ndarray  # of the groups from `value`, weighted, of length 1 or 0
     doubt: np.ndarray  # from 0 to 1: how little those say about the next group's
@@ -85,8 +85,12 @@ def share_bounds(tallies: Sequence[Tally]) -> Bounds:
         # Unseen groups are taken to fail in all classes at once, but not when there are very few groups:
         # three runs without an error would otherwise be no better than chance.
         together = float(np.interp(size, (3, 5), (0, 1)))
-        down = _joint([_reach(each.value, each.count) for each in shares], shares, tallies, size, together)
-        up = _joint([_reach(1 - each.value, each.count) for each in shares], shares, tallies, size, 1)
+        down = _joint(
+            [_reach(each.value, each.effective_size) for each in shares], shares, tallies, size, together
+        )
+        up = _joint(
+            [_reach(1 - each.value, each.effective_size) for each in shares], shares, tallies, size, 1
+        )
         low, high = np.minimum(low, centre - down), np.maximum(high, centre + up)
     return np.maximum(low, 0), np.minimum(high, 1)
 
@@ -107,7 +111,8 @@ def _share(tally: Tally) -> _Share:
     doubt = np.exp(-_TRUST_PER_MIXED_GROUP * mixed * (len(weights) > 1))
     return _Share(
         value=value,
-        count=1 / np.clip(observed + doubt * dependent, weights @ (weights / tally.sizes), dependent),
+        effective_size=1
+        / np.clip(observed + doubt * dependent, weights @ (weights / tally.sizes), dependent),
         weights=weights / math.sqrt(dependent),
         deviations=deviations / np.sqrt(np.maximum(variance, 1e-18))[..., None],
         doubt=np.maximum(doubt, dependent / (1 + dependent)),
