@@ -14,7 +14,7 @@ from ..pipeline.caveat import Caveat
 from ..pipeline.data import TrainingData
 from ..pipeline.model import Check, Model, Target
 from ..pipeline.novelty import NoveltyCheck
-from ..pipeline.pipeline import Estimator, FitSummary
+from ..pipeline.pipeline import Estimator, FitSummary, Step
 from ..targets.classification import Classes
 from ..targets.events import ScanMetrics
 from .record import HeldOut
@@ -68,6 +68,7 @@ class Prepared:
     read_settings: Mapping[str, Value] = field(default_factory=dict)  # for the model to read new files with
 
     preprocessors: Sequence[Transform] = ()  # plainest first
+    steps: Sequence[Step] = ()  # fitted in each fold, after the preprocessor and before those of the user
     ordered: bool = False  # neighbouring columns are neighbours on an axis
     checks: Sequence[type[Check]] = (NoveltyCheck,)
     summaries: Sequence[FitSummary] = ()

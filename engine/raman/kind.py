@@ -18,6 +18,7 @@ from ..pipeline.model import Model
 from ..pipeline.novelty import NoveltyCheck
 from ..targets.classification import Classes
 from ..targets.mixture import Mixture
+from .alignment import alignment_for
 from .band_check import BandCheck
 from .contents import conditions, describe, export
 from .preparation import SpectrumSettings, refusing_blanks, rows_for
@@ -83,6 +84,7 @@ class Raman(Kind):
             notes=notes,
             caveats=(caveat("one_substance"),) if names_substances else (),
             preprocessors=rows.preprocessors() if for_classes else for_quantities(rows.settings, rows.axis),
+            steps=alignment_for([s.content for s in used], rows.axis) if for_classes else (),
             ordered=True,
             checks=(NoveltyCheck, BandCheck),
         )

@@ -106,6 +106,7 @@ def _pipeline(truth: Truth, prepared: Prepared, plan: Plan) -> Pipeline:
         raise InputError(f"The method {plan.method.name!r} reads its data as it is, so it takes no steps.")
     if prepared.estimator:
         return Pipeline(target, prepared.estimator, checks=prepared.checks, summaries=summaries)
+    steps = (*prepared.steps, *steps)
     make, parameters = partial(plan.method.estimator, target.name, plan.method_settings), {}
     if isinstance(target, Classes):
         summaries = (Profile.fit, *summaries)
