@@ -12,11 +12,12 @@ from ..evaluation.run import Finding, Run
 from ..pipeline.metrics import Metrics
 from ..pipeline.simple_models import SIMPLE_MODELS
 from ..tables.simulate import PlantedGenes
-from ..targets.classification import ClassMetrics
+from ..targets.classification import Classes, ClassMetrics
 from ..targets.events import EventScore, ScanMetrics
 from ..targets.regression import Quantity, QuantityMetrics
 from .caveats import across_text, factor_noun, within_text
 from .mixtures import mixture_findings
+from .summaries import probability_basis
 
 _MUCH_FLAGGED = 0.1  # of the time judged
 _TELLING_SECONDS = 3600  # a rate per day from less is a guess
@@ -60,12 +61,13 @@ def all_findings(run: Run) -> list[Finding]:
     found, metrics, evaluation = list(run.findings), run.figures, run.evaluation
     if (
         isinstance(metrics, ClassMetrics)
+        and isinstance(run.model.target, Classes)
         and metrics.brier is not None
         and metrics.calibration_error is not None
     ):
         text = (
             f"On held-out data, stated probabilities were off by {100 * metrics.calibration_error:.1f} points on "
-            f"average (Brier score {metrics.brier:.3f}). They assume that all classes are equally common."
+            f"average (Brier score {metrics.brier:.3f}). {probability_basis(run.model.target)}"
         )
         found.append(Finding(key="calibration", title="Probabilities", text=text))
     if isinstance(metrics, QuantityMetrics) and math.isfinite(metrics.coverage):

@@ -126,7 +126,7 @@ def held_out_table(run: Run) -> Table:
             run.classes[truth],
             CANNOT_JUDGE if predicted == NO_ANSWER else run.classes[predicted],
             fold,
-            *outputs,
+            *outputs[-len(run.classes) :],  # the stated probabilities
         ]
 
     if held is None:

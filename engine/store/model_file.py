@@ -69,7 +69,7 @@ def _checked(model: object) -> Model:
             raise TypeError("no classifier")
         with np.errstate(all="ignore"):
             scores = predictor.scores(predictor.fill[None])
-        if not scores.shape[1:] == target.costs.shape == (target.width,):
+        if not scores.shape[1:] == target.costs.shape == target.priors.shape == (len(target.classes),):
             raise ValueError("its parts have different classes")
     return model
 

@@ -74,7 +74,7 @@ class Classes(Target):
 
     @property
     def width(self) -> int:
-        return len(self.classes)
+        return len(self.classes) * (1 + self._restates)
 
     @property
     def _restates(self) -> bool:
@@ -148,7 +148,7 @@ class Classes(Target):
             )
             for sample, winner, own, own_rows in answers
         ]
-        return Predictions(outputs, verdicts)
+        return Predictions(np.hstack([outputs, stated]) if self._restates else outputs, verdicts)
 
     def decide(self, outputs: np.ndarray) -> np.ndarray:
         winners = (self.balanced(outputs) * self.costs).argmax(axis=1)

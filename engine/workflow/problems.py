@@ -28,7 +28,7 @@ from ..targets.classification import Classes
 from ..targets.profile import Profile
 from ..targets.regression import Quantity
 from .grouping import with_found_groups
-from .truth import keep_classes, make_target, require_labels, truth_of
+from .truth import at_prevalence, keep_classes, make_target, require_labels, truth_of
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,8 @@ def set_up(dataset: Dataset, plan: Plan, monitor: Monitor) -> Setup:
             sample.name for sample in prepared.dataset.samples if sample.label and plan.request.classes
         }
         unlabelled = [each for each in unlabelled if each.name not in dropped]
+    else:
+        truth = replace(truth, target=at_prevalence(truth.target, plan.run_settings.prevalence))
     rows = extract_rows(prepared.extractor, list(truth.y), plan.jobs, extracting)
     y = np.array([truth.y[sample] for sample in rows.samples])
     if prepared.truth is None:

@@ -20,7 +20,7 @@ from ...pipeline.verdict import CANNOT_JUDGE, Verdict
 from ...reporting import run_tables
 from ...reporting.findings import all_findings
 from ...store.guard import path_settings
-from ...targets.classification import ClassMetrics, reliability, roc_points
+from ...targets.classification import Classes, ClassMetrics, roc_points
 from ...targets.mixture import Mixture
 from ...targets.regression import Quantity, QuantityMetrics, QuantityVerdict
 from .. import summaries
@@ -94,16 +94,18 @@ def _results(run: Run) -> list:
 def _probability_charts(
     run: Run, metrics: ClassMetrics, truth: np.ndarray, probabilities: np.ndarray
 ) -> list[Chart]:
+    target = run.model.target
+    assert isinstance(target, Classes)
     curves = [
         Line(
-            *roc_points(truth == code, probabilities[:, code]),
+            *roc_points(truth == code, target.balanced(probabilities)[:, code]),
             _colour(code),
             f"{run.classes[code]} (area {metrics.auc[code]:.3f})",
         )
         for code in run.reported_codes
         if code in truth
     ]
-    stated, observed, share = reliability(truth, probabilities)
+    stated, observed, share = target.reliability(truth, probabilities)
     telling = share >= min(share.max(), _FEWEST_IN_A_POINT / len(truth))
     calibration = [Line(stated[telling], observed[telling], COLOURS[0], marked=True)]
     return [

@@ -38,6 +38,7 @@ def test_probabilities_come_true_for_a_rare_class(rare, method):
     said = stated(engine.classify(run.model, X).verdicts)
     assert np.mean(y[(said > 0.7) & (said < 0.9)] == "cancer") == pytest.approx(0.8, abs=0.12)
     assert np.nanmean(said) == pytest.approx(0.03, abs=0.01)
+    assert run.figures.calibration_error < 0.02
 
 
 def test_a_prevalence_moves_the_odds_and_no_verdict(rare, tmp_path):
@@ -65,6 +66,9 @@ def test_a_prevalence_in_training_stays_with_the_model_and_leaves_the_accuracy()
     usual, told = (engine.train(data, method="svm", positive="cancer", prevalence=p) for p in (None, 0.03))
     assert (usual.held_out.predicted == told.held_out.predicted).all()
     assert (usual.figures.accuracy, usual.figures.auc) == (told.figures.accuracy, told.figures.auc)
+    assert told.figures.brier < 0.03 < usual.figures.brier
+    other = engine.load(*screening(300, 7, 0.5))
+    assert engine.evaluate(usual.model, other, prevalence=0.03).figures.brier < 0.03
     X = screening(3000, 5)[0]
     assert np.nanmean(stated(engine.classify(told.model, X).verdicts)) == pytest.approx(0.03, abs=0.015)
 
