@@ -42,7 +42,7 @@ class Workbench(QObject):
 
         state = self.state = State(window.preferences, self)
         self.runner, self.session, self.sources = state.runner, state.session, state.sources
-        self.training, self.classifying, self.reviewing = state.training, state.classifying, state.reviewing
+        self.training, self.classifying = state.training, state.classifying
         self.opening = Opening(window, state)
         self.exports = Exports(window, state, lambda: self.data_page.samples.selected())
 
@@ -52,7 +52,7 @@ class Workbench(QObject):
         self.train_page = yield from self._add_page("train", TrainPage)
         self.results_page = yield from self._add_page("results", ResultsPage)
         self.classify_page = yield from self._add_page("classify", ClassifyPage)
-        self.tour = Tour(self)
+        self.tour = Tour(self.window, self.state, self.data_page, self.results_page)
         bind_help(self.window)
         self._connect()
         self._connect_pages()
@@ -120,7 +120,7 @@ class Workbench(QObject):
         session.noticed.connect(tell)
         self.training.started.connect(lambda: window.messages.clear("problem"))
         self.classifying.scored.connect(self._show_scored)
-        self.reviewing.added.connect(
+        self.state.reviewing.added.connect(
             lambda name: tell(f"{name} is in the training data. Train again to learn from it.", "good")
         )
         self.sources.opened.connect(self._show_opened)

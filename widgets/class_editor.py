@@ -23,7 +23,7 @@ from .theme import series_colour
 Classes = dict[str, tuple[str, ...]]
 
 # More labels than this are names or measurements, not classes.
-_MAX_LABELS = 300
+MAX_LABELS = 300
 _HINT = "Untick a label to leave it out. Labels with the same class are learned as one."
 
 
@@ -56,7 +56,7 @@ class ClassEditor(QWidget):
         column(self._hint, (self.table, 1), row(self.merge, self.reset, None), on=self)
 
     def show_classes(self, counts: Mapping[str, int], request: Request) -> None:
-        labels = self._labels = list(counts) if len(counts) <= _MAX_LABELS else []
+        labels = self._labels = list(counts) if len(counts) <= MAX_LABELS else []
         class_of = {label: name for name, members in request.classes.items() for label in members}
         cause = (
             f"There are {len(counts):,} different labels: too many for classes."

@@ -11,7 +11,7 @@ from ..engine.evaluation.run import Request
 from ..engine.reporting.columns import LabelValues, axis_title, range_text
 from ..engine.targets.classification import Classes
 from ..engine.targets.regression import Quantity
-from .class_editor import ClassEditor
+from .class_editor import MAX_LABELS, ClassEditor
 from .controls import Chooser, add_field, button
 from .labels import Line, paragraph
 from .layout import column, panel, row
@@ -77,7 +77,7 @@ class LabelPanel(QWidget):
         else:
             self.classes.show_classes(counts, request)
         self._faces.setCurrentWidget(self.distribution if values and is_quantity else self.classes)
-        self.as_classes.setVisible(is_quantity)
+        self.as_classes.setVisible(is_quantity and (values is None or len(counts) <= MAX_LABELS))
         self.as_quantity.setVisible(values is not None and not is_quantity)
 
     def show_columns(self, columns: Sequence[str], dataset: Dataset) -> None:

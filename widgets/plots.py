@@ -47,6 +47,7 @@ class Plot(pg.GraphicsView):
     clicked = Signal(float, float, bool)  # and whether it was a double click
     # Negative numbers count from the right and the bottom. With None it stands beside the plot, and hides nothing.
     legend_offset: tuple[int, int] | None = (-10, 6)
+    legend_columns = 1
     _theme: Colours | None = None
 
     def __init__(self, x_title: str = "", y_title: str = "") -> None:
@@ -217,7 +218,9 @@ class Plot(pg.GraphicsView):
         self.box.addItem(item)
         if name:
             if self._legend is None:
-                self._legend = pg.LegendItem(offset=self.legend_offset, verSpacing=-4)
+                self._legend = pg.LegendItem(
+                    offset=self.legend_offset, verSpacing=-4, colCount=self.legend_columns
+                )
                 if self.legend_offset:
                     self._legend.setParentItem(self.box)
                 else:

@@ -5,17 +5,17 @@ from ..engine.targets.regression import Quantity, QuantityVerdict
 from .plots import Plot
 from .theme import colours, translucent
 
-_LINES = 6.5  # of text that it is as high as: its legend's four and the axis
+_LINES = 7  # of text that it is as high as
 
 
 class RangeScale(Plot):
-    legend_offset = None
+    legend_offset, legend_columns = None, 2
 
     def __init__(self) -> None:
         super().__init__()
         self.lock()
         self.axis("left").hide()
-        self.cells.setContentsMargins(12, 0, 4, 0)
+        self.cells.setContentsMargins(12, 0, 4, 8)
         self.setFixedHeight(round(_LINES * self.fontMetrics().lineSpacing()))
 
     def show_verdict(self, verdict: QuantityVerdict, target: Quantity) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Protocol
 
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer
 
@@ -37,26 +36,13 @@ _DRAWN_AFTER_MS = 50
 _JOB = "demo"
 
 
-class Host(Protocol):
-    """What a tour needs of the workbench, which imports this module."""
-
-    window: Frame
-    state: State
-    data_page: DataPage
-    results_page: ResultsPage
-
-
 class Tour(QObject):
     """A demo has a throwaway project. It turns the pages by itself until the user turns one."""
 
-    def __init__(self, host: Host) -> None:
-        super().__init__(host.window)
-        self._host, self._window, self._state, self._session = (
-            host,
-            host.window,
-            host.state,
-            host.state.session,
-        )
+    def __init__(self, window: Frame, state: State, data_page: DataPage, results_page: ResultsPage) -> None:
+        super().__init__(window)
+        self._window, self._state, self._session = window, state, state.session
+        self._data_page, self._results_page = data_page, results_page
         self.story: Story | None = None
         self._store: Store | None = None
         self._scratch: TemporaryDirectory[str] | None = None
@@ -145,7 +131,7 @@ class Tour(QObject):
 
     def _point_at_signal(self) -> None:
         """Show what the sentence speaks of: all the spectra together, or a seizure at its height."""
-        page, dataset = self._host.data_page, self._session.dataset
+        page, dataset = self._data_page, self._session.dataset
         if self._page != "data" or dataset is None:
             return
         if dataset.kind == "raman":
@@ -179,7 +165,7 @@ class Tour(QObject):
         if self._page:
             self._window.messages.clear("good")
             if run.figures and not run.figures.beats_chance:  # the replay sets the score against the accuracy
-                self._host.results_page.open_tab(ReplayTab)
+                self._results_page.open_tab(ReplayTab)
         self._state.classifying.classify([self._folder / NEW_FOLDER])
         self._tell()
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ...engine.base.stored import fingerprint
-from ...engine.base.words import counted
+from ...engine.base.words import counted, listed
 from ...engine.data.dataset import ReadOptions
 from ...engine.evaluation.batch import Batch
 from ...engine.evaluation.run import Run
@@ -262,7 +262,9 @@ class ClassifyPage(Page):
             remarks = f"The model said: {summaries.model_text(verdict)}. {remarks}".strip()
         if verdict.truth is not None:
             word = "reference" if isinstance(verdict, QuantityVerdict) else "true class"
-            remarks = f"Its {word} is {truth_text(verdict)}. {remarks}".strip()
+            remarks = f"{remarks} Its {word} is {truth_text(verdict)}.".strip()
+        if len(verdict.probabilities) > 2:
+            remarks = f"{remarks} {_other_classes(verdict)}".strip()
         say(self.remarks, in_window_words(remarks))
         self.read_otherwise.setVisible(verdict.verdict is None)
         self.warnings.tell(in_window_words(" ".join(verdict.warnings)), "caution")
@@ -317,3 +319,12 @@ def _certainty(verdict: Verdict) -> str:
     return (
         "" if verdict.probability is None else f"{summaries.probability_text(verdict.probability)} probable"
     )
+
+
+def _other_classes(verdict: Verdict) -> str:
+    others = sorted(
+        verdict.probabilities.keys() - {verdict.verdict},
+        key=lambda name: (-verdict.probabilities[name], name),
+    )
+    shares = [f"{name} {summaries.probability_text(verdict.probabilities[name])}" for name in others]
+    return f"Otherwise {listed(shares, 5)}."

@@ -15,6 +15,7 @@ from ...engine.reporting.columns import Column, columns_of, range_text
 from ...engine.tables.matrix import TableRows
 from ...engine.targets.classification import Classes
 from ...engine.targets.regression import Quantity
+from ...widgets.class_editor import MAX_LABELS
 from ...widgets.column_dialog import ColumnDialog
 from ...widgets.controls import button
 from ...widgets.dialogs import NameDialog
@@ -233,7 +234,8 @@ class DataPage(Page):
             dataset.options.target or self.session.request.settings.get("predict")
         ):
             text = "The labels are numbers, so they will be predicted as a quantity."
-            self.notice.tell(text, "info", "Treat as classes", lambda: self._set_target(Classes.name))
+            offer = "Treat as classes" * (len(self.session.contents.labels) <= MAX_LABELS)
+            self.notice.tell(text, "info", offer, lambda: self._set_target(Classes.name))
         else:
             self.notice.tell("")
 

@@ -123,7 +123,9 @@ class ResultsPage(Page):
         self.headline.setText(headline[:end])
         say(self.caveats, in_window_words(rest.strip()))
         marked = headline.startswith(SIMULATED)
-        shown = (each for each in warnings if not (marked and "simulated" in each))
+        shown = [each for each in warnings if not (marked and "simulated" in each)]
+        if shown and entry.is_evaluation:
+            shown.insert(0, "From the model's training:")
         offer = "Choose the classes" * bool(
             trained and trained.classes and trained.evaluation.has("too_few_groups")
         )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from ...engine.base.errors import InputError
 from ...engine.base.monitor import Monitor
 from ...engine.base.stored import fingerprint
 from ...engine.base.words import listed
@@ -26,6 +27,8 @@ def evaluation_of(model: Model, judged: Judged, monitor: Monitor) -> Run | str:
         if len(labels) > 1 and model.classes:
             return f"Not scored: the labels are {listed(labels, 4)}, but the model knows {listed(model.classes, 4)}."
         return "Not scored: nothing here is both labelled and new to the model."
+    except InputError as error:  # the verdicts stand, so this is no failure either
+        return f"Not scored: {error}"
 
 
 def repeats(run: Run, earlier: Run) -> bool:

@@ -62,11 +62,20 @@ class Training(QObject):
         self._session.once_saved(start)
 
     def repeat(self, record: Run | Comparison) -> None:
-        request = record.provenance.request
-        if isinstance(record, Run):
-            self.train(request)
+        """The column that it predicted is chosen again first, if another has been since."""
+        request, options = record.provenance.request, self._session.contents.options
+
+        def start() -> None:
+            if isinstance(record, Run):
+                self.train(request)
+            else:
+                self.compare([each.method for each in record.contenders], len(record.seeds), request)
+
+        then = record.provenance.read_options or options
+        if (then.label, then.target) == (options.label, options.target):
+            start()
         else:
-            self.compare([each.method for each in record.contenders], len(record.seeds), request)
+            self._sources.read_again(options.replace(label=then.label, target=then.target), start)
 
     def examine(self, entry: Entry, learning_curve: bool = False, permutations: int = 0) -> None:
         """Add a learning curve or a permutation test to a run."""

@@ -32,6 +32,16 @@ def _plot(x_title: str, y_title: str) -> Plot:
     return plot
 
 
+class _MeasurePlot(Plot):
+    """An RMSE falls where an accuracy rises, so no corner is free for the legend, and its ticks may be long."""
+
+    legend_offset = None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.axis("left").setWidth(self.fontMetrics().averageCharWidth() * 11)
+
+
 def _measure(target: Target, of_classes: str) -> tuple[str, int]:
     """The axis title of a held-out figure, and the factor to its unit."""
     if isinstance(target, Quantity):
@@ -86,9 +96,7 @@ class Checks(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.learning = _plot("", "")
-        self.luck = Plot()
-        self.luck.legend_offset = (10, 6)
+        self.learning, self.luck = _MeasurePlot(), _MeasurePlot()
         self.shuffles = QSpinBox()
         self.shuffles.setRange(1, 9999)
         self.shuffles.setValue(_USUAL_SHUFFLES)
@@ -150,11 +158,14 @@ class Checks(QWidget):
         counts, edges = np.histogram(values, bins=50, range=(values.min(initial=0), scale))
         self.luck.reset()
         self.luck.set_titles(title, "Runs")
+        self.luck.set_ticks(
+            "left", ((at, str(at)) for at in range(0, counts.max() + 1, counts.max() // 6 + 1))
+        )
         width = 0.9 * (edges[1] - edges[0])
         self.luck.bars(
-            translucent(colours().muted, 170), "On shuffled labels", x0=edges[:-1], width=width, height=counts
+            translucent(colours().muted, 170), "Shuffled", x0=edges[:-1], width=width, height=counts
         )
-        self.luck.line([scale * own] * 2, [0, counts.max() * 1.25], colours().accent, "This run", 2)
+        self.luck.line([scale * own] * 2, [0, counts.max() * 1.1], colours().accent, "This run", 2)
 
     def _card(self, place: int, question: QWidget, plot: Plot) -> QFrame:
         self._stacks[place].addWidget(question)
@@ -162,10 +173,8 @@ class Checks(QWidget):
         return card(self._remarks[place], (self._stacks[place], 1))
 
 
-class MethodScores(Plot):
+class MethodScores(_MeasurePlot):
     """Each method's balanced accuracy or RMSE: a dot for each seed, and a bar at their mean."""
-
-    legend_offset = None
 
     def show_comparison(self, comparison: Comparison) -> None:
         self.reset()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from ...engine.evaluation.record import HeldOut
@@ -16,18 +16,16 @@ from ..theme import colours, translucent
 
 _REACH = 9  # pixels from a point within which the mouse is on it
 _MANY_POINTS = 1000
-_MIN_HEIGHT = 300
 
 
 class SamplePlot(Plot):
     """A point for each sample."""
 
     sample_chosen = Signal(str)
+    legend_offset = None
 
     def __init__(self) -> None:
         super().__init__()
-        self.legend_offset = (-10, -6)
-        self.setMinimumHeight(_MIN_HEIGHT)
         self._names: Sequence[str] = ()
         self.xy = np.empty((0, 2))
         self.show_readout(self._name_at)
@@ -41,7 +39,7 @@ class SamplePlot(Plot):
         colour = translucent(colours().accent, 110 if many else 170)
         self.points(held.truth[plain], y[plain], colour, "Sample", 4 if many else 8)
         if marked.any():
-            self.points(held.truth[marked], y[marked], colours().bad, "Cannot judge: its best guess", 11, "x")
+            self.points(held.truth[marked], y[marked], colours().bad, "Cannot judge", 11, "x")
 
     def _name_at(self, x: float, y: float) -> str:
         distance = np.hypot(*((self.xy - (x, y)) / self.box.viewPixelSize()).T)
@@ -59,6 +57,9 @@ class Predictions(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.fit, self.residuals, self._hint = SamplePlot(), SamplePlot(), paragraph(role="muted")
+        # In one turn, two plots of 10,000 points would be a stall.
+        self._later = QTimer(self, singleShot=True, interval=1)
+        self._later.timeout.connect(self._draw_residuals)
         for plot in (self.fit, self.residuals):
             plot.sample_chosen.connect(self.sample_chosen)
         hint = paragraph("A slope, a curve or a funnel means that the error depends on the value.", "muted")
@@ -68,13 +69,26 @@ class Predictions(QWidget):
     def show_held_out(self, target: Quantity, held: HeldOut) -> None:
         lacking, refused = int(np.isnan(held.predicted).sum()), held.refused
         undrawn = f" {lacking:,} that it cannot judge {'has' if lacking == 1 else 'have'} no point."
-        self._hint.setText("Click a point to see its sample." + undrawn * bool(lacking))
-        ends, unit = [held.truth.min(), held.truth.max()], f" ({target.unit})" * bool(target.unit)
-        for plot, title, y, ideal, name in (
-            (self.fit, axis_title(target, "Predicted"), held.predicted, ends, "Perfect prediction"),
-            (self.residuals, f"Predicted − reference{unit}", held.predicted - held.truth, [0, 0], "No error"),
-        ):
-            plot.reset()
-            plot.set_titles(axis_title(target, "Reference"), title)
-            plot.show_samples(held, y, refused)
-            plot.line(ends, ideal, colours().ink, name, dashed=True)
+        guessed = " A cross is its best guess for one that it cannot judge."
+        self._hint.setText(
+            "Click a point to see its sample."
+            + guessed * bool(refused.sum() > lacking)
+            + undrawn * bool(lacking)
+        )
+        self._shown = target, held
+        self.residuals.reset()
+        self._draw(self.fit, axis_title(target, "Predicted"), 0)
+        self._later.start()
+
+    def _draw_residuals(self) -> None:
+        unit = self._shown[0].unit
+        self._draw(self.residuals, "Predicted − reference" + f" ({unit})" * bool(unit), 1)
+
+    def _draw(self, plot: SamplePlot, title: str, slope: int) -> None:
+        """The predictions, less `slope` times their references."""
+        target, held = self._shown
+        ends = np.array([held.truth.min(), held.truth.max()])
+        plot.reset()
+        plot.set_titles(axis_title(target, "Reference"), title)
+        plot.show_samples(held, held.predicted - slope * held.truth, held.refused)
+        plot.line(ends, (1 - slope) * ends, colours().ink, "No error", dashed=True)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from ...engine.data.dataset import LeftOut
@@ -19,6 +20,8 @@ from ..wording import READING_MENU, in_window_words
 from .confusion import Confusion
 from .predictions import Predictions
 from .tiles import MAX_TILES, Tile, leading_figures
+
+_MIN_PLOTS_HEIGHT = 280
 
 
 class Summary(QWidget):
@@ -68,10 +71,15 @@ class Summary(QWidget):
         is_drawn = isinstance(metrics, ClassMetrics) or isinstance(target, Quantity)
         self._findings.insertWidget(0 if is_drawn else -1, card(*plain, gap=3))
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The plots end with the first screen, so that their axes show without scrolling."""
+        room = self.height() - self.tiles[0].sizeHint().height() - 2 * GAP
+        self.predictions.setFixedHeight(max(room, _MIN_PLOTS_HEIGHT))
+
     def _show_table(self, run: Run) -> None:
         """Only where there is something to hold the figures against."""
         table = run_tables.figures_table(run)
-        self._table.setVisible(len(table.columns) > 2)
+        self._table.setVisible(len(table.columns) > 2 and bool(leading_figures(run)))
         if run.evaluation.design == "outside":
             title, advice = "Beside its own validation", "A model often does worse on data from elsewhere."
         elif run.classes:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPushButton
 
 from swarmscope.app import faults
 from swarmscope.app.window import Window
+from swarmscope.widgets.results.summary import Summary
 
 PATIENCE_MS = 120_000
 
@@ -55,6 +56,20 @@ class User:
         centre = view.visualRect(view.model().index(row, column)).center()
         self.qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, modifier, centre)
         self.settle()
+
+    def click_point(self, plot, x, y):
+        position = plot.mapFromScene(plot.box.mapViewToScene(QPointF(x, y)))
+        self.qtbot.mouseMove(plot.viewport(), position)
+        self.qtbot.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=position)
+        self.settle()
+
+    def choose(self, chooser, text):
+        """From the opened list of a combo box."""
+        self.click(chooser)
+        chooser.view().setCurrentIndex(chooser.model().index(chooser.findText(text), 0))
+        self.qtbot.keyClick(chooser.view(), Qt.Key.Key_Enter)
+        self.settle()
+        assert chooser.currentText() == text
 
     def click_tab(self, tabs, title):
         place = next(at for at in range(tabs.count()) if tabs.tabText(at).startswith(title))
@@ -106,6 +121,11 @@ class User:
     @property
     def messages(self):
         return " ".join(self.window.messages.texts())
+
+    def tiles(self):
+        """The figures that the shown result leads with, by their titles."""
+        summary = self.bench.results_page.findChild(Summary)
+        return {each.title.text(): each.value.text() for each in summary.tiles if each.isVisible()}
 
     def use(self, method="svm", **settings):
         self.session.set_request(self.session.request.replace(method=method, settings=settings))
@@ -159,6 +179,22 @@ def new_user(qtbot, monkeypatch, bugs, no_leaked_threads):
 @pytest.fixture
 def user(new_user):
     return new_user()
+
+
+@pytest.fixture
+def cells():
+    """What a table view shows, as a list for each column's title."""
+
+    def read(view):
+        model = view.model()
+        return {
+            model.headerData(place, Qt.Orientation.Horizontal): [
+                model.index(at, place).data() for at in range(model.rowCount())
+            ]
+            for place in range(model.columnCount())
+        }
+
+    return read
 
 
 def _write_recording(path: Path, hertz: float, rng):

@@ -1,6 +1,7 @@
 import csv
 import html
 import shutil
+from pathlib import Path
 
 import pytest
 from pypdf import PdfReader
@@ -172,6 +173,20 @@ def test_a_reviewed_file_from_the_new_folder_joins_the_training_data(user, study
     assert len(samples) == 3 and seizure_spans(added.events)[0] == pytest.approx((1, 4), abs=0.1)
     before = user.session.shown_run
     assert user.train() is not before and user.session.shown.outdated is None
+
+
+def test_a_recording_from_elsewhere_is_not_labelled_by_its_folder(user, study, recording, tmp_path):
+    for folder in ("monday", "tuesday"):
+        (tmp_path / folder).mkdir()
+        view = scan(user, study, Path(shutil.copy(recording, tmp_path / folder / f"{folder}.edf")))
+        if folder == "monday":  # the answers hold for both copies
+            accept_a_missed_event(user, view)
+        user.click(view.review.train_button)
+    labels = {each.path.stem: each.label for each in user.session.dataset.samples}
+    assert labels["monday"] is None and labels["tuesday"] is None
+    user.command("undo")
+    user.command("redo")
+    assert {each.path.stem: each.label for each in user.session.dataset.samples} == labels
 
 
 def press(user, view, *keys):
