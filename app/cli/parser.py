@@ -45,6 +45,7 @@ class _Version(argparse.Action):
         parser.exit()
 
 
+_PLACES = "a column, 'file', a level such as 'folder:2', or words such as 'name:1' and 'name:1..3'"
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--kind": {
         "choices": ["eeg", "raman", "vna", "table"],
@@ -59,9 +60,12 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "--labels": {"metavar": "FILE", "help": "a sheet with the label of each file or sample"},
     "--events": {"metavar": "FILE", "help": "a list of timed events"},
-    "--label": {"metavar": "COLUMN", "help": "the column of classes"},
+    "--label": {"metavar": "FROM", "help": f"where the classes are: {_PLACES}"},
     "--target": {"metavar": "COLUMN", "help": "the column of a quantity to predict"},
-    "--group": {"metavar": "COLUMN", "help": "the column of people or specimens, or 'none'"},
+    "--group": {
+        "metavar": "FROM",
+        "help": f"who or what was measured, instead of the groups found: {_PLACES}; or 'none'",
+    },
     "--class": {
         "metavar": "NAME=A,B",
         "dest": "classes",

@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from ..base.errors import NeedsAnswerError
 from ..base.settings import Settings, Value, setting
 from ..base.stored import Stored
 from .identity import Identity
+from .likeness import Evidence
 
 T = TypeVar("T")
 
@@ -29,9 +31,11 @@ class ReadOptions(Settings):
     )
     labels: str | None = setting(None, "A sheet that gives each file or sample its label.", path=True)
     events: str | None = setting(None, "A file that lists timed events.", path=True)
-    label: str | None = setting(None, "The column that holds the classes.")
+    label: str | None = setting(None, "The column, folder level or part of the name that holds the classes.")
     target: str | None = setting(None, "The column that holds a quantity to predict.")
-    group: str | None = setting(None, "The column that says who or what was measured, or 'none'.")
+    group: str | None = setting(
+        None, "The column, folder level or part of the name that says who was measured, or 'none'."
+    )
     settings: dict[str, Value] = {}  # noqa: RUF012  the kind's own `read_settings`
 
 
@@ -52,9 +56,8 @@ class Sample:
     name: str = ""  # a reader names it only within a file of several; loading makes it unique
     label: str | None = None
     group: str | None = None
-    batches: Mapping[str, str] = field(
-        default_factory=dict
-    )  # such as its day or site, by what the batch is called
+    anonymous: bool = False  # its group was found, but is only a file, a day or a set of duplicates
+    batches: Mapping[str, str] = field(default_factory=dict)  # such as its day or site, by title
     columns: Mapping[str, str] = field(default_factory=dict)  # its text cells in a table or label sheet
     events: tuple[Event, ...] = ()
     ignored: tuple[str, ...] = ()  # parts that the user marked bad, such as channels
@@ -64,6 +67,11 @@ class Sample:
     notes: tuple[str, ...] = ()  # what the user should know about how it was read; equal notes show once
     identity: Identity | None = None  # from the reader of a file of several; else from the file's bytes
     _cache: dict[Hashable, tuple[Any, Any]] = field(default_factory=dict, repr=False)
+
+    @property
+    def is_identified(self) -> bool:
+        """Whether its group is a person or specimen. One that is only its map or scan is not."""
+        return bool(self.group) and not self.anonymous and self.group != self.origin
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, remembered across runs and edits of the label, group or events."""
@@ -79,7 +87,7 @@ class Sample:
 
 def column_titles(samples: Iterable[Sample]) -> list[str]:
     """Of every text column that any of them has, in the order first met."""
-    return list(dict.fromkeys(title for sample in samples for title in sample.columns))
+    return list(dict.fromkeys(chain.from_iterable(dict.fromkeys(tuple(each.columns) for each in samples))))
 
 
 class LeftOut(Stored):
@@ -87,6 +95,19 @@ class LeftOut(Stored):
 
     name: str
     reason: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What became of one thing that might have said which samples belong together."""
+
+    source: str  # the value of the option `group` that chooses it; empty for a header or for duplicates
+    title: str  # to follow "grouped by"
+    role: Literal["group", "batch"] | None  # None if it was not used
+    count: int  # of its values
+    examples: tuple[str, ...]
+    evidence: Evidence | None  # None if it needed no test, or could add nothing
+    groups: frozenset[str]  # those in which it joins samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +120,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     label_column: str = ""  # empty if the labels came from folders or from the files
     grouping: str = ""  # where the groups came from, to follow "grouped by"; empty with no ids at all
+    findings: tuple[Finding, ...] = ()  # once groups have been looked for; the groups first
     question: NeedsAnswerError | None = None  # an answer would make some of the unreadable files readable
     stamps: Mapping[Path, tuple[int, int]] = field(
         default_factory=dict

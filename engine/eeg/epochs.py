@@ -173,5 +173,12 @@ def _epoch(sample: Sample, start: float, window: float, label: str, group: str) 
         )
     name = f"{sample.name} @ {start:.10g} s"
     return replace(
-        made[start], name=name, label=label, group=group, columns=sample.columns, simulated=sample.simulated
+        made[start],
+        name=name,
+        label=label,
+        group=group,
+        anonymous=not sample.is_identified,
+        batches=sample.batches,
+        columns=sample.columns,
+        simulated=sample.simulated,
     )

@@ -1,6 +1,7 @@
 """Which columns name, label and group the samples, and which are features."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -145,7 +146,9 @@ def _set_aside(
     for name in (name for name in names if name not in kept):
         if _DATE_NAME.search(name):
             aside[name] = DATE
-        elif _NUMBER_NAME.search(name) and _is_serial(raw.cells(place[name])):
+        elif (_NUMBER_NAME.search(name) and _is_serial(raw.cells(place[name]))) or (
+            name.endswith("ID") and _is_repeated_number(raw.cells(place[name]))
+        ):
             aside.setdefault(name, IDENTIFIER)
     if not raw.names[0] and names[0] not in kept:
         aside.setdefault(names[0], IDENTIFIER)
@@ -205,6 +208,12 @@ def _is_whole(cells: Sequence[str]) -> bool:
 def _is_serial(cells: Sequence[str]) -> bool:
     """A lab number never repeats, and a copy number does."""
     return len(set(cells)) == len(cells) >= _SURELY_RUNNING_FROM and _is_whole(cells)
+
+
+def _is_repeated_number(cells: Sequence[str]) -> bool:
+    """As RID is on each visit of a person, and the counts of the gene BID seldom are."""
+    counts = Counter(cells).values()
+    return 2 * sum(count > 1 for count in counts) > len(counts) > 2 and _is_whole(cells)
 
 
 def _chosen(names: Sequence[str], name: str | None, option: str) -> str | None:

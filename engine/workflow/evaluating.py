@@ -22,11 +22,12 @@ from ..pipeline.model import Model
 from ..pipeline.sketch import TrainingSketch
 from ..reporting.sentences import worded
 from ..targets.profile import Profile
+from .grouping import with_found_groups
 from .loading import read_for, require_samples
 from .planning import make_request
 from .problems import untested
 from .provenance import Origin
-from .truth import truth_of
+from .truth import take_prevalence, truth_of
 
 _ROWS_AT_ONCE = 1000
 _SEEN = "The model was trained on it."
@@ -61,6 +62,7 @@ def evaluate(
         For labels that are not the model's own: each of its classes with the labels that stand for it.
     **answers
         As for `load`, such as `label` or `target` to name the column that holds the truth.
+        Also `prevalence`, as for `classify`.
 
     Returns
     -------
@@ -72,14 +74,19 @@ def evaluate(
     >>> evaluate(load_model("genes.swarmmodel"), "second-cohort.csv").figures.accuracy
     """
     monitor, threads = monitor or Monitor(), thread_count(jobs)
-    reading, preparing, predicting, scanning = monitor.split(3, 3, 1, 1)
+    reading, grouping, preparing, predicting, scanning = monitor.split(3, 0.5, 3, 1, 1)
+    model, options, answers = take_prevalence(model, options, answers)
     data, _, notes = read_for(model, data, options, answers, threads, reading)
     data, kind = require_samples(data), kind_named(model.card.kind)
     origin, request = (
         Origin(data, monitor),
         make_request(Request(method=model.card.method), {"classes": classes}),
     )
-    dataset, used = _as_model_reads(data, model, request), kind.configure(model, data.options)
+    # The samples keep every column, since the model may use one that is taken for an id here.
+    found = with_found_groups(data, threads, grouping)
+    pairs = zip(found.samples, data.samples, strict=True)
+    grouped = replace(found, samples=tuple(replace(a, content=b.content) for a, b in pairs), notes=data.notes)
+    dataset, used = _as_model_reads(grouped, model, request), kind.configure(model, data.options)
     prepared, truth, unknown = labelled(used, dataset, preparing)
     if seen := dict.fromkeys(seen_in_training(used, prepared, truth, threads, preparing)):
         if all(prepared.whole_of.get(each.name, each.name) in seen for each in truth.y):

@@ -10,6 +10,7 @@ from ..base.words import counted, listed
 from ..data.dataset import ReadOptions, Sample, column_titles
 from ..data.label_sheet import LabelSheet
 from ..data.labels import folder_labels, uniform_labels
+from ..data.names import Names, is_name_source
 from ..io.columns import column_key, find_column, label_column
 from .listing import Listing
 from .reading import Reading
@@ -125,6 +126,14 @@ def _apply_by_name(
 def _own_name(sample: Sample) -> str:
     """Without its file, and without what was added to tell it from others of its name."""
     return (sample.identity and sample.identity.name) or sample.name.rpartition(": ")[2]
+
+
+def with_label_source(samples: list[Sample], source: str | None) -> list[Sample]:
+    """A folder level or a part of the name that is to give the labels becomes a column of that title."""
+    if not (source and samples and is_name_source(source)) or source in column_titles(samples):
+        return samples
+    pairs = zip(samples, Names(samples).choose(source, "label").values, strict=True)
+    return [replace(sample, columns={**sample.columns, source: value or ""}) for sample, value in pairs]
 
 
 def labelling_column(

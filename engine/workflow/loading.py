@@ -1,6 +1,7 @@
 """From folders, zips and files to a data set with names, labels and groups."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,22 @@ from ..base.settings import Value, build_settings, refuse_unknown
 from ..base.threads import thread_count
 from ..base.words import counted
 from ..data.dataset import Dataset, LeftOut, ReadOptions, Sample, column_titles
-from ..data.groups import find_groups
+from ..data.groups import with_plain_groups
 from ..data.identity import unique_names
 from ..data.label_sheet import LabelSheet
 from ..data.labels import uniform_labels
-from ..io.columns import column_key
+from ..data.names import Names, is_name_source
+from ..io.columns import column_key, fold_value
 from ..kind import Kind, kind_named
 from ..pipeline.model import Model
 from .converting import convert
-from .labelling import apply_file_lists, apply_sample_lists, label_samples, labelling_column
+from .labelling import (
+    apply_file_lists,
+    apply_sample_lists,
+    label_samples,
+    labelling_column,
+    with_label_source,
+)
 from .listing import Listing, list_sources
 from .memory import InMemory, MemoryDataset, holds_paths, is_mne
 from .reading import MEMORY, Reading, detect_kind, read_bundles
@@ -94,9 +102,10 @@ def _from_memory(source: InMemory, options: ReadOptions, model: Model | None = N
     options = _with_target_as_label(asked)
     kind, samples, origin_meaning = convert(source, options, model)
     _check_settings(kind, options)
-    column = labelling_column(samples, (), options)
     whole = Reading(_outside(MEMORY), samples)
-    samples = label_samples(_name_samples([whole], {}), column, [whole], (), bool(options.label))
+    samples = with_label_source(_name_samples([whole], {}), options.label)
+    column = labelling_column(samples, (), options)
+    samples = label_samples(samples, column, [whole], (), bool(options.label))
     dataset = MemoryDataset(
         kind=kind.name,
         samples=tuple(samples),
@@ -105,7 +114,7 @@ def _from_memory(source: InMemory, options: ReadOptions, model: Model | None = N
         notes=tuple(dict.fromkeys(note for sample in samples for note in sample.notes)),
         source=source,
     )
-    return find_groups(kind.assemble(dataset, Monitor()), column, origin_meaning)
+    return with_plain_groups(kind.assemble(dataset, Monitor()), column, origin_meaning)
 
 
 def _with_target_as_label(options: ReadOptions) -> ReadOptions:
@@ -164,9 +173,20 @@ def labelled_as(model: Model, dataset: Dataset) -> Dataset:
         return dataset
     if relabelled := _labelled_from(dataset, column):
         return relabelled
+    if is_name_source(column):
+        with suppress(InputError):
+            dataset = _named_as_in_training(model, dataset, column)
+        return dataset
     cells = kind_named(dataset.kind).feature_cells(dataset.samples, column)
     # A class is known by its name wherever it stands, but any other number is not the model's quantity.
     return _relabelled(dataset, cells, column) if any(cells) or not model.classes else dataset
+
+
+def _named_as_in_training(model: Model, dataset: Dataset, source: str) -> Dataset:
+    """New files may be named in another way, so that part of their names counts only if it holds a class."""
+    cells = Names(dataset.samples).choose(source, "label").values
+    known = set(map(fold_value, model.classes)) & {fold_value(cell) for cell in cells if cell}
+    return _relabelled(dataset, cells, source) if known else dataset
 
 
 def _labelled_from(dataset: Dataset, name: str) -> Dataset | None:
@@ -261,6 +281,7 @@ def gather(
     samples = _name_samples(readings, cells)
     notes = [f"The label sheet leaves out {counted(unlisted, 'file')}."] if unlisted else []
     samples, sheet_notes = apply_sample_lists(samples, listings, sheets)
+    samples = with_label_source(samples, options.label)
     column = labelling_column(samples, sheets, options)
     samples = label_samples(samples, column, readings, listings, bool(options.label or any(sheets)))
 
@@ -281,7 +302,7 @@ def gather(
         question=next((each.error for each in failed if isinstance(each.error, NeedsAnswerError)), None),
     )
     if samples:
-        dataset = find_groups(kind.assemble(dataset, assembling), column, kind.origin_meaning)
+        dataset = with_plain_groups(kind.assemble(dataset, assembling), column, kind.origin_meaning)
         dataset = _with_distinct_names(dataset)
     return dataset, [*failures, *readings, *missing]
 

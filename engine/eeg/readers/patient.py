@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ...data.dataset import Event
@@ -55,7 +55,14 @@ class Patient:
         """One id for the person, or None if the header has only placeholders."""
         if all(map(_is_placeholder, self.identity)):
             return None
-        return HeaderId(hashlib.sha256("\n".join(map(_key, self.identity)).encode()).hexdigest()[:12])
+        origin = HeaderId(_hashed(map(_key, self.identity)))
+        # A clinic may give each visit a new code, or spell the name in another order.
+        stated = [_folded(each) for each in self.identity if not _is_placeholder(each)]
+        codes = [_key(each) for each in stated if re.search(r"\d", each)]
+        names = {word for each in stated if not re.search(r"\d", each) for word in re.findall(_WORD, each)}
+        parts = {"name": sorted(names), "code": codes}
+        origin.fields = {title: _hashed(own) for title, own in parts.items() if own}
+        return origin
 
     def hidden_in(self, events: Sequence[Event]) -> tuple[Event, ...]:
         if not events:
@@ -93,6 +100,10 @@ def _is_condition(label: str, count: int, fields: Sequence[str]) -> bool:
         and len(re.findall(r"\d", label)) < _SHORTEST_CODE
         and label.casefold() in words
     )
+
+
+def _hashed(texts: Iterable[str]) -> str:
+    return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:12]
 
 
 def _key(text: str) -> str:

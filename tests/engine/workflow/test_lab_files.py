@@ -8,6 +8,7 @@ from made_files import write_trace
 
 from swarmscope import engine
 from swarmscope.engine.data.labels import named_positive, uniform_labels
+from swarmscope.engine.workflow.grouping import with_found_groups
 
 ROWS = 24
 NOISE = np.random.default_rng(0).normal(5, size=(4, ROWS)).round(3).tolist()
@@ -36,7 +37,7 @@ def feature_names(dataset):
 
 
 def group_count(dataset):
-    return len({sample.group for sample in dataset.samples} - {None})
+    return len({sample.group for sample in with_found_groups(dataset, 1, engine.Monitor()).samples} - {None})
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_an_id_that_repeats_is_the_group(tmp_path, name):
 
 def test_names_under_any_heading_are_groups_but_subtypes_are_not(tmp_path):
     subtypes = [f"{label}{row % 3}" for row, label in enumerate(LABELS)]
-    assert not engine.load(table(tmp_path / "t.csv", label=LABELS, stage=subtypes)).grouping
+    assert not group_count(engine.load(table(tmp_path / "t.csv", label=LABELS, stage=subtypes)))
     data = engine.load(table(tmp_path / "t.csv", label=LABELS, Kuh=[f"K{pair}" for pair in PAIRS]))
     assert group_count(data) == 12
 
@@ -159,17 +160,15 @@ def test_a_typed_sheet_labels_what_it_lists_and_nothing_else(tmp_path, text):
 @pytest.mark.parametrize(
     ("pattern", "groups"),
     [
-        ("P0{person}/{label}/{take}.txt", 3),
-        ("{label}/{name}/{take}.txt", 3),
-        ("{label}/cup{person}_rep{take}.txt", 6),
-        ("{label}/head{person}_pos{take}.txt", 3),
+        ("P0{person}/{label}/{take}.txt", 0),
+        ("{label}/{name} {label}/{take}.txt", 6),
         ("{label}/donor{person}_{take}.txt", 3),
         ("2024-03-0{person}/{label}/{take}.txt", 0),
         ("{label}/session{person}/{take}.txt", 0),
         ("{label}/{person}{take}.txt", 0),
     ],
 )
-def test_folders_and_names_give_classes_and_groups(tmp_path, pattern, groups):
+def test_folders_and_names_give_classes_and_plain_groups(tmp_path, pattern, groups):
     names = [
         pattern.format(label=label, person=person, name=name, take=take)
         for label in ("control", "ill")
@@ -251,7 +250,7 @@ def test_yes_and_no_are_features_unless_they_are_the_classes(tmp_path, words):
 def test_a_new_table_whose_only_text_is_yes_and_no_is_judged_by_it(tmp_path):
     cells = ["no"] * 11 + ["yes"] * 13
     model = engine.train(
-        engine.load(table(tmp_path / "t.csv", label=LABELS, smokes=cells)), method="svm"
+        engine.load(table(tmp_path / "t.csv", label=LABELS, smokes=cells), keep="smokes"), method="svm"
     ).model
     judged = engine.classify(model, table(tmp_path / "new.csv", smokes=cells))
     assert [each.verdict for each in judged.verdicts] == ["a"] * 11 + ["b"] * 13

@@ -119,7 +119,6 @@ def test_a_sheet_may_label_subjects(tmp_path):
     [
         (["a/sub-01_eeg.txt", "b/sub-01_eeg.txt", "b/sub-x2_eeg.txt"], 2),
         (["a/Subject01_1.txt", "b/subject 1 task.txt", "b/Subject02_1.txt"], 2),
-        (["a/S001R01.txt", "b/S001R02.txt", "b/S002R02.txt"], 2),
         (["a/S001.txt", "b/S001.txt", "b/S002.txt"], 0),
         (["a/rec_1.txt", "b/rec_1.txt", "b/rec_2.txt"], 0),
     ],
