@@ -8,6 +8,7 @@ from ...engine.base.settings import build_settings, refuse_unknown
 from ...engine.data.simulated import NEW_FOLDER
 from ...engine.data.table import Table
 from ...engine.kind import FOLDERS, kind_named
+from ...engine.pipeline.model import HOLDS_ROWS
 from ...engine.reporting.as_json import comparison_json, run_json
 from . import printing
 from .inputs import is_project, load, merged_classes, read_options
@@ -74,7 +75,8 @@ def evaluate(options: Namespace) -> bool:
     with progress("Evaluating") as monitor:
         shared = {"classes": merged_classes(options), "jobs": options.jobs, "monitor": monitor}
         if is_project(options):
-            run = engine.evaluate(model, load(options)[0], **shared)
+            dataset, request = load(options)
+            run = engine.evaluate(model, dataset, prevalence=request.settings.get("prevalence"), **shared)
         else:
             run = engine.evaluate(model, options.paths, read_options(options), **shared)
     check_outputs(options)
@@ -89,6 +91,7 @@ def _give_run(run: engine.Run, options: Namespace) -> None:
     try:  # files first, since a closed pipe ends the command
         if options.command == "train" and options.model:
             engine.save_model(run.model, options.model)
+            say_notes([HOLDS_ROWS] * run.model.holds_rows)
         save_result(run, options)
     finally:
         if options.json:
@@ -131,7 +134,7 @@ def classify(options: Namespace) -> bool:
         if options.json:
             show_json([verdict.as_dict() for verdict in judged.verdicts])
         else:
-            printing.show_verdicts(judged.verdicts)
+            printing.show_batch(judged.batch)
     if len(judged.dataset.unreadable) == len(judged.verdicts):
         raise judged.dataset.question or InputError("No file could be read.")
     return not judged.dataset.unreadable

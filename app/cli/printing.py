@@ -6,6 +6,7 @@ from typing import Any
 from ...engine.base.settings import Settings, describe_settings
 from ...engine.base.words import listed
 from ...engine.data.table import Table
+from ...engine.evaluation.batch import Batch
 from ...engine.evaluation.comparison import Comparison
 from ...engine.evaluation.run import Run
 from ...engine.pipeline.verdict import Verdict
@@ -51,6 +52,13 @@ def show_verdicts(verdicts: Sequence[Verdict], header: bool = True) -> None:
     show_table(summaries.brief_verdicts_table(verdicts), header)
     for warning in summaries.shared_warnings(verdicts):
         show(f"Warning: {warning}")
+
+
+def show_batch(batch: Batch) -> None:
+    show_verdicts(batch.verdicts)
+    if batch.by_group:
+        show("")
+        show_table(summaries.group_verdicts_table(batch))
 
 
 def show_contents(entries: Sequence[dict[str, Any]]) -> None:

@@ -59,14 +59,18 @@ def scored(evaluation: Evaluation, target: Target, held: HeldOut) -> Evaluation:
 
 
 def _by_group(target: Target, truth: np.ndarray, outputs: np.ndarray, groups: np.ndarray) -> Metrics | None:
-    """Each group answers with the mean of its judged samples."""
     _, first, group_of = np.unique(groups, return_index=True, return_inverse=True)
     if truth.ndim > 1 or len(first) == len(truth) or (truth != truth[first][group_of]).any():
         return None
+    return target.score(truth[first], group_means(outputs, group_of)[0], np.arange(len(first)))
+
+
+def group_means(outputs: np.ndarray, group_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each group's mean over the samples that got an answer, and how many did."""
     judged = ~np.isnan(outputs[:, 0])
     sums = np.column_stack([np.bincount(group_of, np.where(judged, own, 0)) for own in outputs.T])
-    counts = np.bincount(group_of, judged)
-    return target.score(truth[first], sums / np.where(counts, counts, np.nan)[:, None], np.arange(len(first)))
+    counts = np.bincount(group_of, judged).astype(int)
+    return sums / np.where(counts, counts, np.nan)[:, None], counts
 
 
 def _caveats(evaluation: Evaluation) -> Iterator[Caveat]:

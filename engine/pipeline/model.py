@@ -16,6 +16,10 @@ from .data import TrainingData
 from .metrics import Metrics
 from .verdict import Verdict
 
+HOLDS_ROWS = (
+    "Values of single training samples can be read from this model. "
+    "Pass it on only to those who may see the training data."
+)
 _SAMPLES_AT_ONCE = 1000
 
 
@@ -140,6 +144,8 @@ class Card(Stored):
     method: str = ""
     headline: str = ""
     metrics: Metrics | None = None  # held out
+    by_group: Metrics | None = None  # the same with one answer for each person, if each had a single truth
+    files_are_groups: bool = False  # in training, the samples of one file were one person's
     warnings: tuple[str, ...] = ()  # repeated with every verdict
     simulated: bool = False
     read_options: ReadOptions | None = None  # answers given for the training files, assumed for new ones
@@ -163,6 +169,14 @@ class Model(Stored):
     @property
     def classes(self) -> tuple[str, ...]:
         return self.target.classes
+
+    @property
+    def holds_rows(self) -> bool:
+        """Whether training rows can be read from it. Whoever saves such a model is told `HOLDS_ROWS`.
+
+        A part at any depth declares this with a `holds_rows` of its own.
+        """
+        return any(_holds_rows(part) for _, part in self)
 
     def expects(self) -> str:
         """The input that it can judge, in a phrase."""
@@ -198,6 +212,12 @@ class Model(Stored):
         for check in self.checks:
             reasons = [first or own for first, own in zip(reasons, check.reasons(rows, x), strict=True)]
         return reasons
+
+
+def _holds_rows(part: object) -> bool:
+    if isinstance(part, Stored):
+        return getattr(part, "holds_rows", False) or any(_holds_rows(inner) for _, inner in part)
+    return isinstance(part, tuple) and any(map(_holds_rows, part))
 
 
 def _predict_batch(

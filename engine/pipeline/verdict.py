@@ -11,6 +11,16 @@ CANNOT_JUDGE = "cannot judge"
 REVIEWED, PARTLY_REVIEWED = "reviewed", "partly reviewed"
 
 
+class GroupVerdict(Stored):
+    """One answer for all samples of a person or specimen, from the mean of those that were judged."""
+
+    group: str
+    verdict: str | None  # None if none was judged
+    probability: float | None = None
+    samples: int
+    judged: int
+
+
 class Verdict(Stored):
     """A model whose answer is more than a class, such as amounts or timed events, returns a subclass.
 
@@ -30,6 +40,7 @@ class Verdict(Stored):
     evidence: np.ndarray | None = None  # for each of the model's key features: above 0 speaks for the verdict
     values: np.ndarray | None = None  # those features' values in this sample
     row_probabilities: np.ndarray | None = None  # rows x classes, for a sample of several windows or pairs
+    of_group: GroupVerdict | None = None
 
     @property
     def review_state(self) -> str | None:
@@ -68,6 +79,8 @@ class Verdict(Stored):
         values = self.model_dump(include=plain)
         if self.truth is not None:
             values["truth"] = self.truth
+        if self.of_group:
+            values["group"] = self.of_group.model_dump()
         if self.review_state:
             model = self.unreviewed()
             values["review_state"] = self.review_state

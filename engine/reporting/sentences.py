@@ -26,7 +26,12 @@ def worded(run: Run) -> Run:
     run = run.replace(headline=_headline(run), validation=_validation(run), findings=findings(run))
     if evaluation.design == "outside":
         return run.replace(warnings=run.model.card.warnings)
-    card = run.model.card.replace(headline=run.headline, warnings=verdict_warnings(run), metrics=run.figures)
+    card = run.model.card.replace(
+        headline=run.headline,
+        warnings=verdict_warnings(run),
+        metrics=run.figures,
+        by_group=None if evaluation.scan else evaluation.by_group,
+    )
     return run.replace(model=run.model.replace(card=card), warnings=card.warnings)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..data.table import Table
+from ..evaluation.batch import Batch
 from ..evaluation.run import Run
 from ..pipeline.model import Target
 from ..pipeline.verdict import CANNOT_JUDGE, Verdict
@@ -24,6 +25,11 @@ def verdicts_table(verdicts: Sequence[Verdict]) -> Table:
         ({} if each.truth is None else {"truth": each.truth})
         | {f"probability of {name}": share for name, share in each.probabilities.items()}
         | each.cells()
+        | (
+            {"group": own.group, "group verdict": own.verdict or CANNOT_JUDGE}
+            if (own := each.of_group)
+            else {}
+        )
         for each in verdicts
     ]
     titles = list(dict.fromkeys(title for cells in extras for title in cells))
@@ -65,6 +71,24 @@ def brief_verdicts_table(verdicts: Sequence[Verdict]) -> Table:
     return Table(
         ["Sample", "Verdict", *(["Review", "Model"] if reviewed else ["Probability"]), "Remarks"], rows
     )
+
+
+def group_verdicts_table(batch: Batch) -> Table:
+    """One row for each person or specimen. The probability is the mean of their samples'."""
+    rows = [
+        [
+            each.group,
+            each.verdict or CANNOT_JUDGE,
+            probability_text(each.probability),
+            f"{each.judged} of {each.samples}",
+        ]
+        for each in batch.by_group
+    ]
+    if not batch.classes:
+        return Table(
+            ["Group", "Mean value", "Samples judged"], [[name, value, n] for name, value, _, n in rows]
+        )
+    return Table(["Group", "Verdict", "Mean probability", "Samples judged"], rows)
 
 
 def model_text(verdict: Verdict) -> str:

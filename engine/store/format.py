@@ -45,7 +45,7 @@ RECORDS: dict[str, tuple[str, str]] = {
     "eeg-review": ("eeg.scanning.verdict:Review", "items model_verdict model_probability"),
     "eeg-scan-verdict": (
         "eeg.scanning.verdict:ScanVerdict",
-        "path sample verdict probability reason probabilities warnings truth evidence values "
+        "path sample verdict probability reason probabilities warnings truth of_group evidence values "
         "row_probabilities event_class times trace window threshold candidates review skipped "
         "judged_seconds skipped_seconds score reviewed",
     ),
@@ -116,7 +116,10 @@ RECORDS: dict[str, tuple[str, str]] = {
     ),
     "caveat": ("pipeline.caveat:Caveat", "code values"),
     "estimate": ("pipeline.metrics:Estimate", "value low high"),
-    "card": ("pipeline.model:Card", "kind method headline metrics warnings simulated read_options"),
+    "card": (
+        "pipeline.model:Card",
+        "kind method headline metrics by_group files_are_groups warnings simulated read_options",
+    ),
     "model": (
         "pipeline.model:Model",
         "extractor steps predictor checks target summaries derived_features card",
@@ -130,9 +133,10 @@ RECORDS: dict[str, tuple[str, str]] = {
         "pipeline.sketch:TrainingSketch",
         "columns centre weights points tolerance chance period",
     ),
+    "group-verdict": ("pipeline.verdict:GroupVerdict", "group verdict probability samples judged"),
     "verdict": (
         "pipeline.verdict:Verdict",
-        "path sample verdict probability reason probabilities warnings truth evidence values "
+        "path sample verdict probability reason probabilities warnings truth of_group evidence values "
         "row_probabilities",
     ),
     "raman-alignment": ("raman.alignment:Alignment", "axis slope"),
@@ -186,7 +190,7 @@ RECORDS: dict[str, tuple[str, str]] = {
     ),
     "mixture-verdict": (
         "targets.mixture:MixtureVerdict",
-        "path sample verdict probability reason probabilities warnings truth evidence values "
+        "path sample verdict probability reason probabilities warnings truth of_group evidence values "
         "row_probabilities components gain shift something_else",
     ),
     "counts": (
@@ -201,7 +205,7 @@ RECORDS: dict[str, tuple[str, str]] = {
     "profile": ("targets.profile:Profile", "columns means spreads has_tiny_class"),
     "quantity-verdict": (
         "targets.regression:QuantityVerdict",
-        "path sample verdict probability reason probabilities warnings truth evidence values "
+        "path sample verdict probability reason probabilities warnings truth of_group evidence values "
         "row_probabilities value interval outside_range",
     ),
     "quantity-metrics": (
@@ -216,7 +220,7 @@ RECORDS: dict[str, tuple[str, str]] = {
     "vna-pair-levels": ("vna.pair_levels:PairLevels", "pairs usual limits"),
     "scan-verdict": (
         "vna.summary:ScanVerdict",
-        "path sample verdict probability reason probabilities warnings truth evidence values "
+        "path sample verdict probability reason probabilities warnings truth of_group evidence values "
         "row_probabilities pair_evidence",
     ),
     "sweep-summary": ("vna.summary:SweepSummary", "means spreads"),

@@ -19,6 +19,7 @@ from ..pipeline.verdict import Verdict
 from ..reporting.summaries import prevalence_notes
 from ..targets.classification import Classes
 from ..targets.regression import Quantity
+from .group_verdicts import group_verdicts
 from .loading import read_for
 from .provenance import file_hashes, versions
 from .reading import Reading, WrongKindError
@@ -139,13 +140,14 @@ def _judged_entries(
     shown |= {path.parent: known.parent for path, known in shown.items()}  # a scan goes by its folder
     place = {each.found.path: index for index, each in enumerate(readings)}
     used, truths = kind_named(dataset.kind).configure(model, dataset.options), _truths(model, dataset)
-    verdicts = used.predict(dataset.samples, dataset.options, jobs, monitor).verdicts
-    for verdict, sample in zip(verdicts, dataset.samples, strict=True):
+    predictions = used.predict(dataset.samples, dataset.options, jobs, monitor)
+    groups = group_verdicts(used, dataset, predictions, jobs, Monitor(cancel=monitor.cancel))
+    for verdict, group, sample in zip(predictions.verdicts, groups, dataset.samples, strict=True):
         path = shown.get(sample.path, sample.path)
         own = ["This is simulated data."] if sample.simulated and not model.card.simulated else []
         warnings = tuple(dict.fromkeys((*model.card.warnings, *own, *verdict.warnings)))
         verdict = verdict.model_copy(
-            update={"path": str(path), "warnings": warnings, "truth": truths.get(sample)}
+            update={"path": str(path), "warnings": warnings, "truth": truths.get(sample), "of_group": group}
         )
         first = min(place.get(file, len(place)) for file in (sample.path, *sample.files))
         yield _Entry(path, first, verdict, sample)

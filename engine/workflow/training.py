@@ -31,6 +31,7 @@ from ..kind import kind_named
 from ..pipeline.caveat import Caveat, caveat
 from ..pipeline.model import Card
 from ..reporting.sentences import worded
+from .group_verdicts import files_are_groups
 from .grouping import unidentified
 from .loading import with_target
 from .planning import as_method, make_plan, make_request
@@ -262,6 +263,7 @@ def _card(dataset: Dataset, setup: Setup, plan: Plan) -> Card:
         kind=kind.name,
         method=plan.method.name,
         simulated=dataset.simulated,
+        files_are_groups=files_are_groups(setup.prepared.dataset.samples),
         read_options=ReadOptions(
             rate=options.rate, unit=options.unit, laser=options.laser, settings=settings
         ),

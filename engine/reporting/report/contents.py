@@ -236,6 +236,7 @@ def _batch(batch: Batch) -> Outline:
         model.append(f"Held-out accuracy {metrics.accuracy}; balanced accuracy {metrics.balanced_accuracy}.")
         model.append(run_tables.confusion_table(batch.classes, metrics))
     sections = [
+        Section("One verdict for each group", [summaries.group_verdicts_table(batch)]),
         Section("Verdicts", [*batch.notes, summaries.brief_verdicts_table(batch.verdicts)]),
         Section("The model", model),
         Section("Versions", [_versions(batch.versions)], small=True),
