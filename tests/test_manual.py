@@ -36,7 +36,8 @@ def test_documented_commands_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for words in commands(page):
         options = parse(words)
-        inputs = [*getattr(options, "paths", ()), *([options.model] if options.command == "classify" else ())]
+        reads_model = options.command in ("classify", "evaluate")
+        inputs = [*getattr(options, "paths", ()), *([options.model] if reads_model else ())]
         endless = options.command in ("window", "demo") or "--watch" in words
         resized = options.command == "simulate" and options.settings  # such as ten days of EEG
         if not endless and not resized and all(map(Path.exists, inputs)):
