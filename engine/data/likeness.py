@@ -10,7 +10,7 @@ from .thinning import spread_places
 _MAX_QUERIES = 1000  # samples whose neighbours are looked up, which keeps the work linear
 _MAX_WIDTH = 256
 _MIN_WIDTH_FOR_COPIES = 16  # in fewer dimensions, different samples come close by chance
-_COPY_RATIO = 0.2  # of the distance to the fourth neighbour; by chance that is about 0.2 ** dimensions
+_COPY_RATIO = 0.15  # of the distance to the fourth neighbour; spectra rounded to two digits stay within it
 _PROJECTED, _LOOKED_AT, _ROWS_AT_ONCE = 6, 8, 1000
 
 
