@@ -9,6 +9,7 @@ from .thinning import spread_places
 
 _MAX_QUERIES = 1000  # samples whose neighbours are looked up, which keeps the work linear
 _MAX_WIDTH = 256
+_MIN_SPREAD = 0.1  # of the mean over the columns
 _MIN_WIDTH_FOR_COPIES = 16  # in fewer dimensions, different samples come close by chance
 _COPY_RATIO = 0.15  # of the distance to the fourth neighbour; spectra rounded to two digits stay within it
 _PROJECTED, _LOOKED_AT, _ROWS_AT_ONCE = 6, 8, 1000
@@ -24,8 +25,11 @@ class Evidence(NamedTuple):
         return math.exp(-self.strength)
 
 
-def standardised(X: np.ndarray) -> np.ndarray:
-    """Every varying column with equal weight and tamed outliers, summed into at most `_MAX_WIDTH`."""
+def standardised(X: np.ndarray, one_unit: bool = False) -> np.ndarray:
+    """Every varying column with equal weight and tamed outliers, summed into at most `_MAX_WIDTH`.
+
+    Where all have `one_unit`, nearly flat ones are not blown up, since they hold only rounding.
+    """
     X, known = np.asarray(X, float), np.isfinite(X)
     count = np.maximum(known.sum(axis=0), 1)
     with np.errstate(all="ignore"):
@@ -33,6 +37,8 @@ def standardised(X: np.ndarray) -> np.ndarray:
         X = np.where(known, X - mean, 0)
         spread = np.abs(X).sum(axis=0) / count
         varies = spread > 1e-9 * np.abs(mean)
+        if one_unit and varies.any():
+            spread = np.maximum(spread, _MIN_SPREAD * spread[varies].mean())
         X = np.arcsinh(np.nan_to_num((X[:, varies] / spread[varies]).astype(np.float32)))
     if X.shape[1] <= _MAX_WIDTH:
         return X

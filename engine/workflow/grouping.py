@@ -87,7 +87,7 @@ def _find(dataset: Dataset, monitor: Monitor) -> Dataset:
     def measured() -> np.ndarray:
         if _is_table(dataset):
             return standardised(table_signatures(samples, {each.source for each in numbered}))
-        return standardised(signatures(samples, monitor))
+        return standardised(signatures(samples, monitor), one_unit=True)
 
     joining = Joining(_classes(dataset), measured, monitor)
     joining.as_batches += [each for each in candidates if each.is_batch]
