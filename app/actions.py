@@ -79,6 +79,10 @@ def _verdicts(state: State) -> object:
     return state.classifying.shown
 
 
+def _group_verdicts(state: State) -> object:
+    return (shown := state.classifying.shown) and any(each.of_group for each in shown.record.verdicts)
+
+
 # fmt: off
 MENUS: dict[str, tuple[Command | None, ...]] = {
     "&File": (
@@ -109,7 +113,8 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         Command("add_files", "&Add files…", "", "file", when=_data),
         Command("remove_source", "Remove a &source", submenu=True, when=lambda s: len(s.session.contents.sources) > 1),
         None,
-        Command("column", "Column to &predict…", tip="Take classes or a number from a column.", when=_data),
+        Command("column", "What to &predict…", tip="Take the labels from a column, folder or name.", when=_data),
+        Command("groups", "Show the &groups", tip="See who was grouped with whom, and change it.", when=_data),
         Command("labels_file", "&Labels from a sheet…", when=_data),
         Command("events_file", "&Events from a file…", when=lambda s: _data(s) and s.session.kind == "eeg"),
         Command("reading", "&How to read the files…", "", "options", "Give the rate, unit or layout.", _sources),
@@ -140,6 +145,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         Command("open_model", "Open a &model…", "Ctrl+Shift+M", "", "Classify with a model that was saved earlier."),
         None,
         Command("export_verdicts", "&Export verdicts…", "", "save", "Save the list as CSV or xlsx.", _verdicts),
+        Command("export_group_verdicts", "Export verdicts by &group…", "", "save", when=_group_verdicts),
         Command("report_verdicts", "&Report on verdicts…", "", "report", "Write a PDF or HTML report.", _verdicts),
         Command("new_list", "Start a &new list", tip="These verdicts stay in the project.", when=_verdicts),
     ),

@@ -17,6 +17,7 @@ from ..engine.data.table import Table
 from ..engine.evaluation.comparison import Comparison
 from ..engine.evaluation.run import Request
 from ..engine.kind import kind_named
+from ..engine.pipeline.model import HOLDS_ROWS
 from ..engine.reporting import run_tables, summaries
 from ..engine.reporting.findings import all_findings
 from ..engine.store.files import replacing
@@ -51,6 +52,9 @@ class Exports:
             report_verdicts=lambda: self._report(verdicts(), "verdicts"),
             export_verdicts=lambda: self._named_table(
                 summaries.verdicts_table(verdicts().verdicts), "verdicts"
+            ),
+            export_group_verdicts=lambda: self._named_table(
+                summaries.group_verdicts_table(verdicts()), "verdicts by group"
             ),
             export_numbers=self._numbers,
             export_features=self._features,
@@ -110,7 +114,14 @@ class Exports:
 
     def _model(self) -> None:
         model, name = self._shown().model, self._name("", ".swarmmodel")
-        self._write("Save the model", name, MODEL_FILES, lambda path, _: engine.save_model(model, path))
+        caution = HOLDS_ROWS * model.holds_rows
+        self._write(
+            "Save the model",
+            name,
+            MODEL_FILES,
+            lambda path, _: engine.save_model(model, path),
+            caution=caution,
+        )
 
     def _report(self, record: Record, what: str) -> None:
         name = self._name(what, ".pdf")
@@ -199,6 +210,7 @@ class Exports:
         types: str,
         write: Callable[[Path, Monitor], None],
         columns: Sequence[str] | None = None,
+        caution: str = "",
     ) -> None:
         def start(path: Path) -> None:
             inputs = self._inputs()
@@ -210,7 +222,10 @@ class Exports:
             def done(_: None) -> None:
                 url = QUrl.fromLocalFile(path if types != MODEL_FILES else path.parent)
                 self._window.messages.tell(
-                    f"Saved {path}.", "good", "Open", lambda: QDesktopServices.openUrl(url)
+                    f"Saved {path}. {caution}".strip(),
+                    "caution" if caution else "good",
+                    "Open",
+                    lambda: QDesktopServices.openUrl(url),
                 )
 
             self._state.classifying.written.add(path.absolute())

@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from .jobs import JobRunner
 from .preferences import Preferences
 from .session.classifying import Classifying
+from .session.groups import Groups
 from .session.review import Reviewing
 from .session.session import Session
 from .session.sources import Sources
@@ -20,6 +21,7 @@ class State(QObject):
     samples_requested = Signal(object, str)  # names of training samples to list, and why
     verdicts_requested = Signal(object, object, str)  # the same for an evaluation, whose Run comes first
     labels_requested = Signal()
+    groups_requested = Signal()
     export_requested = Signal(object, str)  # a Table, and a file name to suggest
     told = Signal(str, str)  # a message and its tone
 
@@ -29,6 +31,7 @@ class State(QObject):
         self.runner = JobRunner(self)
         self.session = Session(self.runner)
         self.sources = Sources(self.session)
+        self.groups = Groups(self.session)
         self.training = Training(self.session, self.sources)
         self.classifying = Classifying(self.session)
         self.reviewing = Reviewing(self.session, self.sources)

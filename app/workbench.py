@@ -140,6 +140,7 @@ class Workbench(QObject):
         state.export_requested.connect(self.exports.table)
         state.samples_requested.connect(self.data_page.show_only)
         state.labels_requested.connect(self.data_page.show_labels)
+        state.groups_requested.connect(self.data_page.show_groups)
         state.verdicts_requested.connect(self.classify_page.show_only)
         self.data_page.method_chosen.connect(self.train_page.start)
 

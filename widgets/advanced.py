@@ -26,10 +26,11 @@ def with_method(request: Request, kind: str, method: str) -> Request:
     return request.replace(method=method, settings={k: v for k, v in request.settings.items() if k in kept})
 
 
-def _unused(method: Method, target: str = Classes.name) -> set[str]:
+def _unused(method: Method, target: str = Classes.name, marked: bool = False) -> set[str]:
     """The settings of validation that could take no effect."""
     has_classes = target == Classes.name and Classes.name in method.estimators
-    return {*["steps"] * bool(method.prepare), *["miss_cost"] * (not has_classes)}
+    unused = {"steps": method.prepare, "miss_cost": not has_classes, "prevalence": marked or not has_classes}
+    return {key for key, is_unused in unused.items() if is_unused}
 
 
 class Advanced(QWidget):
@@ -38,7 +39,7 @@ class Advanced(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._kind, self._request, self._target = "", Request(), Classes.name
-        self._built: tuple[str, str, Value, str] | None = None
+        self._built: tuple[str, str, Value, str, bool] | None = None
         self.forms: list[SettingsForm] = []
         self.method, self.preset, self.seed = Chooser("Method"), Chooser("Preset"), QSpinBox()
         self.seed.setRange(0, 2**31 - 1)
@@ -64,8 +65,10 @@ class Advanced(QWidget):
         )
         column(self._head, self._body, row(self.restore, None), None, on=self).setContentsMargins(0, 0, 6, 0)
 
-    def show_request(self, kind: str, request: Request, target: str, methods: Sequence[Method]) -> None:
-        """`methods` are those that suit the target."""
+    def show_request(
+        self, kind: str, request: Request, target: str, methods: Sequence[Method], marked: bool = False
+    ) -> None:
+        """`methods` are those that suit the target. `marked` data is labelled by its events."""
         self._kind, self._request, self._target = kind, request, target
         method, preset = method_named(request.method, kind), request.settings.get("preset")
         self.method.offer([(each.title, each.name) for each in methods], method.name)
@@ -74,9 +77,9 @@ class Advanced(QWidget):
         self._head.setRowVisible(self.preset, bool(method.presets))
         with QSignalBlocker(self.seed):
             self.seed.setValue(min(request.seed, self.seed.maximum()))
-        if self._built != (kind, method.name, preset, target):
-            self._built = (kind, method.name, preset, target)
-            self._build_forms()
+        if self._built != (kind, method.name, preset, target, marked):
+            self._built = (kind, method.name, preset, target, marked)
+            self._build_forms(_unused(method, target, marked))
         for form in self.forms:
             if form.values() != {key: value for key, value in request.settings.items() if key in form.fields}:
                 form.set_values(request.settings)
@@ -86,9 +89,9 @@ class Advanced(QWidget):
         self.seed.interpretText()
         return all(form.commit() for form in self.forms)
 
-    def _build_forms(self) -> None:
+    def _build_forms(self, unused: set[str]) -> None:
         groups = setting_groups(self._kind, self._request.method, self.preset.value(), self._target)
-        hidden = {"preset", "predict"} | _unused(method_named(self._request.method, self._kind), self._target)
+        hidden = {"preset", "predict"} | unused
         empty(self._body)
         self.forms, previous = [], self.seed
         titles = ("Settings of the method", f"{kind_named(self._kind).title} features", "Validation")

@@ -126,7 +126,11 @@ class Grid(QTableView):
         measured = range(0, count, max(1, count // _MEASURED_ROWS))
         metrics = self.fontMetrics()
         self._natural = [
-            max(metrics.horizontalAdvance(cell_text(value)[:_WIDEST_LETTERS]) for value in values)
+            max(
+                metrics.horizontalAdvance(line[:_WIDEST_LETTERS])
+                for value in values
+                for line in cell_text(value).split("\n")
+            )
             + _PADDING
             + _DOT_WIDTH * bool(dots and any(dots(at, place) is not None for at in measured))
             for place, values in enumerate(zip(columns, *map(cells, measured), strict=False))

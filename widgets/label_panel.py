@@ -1,18 +1,17 @@
-"""What is to be predicted: the classes or the spread of a quantity, and the columns that they come from."""
+"""What is to be predicted: the classes or the spread of a quantity, and where they come from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QPushButton, QStackedWidget, QWidget
 
 from ..engine.base.words import counted
-from ..engine.data.dataset import Dataset, ReadOptions
 from ..engine.evaluation.run import Request
 from ..engine.reporting.columns import LabelValues, axis_title, range_text
 from ..engine.targets.classification import Classes
 from ..engine.targets.regression import Quantity
 from .class_editor import MAX_LABELS, ClassEditor
-from .controls import Chooser, add_field, button
+from .controls import add_field, button
 from .labels import Line, paragraph
 from .layout import column, panel, row
 from .plots import Plot
@@ -45,7 +44,6 @@ class Distribution(QWidget):
 
 class LabelPanel(QWidget):
     target_chosen = Signal(str)  # the name of what the labels are to be taken for
-    group_chosen = Signal(object)  # a column's name or None
 
     def __init__(self, choose_column: QPushButton) -> None:
         super().__init__()
@@ -60,12 +58,10 @@ class LabelPanel(QWidget):
             lambda: self.target_chosen.emit(Quantity.name),
             tip="Predict the value itself.",
         )
-        self.source, self.group, form = Line(), Chooser("Groups from"), QFormLayout()
-        self.group.on_choice(self.group_chosen.emit)
+        self.source, form = Line(), QFormLayout()
         source = QWidget()
         row((self.source, 1), choose_column, on=source)
         add_field(form, "Labels from", source)
-        add_field(form, "Groups from", self.group, ReadOptions.model_fields["group"].description or "")
         column((self._faces, 1), row(self.as_classes, self.as_quantity, None), form, on=self)
 
     def show_labels(
@@ -79,8 +75,3 @@ class LabelPanel(QWidget):
         self._faces.setCurrentWidget(self.distribution if values and is_quantity else self.classes)
         self.as_classes.setVisible(is_quantity and (values is None or len(counts) <= MAX_LABELS))
         self.as_quantity.setVisible(values is not None and not is_quantity)
-
-    def show_columns(self, columns: Sequence[str], dataset: Dataset) -> None:
-        self.source.setText(dataset.label_column or "no column")
-        named = [(name, name) for name in columns]
-        self.group.offer([("Automatic", None), ("No groups", "none"), *named], dataset.options.group)

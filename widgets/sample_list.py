@@ -1,6 +1,6 @@
 """The samples with their labels and groups, to filter, sort and select."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
@@ -14,7 +14,6 @@ from .layout import column, row
 from .notices import Notice
 from .theme import series_colour
 
-_FIELDS = ("name", "label", "group")
 _MAX_PIECES = 1000
 
 
@@ -28,6 +27,7 @@ class SampleList(QWidget):
         self._all: Sequence[Sample] = ()
         self._only: set[str] | None = None
         self._piece = ""
+        self._groups: Mapping[str, str | None] = {}
         self._codes: dict[str, int] = {}
         self._order: tuple[int, bool] | None = None
         self.listed: list[Sample] = []
@@ -50,7 +50,28 @@ class SampleList(QWidget):
     def show_samples(self, samples: Sequence[Sample], labels: Sequence[str]) -> None:
         """Silently. What was selected stays so; `labels` are in the order of their colours."""
         self._all, self._codes = samples, {name: code for code, name in enumerate(labels)}
+        # The groups that were found before stand in until they have been found again.
+        self._groups = {each.name: each.group or self._groups.get(each.name) for each in samples}
         self._list()
+
+    def show_groups(self, groups: Mapping[str, str | None]) -> None:
+        """Each sample's group as training will see it, by the sample's name."""
+        if groups != self._groups:
+            before, self._groups = self.selected(), groups
+            self._list()
+            if self.selected() != before:
+                self.selection_changed.emit()
+
+    def group_of(self, sample: Sample) -> str | None:
+        return self._groups.get(sample.name)
+
+    def select(self, names: Collection[str]) -> None:
+        """Whatever hides any of them is lifted."""
+        wanted = set(names)
+        if not wanted <= {sample.name for sample in self.listed}:
+            self.narrow(None)
+        self.grid.select_rows(at for at, sample in enumerate(self.listed) if sample.name in wanted)
+        self._selection_changed()
 
     def narrow(self, names: Sequence[str] | None, why: str = "") -> None:
         """List only the samples with these names, or all again. A piece's name starts with its sample's."""
@@ -100,16 +121,12 @@ class SampleList(QWidget):
         before = self.listed
         chosen = {_key(before[at]) for at in rows}
         listed = self.listed = self._matching()
-        titles = ["Sample", "Label", "Group"][: 3 if any(sample.group for sample in self._all) else 2]
+        titles = ["Sample", "Label", "Group"][: 3 if any(self._groups.values()) else 2]
         if self._order and self._order[0] < len(titles):
             place, downwards = self._order
-            listed.sort(
-                key=lambda sample: (getattr(sample, _FIELDS[place]) or "").casefold(), reverse=downwards
-            )
+            listed.sort(key=lambda sample: (self._cells(sample)[place] or "").casefold(), reverse=downwards)
             titles[place] += " ↓" if downwards else " ↑"
-        self.grid.show_rows(
-            titles, len(listed), lambda at: (listed[at].name, listed[at].label, listed[at].group), self._dot
-        )
+        self.grid.show_rows(titles, len(listed), lambda at: self._cells(listed[at]), self._dot)
         kept = [at for at, sample in enumerate(listed) if _key(sample) in chosen]
         if len(kept) > len(rows):  # equal rows
             names = {before[at].name for at in rows}
@@ -122,8 +139,11 @@ class SampleList(QWidget):
         if self._only is not None:
             samples = [sample for sample in samples if sample.name in self._only]
         for word in self.filter.text().casefold().split():
-            samples = [s for s in samples if word in f"{s.name} {s.label or ''} {s.group or ''}".casefold()]
+            samples = [s for s in samples if word in " ".join(filter(None, self._cells(s))).casefold()]
         return list(samples)
+
+    def _cells(self, sample: Sample) -> tuple[str | None, ...]:
+        return sample.name, sample.label, self.group_of(sample)
 
     def _dot(self, at: int, place: int) -> QColor | None:
         code = self._codes.get(self.listed[at].label or "") if place == 1 else None

@@ -6,6 +6,7 @@ from ...engine.base.words import counted, joined, listed
 from ...engine.data.dataset import Dataset
 from ...engine.eeg.scanning.verdict import ScanVerdict
 from ...engine.evaluation.comparison import Comparison
+from ...engine.evaluation.expectation import expectation
 from ...engine.evaluation.run import FINAL_CURVE, Run
 from ...engine.pipeline.verdict import Verdict
 from ...engine.raman.rules.details import RuleDetails
@@ -80,11 +81,13 @@ def _facts(record: Run | Comparison) -> dict[str, object]:
     if isinstance(record.details, RuleDetails):
         counts, mixtures = Counts.pooled(record.details.synthetic), record.details.synthetic[0].total
         facts |= {"right": f"{counts.right:,}", "judged": f"{counts.total:,}", "mixtures": f"{mixtures:,}"}
-    if isinstance(figures := record.figures, ClassMetrics):
+    if isinstance(figures := record.evaluation.strict, ClassMetrics) and (
+        expected := expectation(record.evaluation)
+    ):
         facts |= {
             "right": f"{figures.right:,}",
             "judged": f"{sum(figures.counts):,}",
-            "accuracy": f"{figures.accuracy.value:.0%}",
+            "accuracy": f"{expected.figure:.0%}",
             "against_chance": "which here beat chance" if figures.beats_chance else "no better than chance",
         }
     return facts

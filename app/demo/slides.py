@@ -8,6 +8,7 @@ from ...engine.eeg.alpha.maps import KohonenMaps
 from ...engine.eeg.scanning.verdict import ScanVerdict
 from ...engine.estimators.predictors.base import Classifier
 from ...engine.evaluation.comparison import Comparison
+from ...engine.evaluation.expectation import expectation
 from ...engine.evaluation.run import Run
 from ...engine.pipeline.verdict import CANNOT_JUDGE, Verdict
 from ...engine.raman.rules.details import RuleDetails
@@ -133,7 +134,9 @@ def _result(run: Run) -> list[Scene]:
             bars.append(Bar(title, counts.right / counts.total, text, code))
         return [Bars("Each rule on synthetic test mixtures", bars)]
     assert isinstance(run.figures, ClassMetrics)
-    accuracy, guess = run.figures.accuracy, run.figures.majority_rate
+    expected = expectation(run.evaluation)
+    assert expected and expected.share
+    accuracy, guess = expected.share, run.figures.majority_rate
     bars = [
         Bar("This model", accuracy.value, f"{accuracy.value:.0%}", 2),
         Bar("Always one answer", guess, f"{guess:.0%}", None),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -13,16 +13,20 @@ from ...engine.base.words import counted, listed
 from ...engine.data.dataset import ReadOptions
 from ...engine.evaluation.batch import Batch
 from ...engine.evaluation.run import Run
-from ...engine.pipeline.verdict import CANNOT_JUDGE, Verdict
+from ...engine.kind import kind_named
+from ...engine.pipeline.verdict import CANNOT_JUDGE, GroupVerdict, Verdict
 from ...engine.reporting import summaries
 from ...engine.targets.regression import Quantity, QuantityVerdict
 from ...widgets.controls import Chooser, button
 from ...widgets.dialogs import ReadingDialog
+from ...widgets.grid import Grid
 from ...widgets.kind_view import VerdictView
 from ...widgets.labels import Line, label, paragraph, plain_tip, say, set_role
 from ...widgets.layout import card, column, panel, row
 from ...widgets.notices import EmptyState, Notice
+from ...widgets.prevalence import Prevalence
 from ...widgets.range_scale import RangeScale
+from ...widgets.theme import series_colour
 from ...widgets.verdict_list import VerdictList, interval_text, tally, truth_text
 from ...widgets.wording import CLASSIFYING_MENU, in_window_words
 from ..actions import Actions
@@ -35,6 +39,7 @@ from .page import Page, ViewHost, split
 # More than this is a table, which the kind's own view shows.
 _MAX_REMARKS = 4
 _MAX_NOTES = 3
+_GROUP_ROWS = 5
 _LONGEST_LARGE_VERDICT = 22
 
 
@@ -45,6 +50,7 @@ class ClassifyPage(Page):
         self._batch: Batch | None = None
         self._entry: Entry | None = None  # that the batch came from
         self._wanted: Verdict | None = None
+        self._groups: Sequence[GroupVerdict] = ()
         self._only: tuple[Entry, set[tuple[str, str]]] | None = (
             None  # the paths and names that a list is narrowed to
         )
@@ -80,6 +86,7 @@ class ClassifyPage(Page):
         self.about.setText(
             in_window_words(model.card.headline) if model else "Open a model to classify more files."
         )
+        self.prevalence.show_target(state.prevalence_target, state.prevalence)
         self._drop.text.setText(f"This model takes {model.expects()}." if model else "")
         lists = [
             (f"{entry.title}, {counted(len(entry.record.verdicts), 'verdict')}", entry)
@@ -151,6 +158,8 @@ class ClassifyPage(Page):
         self.model.on_choice(self.classifying.use)
         self.lists = Chooser("List of verdicts", 26, "Show an earlier list of verdicts, or start a new one.")
         self.lists.on_choice(self.classifying.show)
+        self.prevalence = Prevalence()
+        self.prevalence.chosen.connect(self.classifying.set_prevalence)
         self.watching = Notice()
         self._open_log = button("Open log", self._show_log)
         self._choose_log = commands.button("choose_log", "Choose log…")
@@ -170,6 +179,12 @@ class ClassifyPage(Page):
         self.grid, self._tally = VerdictList(), paragraph(role="muted")
         self.score, self.narrowed, self.scale = Notice(), Notice(), RangeScale()
         self.grid.chosen.connect(self._show_soon)
+        self.by_group, self._by_group_title = Grid("Verdicts by group", stretch=0), label(role="heading")
+        self.by_group.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.by_group.chosen.connect(self._go_to_group)
+        export = commands.button("export_group_verdicts", "Export…", "flat")
+        export.setAccessibleName("Export the verdicts by group")
+        self._by_group = panel(row(self._by_group_title, None, export), self.by_group, gap=2)
         tools = row(
             commands.button("classify_files", "Add files…", "primary"),
             None,
@@ -191,7 +206,7 @@ class ClassifyPage(Page):
         self._judged = split(
             self.state.preferences,
             "classify",
-            panel(self.narrowed, (self.grid, 1), self._tally, self._notes, tools),
+            panel(self._by_group, self.narrowed, (self.grid, 1), self._tally, self._notes, tools),
             right,
             460,
         )
@@ -209,7 +224,7 @@ class ClassifyPage(Page):
         )
         self._loaded = QWidget()
         top = row(label("Model", "heading"), self.model, (self.about, 1), self.lists, more)
-        column(top, self.watching, self.score, (self._body, 1), on=self._loaded)
+        column(top, self.prevalence, self.watching, self.score, (self._body, 1), on=self._loaded)
 
     def _select(self, verdict: Verdict) -> None:
         self._wanted = verdict
@@ -235,7 +250,33 @@ class ClassifyPage(Page):
         wanted = next((at for at, each in enumerate(verdicts) if each is chosen), kept[0] if kept else 0)
         self.grid.select_rows([min(wanted, len(verdicts) - 1)] * bool(verdicts))
         self._tally.setText(tally([each for each in verdicts if GREW not in each.warnings], classes))
+        self._list_groups(batch)
         self._show_soon()
+
+    def _list_groups(self, batch: Batch | None) -> None:
+        self._groups = batch.by_group if batch else ()
+        self._by_group.setVisible(bool(self._groups))
+        if batch and self._groups:
+            self._by_group_title.setText(f"One verdict for each {kind_named(batch.card.kind).group_noun}")
+            groups, colour = self._groups, {name: series_colour(at) for at, name in enumerate(batch.classes)}
+            self.by_group.show_table(
+                summaries.group_verdicts_table(batch),
+                lambda at, place: colour.get(groups[at].verdict or "") if place == 1 else None,
+            )
+            self.by_group.fit_height(_GROUP_ROWS)
+
+    def _go_to_group(self) -> None:
+        """To its first sample."""
+        if rows := self.by_group.selected_rows():
+            group = self._groups[rows[0]]
+            own = (
+                at
+                for at, each in enumerate(self.grid.verdicts)
+                if (its := each.of_group) and its.group == group.group
+            )
+            if (first := next(own, None)) is not None:
+                self.grid.select_rows([first])
+                self._show_soon()
 
     def _show_soon(self) -> None:
         self.state.runner.soon(self._show_verdict)
@@ -265,6 +306,8 @@ class ClassifyPage(Page):
             remarks = f"{remarks} Its {word} is {truth_text(verdict)}.".strip()
         if len(verdict.probabilities) > 2:
             remarks = f"{remarks} {_other_classes(verdict)}".strip()
+        if (group := verdict.of_group) and group.samples > 1:
+            remarks = f"{remarks} {group.group} as a whole: {group.verdict or CANNOT_JUDGE}.".strip()
         say(self.remarks, in_window_words(remarks))
         self.read_otherwise.setVisible(verdict.verdict is None)
         self.warnings.tell(in_window_words(" ".join(verdict.warnings)), "caution")

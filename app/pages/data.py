@@ -1,7 +1,8 @@
-"""The Data step: the samples, their classes, what could not be read, and the signal in its trade's own view."""
+"""The Data step: the samples, their classes and groups, what could not be read, and the signal itself."""
 
 from collections.abc import Sequence
 from functools import partial
+from operator import attrgetter
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -11,14 +12,15 @@ from ...engine.base.settings import Value
 from ...engine.base.words import counted, listed
 from ...engine.data.dataset import Dataset, Sample
 from ...engine.kind import kind_named
-from ...engine.reporting.columns import Column, columns_of, range_text
-from ...engine.tables.matrix import TableRows
+from ...engine.reporting.columns import range_text
+from ...engine.reporting.groups import Source
 from ...engine.targets.classification import Classes
 from ...engine.targets.regression import Quantity
 from ...widgets.class_editor import MAX_LABELS
 from ...widgets.column_dialog import ColumnDialog
 from ...widgets.controls import button
 from ...widgets.dialogs import NameDialog
+from ...widgets.group_panel import GroupPanel
 from ...widgets.kind_view import DataView
 from ...widgets.label_panel import LabelPanel
 from ...widgets.labels import Line, describe
@@ -28,6 +30,7 @@ from ...widgets.sample_list import SampleList
 from ...widgets.wording import in_window_words
 from ..actions import Actions
 from ..jobs import Lane
+from ..session.groups import label_sources
 from ..session.requests import suited_methods
 from ..state import State
 from .page import Page, ViewHost, split
@@ -48,12 +51,14 @@ class DataPage(Page):
         self.commands.bind(
             find=self._find,
             column=self._ask_column,
+            groups=self.show_groups,
             label=lambda: self._ask_name("label"),
             group=lambda: self._ask_name("group"),
             remove=self._remove,
             bring_back=lambda: self.session.edit("Bring back", self.session.contents.removed, removed=False),
         )
         self.redraw_on(self.session.data_changed, self.session.request_changed, state.sources.changed)
+        self.redraw_on(state.groups.changed)
         self.session.data_changed.connect(self._forget_drawn)
         state.theme_changed.connect(self._forget_drawn)
         self.session.replaced.connect(self._reset)
@@ -68,6 +73,10 @@ class DataPage(Page):
         self.state.go("data")
         self.tabs.setCurrentWidget(self.labels)
 
+    def show_groups(self) -> None:
+        self.state.go("data")
+        self.tabs.setCurrentWidget(self.groups)
+
     def draw(self) -> None:
         contents, dataset = self.session.contents, self.session.dataset
         if dataset is None:
@@ -76,7 +85,7 @@ class DataPage(Page):
         self.show_face(self._loaded)
         target = self.session.target
         self.labels.show_labels(contents.labels, contents.values, self.session.request, target)
-        self.labels.show_columns(contents.columns, dataset)
+        self.labels.source.setText(dataset.label_column or "no column")
         self.tabs.setTabText(
             self.tabs.indexOf(self.labels), "Values" if target == Quantity.name else "Classes"
         )
@@ -93,6 +102,7 @@ class DataPage(Page):
             )
             self._draw_notes(dataset)
             self._selection_changed()
+        self._draw_groups(dataset)
 
     def _build(self) -> None:
         commands = self.commands
@@ -133,15 +143,16 @@ class DataPage(Page):
         self.samples.selection_changed.connect(self._selection_changed)
         self.labels.classes.classes_changed.connect(self._set_classes)
         self.labels.target_chosen.connect(self._set_target)
-        self.labels.group_chosen.connect(
-            lambda name: self.state.sources.read_again(self.session.contents.options.replace(group=name))
-        )
+        self.groups = GroupPanel()
+        self.groups.source_chosen.connect(lambda source: self.state.sources.choose(group=source))
+        self.groups.members_chosen.connect(self.samples.select)
         self._notes_tab = panel((self.notes, 1), row(commands.button("reading"), None))
         self.tabs = QTabWidget()
-        self.tabs.tabBar().setAccessibleName("Samples, classes and notes")
+        self.tabs.tabBar().setAccessibleName("Samples, classes, groups and notes")
         for widget, title in (
             (self.samples, "Samples"),
             (self.labels, "Classes"),
+            (self.groups, "Groups"),
             (self._notes_tab, "Notes"),
         ):
             self.tabs.addTab(widget, title)
@@ -196,11 +207,20 @@ class DataPage(Page):
         if values and self.session.target == Quantity.name:
             task = f"{values.quantity.column or 'values'} from {range_text(values.quantity)}"
         parts = [kind.title, task]
-        parts += [f"grouped by {dataset.grouping}"] * bool(dataset.grouping)
+        if found := self.state.groups.found:
+            parts.append(f"grouped by {found.title}" if found.grouping.members else "no groups")
         self.summary.setText("  ·  ".join(parts))
         self.unreadable.setText(f" {counted(len(dataset.unreadable), 'file')} could not be read")
         self.unreadable.setAccessibleName(self.unreadable.text())
         self.unreadable.setVisible(bool(dataset.unreadable))
+
+    def _draw_groups(self, dataset: Dataset) -> None:
+        found = self.state.groups.found
+        self.groups.show_grouping(found.grouping if found else None, self.state.groups.problem)
+        if not self.state.sources.busy:  # or it would jump back while the files are read with a new choice
+            self.groups.show_choice(dataset.options.group)
+        if found:
+            self.samples.show_groups(found.group_of)
 
     def _draw_other_job(self) -> None:
         """A method that does not tell classes apart, so that Train is no substitute for it."""
@@ -225,11 +245,11 @@ class DataPage(Page):
                 lambda: sources.ask(question),
             )
         elif len(self.session.contents.labels) < 2 and len(dataset.samples) > 1:
-            has_columns = self.session.contents.columns or isinstance(dataset.samples[0].content, TableRows)
-            where = "a column" if has_columns else "a sheet"
-            text = f"Training needs classes or a number. Select samples and press Label, or take them from {where}."
-            choose = self.commands["column" if has_columns else "labels_file"].trigger
-            self.notice.tell(text, "info", f"Choose {where}…", choose)
+            text = (
+                "Training needs classes or a number. Select samples and press Label, add labels from a sheet, or "
+                "take them from a column or from the names."
+            )
+            self.notice.tell(text, "info", "Choose the labels…", self.commands["column"].trigger)
         elif self.session.target == Quantity.name and not (
             dataset.options.target or self.session.request.settings.get("predict")
         ):
@@ -244,15 +264,14 @@ class DataPage(Page):
         if dataset is None:
             return
 
-        def answer(chosen: Column | None) -> None:
-            named = {"target" if chosen.is_quantity else "label": chosen.name} if chosen else {}
+        def answer(chosen: Source | None) -> None:
+            named = {"target" if chosen.is_quantity else "label": chosen.value} if chosen else {}
             if store is self.session.store:
-                options = self.session.contents.options.replace(**{"label": None, "target": None} | named)
-                self.state.sources.read_again(options, self.show_labels)
+                self.state.sources.choose(self.show_labels, **{"label": None, "target": None} | named)
 
         self.state.runner.submit(
             Lane.VIEWS,
-            lambda _: columns_of(dataset),
+            lambda _: label_sources(dataset),
             lambda columns: ColumnDialog(self, columns, dataset.label_column, answer).open(),
             key="columns",
             owner=self.session,
@@ -330,7 +349,8 @@ class DataPage(Page):
         dataset, selected, store = self.session.dataset, self.samples.selected(), self.session.store
         if not dataset or not selected:
             return
-        known = sorted(filter(None, {getattr(sample, field) for sample in dataset.samples}))[:_MAX_SUGGESTED]
+        value_of = self.samples.group_of if field == "group" else attrgetter("label")
+        known = sorted(filter(None, set(map(value_of, dataset.samples))))[:_MAX_SUGGESTED]
         title = f"{field.capitalize()} {self._counted(selected)}"
         text = {
             "label": "Choose a label or type a new one. A sample with no label is not trained on.",
@@ -339,9 +359,11 @@ class DataPage(Page):
 
         def answer(name: str) -> None:
             if store is self.session.store:
-                self.session.edit(title, (sample.name for sample in selected), **{field: name or None})
+                others = self.state.groups.joining(name) if field == "group" else []
+                names = dict.fromkeys([*(sample.name for sample in selected), *others])
+                self.session.edit(title, names, **{field: name or None})
 
-        NameDialog(self, title, text, known, getattr(selected[0], field) or "", answer).open()
+        NameDialog(self, title, text, known, value_of(selected[0]) or "", answer).open()
 
     def _remove(self) -> None:
         selected = self.samples.selected()

@@ -1,10 +1,13 @@
 """The Results step: one plain sentence first, then the figures, and all that can be asked of them."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QApplication, QMenu, QTabWidget, QWidget
 
+from ...engine.base.words import listed
 from ...engine.data.simulated import SIMULATED
 from ...engine.evaluation.comparison import Comparison
 from ...engine.evaluation.run import Run
@@ -12,7 +15,7 @@ from ...engine.reporting.caveats import caveat_text
 from ...engine.workflow.provenance import command_line
 from ...widgets.controls import Chooser, button
 from ...widgets.dialogs import ChoiceDialog
-from ...widgets.labels import Line, paragraph, say
+from ...widgets.labels import Line, no_mnemonic, paragraph, say
 from ...widgets.layout import column, row
 from ...widgets.notices import EmptyState, Notice
 from ...widgets.wording import in_window_words
@@ -72,7 +75,7 @@ class ResultsPage(Page):
         go = button("Go to Train", lambda: self.state.go("train"), role="primary")
         self._empty = EmptyState("results", "No results yet", "Train a model, and its test appears here.", go)
         self.headline, self.caveats = paragraph(role="title"), paragraph()
-        self.warnings, self.notice = Notice(), Notice()
+        self.warnings, self.set_aside, self.notice = Notice(), Notice(), Notice()
         self.chooser = Chooser("Result to show", 36)
         self.chooser.on_choice(self.session.show)
         self.classify = button("Classify new files", self._classify, "classify", "primary", "Use this model.")
@@ -99,8 +102,10 @@ class ResultsPage(Page):
         row(self.chooser, on=corner).setContentsMargins(0, 0, 0, 2)
         self.tabs.setCornerWidget(corner)
         self._loaded = QWidget()
-        top = column(row((column(self.subject, self.headline, gap=0), 1), tools, gap=16), self.caveats, gap=2)
-        column(top, self.warnings, self.notice, (self.tabs, 1), gap=6, on=self._loaded)
+        self._groups = button("Choose the groups", self.state.groups_requested.emit, "group", "flat")
+        head = row((column(self.subject, self.headline, gap=0), 1), tools, gap=16)
+        top = column(head, row((self.caveats, 1), self._groups), gap=2)
+        column(top, self.warnings, self.set_aside, self.notice, (self.tabs, 1), gap=6, on=self._loaded)
         self.faces.addWidget(self._loaded)
 
     def _draw_headline(self, entry: Entry) -> None:
@@ -118,12 +123,17 @@ class ResultsPage(Page):
         for warning in warnings:
             rest = rest.replace(f" {warning}", "")
         for each in trained.evaluation.caveats if trained else ():
-            if trained and each.code == "chance":  # a warning says it, and what follows from it
+            if trained and each.code in (
+                "chance",
+                "label_leak",
+            ):  # a notice says it, and what follows from it
                 rest = rest.replace(f" {caveat_text(trained, each)}", "")
         self.headline.setText(headline[:end])
         say(self.caveats, in_window_words(rest.strip()))
         marked = headline.startswith(SIMULATED)
-        shown = [each for each in warnings if not (marked and "simulated" in each)]
+        shown = [
+            each for each in warnings if each not in headline[:end] and not (marked and "simulated" in each)
+        ]
         if shown and entry.is_evaluation:
             shown.insert(0, "From the model's training:")
         offer = "Choose the classes" * bool(
@@ -132,6 +142,35 @@ class ResultsPage(Page):
         self.warnings.tell(
             in_window_words(" ".join(shown)), "caution", offer, self.state.labels_requested.emit
         )
+        self._groups.setVisible(bool(trained and trained.evaluation.has("no_groups")))
+        self._draw_set_aside(trained)
+
+    def _draw_set_aside(self, run: Run | None) -> None:
+        leaks = [each for each in run.evaluation.caveats if each.code == "label_leak"] if run else []
+        if not (run and leaks):
+            self.set_aside.tell("")
+            return
+        columns = leaks[0].values["columns"]
+        assert isinstance(columns, tuple)
+        text = f"Set aside for nearly repeating the answer: {listed(columns)}. Keep only what is known beforehand."
+        offer = "Keep it and train again" if len(columns) == 1 else "Keep one and train again…"
+        self.set_aside.tell(
+            text, "caution", offer * bool(self.session.dataset), partial(self._offer_columns, run, columns)
+        )
+
+    def _offer_columns(self, run: Run, columns: Sequence[str]) -> None:
+        def keep(name: str) -> None:
+            self.state.training.repeat_keeping(run, name)
+            self.state.go("train")
+
+        if len(columns) == 1:
+            keep(columns[0])
+            return
+        menu, under = QMenu(self), self.set_aside.button
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for name in columns:
+            menu.addAction(no_mnemonic(name), partial(keep, name))
+        menu.popup(under.mapToGlobal(under.rect().bottomLeft()))
 
     def _draw_notice(self, entry: Entry) -> None:
         if entry.unsaved:

@@ -77,7 +77,13 @@ class TrainPage(Page):
             self._draw_own_methods([each for each in offered if each.kind])
             self.positive.draw()
             if self.advanced_button.isChecked():
-                self.advanced.show_request(dataset.kind, self.session.request, self.session.target, offered)
+                self.advanced.show_request(
+                    dataset.kind,
+                    self.session.request,
+                    self.session.target,
+                    offered,
+                    self.session.contents.marked,
+                )
         self._draw_queue()
         self._steps_drawn = -1
         self._draw_curves()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -10,6 +11,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from ...engine.base.errors import InputError
 from ...engine.base.monitor import Monitor
 from ...engine.base.settings import Value
 from ...engine.base.stored import fingerprint
@@ -21,6 +23,7 @@ from ...engine.pipeline.model import Model
 from ...engine.pipeline.verdict import Verdict
 from ...engine.store.model_file import load_model
 from ...engine.store.records import stored_hash
+from ...engine.targets.classification import Classes
 from ...engine.workflow.classifying import Judged, classify, with_file_names
 from ...engine.workflow.loading import with_answers
 from ...engine.workflow.watch_history import REUSED
@@ -37,6 +40,7 @@ from .watching import News, Watching
 GREW = "This verdict is superseded: the file grew after it was given."
 _REPLACED = "Another file has since taken this file's name."
 _IN_USE = "classifying/in use"
+_PREVALENCE = "prevalence"
 _NOT_KEPT = "The project keeps verdicts, not the signals that they were given on."
 
 
@@ -64,10 +68,12 @@ class Classifying(QObject):
         self._forget()
         session.replaced.connect(self._forget)
         session.replaced.connect(self._restore)
+        session.records_changed.connect(self._follow_model)
 
     def _forget(self) -> None:
         self.files: list[ModelFile] = []
         self.options = ReadOptions()
+        self._prevalence_of: Model | None = None
         self.shown = next(reversed(self.batches), None)  # the batch on the page
         self.written: set[Path] = set()  # exports, which a watched folder must not take for data
         self._chosen: Entry | ModelFile | None = None
@@ -94,6 +100,7 @@ class Classifying(QObject):
                 )
             if source:
                 self._chosen, self.options = source, memo["options"]
+                self._prevalence_of = self.model
             self.changed.emit()
 
         runs = self._session.runs
@@ -116,6 +123,9 @@ class Classifying(QObject):
         self._session.let_go(self._samples_read())
         self._growing: tuple[Entry, Model] | None = None
         self._evidence = {}
+        self._given: dict[
+            tuple[Path, ...], bool
+        ] = {}  # what went into the growing list, and if it was scored
         self.not_scored = ""  # why the latest files gave no evaluation
 
     def _samples_read(self) -> list[Sample]:
@@ -147,6 +157,21 @@ class Classifying(QObject):
         """The latest of the verdicts on the page."""
         shown, latest_first = self.shown, reversed(self._session.evaluations)
         return next((each for each in latest_first if shown and scores(each.record, shown.record)), None)
+
+    @property
+    def prevalence(self) -> float | None:
+        """Of the class to detect, if the user has given one for this model."""
+        value = self.options.settings.get(_PREVALENCE)
+        return value if isinstance(value, float) else None
+
+    @property
+    def prevalence_target(self) -> Classes | None:
+        """The model's target, if its probabilities can be stated at a prevalence."""
+        if (model := self.model) is not None and isinstance(model.target, Classes):
+            with suppress(InputError):
+                model.target.at_prevalence(0.5)
+                return model.target
+        return None
 
     @property
     def watched(self) -> Path | None:
@@ -221,7 +246,7 @@ class Classifying(QObject):
 
     def classify(self, paths: Sequence[Path], score: bool = False) -> None:
         """With `score`, files that have labels also test the model."""
-        model, options = self.model, self.options
+        model, options, prevalence = self.model, self.options, self.prevalence
         if model is None:
             return
 
@@ -235,10 +260,14 @@ class Classifying(QObject):
             self.classify(paths, score)
 
         def done(outcome: tuple[Judged, dict[str, Reading | None]]) -> None:
+            if prevalence != self.prevalence and model is self.model:  # a list holds one prevalence
+                self.classify(paths, score)
+                return
             judged, readings = outcome
             self._remember_model()
             self.not_scored = ""
             self._add(judged.batch, judged.samples, model, readings)
+            self._given[tuple(paths)] = score
             if judged.dataset.question:
                 self._session.asked.emit(Question(judged.dataset.question, answer))
             elif score and judged.dataset.samples:
@@ -247,10 +276,26 @@ class Classifying(QObject):
         self._runner.submit(Lane.FILES, compute, done, title="Classifying", owner=self._session)
 
     def read_with(self, options: ReadOptions) -> None:
-        if options != self.options:
-            self.options = options
-            self.watching.change(options=options)
-            self._remember_model()
+        """The prevalence stays as it is."""
+        self._set_options(options, self.prevalence)
+
+    def set_prevalence(self, prevalence: float | None) -> None:
+        """The files on the page are classified again into a new list, so that no list mixes two prevalences."""
+        shown, model = self.shown, self.model
+        if prevalence == self.prevalence or model is None:
+            return
+        again: dict[tuple[Path, ...], bool] = {}
+        if shown and self._given and self._growing and self._growing[0] is shown:
+            again = self._given
+        elif shown:
+            again = {tuple(dict.fromkeys(Path(each.path) for each in shown.record.verdicts)): False}
+        self._prevalence_of = model
+        self._set_options(self.options, prevalence)
+        self._start_list()
+        if shown and fingerprint(shown.record.card) == fingerprint(model.card):
+            for paths, score in again.items():
+                self.classify(paths, score)
+        self.changed.emit()
 
     def watch(self, folder: Path, quiet_seconds: float = 2.0) -> None:
         """The model stays the same while a folder is watched, even if a run finishes."""
@@ -272,6 +317,19 @@ class Classifying(QObject):
         """The project still offers to resume it."""
         self.watching.interrupt()
 
+    def _follow_model(self) -> None:
+        """A later run may have another class to detect, or none."""
+        if self.prevalence and self.model is not self._prevalence_of:
+            self._set_options(self.options, None)
+
+    def _set_options(self, options: ReadOptions, prevalence: float | None) -> None:
+        settings = {key: value for key, value in options.settings.items() if key != _PREVALENCE}
+        options = options.replace(settings=settings | ({_PREVALENCE: prevalence} if prevalence else {}))
+        if options != self.options:
+            self.options = options
+            self.watching.change(options=options)
+            self._remember_model()
+
     def _score(self, model: Model, judged: Judged) -> None:
         session = self._session
 
@@ -286,7 +344,11 @@ class Classifying(QObject):
             self.changed.emit()
 
         self._runner.submit(
-            Lane.FILES, partial(evaluation_of, model, judged), done, title="Scoring", owner=session
+            Lane.FILES,
+            partial(evaluation_of, model, judged, self.prevalence),
+            done,
+            title="Scoring",
+            owner=session,
         )
 
     def _add_news(self, news: News) -> None:
@@ -316,6 +378,7 @@ class Classifying(QObject):
         else:
             entry = self._session.add(batch)
             self._growing, self._evidence[entry] = (entry, model), (model, {})
+            self._given = {}
         self._session.remember({reading_key(entry.record, path): each for path, each in readings.items()})
         own = self._evidence[entry][1]
         for verdict, sample in zip(batch.verdicts, samples, strict=True):

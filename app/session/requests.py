@@ -59,8 +59,10 @@ def suited(request: Request, contents: Contents) -> Request:
     if target != Classes.name:
         request = request.replace(classes={}, positive=None)
     if target != Classes.name or positive_class(contents, request) is None:
-        request = _without(request, "miss_cost")
+        request = _without(request, "miss_cost", "prevalence")
     method = next((each for each in offered if each.name == request.method), offered[0])
+    if contents.marked or Classes.name not in method.estimators:
+        request = _without(request, "prevalence")
     if request.settings.get("preset") not in method.presets:
         request = _without(request, "preset")
     groups = setting_groups(contents.dataset.kind, method, None, target)
@@ -77,8 +79,10 @@ def suited(request: Request, contents: Contents) -> Request:
     )
 
 
-def _without(request: Request, key: str) -> Request:
-    return request.replace(settings={own: value for own, value in request.settings.items() if own != key})
+def _without(request: Request, *keys: str) -> Request:
+    return request.replace(
+        settings={own: value for own, value in request.settings.items() if own not in keys}
+    )
 
 
 def _following_labels(request: Request, before: Mapping[str, int], now: Mapping[str, int]) -> Request:

@@ -2,7 +2,8 @@
 
 from ...engine.data.table import Table
 from ...engine.evaluation.run import Run
-from ...engine.reporting.findings import BASELINE_TITLES
+from ...engine.reporting.findings import BASELINE_TITLES, best_simple
+from ...engine.reporting.leading import expected_text
 from ...engine.reporting.sentences import figure_text
 from ...engine.targets.classification import ClassMetrics
 from ...engine.targets.mixture import MixtureMetrics
@@ -34,10 +35,12 @@ def runs_table(entries: list[Entry]) -> Table:
 
 
 def _figures(run: Run) -> dict[str, str]:
-    metrics, target, cells = run.figures, run.model.target, {}
+    metrics, target = run.figures, run.model.target
+    cells = {"To expect (95% interval)": expected_text(run)}
     if isinstance(metrics, ClassMetrics | MixtureMetrics):
-        cells = {"Accuracy (95% interval)": str(metrics.accuracy), "Balanced": f"{metrics.merit:.1%}"}
+        cells |= {"Held out": figure_text(target, metrics), "Balanced": f"{metrics.merit:.1%}"}
     elif isinstance(metrics, QuantityMetrics) and metrics.count:
-        cells = {"RMSE": figure_text(target, metrics), "R²": f"{metrics.r2:.3f}"}
+        cells |= {"Held out": figure_text(target, metrics), "R²": f"{metrics.r2:.3f}"}
     baselines = list(run.evaluation.baselines.items())[:1]
-    return cells | {BASELINE_TITLES[name]: figure_text(target, own) for name, own in baselines}
+    cells |= {BASELINE_TITLES[name]: figure_text(target, own) for name, own in baselines}
+    return cells | ({"Best simple": figure_text(target, simple[1])} if (simple := best_simple(run)) else {})

@@ -16,10 +16,10 @@ from ...engine.workflow.classifying import Judged
 from ...engine.workflow.evaluating import NothingToScoreError, evaluate
 
 
-def evaluation_of(model: Model, judged: Judged, monitor: Monitor) -> Run | str:
+def evaluation_of(model: Model, judged: Judged, prevalence: float | None, monitor: Monitor) -> Run | str:
     """The evaluation, or why there is none."""
     try:
-        return evaluate(model, judged.dataset, monitor=monitor)
+        return evaluate(model, judged.dataset, monitor=monitor, prevalence=prevalence)
     except NothingToScoreError:
         if any(each.truth is not None for each in judged.verdicts):
             return "Not scored: the model was trained on every labelled sample here."

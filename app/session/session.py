@@ -40,6 +40,7 @@ class Session(QObject):
     not_saved = Signal(str)
     undone = Signal(str)  # the title of the edit
     redone = Signal(str)
+    choices_restored = Signal(object)  # the Choices that Undo or Redo has come to
 
     def __init__(self, runner: JobRunner) -> None:
         super().__init__(runner)
@@ -257,6 +258,8 @@ class Session(QObject):
         if step is not None:
             if memos := step.memos[0]:
                 self._change_memos(memos)
+            if step.choices:
+                self.choices_restored.emit(step.choices[0])
             signal.emit(step.title)
 
     def _change_memos(self, memos: Mapping[str, Any]) -> None:

@@ -52,6 +52,7 @@ class Sources(QObject):
         self.missing: list[Path] = []  # sources that have moved
         self.stale: list[str] = []  # files that have changed since they were read
         session.replaced.connect(self._forget)
+        session.choices_restored.connect(lambda choices: self.choose(**choices))
 
     @property
     def busy(self) -> bool:
@@ -80,6 +81,10 @@ class Sources(QObject):
     def read_again(self, options: ReadOptions | None = None, then: Then = None) -> None:
         contents = self._session.contents
         self._read(contents.sources, options or contents.options, then)
+
+    def choose(self, then: Then = None, **choices: str | None) -> None:
+        """Take the `label`, `target` or `group` from elsewhere. Undo takes it back."""
+        self.read_again(self._session.contents.options.replace(**choices), then)
 
     def ask(self, error: NeedsAnswerError, then: Then = None) -> None:
         """Ask for what the open data lacks, and read it again with the answer."""

@@ -20,6 +20,7 @@ from ...engine.targets.classification import Classes
 from ...engine.workflow.planning import label_target, methods
 
 Record = Run | Comparison | Batch
+Choices = Mapping[str, str | None]  # the read options that say where labels and groups come from
 
 
 @dataclass(eq=False)
@@ -78,9 +79,9 @@ class Contents:
     options: ReadOptions = field(default_factory=ReadOptions)
     dataset: Dataset | None = None
     labels: Mapping[str, int] = field(default_factory=dict)  # those that can be trained on, with their counts
+    marked: bool = False  # those labels are of marked events, not of whole samples
     values: LabelValues | None = None  # if the labels are numbers
     usual_target: str = Classes.name  # what they are taken for unless the user says otherwise
-    columns: tuple[str, ...] = ()  # that could give labels or groups
     removed: tuple[str, ...] = ()  # the names of samples that were read and then removed
     simulated: bool = False
     undo: str = ""  # the name of the edit that Undo would take back
@@ -104,6 +105,7 @@ class Step:
     # Those to restore, and those that they replace. The session writes them.
     memos: tuple[Mapping[str, Any], Mapping[str, Any]] = ({}, {})
     data: tuple[Dataset | None, Dataset | None] | None = None  # as read before and after it added a source
+    choices: tuple[Choices, Choices] | None = None  # like `memos`; the files are read again with them
 
 
 class Store:
@@ -111,6 +113,7 @@ class Store:
         self._project: Project | None = None
         self._contents = Contents()
         self.loaded: Dataset | None = None  # as read: without edits, and with those removed
+        self._choices: Choices | None = None  # where the history stands
         self._done: list[Step] = []
         self._undone: list[Step] = []
 
@@ -141,12 +144,13 @@ class Store:
             return self._contents
         if (dataset := project.dataset) is not None and dataset is not self._contents.dataset:
             kept = {sample.name for sample in dataset.samples}
+            labels = kind_named(dataset.kind).labels(dataset)
             self._contents = Contents(
                 dataset=dataset,
-                labels=kind_named(dataset.kind).labels(dataset),
+                labels=labels,
+                marked=labels != dataset.label_counts(),
                 values=label_values(dataset),
                 usual_target=label_target(dataset, Request()),
-                columns=tuple(dict.fromkeys(name for sample in dataset.samples for name in sample.columns)),
                 removed=tuple(each.name for each in self._samples() if each.name not in kept),
                 simulated=dataset.simulated,
             )
@@ -165,7 +169,11 @@ class Store:
 
     def adopt(self, loaded: Dataset) -> None:
         """The steps stay: the project finds their samples even if those have other names now."""
+        before = self._choices
         self._adopt(loaded)
+        if before and (now := self._choices) and before != now:
+            what = "groups" if before["group"] != now["group"] else "labels"
+            self.push(Step(f"Choose the {what}", choices=(before, now)))
         if any(step.data for step in self._undone):  # Redo would bring an older reading back
             self._undone.clear()
 
@@ -243,8 +251,11 @@ class Store:
         assert loaded is not None
         self.project.adopt(loaded)
         self.loaded = loaded
+        self._choices = loaded.options.model_dump(include={"label", "target", "group"})
 
     def _restore(self, step: Step) -> Step:
         """Gives the step that would take this one back."""
         edits = self.project.restore(step.edits) if step.edits else {}
-        return replace(step, edits=edits, memos=(step.memos[1], step.memos[0]))
+        if choices := step.choices:
+            self._choices, choices = choices[0], (choices[1], choices[0])
+        return replace(step, edits=edits, memos=(step.memos[1], step.memos[0]), choices=choices)

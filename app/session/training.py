@@ -75,7 +75,15 @@ class Training(QObject):
         if (then.label, then.target) == (options.label, options.target):
             start()
         else:
-            self._sources.read_again(options.replace(label=then.label, target=then.target), start)
+            self._sources.choose(start, label=then.label, target=then.target)
+
+    def repeat_keeping(self, run: Run, column: str) -> None:
+        """With a column that was set aside for nearly repeating the label."""
+        options = self._session.contents.options
+        keep = ",".join(filter(None, (str(options.settings.get("keep", "")), column)))
+        self._sources.read_again(
+            options.replace(settings=options.settings | {"keep": keep}), lambda: self.repeat(run)
+        )
 
     def examine(self, entry: Entry, learning_curve: bool = False, permutations: int = 0) -> None:
         """Add a learning curve or a permutation test to a run."""

@@ -10,6 +10,7 @@ from ...engine.base.monitor import Step
 from ...engine.data.dataset import Dataset
 from ...engine.data.spectrum import SHIFT
 from ...engine.evaluation.comparison import Comparison, Contender
+from ...engine.evaluation.expectation import expectation
 from ...engine.evaluation.run import FINAL_CURVE, Run
 from ...engine.pipeline.model import Target
 from ...engine.raman.display import by_class, trace_of
@@ -112,8 +113,9 @@ def histories_of(record: Run | Comparison) -> list[SearchHistory]:
         references = zip(record.classes, predictor.prepared_references, strict=True)
         spectra = {name: (predictor.axis, values) for name, values in references}
     levels = {}
-    if isinstance(figures := record.figures, ClassMetrics) and not figures.beats_chance:
-        levels = {"Held-out accuracy": figures.accuracy.value}
+    expected = expectation(record.evaluation)
+    if expected and isinstance(figures := record.figures, ClassMetrics) and not figures.beats_chance:
+        levels = {"Held-out accuracy": expected.figure}
     names = record.features.names
     listed = record.details.names if isinstance(record.details, PlantedGenes) else ()
     planted = tuple(column for column, name in enumerate(names) if name in listed)

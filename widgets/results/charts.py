@@ -13,7 +13,7 @@ from ...engine.evaluation.record import LearningCurve
 from ...engine.evaluation.run import Run
 from ...engine.pipeline.model import Target
 from ...engine.reporting.findings import BASELINE_TITLES, all_findings
-from ...engine.targets.classification import ClassMetrics, reliability, roc_points
+from ...engine.targets.classification import Classes, ClassMetrics, roc_points
 from ...engine.targets.regression import Quantity
 from ..controls import Chooser, button
 from ..labels import describe, label, paragraph, say
@@ -69,19 +69,20 @@ class Probabilities(QWidget):
         row((roc, 1), (stated, 1), gap=GAP, on=self)
 
     def show_run(self, run: Run) -> None:
-        assert run.held_out and isinstance(run.figures, ClassMetrics)
+        target = run.model.target
+        assert run.held_out and isinstance(run.figures, ClassMetrics) and isinstance(target, Classes)
         answered, classes = ~np.isnan(run.held_out.outputs[:, 0]), run.classes
-        truth, probabilities = run.held_out.truth[answered], run.held_out.outputs[answered]
+        truth, outputs = run.held_out.truth[answered], run.held_out.outputs[answered]
         for plot, name in ((self.roc, "Guessing"), (self.calibration, "As stated")):
             plot.reset()
             plot.line([0, 100], [0, 100], colours().muted, name, dashed=True)
             plot.box.setRange(xRange=(0, 100), yRange=(0, 100), padding=0.03)
         codes = [code for code in run.reported_codes if code in truth]
         for code in codes:
-            false, found = roc_points(truth == code, probabilities[:, code])
+            false, found = roc_points(truth == code, target.balanced(outputs)[:, code])
             name = f"{classes[code]}: area {run.figures.auc[code]:.3f}" if len(codes) <= _MAX_NAMED else ""
             self.roc.line(100 * false, 100 * found, series_colour(code), name, 2 if len(false) < 500 else 1)
-        stated, observed, share = reliability(truth, probabilities)
+        stated, observed, share = target.reliability(truth, outputs)
         self.calibration.line(100 * stated, 100 * observed, colours().accent, "This model")
         self.calibration.points(100 * stated, 100 * observed, colours().accent).setSize(
             6 + 16 * np.sqrt(share)

@@ -11,6 +11,7 @@ from ...engine.data.table import Table
 from ...engine.evaluation.run import Finding, Run
 from ...engine.reporting import run_tables
 from ...engine.reporting.findings import all_findings
+from ...engine.reporting.leading import MAX_FIGURES, leading_figures
 from ...engine.targets.classification import ClassMetrics
 from ...engine.targets.regression import Quantity
 from ..grid import Grid
@@ -19,7 +20,7 @@ from ..layout import GAP, card, column, empty, row, scrolled
 from ..wording import READING_MENU, in_window_words
 from .confusion import Confusion
 from .predictions import Predictions
-from .tiles import MAX_TILES, Tile, leading_figures
+from .tiles import Tile
 
 _MIN_PLOTS_HEIGHT = 280
 
@@ -27,7 +28,8 @@ _MIN_PLOTS_HEIGHT = 280
 class Summary(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.tiles = [Tile() for _ in range(MAX_TILES)]
+        self.tiles = [Tile() for _ in range(MAX_FIGURES)]
+        self._tiles = row(*self.tiles, gap=GAP)
         self.confusion, self.predictions = Confusion(), Predictions()
         self.figures, self._beside = Grid("Held-out figures", bare=True), label(role="heading")
         self._counts = card(
@@ -39,9 +41,9 @@ class Summary(QWidget):
         self._table = card(self._beside, self._advice, self.figures, None)
         self._findings = column(gap=GAP)
         area = scrolled(
-            row(*((tile, 1) for tile in self.tiles), gap=GAP),
+            self._tiles,
             self.predictions,
-            row((self._counts, 2), (self._table, 3), gap=GAP),
+            row((self._counts, 1), (self._table, 2), gap=GAP),
             self._findings,
             None,
         )
@@ -55,6 +57,7 @@ class Summary(QWidget):
             tile.setVisible(place < len(figures))
             if place < len(figures):
                 tile.show_figure(figures[place])
+                self._tiles.setStretch(place, 3 if figures[place].key == "expected" else 2)
         self._counts.setVisible(isinstance(metrics, ClassMetrics))
         if isinstance(metrics, ClassMetrics):
             self.confusion.show_counts(run.classes, metrics)
@@ -84,15 +87,19 @@ class Summary(QWidget):
             title, advice = "Beside its own validation", "A model often does worse on data from elsewhere."
         elif run.classes:
             title = "Beside the baselines"
-            advice = "A good model beats an untuned one, and always naming the commonest class."
+            advice = "A good model beats an untuned one, a simple one, and always naming the commonest class."
         else:
             title, advice = (
                 "Beside the baselines",
                 "A good model beats plain PLS, and always giving the mean.",
             )
         self._beside.setText(title)
+        if run.evaluation.design == "folds" and run.evaluation.refused:
+            advice += " Here its best guess counts where it would not judge."
+        if run.evaluation.unusable is not None:
+            advice += " What could not be measured is left out."
         self._advice.setText(advice)
-        self.figures.show_table(table)
+        self.figures.show_table(Table([each.replace(": ", ":\n") for each in table.columns], table.rows))
         self.figures.fit_height()
 
 
