@@ -14,6 +14,9 @@ class AutoSettings(Settings):
         high=10_000_000,
     )
     balance_classes: bool = setting(True, "Give a rare class as much weight as a common one.")
+    exact_kernels: bool = setting(
+        False, "Let curved members keep training rows, which can be more accurate but gives those rows away."
+    )
 
 
 class SvmSettings(Settings):

@@ -97,8 +97,10 @@ def score_specs(task: Task, split: Split, specs: list[ModelSpec], balance: bool)
     return scores
 
 
-def fit_spec(task: Task, spec: ModelSpec, columns: np.ndarray, balance: bool) -> Predictor:
+def fit_spec(
+    task: Task, spec: ModelSpec, columns: np.ndarray, balance: bool, centres: np.ndarray | None
+) -> Predictor:
     if spec.model != "discriminant":
-        return fit_svm(task, columns, spec.strength, spec.gamma, "balanced" if balance else None)
+        return fit_svm(task, columns, spec.strength, spec.gamma, "balanced" if balance else None, centres)
     fit = partial(fit_discriminants, task.X, task.y, task.classes, columns, [spec.strength], balance)
     return cancellable(fit, task.monitor)[0]

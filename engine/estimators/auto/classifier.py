@@ -6,15 +6,16 @@ import numpy as np
 
 from ...base.monitor import Monitor
 from ...base.settings import Value
-from ...base.threads import map_threads
+from ...base.threads import cancellable, map_threads
 from ...data.folds import Split, subsample
 from ...data.rows import Transform
 from ..base import BaseClassifier, Learned, Task
 from ..calibration import OutOfFold
+from ..centres import centres, clusters, squared_distances
 from ..plain import learn_svm
 from ..predictors.ensemble import Ensemble, Member
 from ..settings import AutoSettings, SvmSettings
-from ..svm.final import FIT_ROWS, fit_notes
+from ..svm.final import FIT_ROWS, fit_notes, standardised
 from ..wrapper.inner import Shortlist, inner_splits, on_rows
 from ..wrapper.svm import WrappedSvm
 from .base_models import ModelSpec, fit_spec, model_grid, rank_columns, score_specs
@@ -24,6 +25,7 @@ from .views import fit_views, viewed
 
 _SELECTION_ROWS = 1500
 _POOL_ROWS = 3 * FIT_ROWS  # each SVM draws its own rows from these
+_CLUSTERED_ROWS = 3000  # a member's time grows with the square of its centres
 _SELECTION_VALUES = 6_000_000
 _POOL_VALUES = 12_000_000
 _TOO_FEW_GROUPS = "There were too few groups to compare models on, so this is one untuned SVM."
@@ -45,11 +47,12 @@ class AutoClassifier(BaseClassifier):
     settings_type = AutoSettings
 
     def _learn(self, task: Task, settings: AutoSettings) -> Learned:
-        rows = _sample(task, _SELECTION_ROWS, _SELECTION_VALUES)
+        rows = pool = _sample(task, _SELECTION_ROWS, _SELECTION_VALUES)
         sample = on_rows(task, rows)
         splits = inner_splits(sample, settings.searches)
         if not splits:
-            learned = learn_svm(task, SvmSettings(balance_classes=settings.balance_classes))
+            kernel = "rbf" if settings.exact_kernels else "linear"
+            learned = learn_svm(task, SvmSettings(kernel=kernel, balance_classes=settings.balance_classes))
             return replace(learned, notes=(*learned.notes, _TOO_FEW_GROUPS))
         searching, scoring, fitting = task.monitor.split(5, 4, 1 + 8 * (len(rows) < len(task.y)))
         tested = np.concatenate([test for _, test in splits])
@@ -77,8 +80,9 @@ class AutoClassifier(BaseClassifier):
         selected = leading_columns(
             _reliance(kept, results, ranked, task.X.shape[1]), shares, seen[0].X, seen[0].y
         )
+        pooled = None if settings.exact_kernels else _centres(task, pool, seen[0], members)
         return Learned(
-            predictor=_fit(members, views, seen, settings, fitting),
+            predictor=_fit(members, views, seen, pooled, settings, fitting),
             inner_scores=np.tensordot(weights, [one.scores for one in held_out], 1),
             inner_rows=rows[tested],
             selected=selected,
@@ -129,19 +133,38 @@ def _candidates(
     ]
 
 
+def _centres(task: Task, pool: np.ndarray, seen: Task, members: list[_MemberSpec]) -> np.ndarray:
+    """One set for all members, since each further set would say more about the rows. `seen` holds the pool."""
+    weights = np.zeros(task.X.shape[1])
+    for member in members:
+        if member.spec.model == "rbf":
+            weights[member.columns] += member.weight / len(member.columns)
+    rows, columns = subsample(seen.y, seen.groups, _CLUSTERED_ROWS, np.random.default_rng(0)), weights > 0
+
+    def compute() -> np.ndarray:
+        distances = squared_distances(standardised(seen.X[np.ix_(rows, columns)]) * np.sqrt(weights[columns]))
+        return centres(task.X[pool[rows]], clusters(distances, seen.groups[rows], seen.y[rows]))
+
+    return cancellable(compute, task.monitor)
+
+
 def _fit(
     members: list[_MemberSpec],
     views: list[Transform],
     seen: list[Task],
+    pooled: np.ndarray | None,
     settings: AutoSettings,
     monitor: Monitor,
 ) -> Ensemble:
     """One member after another, since each may hold a large kernel matrix."""
     used = sorted({member.view for member in members})
+    vectors = [None if pooled is None else view.transform(pooled) for view in views]
     fitted = []
     for number, member in enumerate(members):
         monitor.progress(number / len(members))
-        predictor = fit_spec(seen[member.view], member.spec, member.columns, settings.balance_classes)
+        predictor = fit_spec(
+            seen[member.view], member.spec, member.columns, settings.balance_classes, vectors[member.view]
+        )
         fitted.append(Member(view=used.index(member.view), predictor=predictor, weight=member.weight))
     return Ensemble(views=tuple(views[view] for view in used), members=tuple(fitted))
 

@@ -1,5 +1,7 @@
 """k nearest neighbours."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from .base import Predictor
@@ -17,6 +19,8 @@ class Neighbours(Predictor):
     vectors: np.ndarray  # the standardised training rows
     ballots: np.ndarray  # vectors x classes: each one's weight, in the column of its class
     neighbours: int
+
+    holds_rows: ClassVar[bool] = True
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         scores = np.empty((len(X), self.ballots.shape[1]))

@@ -22,6 +22,11 @@ class SvmPredictor(Predictor):
     counts: np.ndarray  # of support vectors in each class
     coefficients: np.ndarray  # libsvm's layout: support vectors x the other classes, in order
     intercepts: np.ndarray  # one for each pair
+    pooled: bool = False  # the vectors are centres of several rows, and the coefficients vectors x pairs
+
+    @property
+    def holds_rows(self) -> bool:
+        return self.gamma is not None and not self.pooled
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         decisions = np.empty((len(self.intercepts), len(X)))
@@ -30,8 +35,11 @@ class SvmPredictor(Predictor):
         for start in range(0, len(X), block):
             rows = (X[start : start + block, self.columns] - self.centre) / self.scale
             values = kernel_matrix(vectors, rows.clip(-_FARTHEST, _FARTHEST), self.gamma)
-            sums = values if self.gamma is None else pair_sums(values, self.coefficients, self.counts)
-            decisions[:, start : start + block] = sums + self.intercepts[:, None]
+            if self.pooled:
+                values = self.coefficients.T @ values
+            elif self.gamma is not None:
+                values = pair_sums(values, self.coefficients, self.counts)
+            decisions[:, start : start + block] = values + self.intercepts[:, None]
         return class_scores(decisions, len(self.counts))
 
 

@@ -8,14 +8,16 @@ import numpy as np
 from ...base.monitor import Monitor
 from ...base.settings import Value
 from ...base.threads import map_threads
+from ...data.folds import subsample
 from ...data.rows import Transform
+from ..centres import MIN_POOLED, centres, clusters, imitate, squared_distances
 from ..predictors.ensemble import Ensemble, Member, RobustScaling
 from ..quantiles import column_quantiles
 from .averaging import weigh
 from .base import UNTUNED, BaseRegressor, Fitted
 from .importance import importance
 from .members import PENALTIES, Model, TrainingRows
-from .predictor import Binned, Chain
+from .predictor import Binned, Chain, KernelPredictor
 from .settings import AutoRegressorSettings
 from .task import Folds, RegressionTask
 
@@ -46,6 +48,7 @@ _WANTED_ANSWERS, _MAX_REPEATS = 200, 4
 # Lighter members and penalties would add to the model's size and its fitting time, and hardly to its answers.
 _MAX_MEMBERS, _MIN_WEIGHT, _MIN_PENALTY_SHARE = 28, 0.005, 0.03
 _MAX_LARGE_MEMBERS = 6  # each is fitted four times on all rows, and many rows leave less luck to average out
+_MAX_CLUSTERED_ROWS = 3000
 _LARGE_REFITS = 3  # with many rows, a fit on two thirds of them is nearly as good
 
 
@@ -68,13 +71,15 @@ class AutoRegressor(BaseRegressor):
         models = [
             model
             for model in (SPECTRUM_MODELS if task.ordered else TABLE_MODELS)
-            if settings.curved or model.gamma is None
+            if model.gamma is None or (settings.curved and len(task.y) >= MIN_POOLED)
         ]
         sample = task.thinned(_MAX_CHOOSING_ROWS)
         views = _views(sample, settings.curved)
         if task.group_count < 2:
             middle = Chosen(0, models[0], np.eye(len(PENALTIES))[len(PENALTIES) // 2])
-            return replace(_fit(task, views, {0: task.viewed(views[0])}, [middle]), notes=(UNTUNED,))
+            return replace(
+                _fit(task, views, {0: task.viewed(views[0])}, [middle], settings), notes=(UNTUNED,)
+            )
         choosing, fitting = task.monitor.split(3, 1 if sample is task else 6)
         seen = dict(enumerate(map_threads(sample.viewed, views, task.jobs, task.monitor)))
         errors = _inner_errors(sample, list(seen.values()), models, settings.inner_folds, choosing)
@@ -83,7 +88,7 @@ class AutoRegressor(BaseRegressor):
         limit = _MAX_MEMBERS if sample is task else _MAX_LARGE_MEMBERS
         chosen = _heaviest(average.weights.reshape(errors.shape[:3]), models, limit)
         if sample is task:
-            return replace(_fit(task, views, seen, chosen), errors=average.errors)
+            return replace(_fit(task, views, seen, chosen, settings), errors=average.errors)
         # Errors on a subsample overstate those of the final model, and say only how much luck the choice had.
         lucky = np.tensordot(average.weights, flat, 2)
         optimism = np.linalg.norm(sample.pooled(average.errors)) / (
@@ -91,7 +96,7 @@ class AutoRegressor(BaseRegressor):
         )
         seen = {view: task.viewed(views[view]) for view in sorted({one.view for one in chosen})}
         return replace(
-            _fit(task, views, seen, chosen),
+            _fit(task, views, seen, chosen, settings),
             errors=_refitted_errors(task, seen, chosen, fitting) * max(float(optimism), 1.0),
             notes=(f"The members were chosen on {len(sample.y):,} rows, drawn evenly from the groups.",),
         )
@@ -162,8 +167,39 @@ def _members(
     return [members[place] for place in range(len(chosen))]
 
 
+def _on_centres(
+    task: RegressionTask, views: Sequence[Transform], seen: dict[int, np.ndarray], members: list[Member]
+) -> list[Member]:
+    """With every curved member rebuilt around one shared set of centres, in place of its training rows."""
+    kernels = {
+        at: one.predictor for at, one in enumerate(members) if isinstance(one.predictor, KernelPredictor)
+    }
+    if not kernels:
+        return members
+    rows = subsample(np.zeros(len(task.y)), task.groups, _MAX_CLUSTERED_ROWS, np.random.default_rng(0))
+    placed = {at: kernel.placed(seen[members[at].view][rows]) for at, kernel in kernels.items()}
+    distances = squared_distances(np.hstack([np.sqrt(members[at].weight) * placed[at] for at in kernels]))
+    task.monitor.check()
+    pooled = replace(task, X=centres(task.X[rows], clusters(distances, task.groups[rows])))
+    viewed = {view: pooled.viewed(views[view]) for view in {members[at].view for at in kernels}}
+    rebuilt = list(members)
+    for at, kernel in kernels.items():
+        view = members[at].view
+        values = task.predicted(kernel, seen[view][rows])
+        vectors, coefficients, intercept = imitate(values, placed[at], kernel.placed(viewed[view]), 1.0)
+        compact = kernel.replace(
+            vectors=vectors, coefficients=coefficients, intercept=float(intercept), pooled=True
+        )
+        rebuilt[at] = members[at].replace(predictor=compact)
+    return rebuilt
+
+
 def _fit(
-    task: RegressionTask, views: Sequence[Transform], seen: dict[int, np.ndarray], chosen: Sequence[Chosen]
+    task: RegressionTask,
+    views: Sequence[Transform],
+    seen: dict[int, np.ndarray],
+    chosen: Sequence[Chosen],
+    settings: AutoRegressorSettings,
 ) -> Fitted:
     members = _members(task, seen, chosen, np.arange(len(task.y)))
     weights = np.zeros(task.X.shape[1])
@@ -173,6 +209,8 @@ def _fit(
         sizes = np.diff(view.edges) if isinstance(view, Binned) else 1
         own = importance(member.predictor, seen[member.view], task.y, task.ordered)
         weights += member.weight * np.repeat(own / sizes, sizes)
+    if not settings.exact_kernels:
+        members = _on_centres(task, views, seen, members)
     used = sorted({member.view for member in members})
     ensemble = Ensemble(
         views=tuple(views[view] for view in used),

@@ -28,21 +28,29 @@ class Regressor(Stored):
 
 
 class KernelPredictor(Predictor):
-    """A sum of Gaussians, exp(-distance²), around training rows: kernel ridge regression or an SVR."""
+    """A sum of Gaussians, exp(-distance²), around rows or centres: kernel ridge regression or an SVR."""
 
     columns: np.ndarray
     centre: np.ndarray  # of those columns
     weights: np.ndarray  # multiply the centred columns, so they set the kernel's width along each
-    vectors: np.ndarray  # centred and weighted training rows
+    vectors: np.ndarray  # centred and weighted
     coefficients: np.ndarray
     intercept: float
+    pooled: bool = False  # the vectors are centres of several training rows, not the rows themselves
+
+    @property
+    def holds_rows(self) -> bool:
+        return not self.pooled
+
+    def placed(self, X: np.ndarray) -> np.ndarray:
+        """Rows in the coordinates of the vectors."""
+        return ((X[:, self.columns] - self.centre) * self.weights).clip(-_MAX_DISTANCE, _MAX_DISTANCE)
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         values, vectors = np.empty((len(X), 1)), self.vectors.astype(np.float64)
         block = max(1, _BLOCK_VALUES // max(vectors.shape))
         for start in range(0, len(X), block):
-            rows = (X[start : start + block, self.columns] - self.centre) * self.weights
-            kernel = kernel_matrix(rows.clip(-_MAX_DISTANCE, _MAX_DISTANCE), vectors, 1.0)
+            kernel = kernel_matrix(self.placed(X[start : start + block]), vectors, 1.0)
             values[start : start + block, 0] = kernel @ self.coefficients + self.intercept
         return values
 

@@ -4,6 +4,7 @@ from copy import copy
 from typing import Any, ClassVar, Literal
 
 from ...base.settings import Settings, setting
+from ..settings import AutoSettings
 from ..wrapper import settings as wrapper
 
 RegressorName = Literal["pls", "ridge", "svr"]
@@ -23,6 +24,7 @@ class AutoRegressorSettings(RegressorSettings):
     curved: bool = setting(
         True, "Try curved relations too. Without them the model is linear in its features."
     )
+    exact_kernels: bool = _as_in(AutoSettings, "exact_kernels")
 
 
 class PlsSettings(RegressorSettings):
