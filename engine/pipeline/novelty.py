@@ -7,6 +7,7 @@ import numpy as np
 from ..data.folds import subsample
 from ..data.rows import Rows
 from ..data.thinning import spread_places
+from ..estimators.centres import centres, clusters, squared_distances
 from ..estimators.predictors.base import fill_gaps
 from .data import TrainingData
 from .model import Check
@@ -21,13 +22,15 @@ _CLIP = 12.0
 _MARGIN_OVER_TYPICAL = 2.0
 _MARGIN_OVER_RARE = 1.3
 _MIN_ROWS = 5
+_MIN_SAFE_CENTRES = 4  # with under 12 rows, a model has about as many means, medians and weights as rows
+_EXCESS_QUANTILE = 0.75  # rows near the limit lose more than most by having only centres to compare with
 # Rows of bits, counts or a few columns may well be flat; rows of this many different values may not.
 _RICH_VALUES = 30
 _FLATTEST_SHARE = 0.25
 
 
 class NoveltyCheck(Check):
-    """The distance to the nearest training row, against the same distance between training groups.
+    """The distance to the nearest centre of a few training rows, against the distances between training groups.
 
     Skewed data such as raw gene intensities lies within two standard deviations of zero, so distance alone would
     pass a blank. A row is therefore also novel if it is far flatter than the training rows.
@@ -36,11 +39,16 @@ class NoveltyCheck(Check):
     columns: np.ndarray
     centre: np.ndarray
     scale: np.ndarray
-    known: np.ndarray  # standardised training rows
+    known: np.ndarray  # standardised centres
     limit: float
     min_spread: float = 0.0  # of a row's own values
     # The direction in which rows change with a quantity. More of it is outside the calibrated range, not novel.
     trend: np.ndarray | None = None
+    pooled: bool = False  # in older models, `known` holds the rows themselves
+
+    @property
+    def holds_rows(self) -> bool:
+        return self.known.size > 0 and (not self.pooled or len(self.known) < _MIN_SAFE_CENTRES)
 
     @classmethod
     def fit(cls, data: TrainingData, x: np.ndarray) -> Self:
@@ -49,10 +57,15 @@ class NoveltyCheck(Check):
         y, groups = data.y[samples[rows]], data.groups[samples[rows]]
         columns, centre, scale = varying_columns(x[rows])
         probed = x[rows][:, columns]
-        known = _standardise(probed, centre, scale)
-        nearest = _nearest(known, known, barred=groups[:, None] == groups)
+        standard = _standardise(probed, centre, scale)
+        squares = squared_distances(standard)
+        members = clusters(squares, groups)
+        known = centres(standard, members)
+        squares[groups[:, None] == groups] = np.inf
+        squares /= max(len(columns), 1)
+        nearest = np.sqrt(np.maximum(squares.min(axis=1), 0))
         limit = np.inf
-        if len(columns) and np.isfinite(nearest).all():
+        if known.size and np.isfinite(nearest).all():
             # A training row helped to set the scale, which hides how far out it is; a new row did not.
             count = len(np.unique(groups))
             unseen = (count + 1) / max(count - 3, 1)
@@ -60,8 +73,9 @@ class NoveltyCheck(Check):
             # Among a few rows, even the farthest is not rare.
             rare *= 1 + 2 / max(len(rows), _MIN_ROWS)
             limit = max(_MARGIN_OVER_TYPICAL * typical, _MARGIN_OVER_RARE * rare, 1.0)
+            limit = np.sqrt(limit**2 + _pooling_excess(standard, known, squares, members))
         trend = None
-        if y.dtype.kind == "f" and (slopes := (y - y.mean()) @ known).any():
+        if y.dtype.kind == "f" and (slopes := (y - y.mean()) @ standard).any():
             trend = (slopes / np.linalg.norm(slopes)).astype(np.float32)
         return cls(
             columns=columns,
@@ -71,6 +85,7 @@ class NoveltyCheck(Check):
             limit=float(limit),
             min_spread=_min_spread(probed, centre),
             trend=trend,
+            pooled=True,
         )
 
     def distances(self, x: np.ndarray) -> np.ndarray:
@@ -96,6 +111,20 @@ def varying_columns(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return columns, centre[columns], scale[columns]
 
 
+def _pooling_excess(rows: np.ndarray, known: np.ndarray, squares: np.ndarray, members: np.ndarray) -> float:
+    """How much farther a centre tends to be than the nearest row in it, as a mean square.
+
+    `squares` is rows x rows, and infinite within a group.
+    """
+    to_members = squares[:, members.T]
+    barred = np.isinf(to_members).any(axis=1)
+    if not (usable := ~barred.all(axis=1)).any():
+        return 0.0
+    to_row = np.where(barred, np.inf, to_members.min(axis=1)).min(axis=1)
+    excess = _nearest(rows, known, barred)[usable] ** 2 - to_row[usable]
+    return max(float(np.quantile(excess, _EXCESS_QUANTILE)), 0.0)
+
+
 def _without(trend: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
     return rows if trend is None else rows - np.outer(rows @ trend, trend)
 
@@ -113,6 +142,8 @@ def _standardise(X: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.nda
 
 def _nearest(rows: np.ndarray, known: np.ndarray, barred: np.ndarray | None = None) -> np.ndarray:
     """Each row's distance to the nearest known row that is not barred, as a root mean square."""
+    if not len(known):
+        return np.zeros(len(rows))
     partial = -2 * rows @ known.T
     partial += np.einsum("ij,ij->i", known, known)
     if barred is not None:
