@@ -15,7 +15,6 @@ from ..engine.base.monitor import Monitor
 from ..engine.data.dataset import Sample
 from ..engine.data.table import Table
 from ..engine.evaluation.comparison import Comparison
-from ..engine.evaluation.run import Request
 from ..engine.kind import kind_named
 from ..engine.reporting import run_tables, summaries
 from ..engine.reporting.findings import all_findings
@@ -159,8 +158,6 @@ class Exports:
 
     def _features(self) -> None:
         dataset, request = self._session.dataset, self._session.request
-        if request.method == Request().method:  # named, the target keeps it from giving way to mixture rules
-            request = request.replace(settings=request.settings | {"predict": self._session.target})
 
         def write(path: Path, monitor: Monitor) -> None:
             assert dataset

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from made_files import verdicts_of
 
-from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.data.dataset import Dataset, ReadOptions, Sample
 from swarmscope.engine.data.recording import ArraySignals, Channel, Recording
 from swarmscope.engine.eeg.electrodes import electrode_name

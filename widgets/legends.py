@@ -1,12 +1,13 @@
 """The colours of classes and of a quantity's values, and the colour bar that explains the latter."""
 
 import html
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QBrush, QColor
 
 from ..engine.base.settings import Value
 from ..engine.data.dataset import Dataset
@@ -18,6 +19,7 @@ from ..engine.workflow.planning import label_target
 from .plots import Plot, shortened
 from .theme import colours, series_colour, translucent
 
+_SHADES = 64
 _BAR_CELL = 0, 3  # beyond the right axis, or a legend that stands there
 
 
@@ -52,6 +54,17 @@ def legend_colour(legend: Legend, name: str | None, alpha: int = 255) -> QColor:
     if name is not None and name in legend.names:
         return series_colour(legend.names.index(name), alpha)
     return translucent(colours().muted, alpha)
+
+
+def value_brushes(legend: Legend, labels: Sequence[str | None], alpha: int) -> list[QBrush]:
+    """For a scatter plot, which draws fast only if its points share a few brushes."""
+    low, high = legend.limits
+    shades = _value_map(colours().dark).map(np.linspace(0, 1, _SHADES), "qcolor")
+    brushes = [QBrush(translucent(shade, alpha)) for shade in (*shades, colours().muted)]
+    shares = (np.array([legend.values.get(label or "", np.nan) for label in labels]) - low) / (
+        high - low or 1
+    )
+    return [brushes[at] for at in np.nan_to_num(np.rint(shares * (_SHADES - 1)), nan=-1).astype(int)]
 
 
 def mean_colour(legend: Legend, name: str) -> QColor:

@@ -44,7 +44,7 @@ def show_table(table: Table, header: bool = True) -> None:
     shown = [table.columns, *table.rows] if header else table.rows
     rows = [[_cell(cell) for cell in row] for row in shown]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    show("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+    show("\n".join("  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows))
 
 
 def _cell(value: object) -> str:

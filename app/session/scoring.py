@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from ...engine.base.errors import InputError
+from ...engine.base.errors import InputError, NothingToScoreError
 from ...engine.base.monitor import Monitor
 from ...engine.base.stored import fingerprint
 from ...engine.base.words import listed
@@ -13,7 +13,7 @@ from ...engine.evaluation.run import Run
 from ...engine.pipeline.model import Model
 from ...engine.pipeline.verdict import Verdict
 from ...engine.workflow.classifying import Judged
-from ...engine.workflow.evaluating import NothingToScoreError, evaluate
+from ...engine.workflow.evaluating import evaluate
 
 
 def evaluation_of(model: Model, judged: Judged, monitor: Monitor) -> Run | str:

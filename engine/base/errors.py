@@ -21,5 +21,9 @@ class CannotJudgeError(InputError):
     """A sample does not fit the features or the model: it is left out of training and gets no verdict."""
 
 
+class NothingToScoreError(InputError):
+    """No sample both has a label that the model knows and is new to it."""
+
+
 class CancelledError(SwarmscopeError):
     """The user cancelled the work."""

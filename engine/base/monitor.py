@@ -64,7 +64,7 @@ class Monitor:
         if self._on_step:
             self._on_step(curve, step)
 
-    def split(self, *weights: float) -> list["Monitor"]:
+    def split(self, *weights: float) -> list[Monitor]:
         """One monitor for each part of the work. The parts may run at the same time."""
         total = sum(weights) or 1.0
         done = [0.0] * len(weights)
@@ -78,7 +78,7 @@ class Monitor:
 
         return [part(index) for index in range(len(weights))]
 
-    def named(self, name: str) -> "Monitor":
+    def named(self, name: str) -> Monitor:
         """The same monitor, with `name` put before the names of its curves."""
 
         def report(curve: str, step: Step) -> None:
@@ -86,7 +86,7 @@ class Monitor:
 
         return Monitor(self._on_progress, report, self.cancel)
 
-    def quiet(self) -> "Monitor":
+    def quiet(self) -> Monitor:
         """The same monitor, with its curves dropped."""
         return Monitor(self._on_progress, None, self.cancel)
 

@@ -85,7 +85,7 @@ def describe_settings(declared: type[Settings]) -> list[SettingInfo]:
     return infos
 
 
-def build_settings(declared: type[S], values: Mapping[str, object]) -> S:
+def build_settings[S: Settings](declared: type[S], values: Mapping[str, object]) -> S:
     """Make settings from those of `values` that it declares. Values may be text, as typed."""
     own = {key: value for key, value in values.items() if key in declared.model_fields}
     try:

@@ -58,13 +58,13 @@ def single_blas_thread() -> Iterator[None]:
                 _on_passing_thread(_blas_limits.restore_original_limits)
 
 
-def _on_passing_thread(call: Callable[[], R]) -> R:
+def _on_passing_thread[R](call: Callable[[], R]) -> R:
     """threadpoolctl obeys only the first thread to set OpenBLAS's limit, for as long as that thread lives."""
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(call).result()
 
 
-def map_threads(
+def map_threads[T, R](
     work: Callable[[T], R], items: Sequence[T], jobs: int, monitor: Monitor | None = None, text: str = ""
 ) -> list[R]:
     """`work` on each item, in order. The first error stops what has not started and is raised.
@@ -120,7 +120,7 @@ def _while_quick(do: Callable[[int], None], waiting: Iterator[int]) -> None:
             return
 
 
-def cancellable(work: Callable[[], T], monitor: Monitor) -> T:
+def cancellable[T](work: Callable[[], T], monitor: Monitor) -> T:
     """Run what cannot be interrupted, such as libsvm, on a thread that cancelling leaves to run out."""
     outcome: Future[T] = Future()
 

@@ -35,4 +35,4 @@ def is_continuous(counts: Mapping[str, int]) -> bool:
         return len(units) <= 1 or all(len(unit) > 1 for unit in units)  # 1a, 1b and 2a are stages
     counting = abs(values[0]) <= 1 and values[-1] - values[0] < 1.5 * len(values)
     repeating = sum(counts.values()) >= 2 * len(values)
-    return not (counting and repeating or any(map(_PADDED.match, parsed)))
+    return not ((counting and repeating) or any(map(_PADDED.match, parsed)))

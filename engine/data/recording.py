@@ -52,7 +52,7 @@ class Recording:
     def eeg_channels(self) -> list[int]:
         return [index for index, channel in enumerate(self.channels) if channel.role == "eeg"]
 
-    def cropped(self, start: float, stop: float) -> "Recording":
+    def cropped(self, start: float, stop: float) -> Recording:
         """That stretch as a recording of its own. Nothing is read."""
         gaps = tuple(
             (max(first, start) - start, min(last, stop) - start)

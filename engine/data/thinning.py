@@ -14,7 +14,7 @@ def stride(count: int, most: int) -> int:
     return max(math.ceil(count / most), 1)
 
 
-def thinned(items: Many, most: int) -> Many:
+def thinned[Many: Sequence[Any] | np.ndarray](items: Many, most: int) -> Many:
     """The first, and from there every so many."""
     return cast(Many, items[:: stride(len(items), most)])
 

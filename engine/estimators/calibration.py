@@ -16,7 +16,7 @@ class OutOfFold:
     loss: float  # cross-entropy, with every class weighing the same
 
     @classmethod
-    def of(cls, scores: np.ndarray, y: np.ndarray) -> "OutOfFold":
+    def of(cls, scores: np.ndarray, y: np.ndarray) -> OutOfFold:
         inverse = _inverse_temperature(scores, y)
         surprise = -log_softmax(inverse * scores, axis=1)[np.arange(len(y)), y]
         return cls(scores, inverse, float(np.average(surprise, weights=1 / np.bincount(y)[y])))

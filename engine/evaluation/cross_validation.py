@@ -42,7 +42,7 @@ class Problem:
     options: ReadOptions
     seed: int
     jobs: int
-    baselines: Mapping[str, "Problem"] = field(default_factory=dict)  # on the same samples
+    baselines: Mapping[str, Problem] = field(default_factory=dict)  # on the same samples
 
     def folds(self, count: int) -> np.ndarray | None:
         """Each sample's fold, the same for every method; None when there is too little to validate on."""
@@ -69,7 +69,7 @@ class FoldResult:
     fitted: Fitted
     outputs: np.ndarray
     reasons: list[str | None]
-    baselines: Mapping[str, "FoldResult"]
+    baselines: Mapping[str, FoldResult]
 
 
 def splits_of(folds: np.ndarray, named: bool = False, baselines: Sequence[str] = ()) -> list[Split]:

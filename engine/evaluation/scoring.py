@@ -1,5 +1,6 @@
 """From a model's outputs on unseen samples to the `Evaluation`, whatever the design."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -51,7 +52,7 @@ def _caveats(evaluation: Evaluation) -> Iterator[Caveat]:
     assert metrics
     if evaluation.refused:
         yield caveat("refused", count=evaluation.refused)
-    if not metrics.beats_chance:
+    if not (metrics.beats_chance or math.isnan(metrics.figure)):
         yield caveat("chance")
     for column, other in evaluation.across.items():
         if other is None:

@@ -63,9 +63,9 @@ class Summary(Stored):
 
     @classmethod
     @abstractmethod
-    def fit(cls, model: "Model", data: TrainingData, x: np.ndarray, selected: np.ndarray) -> Self: ...
+    def fit(cls, model: Model, data: TrainingData, x: np.ndarray, selected: np.ndarray) -> Self: ...
 
-    def explain(self, model: "Model", inputs: Inputs, predictions: Predictions) -> list[Verdict]:
+    def explain(self, model: Model, inputs: Inputs, predictions: Predictions) -> list[Verdict]:
         return predictions.verdicts
 
 
@@ -121,7 +121,7 @@ class Target(Stored):
         return self
 
     def predict(
-        self, model: "Model", samples: Sequence[Sample], options: ReadOptions, jobs: int, monitor: Monitor
+        self, model: Model, samples: Sequence[Sample], options: ReadOptions, jobs: int, monitor: Monitor
     ) -> Predictions:
         """One answer for each whole sample. A target that looks for timed events does more."""
         batches = [samples[at : at + _SAMPLES_AT_ONCE] for at in range(0, len(samples), _SAMPLES_AT_ONCE)]

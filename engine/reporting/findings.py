@@ -116,10 +116,11 @@ def _rivals(run: Run) -> Finding:
         (BASELINE_TITLES.get(name, "This method"), own.right, str(own.accuracy))
         for name, own in rivals.items()
     ]
+    samples = counted(sum(rivals[method].counts), run.evaluation.noun)
     return Finding(
         key="alpha_rivals",
         title="Beside simpler ways",
-        text=f"Each was tested on the same {counted(sum(rivals[method].counts), run.evaluation.noun)}, in the same folds.",
+        text=f"Each was tested on the same {samples}, in the same folds.",
         columns=("Method", "Right", "Held-out accuracy"),
         rows=tuple(rows),
         values={name: metrics.figure for name, metrics in rivals.items()},

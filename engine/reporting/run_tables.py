@@ -35,7 +35,7 @@ _SHARES = ("accuracy", "balanced_accuracy", "sensitivity", "specificity", "cover
 def figures_table(run: Run) -> Table:
     """Held-out figures with their intervals, beside the baselines or beside the model's own validation."""
     metrics, evaluation = run.figures, run.evaluation
-    if metrics is None:
+    if metrics is None or math.isnan(metrics.figure):
         return Table(["Held out"], [])
     own = "On this data" if evaluation.design == "outside" else "This model"
     columns = {f"{own} (95% interval)": _cells(run, metrics)}
@@ -75,10 +75,11 @@ def _cells(run: Run, metrics: Metrics) -> dict[str, str]:
     }
     if isinstance(metrics, ClassMetrics):
         recall_only = len(run.classes) == 2 and not run.positive  # one's specificity is the other's recall
+        found = "Sensitivity" if run.positive else "Recall"
         for code in run.reported_codes:
             name, members = run.classes[code], metrics.counts[code]
             if members:
-                shares[f"{'Recall' if recall_only else 'Sensitivity'} ({name})"] = metrics.sensitivity[code]
+                shares[f"{found} ({name})"] = metrics.sensitivity[code]
             if members < sum(metrics.counts) and not recall_only:
                 shares[f"Specificity ({name})"] = metrics.specificity[code]
     return {title: str(share) for title, share in shares.items()}
@@ -93,7 +94,12 @@ def confusion_table(classes: Sequence[str], metrics: ClassMetrics) -> Table:
 
 
 def features_table(run: Run) -> Table:
-    """The final model's features, most important first, with how steadily the folds chose them."""
+    """The final model's features, most important first, with their weight or how steadily the folds chose them."""
+    if not run.classes and run.importance is not None:
+        weights = run.importance / (run.importance.max() or 1)
+        return Table(
+            ["Feature", "Importance"], [[run.features.names[at], f"{weights[at]:.2f}"] for at in run.selected]
+        )
     if run.frequency is None:
         return Table(["Feature"], [[name] for name in run.selected_names])
     rows = [[run.features.names[column], f"{run.frequency[column]:.0%}"] for column in run.selected]

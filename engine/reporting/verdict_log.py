@@ -97,7 +97,7 @@ class VerdictLog:
         """Outside Windows nothing stops a write, but the program's next save would undo it."""
         for name in (f"~${self.path.name}", f".~lock.{self.path.name}#"):
             if self.path.with_name(name).exists():
-                raise InputError(f"The log is open in a spreadsheet program (it has a lock file beside it).")
+                raise InputError("The log is open in a spreadsheet program (it has a lock file beside it).")
 
     def _read_pending(self) -> list[Row]:
         rows: list[Row] = []

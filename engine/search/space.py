@@ -16,7 +16,7 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.masks)
 
-    def __getitem__(self, rows: slice | list[int] | np.ndarray) -> "Candidates":
+    def __getitem__(self, rows: slice | list[int] | np.ndarray) -> Candidates:
         return Candidates(self.masks[rows], self.reals[rows])
 
     def keys(self) -> list[bytes]:

@@ -15,6 +15,7 @@ ALWAYS_TOLERATED = 0.5  # the share of a sample's values that may be missing
 class TableExtractor(Extractor):
     names: tuple[str, ...]
     most_missing: float = ALWAYS_TOLERATED  # more, if the training samples lacked more
+    width: int = 0  # of the training table, with the columns that never varied; 0 if not known
 
     def features(self) -> Features:
         return Features(names=self.names)

@@ -92,7 +92,7 @@ class Matrix:
             self._found[id(features)] = features, np.array(places, dtype=np.intp)
         return self._found[id(features)][1]
 
-    def without(self, feature: str) -> "Matrix":
+    def without(self, feature: str) -> Matrix:
         if feature not in self.features:
             return self
         values = np.delete(self.values, self.features.index(feature), axis=1)

@@ -60,7 +60,7 @@ def common_extractor(samples: Sequence[Sample], monitor: Monitor) -> tuple[Table
         for _, block in _blocks(samples, {}, features, monitor):
             missing = np.isnan(block).mean(axis=1)
             most_missing = float(missing[missing < 1].max(initial=most_missing))
-    return TableExtractor(names=features, most_missing=most_missing), notes
+    return TableExtractor(names=features, most_missing=most_missing, width=len(names)), notes
 
 
 def _blocks(

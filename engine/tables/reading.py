@@ -170,6 +170,6 @@ def _identities(matrix: Matrix, gathered: Sequence[_Rows]) -> Iterator[Identity]
         np.add.reduceat(values[order], starts),
         np.add.reduceat(records[order], starts),
     )
-    names = matrix.text.get(reading.sample_column or "")
+    names = matrix.text.get(reading.sample_column or "", ())
     for each, context, value, record in zip(gathered, *(own.tolist() for own in digests), strict=True):
         yield Identity(names[each.rows[0]] if names else "", f"{context:x}", f"{value:x}", f"{record:x}")

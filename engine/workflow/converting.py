@@ -20,6 +20,7 @@ from ..kind import Kind, kind_named
 from ..pipeline.model import Model
 from ..raman.readers.block import Block, to_samples
 from ..tables import matrix as tables
+from ..tables.extractor import TableExtractor
 from ..tables.roles import assign_roles
 from ..tables.settings import TableSettings
 from ..vna.readers import traces
@@ -99,9 +100,10 @@ def _named_as(model: Model | None, source: InMemory) -> tuple[InMemory, tuple[st
     if model is None or source.values is None or source.values.ndim != 2:
         return source, ()
     names, width = model.extractor.features().names, source.values.shape[1]
-    if set(names) <= set(tables.numbered_features(width)):
+    trained_on = model.extractor.width if isinstance(model.extractor, TableExtractor) else 0
+    if set(names) <= set(tables.numbered_features(width)) and trained_on in (0, width):
         return source, ()
-    if len(names) != width:
+    if len(names) != width or set(names) <= set(tables.numbered_features(trained_on)):
         raise InputError(f"The array has {counted(width, 'column')}, but the model needs {model.expects()}.")
     return replace(source, frame=dict(zip(names, source.values.T, strict=True))), (_BY_POSITION,)
 

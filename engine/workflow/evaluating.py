@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.errors import InputError
+from ..base.errors import NothingToScoreError
 from ..base.monitor import Monitor
 from ..base.threads import single_blas_thread, thread_count
 from ..base.words import listed
@@ -30,10 +30,6 @@ from .truth import truth_of
 
 _ROWS_AT_ONCE = 1000
 _SEEN = "The model was trained on it."
-
-
-class NothingToScoreError(InputError):
-    """No sample both has a label that the model knows and is new to it."""
 
 
 def evaluate(

@@ -75,7 +75,7 @@ def features(
 
     Preprocessing steps that the settings fix are applied. Those that training would choose are not.
     """
-    plan = make_plan(dataset, make_request(request, changes), jobs)
+    plan = make_plan(dataset, make_request(request, changes), jobs, may_give_way=False)
     preparing, extracting = (monitor or Monitor()).split(1, 3)
     prepared = prepare(dataset, plan, preparing)
     class_of = label_classes(dataset, prepared, plan)

@@ -19,7 +19,10 @@ from ..kind import Kind, kind_named
 from ..targets.classification import Classes
 from ..targets.regression import Quantity
 
-_AS_QUANTITY = "The labels are numbers, so they were predicted as a quantity. To keep them as classes, set predict=classes."
+_AS_QUANTITY = (
+    "The labels are numbers, so they were predicted as a quantity. "
+    "To keep them as classes, set predict=classes."
+)
 
 
 def methods(kind: str | None = None) -> list[Method]:
@@ -110,8 +113,14 @@ def _suited(values: Mapping[str, Value], kind: Kind) -> dict[str, Value]:
     return {key: value for key, value in values.items() if suits(key)}
 
 
-def make_plan(dataset: Dataset, request: Request, jobs: int | None, method: Method | None = None) -> Plan:
-    """`method` stands in for one that has no registered name."""
+def make_plan(
+    dataset: Dataset,
+    request: Request,
+    jobs: int | None,
+    method: Method | None = None,
+    may_give_way: bool = True,
+) -> Plan:
+    """`method` stands in for one that has no registered name. The default gives way to one that the data needs."""
     if not 0 <= request.seed < 2**63:
         raise InputError(f"seed cannot be {request.seed}: it should be a whole number from 0.")
     method, notes = method or method_named(request.method, dataset.kind), []
@@ -121,6 +130,7 @@ def make_plan(dataset: Dataset, request: Request, jobs: int | None, method: Meth
         notes.append(_AS_QUANTITY)
     elif (
         unasked
+        and may_give_way
         and method.name == Request().method
         and (usual := kind_named(dataset.kind).usual_method(dataset))
     ):

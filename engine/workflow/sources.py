@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from ..base.errors import InputError
 from ..base.monitor import Monitor
+from ..data.inputs import LABEL_SHEET_NAME
 from ..data.labels import natural_order
 from ..data.simulated import NEW_FOLDER, SIMULATED_FILE
 from ..io.limits import most_unpacked
@@ -31,7 +32,6 @@ _NOT_DATA = re.compile(
     r"(readme|licen[cs]e|copying|changes|sha\d+sums|records|simulated)(\.\w+)?"
     r"|.*\.(md|pdf|docx?|pptx?|html?|png|jpe?g|svg|json|py|ipynb|swarm|swarm-\w+|swarm\.lock|swarmmodel)"
 )
-_SHEET = re.compile(r"labels(\.(csv|tsv|txt|xlsx|xlsm|xls|ods)){1,2}")
 
 _UTF8_FLAG = 0x800
 _LATIN_CONSOLES = ("cp850", "cp852")
@@ -66,7 +66,7 @@ class Found:
 
     @property
     def is_label_sheet(self) -> bool:
-        return _SHEET.fullmatch(self.path.name.casefold()) is not None
+        return LABEL_SHEET_NAME.fullmatch(self.path.name.casefold()) is not None
 
 
 def as_paths(paths: Paths) -> tuple[Path, ...]:

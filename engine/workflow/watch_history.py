@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from ..reporting.verdict_log import Row
+from .provenance import salt_of
 
 NEW, GROWN, REUSED, SUPERSEDED = "new", "grown", "reused name", "superseded"
 
@@ -33,7 +34,7 @@ class Contents:
         sizes = [file.stat().st_size for file in files]
         hashes = [_hash(file, 0, size) for file, size in zip(files, sizes, strict=True)]
         whole = hashes[0] if len(files) == 1 else hashlib.sha256("".join(hashes).encode()).hexdigest()
-        return cls(files, whole, " ".join(map(_part, files, sizes)))
+        return cls(files, whole, " ".join(map(_part, files, sizes, strict=False)))
 
     def grew_from(self, parts: str) -> bool:
         """Only second halves are compared, since formats such as EDF rewrite their header as they grow."""
@@ -139,7 +140,7 @@ def _part(file: Path, size: int) -> str:
 
 
 def _hash(path: Path, start: int, stop: int) -> str:
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(salt_of(path))
     with path.open("rb") as file:
         file.seek(start)
         while block := file.read(min(_BLOCK_BYTES, stop - file.tell())):

@@ -288,14 +288,15 @@ class Watch:
         """Each is judged alone, so that no verdict depends on what else came at that moment."""
         holds_log = self._log is not None and path in self._log.path.parents
         sources = sorted(folder.files(path)) if holds_log else path
-        for _ in range(2):  # a file that could not be read may have been locked just then
+        whole = Contents.read(folder.files(path))
+        if self._history.knows(str(path), whole.sha256, self._judge):
+            return None
+        judged = classify(self._model, sources, self._options, jobs=self._jobs, monitor=monitor)
+        if judged.dataset.unreadable:  # it may have been locked just then; if it still is, this raises
             whole = Contents.read(folder.files(path))
-            if self._history.knows(str(path), whole.sha256, self._judge):
-                return None
             judged = classify(self._model, sources, self._options, jobs=self._jobs, monitor=monitor)
-            if not judged.dataset.unreadable:
-                break
         table, now = verdicts_table(judged.verdicts), _now()
+        cells = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
         by_file: dict[str, list[int]] = {}
         for place, verdict in enumerate(judged.verdicts):
             if not self._is_output(Path(verdict.path)):
@@ -307,10 +308,7 @@ class Watch:
             own = own or {Path(file)} & set(whole.files)
             contents = Contents.read(own) if own and file != str(path) else whole
             facts = {"status": "", **self._judge, "parts": contents.parts, "sha256": contents.sha256}
-            rows = [
-                {"time": now, **dict(zip(table.columns, table.rows[at], strict=True)), **facts}
-                for at in places
-            ]
+            rows = [{"time": now, **cells[at], **facts} for at in places]
             earlier, fresh = self._history.changes(rows, contents)
             superseded += earlier
             place_of = dict(zip(map(id, rows), places, strict=True))

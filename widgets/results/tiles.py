@@ -81,9 +81,7 @@ def _of_classes(run: Run, metrics: ClassMetrics) -> list[Figure]:
         worst = min(recalls, key=lambda name: recalls[name].value)
         return [
             *figures,
-            _share(
-                f"Lowest recall: {worst}", recalls[worst], "The table has each class's, as its sensitivity"
-            ),
+            _share(f"Lowest recall: {worst}", recalls[worst], "The table has each class's"),
         ]
     return figures + [
         _share(f"Recall: {name}", own, f"Share of {name} that it found") for name, own in recalls.items()

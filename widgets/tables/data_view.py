@@ -13,7 +13,7 @@ from ..controls import button
 from ..kind_view import DataView
 from ..labels import paragraph
 from ..layout import column, row
-from ..legends import ColourBar, data_legend, legend_colour
+from ..legends import ColourBar, data_legend, legend_colour, value_brushes
 from ..plots import Plot, shortened
 from ..theme import colours
 from .heat_map import LONGEST_NAME, HeatMapPlot
@@ -90,7 +90,7 @@ class TableDataView(DataView):
         legend = overview.heat_map.legend
         self.colour_bar.show_legend(legend)
         if legend.values:
-            brushes = [legend_colour(legend, label, 230) for label in overview.labels[::step]]
+            brushes = value_brushes(legend, overview.labels[::step], 230)
             size = 9 if step == 1 else 5
             self.scatter.add(
                 pg.ScatterPlotItem(pos=overview.components[::step], brush=brushes, pen=None, size=size)

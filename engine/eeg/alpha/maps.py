@@ -51,7 +51,7 @@ class KohonenMaps(Predictor):
         ]
         return -np.stack(nearest, axis=1)
 
-    def named_by_labels(self, X: np.ndarray, y: np.ndarray, classes: int) -> "KohonenMaps":
+    def named_by_labels(self, X: np.ndarray, y: np.ndarray, classes: int) -> KohonenMaps:
         """Classes weigh the same, and a unit that won nothing follows its neighbours."""
         cells = self.distances(X).argmin(axis=1) * classes + y
         hits = np.bincount(cells, minlength=len(self.second) * classes).reshape(-1, classes)

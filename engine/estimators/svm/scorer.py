@@ -32,7 +32,7 @@ ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
 class HeldOut:
     """The answers of some candidates on the scorer's `rows`. Every array has one entry per candidate."""
 
-    scorer: "SvmScorer"
+    scorer: SvmScorer
     # Candidates x pairs x rows, positive for a pair's first class, with pairs in scikit-learn's "ovo" order.
     # Infinite where the fold's training part lacked one of the two.
     decisions: np.ndarray

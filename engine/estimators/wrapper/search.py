@@ -68,7 +68,7 @@ class Search:
     ) -> SelectionProblem:
         return kind(self.wrapped, self.listed.columns, self.listed.merit, base, **options)
 
-    def stages(self, *names: str) -> list["Search"]:
+    def stages(self, *names: str) -> list[Search]:
         """Equal parts of the work, each with a curve of its own."""
         monitors = self.monitor.split(*[1.0] * len(names))
         return [replace(self, monitor=part.named(name)) for part, name in zip(monitors, names, strict=True)]
@@ -77,7 +77,7 @@ class Search:
         self,
         problem: SelectionProblem,
         optimiser: Callable[[Space, np.random.Generator, int], Optimiser],
-        budget: "SearchBudget",
+        budget: SearchBudget,
         keep_base: bool = False,
     ) -> Best:
         """With `keep_base`, the problem's base is returned unless it is beaten."""
@@ -99,7 +99,7 @@ class SearchBudget:
     limits: Limits
 
     @classmethod
-    def of(cls, settings: SwarmSettings, stages: int = 1, swarms: int = 1) -> "SearchBudget":
+    def of(cls, settings: SwarmSettings, stages: int = 1, swarms: int = 1) -> SearchBudget:
         """The stages share a budget, and a small one shrinks the population to leave enough iterations."""
         if settings.budget is None:
             return cls(settings.agents, Limits(settings.iterations, None, settings.patience, _MIN_GAIN))

@@ -46,8 +46,8 @@ class Term(Stored):
 @dataclass(frozen=True)
 class Branch:
     operator: str
-    left: "Branch | Term"
-    right: "Branch | Term"
+    left: Branch | Term
+    right: Branch | Term
 
 
 class Rule(Stored):

@@ -23,7 +23,7 @@ class Measured:
     def of(cls, data: TrainingData) -> Self:
         return cls(data.rows.X, data.y, np.array([sample.content.exposure or 0.0 for sample in data.samples]))
 
-    def part(self, rows: np.ndarray) -> "Measured":
+    def part(self, rows: np.ndarray) -> Measured:
         return Measured(self.X[rows], self.amounts[rows], self.exposures[rows])
 
     def read_by(self, predictor: RulePredictor, monitor: Monitor) -> Mixtures:

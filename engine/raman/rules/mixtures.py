@@ -35,7 +35,7 @@ class Mixtures(Stored):
     def stated(self) -> np.ndarray:
         return self.amounts != UNSTATED
 
-    def part(self, rows: np.ndarray) -> "Mixtures":
+    def part(self, rows: np.ndarray) -> Mixtures:
         return Mixtures(**{name: getattr(self, name)[rows] for name in type(self).model_fields})
 
 

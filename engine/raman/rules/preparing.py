@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...base.errors import InputError
+from ...base.errors import InputError, NothingToScoreError
 from ...base.monitor import Monitor
 from ...base.threads import map_threads, single_blas_thread
 from ...base.words import listed
@@ -100,7 +100,7 @@ def prepare_mixture_test(model: Model, dataset: Dataset) -> Prepared:
     alone = np.where(np.eye(len(names)), np.nan, 0)
     known = replace(known, mixed=known.mixed | {sample: alone[index] for sample, index in known.pure.items()})
     if not known.mixed:
-        raise InputError(
+        raise NothingToScoreError(
             f"No spectrum here has a known composition. Give each a column for each of {listed(model.classes, 6)}, "
             "or a label that joins its components with +."
         )

@@ -162,7 +162,7 @@ def _features(run: Run) -> list:
     if not run.selected:
         return []
     text = features_sentence(run)
-    if run.frequency is not None:
+    if run.frequency is not None and run.classes:
         text += " Each validation fold chose its own; a feature that few folds chose may be an accident of this sample."
     return [text, _importance(run), _cut(run_tables.features_table(run), _MOST_FEATURES)]
 

@@ -15,13 +15,13 @@ import numpy as np
 import pytest
 
 from swarmscope import engine
+from swarmscope.engine.base.errors import NothingToScoreError
 from swarmscope.engine.base.stored import tree_hash
 from swarmscope.engine.pipeline.sketch import TrainingSketch
 from swarmscope.engine.reporting.as_json import run_json
 from swarmscope.engine.store import v1
 from swarmscope.engine.store.records import pack, stored_hash
 from swarmscope.engine.workflow import provenance
-from swarmscope.engine.workflow.evaluating import NothingToScoreError
 
 BY_0_1 = Path(__file__).parents[2] / "fixtures" / "version-1"
 BY_0_2 = BY_0_1.with_name("version-1-by-0.2.0")

@@ -4,6 +4,7 @@ import pytest
 from swarmscope import engine
 from swarmscope.engine.base.errors import InputError
 from swarmscope.engine.tables.chosen import chosen_map
+from swarmscope.engine.targets.display import Legend
 from swarmscope.engine.workflow.classifying import classify
 from swarmscope.engine.workflow.loading import load
 from swarmscope.engine.workflow.simulating import simulate
@@ -89,4 +90,5 @@ def test_the_map_of_chosen_features_holds_every_sample_that_was_trained_on(tmp_p
     dataset = engine.load(tmp_path / "table.csv")
     run = engine.train(dataset, method="svm", classes={"well": "none", "ill": "1"}, outer_folds=2)
     assert run.class_counts == (6, 6)
-    assert chosen_map(run, dataset, 2, engine.Monitor()).codes.tolist() == [0] * 6 + [1] * 6
+    legend = Legend(run.classes, run.provenance.request.class_of(dataset.label_counts(), run.classes))
+    assert chosen_map(run, dataset, legend, 2, engine.Monitor()).codes.tolist() == [0] * 6 + [1] * 6

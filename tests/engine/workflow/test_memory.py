@@ -213,3 +213,14 @@ def test_wrong_input_is_explained(data, given, message):
 def test_a_loaded_data_set_must_suit_the_model(wine_run):
     with pytest.raises(InputError, match="The model is for Table data, and this is Raman data"):
         classify(wine_run.model, load(spectra([1, 2]), axis=AXIS))
+
+
+def test_an_array_must_be_as_wide_as_in_training_even_if_a_column_never_varied():
+    X, y = np.random.default_rng(0).normal(size=(40, 6)), np.arange(40) % 2
+    X[:, 0] += 4 * y
+    X[:, 5] = 1
+    model = train(load(X, labels=y), method="svm").model
+    assert len(classify(model, X).verdicts) == 40
+    for other in (np.column_stack([np.arange(40), X]), X[:, 1:]):
+        with pytest.raises(InputError):
+            classify(model, other)
