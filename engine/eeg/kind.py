@@ -80,6 +80,8 @@ class EegKind(Kind):
     lasting_read_settings = ("variable", "threshold")
     train_settings = EegTrainSettings
     simulators = (SEIZURE_SIMULATOR, ALPHA_SIMULATOR)
+    # Kernels on centres in place of rows cost EEG about a point of accuracy.
+    method_defaults = {"auto": {"exact_kernels": True}}  # noqa: RUF012
 
     def bundle(self, paths: Sequence[Path]) -> list[tuple[Path, ...]]:
         """A file of events is listed only if no recording takes it up, so that it can say so."""

@@ -1,5 +1,6 @@
 """From a model's outputs on unseen samples to the `Evaluation`, whatever the design."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -80,7 +81,7 @@ def _caveats(evaluation: Evaluation) -> Iterator[Caveat]:
         yield caveat("refused", count=evaluation.refused)
     if evaluation.unusable is not None and len(evaluation.unusable):
         yield caveat("unusable", count=len(evaluation.unusable))
-    if not metrics.beats_chance:
+    if not (metrics.beats_chance or math.isnan(metrics.figure)):
         yield caveat("chance")
     assert evaluation.held_out
     # The model may have learned nothing else if the factor alone gives half of what it gains over chance.

@@ -81,6 +81,7 @@ class Matrix:
     reading: Reading
     comments: Sequence[str] = ()
     notes: tuple[str, ...] = ()
+    set_aside: int = 0  # how many features it has lost since it was read
     _found: dict[int, tuple[Sequence[str], np.ndarray]] = field(default_factory=dict, repr=False)
 
     def positions(self, features: Sequence[str]) -> np.ndarray:
@@ -100,7 +101,7 @@ class Matrix:
         values = np.delete(self.values, list(places), axis=1)
         values.flags.writeable = False
         features = tuple(name for at, name in enumerate(self.features) if at not in places)
-        return replace(self, features=features, values=values, _found={})
+        return replace(self, features=features, values=values, set_aside=self.set_aside + len(places), _found={})
 
     @cached_property
     def _places(self) -> dict[str, int]:

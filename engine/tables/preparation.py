@@ -44,7 +44,9 @@ def prepare_tables(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
     for block in _blocks(samples, names, monitor):
         missing = np.isnan(block).mean(axis=1)
         most_missing = float(missing[missing < 1].max(initial=most_missing))
-    extractor = TableExtractor(names=tuple(names), most_missing=most_missing)
+    matrix = samples[0].content.matrix
+    width = len(matrix.features) + matrix.set_aside
+    extractor = TableExtractor(names=tuple(names), most_missing=most_missing, width=width)
     return Prepared(replace(dataset, samples=samples), extractor, notes=tuple(notes), caveats=caveats)
 
 

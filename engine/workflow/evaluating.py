@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.errors import InputError
+from ..base.errors import NothingToScoreError
 from ..base.monitor import Monitor
 from ..base.threads import single_blas_thread, thread_count
 from ..base.words import listed
@@ -31,10 +31,6 @@ from .truth import take_prevalence, truth_of
 
 _ROWS_AT_ONCE = 1000
 _SEEN = "The model was trained on it."
-
-
-class NothingToScoreError(InputError):
-    """No sample both has a label that the model knows and is new to it."""
 
 
 def evaluate(
@@ -105,11 +101,11 @@ def evaluate(
     names = [sample.name for sample in samples]
     held = held_out(target, names, y, predictions.outputs, predictions.reasons, groups, np.zeros(len(y), int))
     evaluation = untested(prepared, rows, copies)
-    caveats = [*evaluation.caveats]
+    caveats, sketch = [*evaluation.caveats], model.summary(TrainingSketch)
     caveats += [caveat("simulated")] * (model.card.simulated and not dataset.simulated)
     caveats += [caveat("seen_in_training", count=len(seen))] * bool(seen)
     caveats += [caveat("unlabelled", count=len(unknown))] * bool(unknown)
-    caveats += [caveat("training_unknown")] * (model.summary(TrainingSketch) is None)
+    caveats += [caveat("training_unknown")] * (sketch is None or not len(sketch.points))
     scan, profile = prepared.scan and prepared.scan(held, [used], threads, scanning), model.summary(Profile)
     run = Run(
         model=model,

@@ -20,6 +20,7 @@ from ..base.stored import fingerprint
 from ..data.dataset import Dataset
 from ..data.hashes import hash_file
 from ..evaluation.run import FROM_SETTING, Provenance, Request, Run
+from ..store.v1.groups import with_guessed_groups
 from ..store.v1.hashes import with_hashed_groups
 from .sources import is_collection, stamp
 
@@ -126,8 +127,8 @@ def outdated(runs: list[Run], dataset: Dataset, monitor: Monitor | None = None) 
         return hash_file(files()[name]) if hashes.get(name) and salt_of(files()[name]) else ""
 
     @cache
-    def former_labels() -> str:
-        return labelling(former) if (former := with_hashed_groups(dataset)) else labels
+    def former_labels() -> set[str]:
+        return set(map(labelling, filter(None, [with_hashed_groups(dataset), *with_guessed_groups(dataset)])))
 
     reasons: list[str | None] = []
     for run in runs:
@@ -140,7 +141,7 @@ def outdated(runs: list[Run], dataset: Dataset, monitor: Monitor | None = None) 
         if changed:
             others = f" and {len(changed) - 1:,} more" if len(changed) > 1 else ""
             reasons.append(f"{changed[0]}{others} changed or went missing after this run.")
-        elif run.provenance.labelling != labels and run.provenance.labelling != former_labels():
+        elif run.provenance.labelling != labels and run.provenance.labelling not in former_labels():
             reasons.append(
                 "Samples, labels, groups, marks or how the files are read have changed since this run."
             )
