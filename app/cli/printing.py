@@ -16,9 +16,9 @@ from ...engine.reporting.sentences import features_sentence
 from ...engine.targets.classification import ClassMetrics
 from .terminal import show, show_table
 
-_MOST_FEATURES = 20
-_MOST_ROWS = 40
-_MOST_FILES_WITH_NOTES = 20
+_MAX_FEATURES = 20
+_MAX_ROWS = 40
+_MAX_FILES_WITH_NOTES = 20
 
 
 def show_run(run: Run) -> None:
@@ -31,14 +31,14 @@ def show_run(run: Run) -> None:
         show_table(run_tables.confusion_table(run.classes, run.figures))
     show()
     if run.selected:
-        show(f"{features_sentence(run).removesuffix('.')}: {listed(run.selected_names, _MOST_FEATURES)}")
+        show(f"{features_sentence(run).removesuffix('.')}: {listed(run.selected_names, _MAX_FEATURES)}")
     if run.parameters:
         show(f"Final model: {summaries.parameters_text(run)}")
     for finding in all_findings(run):
         show(f"{finding.title}: {finding.text}")
         if finding.rows:
-            show_table(Table(finding.columns, finding.rows[:_MOST_ROWS]))
-            show(f"and {len(finding.rows) - _MOST_ROWS:,} more\n" if len(finding.rows) > _MOST_ROWS else "")
+            show_table(Table(finding.columns, finding.rows[:_MAX_ROWS]))
+            show(f"and {len(finding.rows) - _MAX_ROWS:,} more\n" if len(finding.rows) > _MAX_ROWS else "")
     show(f"{run.validation} Took {run.provenance.seconds:.1f} s.")
 
 
@@ -72,7 +72,7 @@ def show_contents(entries: Sequence[dict[str, Any]]) -> None:
         )
         if entry["samples"] > 1 and entry["labels"]:
             show("  labels: " + listed([f"{label} ({number})" for label, number in entry["labels"].items()]))
-        if len(entries) <= _MOST_FILES_WITH_NOTES:
+        if len(entries) <= _MAX_FILES_WITH_NOTES:
             for note in entry["notes"]:
                 show(f"  note: {note}")
 

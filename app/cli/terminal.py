@@ -15,7 +15,7 @@ from ...engine.base.monitor import Monitor
 from ...engine.data.dataset import LeftOut, ReadOptions
 from ...engine.data.table import Table
 
-_MOST_LISTED = 30
+_MAX_LISTED = 30
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -58,10 +58,10 @@ def say_notes(notes: Iterable[str]) -> None:
 
 def say_left_out(title: str, items: Iterable[LeftOut]) -> None:
     items = list(items)
-    for item in items[:_MOST_LISTED]:
+    for item in items[:_MAX_LISTED]:
         say(f"{title}: {item.name}: {item.reason}")
-    if len(items) > _MOST_LISTED:
-        say(f"{title}: {len(items) - _MOST_LISTED:,} more.")
+    if len(items) > _MAX_LISTED:
+        say(f"{title}: {len(items) - _MAX_LISTED:,} more.")
 
 
 def with_option(error: NeedsAnswerError) -> str:
@@ -85,7 +85,7 @@ def progress(title: str) -> Iterator[Monitor]:
                 if not bar.disable:
                     bar.set_description_str(text or bar.desc, refresh=False)
                     bar.update(max(min(fraction, 1.0) - bar.n, 0))
-                elif text and text not in stages and len(stages) < _MOST_LISTED:
+                elif text and text not in stages and len(stages) < _MAX_LISTED:
                     stages.add(text)
                     say(f"{fraction:4.0%} {text}")
 

@@ -8,7 +8,7 @@ from ..base.errors import CannotJudgeError, InputError
 from .table import Table
 
 _COARSEST = 4.05  # times the target's spacing, with room for rounding
-_MOST_BRIDGED = 0.1  # of the target's points
+_MAX_BRIDGED = 0.1  # of the target's points
 _GAP = 3.0  # times a neighbouring interval
 
 
@@ -87,7 +87,7 @@ def check_cover(axis: np.ndarray, target: np.ndarray, unit: str, fine_enough: fl
     if len(target) > 1:
         widths = np.diff(axis)[_intervals(axis, target)]
         allowed = np.maximum(_COARSEST * np.gradient(target), fine_enough)
-        if np.mean(widths > allowed) > _MOST_BRIDGED:
+        if np.mean(widths > allowed) > _MAX_BRIDGED:
             at = (widths / allowed).argmax()
             raise CannotJudgeError(
                 f"Its points are {widths[at]:.3g} {unit} apart near {target[at]:.4g} {unit}, which is too coarse: "

@@ -13,9 +13,9 @@ from ..pipeline.caveat import Caveat, caveat
 from .events.meaning import BACKGROUND
 from .marks import Marks, mark_counts, mark_seconds
 
-_FEWEST_UNITS = 3  # recordings or events, for them to be held out whole
+_MIN_UNITS = 3  # recordings or events, for them to be held out whole
 _BLOCKS = 5
-_MOST_BLOCKS = 10
+_MAX_BLOCKS = 10
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def split_recordings(
     else:
         caveats = (caveat("no_groups"),)
     names = [sample.name for sample in recordings]
-    if spread_over(names, _FEWEST_UNITS):
+    if spread_over(names, _MIN_UNITS):
         return Blocks(uncut, [[name] for name in names], "recording", caveats)
 
     seconds = mark_seconds(marks)
@@ -59,7 +59,7 @@ def split_recordings(
         (label for label in counts if label != BACKGROUND), key=counts.__getitem__, default=BACKGROUND
     )
     margin = window if seconds[commonest] > 30 * window else window / 2
-    if counts[commonest] >= _FEWEST_UNITS:
+    if counts[commonest] >= _MIN_UNITS:
         cuts = [_cuts_between(own.get(commonest, ()), BACKGROUND in own) for own in marks]
     else:
         sizes = {label: max(seconds[label] / _BLOCKS, 2.5 * window) for label in counts}
@@ -74,7 +74,7 @@ def split_recordings(
 
 def _cuts_between(spans: Sequence[Span], midway: bool) -> list[float]:
     cuts = [(before[1] + after[0]) / 2 if midway else after[0] for before, after in pairwise(spans)]
-    step = math.ceil(len(spans) / _MOST_BLOCKS) or 1
+    step = math.ceil(len(spans) / _MAX_BLOCKS) or 1
     return cuts[step - 1 :: step]
 
 

@@ -26,8 +26,8 @@ from .training import CHECKS, make_extractor
 
 # Fixed, since a length that followed the marked events would be chosen from the held-out ones too.
 _SEIZURE_WINDOW, _EVENT_WINDOW = 4.0, 2.0
-_MOST_WINDOWS = 1000  # of each label
-_MOST_BACKGROUND_WINDOWS = 2500
+_MAX_WINDOWS = 1000  # of each label
+_MAX_BACKGROUND_WINDOWS = 2500
 _LANDMARKS = (0.25, 0.5, 0.75)  # of a recording's length; several, since one may be spoilt
 _FEW_WINDOWS = 60  # with fewer, a label's windows overlap
 
@@ -149,7 +149,7 @@ def _choose_windows(
     step = window if sum(map(total_length, spans)) >= _FEW_WINDOWS * window else window / 2
     starts = [_window_starts(own, window, step) for own in spans]
     counts = np.array([len(own) for own in starts])
-    limit = _MOST_BACKGROUND_WINDOWS if label == BACKGROUND else _MOST_WINDOWS
+    limit = _MAX_BACKGROUND_WINDOWS if label == BACKGROUND else _MAX_WINDOWS
     # The same number from each recording that has enough, so that a long one does not crowd out the rest.
     ordered = np.sort(counts)
     fair = (limit - (np.cumsum(ordered) - ordered)) / np.arange(len(ordered), 0, -1)

@@ -7,7 +7,7 @@ from ..base.errors import InputError
 
 MAX_VALUES = 150_000_000
 # Recordings pack to a twentieth at best, and sparse counts to a hundredth.
-_MOST_PACKING = 250
+_MAX_PACKING = 250
 _ALWAYS_UNPACKED_BYTES = 2**28
 
 
@@ -19,4 +19,4 @@ def refuse_oversize(*shape: int, most: int = MAX_VALUES) -> None:
 
 def most_unpacked(archive: Path, limit: int) -> int:
     """How many bytes it may unpack to: the limit, or fewer if only a file made to fill the memory packs so well."""
-    return min(limit, max(_ALWAYS_UNPACKED_BYTES, archive.stat().st_size * _MOST_PACKING))
+    return min(limit, max(_ALWAYS_UNPACKED_BYTES, archive.stat().st_size * _MAX_PACKING))

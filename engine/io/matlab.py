@@ -19,7 +19,7 @@ _VALUE_TYPES = frozenset({1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18})
 _TEXT, _SPARSE, _LAST_NUMERIC = 4, 5, 15
 _COMPLEX = 0x800
 _CELL = 1
-_MOST_UNPACKED_BYTES = 4_000_000_000
+_MAX_UNPACKED_BYTES = 4_000_000_000
 _CHECKED_BYTES = 1_000_000  # a larger packed variable has its checksum, and is not unpacked twice
 
 
@@ -49,7 +49,7 @@ def refuse_damaged(path: Path) -> None:
                     )
                 except struct.error, zlib.error, RecursionError:
                     raise InputError(_DAMAGED) from None
-                if size > max(len(data), most_unpacked(path, _MOST_UNPACKED_BYTES)):
+                if size > max(len(data), most_unpacked(path, _MAX_UNPACKED_BYTES)):
                     raise InputError(f"It unpacks to {size / 1e9:.1f} GB, which is past the limit.")
 
 

@@ -25,11 +25,11 @@ _BIN_WIDTH = 8.0  # cm⁻¹
 _BLUR, _BACKGROUND_BLUR = 6.0, 40.0  # cm⁻¹; the first forgives another instrument's calibration
 _TREND_DEGREE = 3
 _NOISE_MARGIN = 1.5
-_LEAST_LIMIT = 0.65  # a correlation of about 0.75
-_MOST_LIMIT = 0.8  # training spectra that differ more are of many substances, and so may the next one be
+_MIN_LIMIT = 0.65  # a correlation of about 0.75
+_MAX_LIMIT = 0.8  # training spectra that differ more are of many substances, and so may the next one be
 _MARGIN_OVER_RARE = 1.1
 _EXCESS_QUANTILE = 0.75
-_ENOUGH_SPECTRA, _MOST_RANK = 150, 3
+_ENOUGH_SPECTRA, _MAX_RANK = 150, 3
 # A spectrum is taken for noise if it leaves this share unmatched, and has no peaks (white noise has 3).
 _NOISE_ALONE, _NOISE_KURTOSIS = 0.85, 4.5
 
@@ -58,7 +58,7 @@ class BandCheck(Check):
         usual = float(np.median(left[noisy])) ** 0.5 if noisy.mean() >= 0.1 else 1.0
         factor = _NOISE_MARGIN * max(usual, 1.0)
         # A small, varied set has not shown all its kinds yet, so each spectrum's closest matches are not counted on.
-        rank = min(math.ceil(_ENOUGH_SPECTRA / len(measured)), _MOST_RANK, len(measured))
+        rank = min(math.ceil(_ENOUGH_SPECTRA / len(measured)), _MAX_RANK, len(measured))
         members = clusters(squared_distances(shapes), groups)
         known = _unit(centres(shapes, members))
         # A centre of unlike spectra matches none of them well, and the limit must allow for that too.
@@ -66,7 +66,7 @@ class BandCheck(Check):
             float(np.quantile(_shares(*_powers(measured, best), factor), 0.98))
             for best in (matches[:, -rank], _best_matches(measured, known))
         )
-        limit = max(_LEAST_LIMIT, _MARGIN_OVER_RARE * rare)
+        limit = max(_MIN_LIMIT, _MARGIN_OVER_RARE * rare)
         # A centre matches a new spectrum a little less well than the most alike of its members would.
         usable = (groups[:, None, None] != groups[members]).all(axis=2)
         by_centre, by_member = (
@@ -74,7 +74,7 @@ class BandCheck(Check):
             for products in (measured @ known.T, (measured @ shapes.T)[:, members].max(axis=2))
         )
         excess = max(float(np.quantile(by_centre**2 - by_member**2, _EXCESS_QUANTILE)), 0.0)
-        limit = math.sqrt(limit**2 + excess) if limit < _MOST_LIMIT else np.inf
+        limit = math.sqrt(limit**2 + excess) if limit < _MAX_LIMIT else np.inf
         return cls(known=known, noise_factor=factor, limit=limit, pooled=True)
 
     def reasons(self, rows: Rows, x: np.ndarray) -> list[str | None]:

@@ -8,14 +8,14 @@ import numpy as np
 Baseline = Literal["none", "arpls", "asls", "snip", "polynomial"]
 
 _BINS_PER_WIDTH = 10
-_FEWEST_BINS = 16
+_MIN_BINS = 16
 _ROWS_AT_ONCE = 64  # so that the work stays in the processor's cache
 
 
 def background(X: np.ndarray, method: Baseline, step: float, width: float) -> np.ndarray:
     """What is broader than about `width`, on an axis of this `step`. It is smooth, so it is found on binned rows."""
     points = X.shape[1]
-    bins = min(max(int(points * step / width * _BINS_PER_WIDTH), _FEWEST_BINS), points)
+    bins = min(max(int(points * step / width * _BINS_PER_WIDTH), _MIN_BINS), points)
     edges = np.linspace(0, points, bins + 1).astype(np.intp)
     centres = (edges[:-1] + edges[1:] - 1) / 2
     left = np.clip(np.searchsorted(centres, np.arange(points)) - 1, 0, bins - 2)

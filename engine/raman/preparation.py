@@ -23,7 +23,7 @@ Normalising = Literal["none", "length", "snv", "peak", "area"]
 _BASELINE_TITLES = {"arpls": "arPLS", "asls": "AsLS", "snip": "SNIP", "polynomial": "polynomial"}
 _NORMALISING_TITLES = {"length": "unit length", "snv": "SNV", "peak": "highest peak 1", "area": "unit area"}
 _ORDERS = {"none": 0, "first": 1, "second": 2}
-_FEWEST_POINTS = 16
+_MIN_POINTS = 16
 _PROBED, _USUAL_BLANKS = 300, 0.02
 
 
@@ -192,9 +192,9 @@ def cropped(axis: np.ndarray, settings: SpectrumSettings) -> slice:
     low = -np.inf if settings.crop_low is None else settings.crop_low
     high = np.inf if settings.crop_high is None else settings.crop_high
     kept = slice(int(np.searchsorted(axis, low)), int(np.searchsorted(axis, high, side="right")))
-    if len(axis[kept]) < _FEWEST_POINTS:
+    if len(axis[kept]) < _MIN_POINTS:
         raise InputError(
-            f"Only {len(axis[kept])} points are left to work on, and {_FEWEST_POINTS} are needed. "
+            f"Only {len(axis[kept])} points are left to work on, and {_MIN_POINTS} are needed. "
             f"The spectra share {axis[0]:g} to {axis[-1]:g} {SHIFT}."
         )
     return kept

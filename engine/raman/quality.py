@@ -19,7 +19,7 @@ _WIDEST_RAY = 7.5  # cm⁻¹
 _NEIGHBOURS = 16
 _BIN = 8
 _BLANK_DEGREE = 8
-_MOST_MISSING = 0.1
+_MAX_MISSING = 0.1
 _COARSEST_STEP = 8.0  # cm⁻¹; about the width of a narrow band
 
 
@@ -126,7 +126,7 @@ def on_axis(spectrum: Spectrum, axis: np.ndarray, despike: bool, needs_bands: bo
         check_cover(shifts, axis, SHIFT, _COARSEST_STEP)
     shifts, missing = shifts[inside], np.isnan(values)
     if missing.any():
-        if missing.mean() > _MOST_MISSING:
+        if missing.mean() > _MAX_MISSING:
             raise CannotJudgeError(f"{missing.mean():.0%} of its intensities are missing.")
         values = np.interp(shifts, shifts[~missing], values[~missing])
     if despike:

@@ -14,11 +14,11 @@ from .preparation import smooth
 from .quality import noise_level, wide_spikes
 
 _NOISE_BLOCK = 64  # points
-_LEAST_NOISE = 5e-4  # of a typical highest band, for references that were averaged or smoothed
-_MOST_REPEATS = 200
-_MOST_VARIATIONS = 4
+_MIN_NOISE = 5e-4  # of a typical highest band, for references that were averaged or smoothed
+_MAX_REPEATS = 200
+_MAX_VARIATIONS = 4
 _ALIKE = 0.7  # the correlation of two references' bands
-_LEAST_OWN = 0.04  # of a reference's bands
+_MIN_OWN = 0.04  # of a reference's bands
 
 
 class References(Stored):
@@ -43,7 +43,7 @@ def from_pure(
 ) -> References:
     """`repeats` holds each component's spectra, all at one exposure."""
     means = np.array([rows.mean(axis=0) for rows in repeats])
-    fits = [_beyond_gain(rows[:_MOST_REPEATS], mean) for rows, mean in zip(repeats, means, strict=True)]
+    fits = [_beyond_gain(rows[:_MAX_REPEATS], mean) for rows, mean in zip(repeats, means, strict=True)]
     leftovers = [left if len(left) > 1 else mean[None] for (left, _), mean in zip(fits, means, strict=True)]
     noise = _noise_profile(np.concatenate(leftovers), means)
     counts = [len(rows) for rows in repeats]
@@ -69,8 +69,8 @@ def from_mixtures(
             "Add other mixtures, or the pure spectra."
         )
     means = np.linalg.lstsq(amounts, X, rcond=None)[0]
-    left = (X - amounts @ means)[:_MOST_REPEATS]
-    noise = _noise_profile(left if len(X) > 2 * len(names) else X[:_MOST_REPEATS], means)
+    left = (X - amounts @ means)[:_MAX_REPEATS]
+    noise = _noise_profile(left if len(X) > 2 * len(names) else X[:_MAX_REPEATS], means)
     counts = np.maximum(1 / np.diag(np.linalg.inv(amounts.T @ amounts)), 1).astype(int).tolist()
     return _assemble(
         names,
@@ -110,7 +110,7 @@ def library_caveats(references: References) -> tuple[Caveat, ...]:
 
     bands = _bands(references)[1]
     own = [nnls(np.delete(bands, at, axis=0).T, bands[at], maxiter=1000)[1] for at in range(len(bands))]
-    redundant = tuple(compress(references.names, own < _LEAST_OWN * np.linalg.norm(bands, axis=1)))
+    redundant = tuple(compress(references.names, own < _MIN_OWN * np.linalg.norm(bands, axis=1)))
     caveats = [caveat("redundant_reference", names=redundant)] * bool(redundant)
     return (*caveats, *[caveat("missing_solvent")] * may_lack_solvent(references))
 
@@ -167,7 +167,7 @@ def _noise_profile(rows: np.ndarray, means: np.ndarray) -> np.ndarray:
     blocks = np.array_split(np.arange(rows.shape[1]), max(rows.shape[1] // _NOISE_BLOCK, 1))
     levels = np.array([np.median(noise_level(rows[:, block])) for block in blocks])
     levels = np.clip(levels, np.median(levels) / 2, np.median(levels) * 3)
-    least = _LEAST_NOISE * np.median(np.ptp(means, axis=1))
+    least = _MIN_NOISE * np.median(np.ptp(means, axis=1))
     return np.interp(np.arange(rows.shape[1]), [block.mean() for block in blocks], np.hypot(levels, least))
 
 
@@ -189,8 +189,8 @@ def _denoise(means: np.ndarray, noise: np.ndarray) -> np.ndarray:
 def _variations(left: np.ndarray, noise: np.ndarray) -> np.ndarray:
     _, sizes, shapes = np.linalg.svd(left / noise, full_matrices=False)
     # Noise alone reaches about the sum of the roots of the two dimensions.
-    real = sizes[:_MOST_VARIATIONS] > 1.6 * (len(left) ** 0.5 + left.shape[1] ** 0.5)
-    return (sizes[:, None] * shapes)[:_MOST_VARIATIONS][real] * noise / len(left) ** 0.5
+    real = sizes[:_MAX_VARIATIONS] > 1.6 * (len(left) ** 0.5 + left.shape[1] ** 0.5)
+    return (sizes[:, None] * shapes)[:_MAX_VARIATIONS][real] * noise / len(left) ** 0.5
 
 
 def _find_solvent(references: References) -> int | None:

@@ -119,9 +119,7 @@ _WORDINGS = {
     "seen_in_training": _Wording(
         lambda run, count: f"Not counted: {count:,} more that the model was trained on.",
     ),
-    "training_unknown": _Wording(
-        "This model cannot recognise its training samples, so some may be counted."
-    ),
+    "training_unknown": _Wording("This model cannot recognise its training samples, so some may be counted."),
     "unlabelled": _Wording(lambda run, count: f"Not counted: {count:,} with no label that the model knows."),
     "one_patient": _Wording("The result holds for this patient only.", warning=True),
     "few_patients": _Wording(

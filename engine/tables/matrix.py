@@ -101,7 +101,9 @@ class Matrix:
         values = np.delete(self.values, list(places), axis=1)
         values.flags.writeable = False
         features = tuple(name for at, name in enumerate(self.features) if at not in places)
-        return replace(self, features=features, values=values, set_aside=self.set_aside + len(places), _found={})
+        return replace(
+            self, features=features, values=values, set_aside=self.set_aside + len(places), _found={}
+        )
 
     @cached_property
     def _places(self) -> dict[str, int]:

@@ -7,7 +7,7 @@ from ..pipeline.model import Model
 from ..pipeline.verdict import Verdict
 from .features import SweepExtractor
 
-_MOST_STRETCHES = 12
+_MAX_STRETCHES = 12
 
 
 class Evidence:
@@ -33,7 +33,7 @@ class Evidence:
     def by_stretch(self) -> tuple[np.ndarray, np.ndarray]:
         """Edges in GHz, and pairs x stretches. Each pair's stretches add up to its figure in `by_pair`."""
         count = self._extractor.bands
-        cuts = np.linspace(0, count, min(count, _MOST_STRETCHES) + 1).round().astype(np.intp)
+        cuts = np.linspace(0, count, min(count, _MAX_STRETCHES) + 1).round().astype(np.intp)
         leads = np.column_stack([self._lead_without(self._own & (self._bands < cut)) for cut in cuts])
         parts = -np.diff(leads, axis=1)
         # The rest, such as the time domain's part, comes from the whole sweep.

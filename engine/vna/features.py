@@ -18,7 +18,7 @@ from .responses import (
 )
 
 _FLAT_DB = 1e-6
-_FEWEST_POINTS = 50  # of a sweep that is much coarser than the model's axis, however few the bands
+_MIN_POINTS = 50  # of a sweep that is much coarser than the model's axis, however few the bands
 _ECHOES_BEFORE, _ECHOES_AFTER = 1, 4
 # The window widens a pulse to about twice the reciprocal of the span, so closer echoes would be repeats.
 _ECHO_STEP = 2.0
@@ -131,7 +131,7 @@ class SweepExtractor(Extractor):
             raise CannotJudgeError(self._describe_lack(scan, missing))
         if self.needs_phase and not all(sweep.has_phase for sweep in sweeps):
             raise CannotJudgeError("It has no phase, which the features need.")
-        fine_enough = np.ptp(self.frequency) / max(self.bands / 2, _FEWEST_POINTS)
+        fine_enough = np.ptp(self.frequency) / max(self.bands / 2, _MIN_POINTS)
         return np.array([values_on(sweep, self.frequency, fine_enough) for sweep in sweeps])
 
     def _describe_lack(self, scan: Scan, missing: list[int]) -> str:

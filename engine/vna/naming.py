@@ -19,7 +19,7 @@ _SCAN = re.compile(r"(.*?(?<![a-z])scan[-_ ]?\d+)[-_ .]+(.+)", re.IGNORECASE)
 _NUMBERS = re.compile(r"(\d+)(?:[-_ ,>]+(\d+))?")
 _FIELD = re.compile(r"\{([^{}]*)\}|(\*)")
 _EDGES = "-_ ."
-_MOST_FIELDS = 6
+_MAX_FIELDS = 6
 _PREVIEW_ROWS = 200
 
 
@@ -69,8 +69,8 @@ class NamePattern:
             raise InputError(
                 f"pattern cannot be {pattern!r}: it should have fields, as in {{scan}}_{{pair}}."
             )
-        if len(set(self.fields)) < len(self.fields) or len(pieces) // 3 > _MOST_FIELDS:
-            raise InputError(f"pattern should name each field once, and have at most {_MOST_FIELDS} parts.")
+        if len(set(self.fields)) < len(self.fields) or len(pieces) // 3 > _MAX_FIELDS:
+            raise InputError(f"pattern should name each field once, and have at most {_MAX_FIELDS} parts.")
         if not all(pieces[3:-1:3]):
             raise InputError("pattern needs some text between its fields, to show where each one ends.")
         expression = re.escape(pieces[0])

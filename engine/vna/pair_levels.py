@@ -18,7 +18,7 @@ from .features import SweepExtractor
 
 _POINTS = 128
 _MAX_SCANS = 1000
-_LEAST_LIMIT = 6.0  # dB
+_MIN_LIMIT = 6.0  # dB
 _MARGIN_OVER_RARE = 2.5
 
 
@@ -39,7 +39,7 @@ class PairLevels(Check):
         # A training scan drew the mean towards itself; a new one did not.
         rare = np.quantile(_distances(measured, usual), 0.99, axis=0) * count / max(count - 1, 1)
         return cls(
-            pairs=extractor.pairs, usual=usual, limits=np.maximum(_MARGIN_OVER_RARE * rare, _LEAST_LIMIT)
+            pairs=extractor.pairs, usual=usual, limits=np.maximum(_MARGIN_OVER_RARE * rare, _MIN_LIMIT)
         )
 
     def reasons(self, rows: Rows, x: np.ndarray) -> list[str | None]:

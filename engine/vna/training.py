@@ -25,8 +25,8 @@ from .settings import TrainSettings
 from .summary import SweepSummary
 
 _BANDS_IN_ALL = 200  # shared among the pairs of a row
-_FEWEST_BANDS = 4
-_MOST_FEATURES = 200_000
+_MIN_BANDS = 4
+_MAX_FEATURES = 200_000
 
 
 def prepare(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
@@ -62,9 +62,9 @@ def prepare(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
 
     row_per_pair = len(channels) > 1 and settings.rows == "sweep"
     in_row = 1 if row_per_pair else len(channels)
-    bands = min(settings.bands or max(_BANDS_IN_ALL // in_row, _FEWEST_BANDS), len(frequency))
-    if bands * in_row * len(measures) > _MOST_FEATURES:
-        raise InputError(f"That would make more than {_MOST_FEATURES:,} features. Set fewer bands.")
+    bands = min(settings.bands or max(_BANDS_IN_ALL // in_row, _MIN_BANDS), len(frequency))
+    if bands * in_row * len(measures) > _MAX_FEATURES:
+        raise InputError(f"That would make more than {_MAX_FEATURES:,} features. Set fewer bands.")
     pairs, parameters = zip(*channels, strict=True)
     extractor = SweepExtractor(
         frequency=frequency,

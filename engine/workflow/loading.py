@@ -33,7 +33,7 @@ from .memory import InMemory, MemoryDataset, holds_paths, is_mne
 from .reading import MEMORY, Reading, detect_kind, read_bundles
 from .sources import Found, Paths, as_paths, stamp
 
-_MOST_NOTES = 20
+_MAX_NOTES = 20
 _UNITS = {"rate": " Hz", "laser": " nm"}
 
 
@@ -287,8 +287,8 @@ def gather(
 
     failed = [*failures, *(each for each in readings if each.error), *missing]
     own_notes = list(dict.fromkeys(note for sample in samples for note in sample.notes))
-    if len(own_notes) > _MOST_NOTES:
-        own_notes[_MOST_NOTES:] = [f"There are {len(own_notes) - _MOST_NOTES} more notes on single files."]
+    if len(own_notes) > _MAX_NOTES:
+        own_notes[_MAX_NOTES:] = [f"There are {len(own_notes) - _MAX_NOTES} more notes on single files."]
     dataset = Dataset(
         kind=kind.name,
         samples=tuple(samples),

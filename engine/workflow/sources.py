@@ -24,8 +24,8 @@ from ..io.text.encoding import EAST_ASIAN, decode
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
-MOST_FILES = 200_000
-MOST_UNPACKED_BYTES = 20 * 2**30
+MAX_FILES = 200_000
+MAX_UNPACKED_BYTES = 20 * 2**30
 
 _CLUTTER = re.compile(r"\..*|__macosx|__pycache__|thumbs\.db|desktop\.ini|icon\r|~\$.*|.*~|\$recycle\.bin")
 _NOT_DATA = re.compile(
@@ -98,9 +98,9 @@ def list_files(source: Path, monitor: Monitor) -> list[Found]:
     root = source if source.is_dir() else _unpack(source, monitor)
     for file in _walk(root, (), source, False, set(), source.is_dir(), monitor):
         found.append(file)
-        if len(found) > MOST_FILES:
+        if len(found) > MAX_FILES:
             raise InputError(
-                f"It holds more than {MOST_FILES:,} files, which is the limit. Choose a smaller folder."
+                f"It holds more than {MAX_FILES:,} files, which is the limit. Choose a smaller folder."
             )
     return found
 
@@ -158,7 +158,7 @@ def _unpack(archive: Path, monitor: Monitor) -> Path:
         with zipfile.ZipFile(archive) as packed:
             members = packed.infolist()
             size = sum(member.file_size for member in members)
-            if len(members) > MOST_FILES or size > most_unpacked(archive, MOST_UNPACKED_BYTES):
+            if len(members) > MAX_FILES or size > most_unpacked(archive, MAX_UNPACKED_BYTES):
                 raise InputError(
                     f"{archive.name} would unpack to {size / 2**30:,.1f} GB in {len(members):,} files, which is "
                     "past the limit. Unpack it yourself and open the folder."

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 from ...engine.base.settings import Value, build_settings
 from ...engine.data.dataset import Sample
 from ...engine.eeg.alpha import AlphaSettings, alpha_report
-from ...engine.eeg.alpha.matrix import FEWEST_SECONDS
+from ...engine.eeg.alpha.matrix import MIN_SECONDS
 from ..controls import Chooser, button
 from ..kind_view import KindView
 from ..labels import describe, label
@@ -71,7 +71,7 @@ class AlphaPanel(QWidget):
 
     def use_stretch(self, selection: Selection | None) -> None:
         """A selection that is long enough becomes the background."""
-        if selection and selection.stop - selection.start >= FEWEST_SECONDS:
+        if selection and selection.stop - selection.start >= MIN_SECONDS:
             self._set_range(selection.start, selection.stop, chosen=True)
 
     def showEvent(self, event: object) -> None:

@@ -19,7 +19,7 @@ ALPHA_BAND = (8.0, 13.0)
 # How far outside the band a peak may lie, in Hz: about the error of a frequency read from one noisy second.
 # With no margin, a rhythm of just 8 or 13 Hz would be missed in half of its seconds.
 PEAK_MARGIN = 0.15
-FEWEST_SECONDS = 10
+MIN_SECONDS = 10
 
 _SLOWEST_RATE = 64.0
 # The 1/f background is the straight line, on logarithmic axes, through the middles of these two bands.
@@ -151,10 +151,10 @@ def _build(
     for factor in _SEARCHED:
         starts = (start + np.arange(int(stop - start + 1e-6)) for start, stop in background.stretches)
         times = np.fromiter(islice(chain.from_iterable(starts), factor * settings.seconds), float)
-        if len(times) < FEWEST_SECONDS:
+        if len(times) < MIN_SECONDS:
             raise CannotJudgeError(
                 f"The background ({background.source}) lasts {len(times)} s, but alpha typing needs at least "
-                f"{FEWEST_SECONDS} clean seconds."
+                f"{MIN_SECONDS} clean seconds."
             )
         pieces = read_seconds(recording, list(channels.values()), times)
         still = still_seconds(pieces)
@@ -166,7 +166,7 @@ def _build(
         spoilt = still[alive].any(axis=0) | _artefacts(seconds)
         kept = np.flatnonzero(~spoilt)[: settings.seconds]
         clean_count = len(kept)
-        if clean_count >= FEWEST_SECONDS:
+        if clean_count >= MIN_SECONDS:
             passed = slice(kept[-1] if clean_count == settings.seconds else None)
             clean = Seconds(seconds.hertz, seconds.power[:, kept])
             # A rhythm beside the band is no alpha, but it too shows that this is not noise.
@@ -186,7 +186,7 @@ def _build(
     if found is None:
         raise CannotJudgeError(
             f"Only {clean_count} s of the background is free of artefacts, but alpha typing needs at least "
-            f"{FEWEST_SECONDS} s. Mark a faulty electrode bad, choose another range, or check the unit."
+            f"{MIN_SECONDS} s. Mark a faulty electrode bad, choose another range, or check the unit."
         )
     if is_white:
         raise CannotJudgeError(complaint(np.array([Quality.NOISE])))

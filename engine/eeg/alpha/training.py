@@ -20,7 +20,7 @@ from ...pipeline.pipeline import Fitted, SklearnEstimator
 from ...targets.classification import Classes
 from ..training import prepare_recordings
 from .maps import train_maps
-from .matrix import FEWEST_SECONDS, PEAK_MARGIN
+from .matrix import MIN_SECONDS, PEAK_MARGIN
 from .model import AlphaExtractor, GradientRule, alpha_indices
 from .settings import AlphaSettings
 from .threshold import fit_threshold
@@ -59,7 +59,7 @@ def prepare_alpha(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
 
 def _common_matrix(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
     settings = build_settings(AlphaSettings, plan.method_settings.model_dump())
-    probe = AlphaExtractor(settings=settings, columns=FEWEST_SECONDS, peak_margin=PEAK_MARGIN)
+    probe = AlphaExtractor(settings=settings, columns=MIN_SECONDS, peak_margin=PEAK_MARGIN)
 
     def clean_seconds(sample: Sample) -> int | str:
         try:

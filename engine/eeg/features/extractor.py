@@ -25,12 +25,12 @@ FeatureSet = Literal["standard", "wavelet", "frft", "signal"]
 
 _POOLED_FROM = 4  # channels
 _VALUES_AT_ONCE = 300_000
-_MOST_WINDOWS = 40  # of one whole recording, spread evenly over it
-_MOST_SIGNAL_SECONDS = 20_000  # the same over all channels
+_MAX_WINDOWS = 40  # of one whole recording, spread evenly over it
+_MAX_SIGNAL_SECONDS = 20_000  # the same over all channels
 _SHORTEST_SHARE = 0.5  # of a window, for features that do not depend on its length
 
 _BAD_CHANNEL_SHARE = 1 / 3
-_LEAST_GOOD_SHARE = 0.25  # of a recording's windows
+_MIN_GOOD_SHARE = 0.25  # of a recording's windows
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class EegExtractor(Extractor):
         measured = self.measure(sample.content, leads, starts)
         usable = measured.quality == Quality.GOOD
         recorded = (measured.quality != Quality.GAP).sum()
-        enough = usable.any() and usable.sum() >= _LEAST_GOOD_SHARE * recorded
+        enough = usable.any() and usable.sum() >= _MIN_GOOD_SHARE * recorded
         # Where only a part of a recording clips, that part may well be its seizure.
         usable |= measured.quality == Quality.CLIPPED
         if not (enough or (self.keep_clipped and usable.any())):
@@ -133,7 +133,7 @@ class EegExtractor(Extractor):
 
     def window_starts(self, sample: Sample) -> np.ndarray:
         """Windows that cover what is not marked as spoilt, overlapping a little rather than leaving much out."""
-        most = min(_MOST_WINDOWS, int(_MOST_SIGNAL_SECONDS / self.window / len(self.channels)))
+        most = min(_MAX_WINDOWS, int(_MAX_SIGNAL_SECONDS / self.window / len(self.channels)))
         duration = sample.content.duration
         spans = clean_spans(sample.events, duration) if self.skips_marked else [(0.0, duration)]
         starts = [np.empty(0)]

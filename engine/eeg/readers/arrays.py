@@ -21,8 +21,8 @@ from .timing import even_rate, is_ramp, is_time_name
 _RATE_NAME = re.compile(r"fs|s?rate|s?freq|fsample|sr|hz|\w*sampl\w*(rate|freq\w*)(_?hz)?", re.IGNORECASE)
 _LABELS_NAME = re.compile(r"labels?|clab|ch\w*|electrodes?\w*", re.IGNORECASE)
 _UNIT_NAME = re.compile(r"units?", re.IGNORECASE)
-_FEWEST_SAMPLES = 100
-_MOST_VALUES = 250_000_000
+_MIN_SAMPLES = 100
+_MAX_VALUES = 250_000_000
 
 
 def recognise_arrays(path: Path) -> float:
@@ -38,7 +38,7 @@ def recognise_arrays(path: Path) -> float:
     if any(_RATE_NAME.fullmatch(name) or re.search(r"eeg|ictal", name, re.IGNORECASE) for name in shapes):
         return 0.9
     is_lone_and_long = len(shapes) == 1 and all(
-        max(each) >= _FEWEST_SAMPLES * min(each) for each in shapes.values()
+        max(each) >= _MIN_SAMPLES * min(each) for each in shapes.values()
     )
     return 0.55 if is_lone_and_long else 0.2
 
@@ -48,7 +48,7 @@ def read_arrays(path: Path, options: ReadOptions) -> Reading:
     arrays = {
         name: value.squeeze()
         for name, value in leaves.items()
-        if isinstance(value, np.ndarray) and value.dtype.kind in "iuf" and value.size >= _FEWEST_SAMPLES
+        if isinstance(value, np.ndarray) and value.dtype.kind in "iuf" and value.size >= _MIN_SAMPLES
     }
     signals = {name: value for name, value in arrays.items() if not is_time_name(_last(name))}
     labels = None
@@ -89,12 +89,12 @@ def read_arrays(path: Path, options: ReadOptions) -> Reading:
 
 def _load(path: Path) -> dict[str, Any]:
     if path.suffix.casefold() == ".mat":
-        return read_variables(path, _MOST_VALUES)
+        return read_variables(path, _MAX_VALUES)
     try:
         mapped = np.load(path, mmap_mode="r", allow_pickle=False)
     except ValueError, EOFError, TokenError:
         raise InputError("It is damaged, cut short, or not an array of numbers.") from None
-    refuse_oversize(*mapped.shape, most=_MOST_VALUES)
+    refuse_oversize(*mapped.shape, most=_MAX_VALUES)
     return {"data": np.array(mapped)}
 
 

@@ -15,12 +15,12 @@ from .header import header_text
 from .limits import refuse_many_channels
 from .patient import Patient
 from .records import RecordLayout, RecordSignals
-from .triggers import MOST_TRIGGER_VALUES, TRIGGERS_NOTE, trigger_events
+from .triggers import MAX_TRIGGER_VALUES, TRIGGERS_NOTE, trigger_events
 
 BCI2000_MARKS = (b"BCI2000V", b"HeaderLen")
 
 _TYPES = {"int16": "<i2", "int32": "<i4", "float32": "<f4"}
-_MOST_HEADER_BYTES = 10_000_000
+_MAX_HEADER_BYTES = 10_000_000
 _QUANTITY = re.compile(r"([-+\d.eE]*)(.*)")
 
 
@@ -31,7 +31,7 @@ def read_bci2000(path: Path, options: ReadOptions) -> Reading:
             header_bytes, count, state_bytes = (
                 int(first[key]) for key in ("headerlen", "sourcech", "statevectorlen")
             )
-            header = header_text(file.read(min(max(header_bytes - file.tell(), 0), _MOST_HEADER_BYTES)))
+            header = header_text(file.read(min(max(header_bytes - file.tell(), 0), _MAX_HEADER_BYTES)))
         kind = _TYPES[first.get("dataformat", "int16")]
         values = {name: text.partition("//")[0].split() for name, text in re.findall(r" (\w+)= (.*)", header)}
         rate = _quantity(values["SamplingRate"][0])
@@ -51,7 +51,7 @@ def read_bci2000(path: Path, options: ReadOptions) -> Reading:
     names = [unquote(name) for name in names] + [f"Channel {at + 1}" for at in range(len(names), count)]
     channels, _, _ = make_channels(names, [rate] * count, ["uV"] * count, options)
     signals = RecordSignals(layout, range(count), gains, -offsets * gains, record_seconds)
-    is_long = layout.records * state_bytes > MOST_TRIGGER_VALUES
+    is_long = layout.records * state_bytes > MAX_TRIGGER_VALUES
     return Reading(
         Recording(channels, signals.duration, signals),
         () if is_long else _stimuli(header, layout, rate),

@@ -19,10 +19,10 @@ from ...data.recording import Recording
 from .base import Reading
 from .channels import NO_UNIT_NOTE, VOLTS_NOTE, make_channels
 from .header import header_text
-from .limits import MOST_SECONDS, refuse_many_channels, refuse_many_events
+from .limits import MAX_SECONDS, refuse_many_channels, refuse_many_events
 from .patient import Patient
 from .records import RecordLayout, RecordSignals, Segment, calibration
-from .triggers import MOST_TRIGGER_VALUES, TRIGGERS_NOTE, trigger_events
+from .triggers import MAX_TRIGGER_VALUES, TRIGGERS_NOTE, trigger_events
 
 SIMULATED_MARK = "simulated"
 
@@ -82,7 +82,7 @@ def read_edf(path: Path, options: ReadOptions) -> Reading:
         channels,
         values.duration,
         values,
-        start and start + timedelta(seconds=min(abs(onsets[0]), MOST_SECONDS)),
+        start and start + timedelta(seconds=min(abs(onsets[0]), MAX_SECONDS)),
         tuple((end, following.onset) for end, following in zip(values.ends, segments[1:], strict=False)),
         format="BDF" if head[0] == 0xFF else "EDF",
         instrument=_equipment(head),
@@ -90,7 +90,7 @@ def read_edf(path: Path, options: ReadOptions) -> Reading:
     )
     if head[0] == 0xFF and "Status" in labels and len(segments) == 1:
         status = labels.index("Status")
-        if layout.counts[status] * layout.records > MOST_TRIGGER_VALUES:
+        if layout.counts[status] * layout.records > MAX_TRIGGER_VALUES:
             notes.append(TRIGGERS_NOTE)
         else:
             codes = layout.signal_bytes(status).reshape(-1, 3)[:, :2] @ _TRIGGER_BYTES

@@ -30,7 +30,7 @@ _RANGES = {"uV": (-3200.0, 3199.902), "mV": (-12002.9, 12002.56)}
 _INDEX = 0x91  # where both .EEG and .LOG list their blocks
 _MORE_TEXT = 22  # places further on in the index lies the block with the rest of each note
 _NOTE_BYTES = 45
-_MOST_SIDE_BYTES = 4_000_000
+_MAX_SIDE_BYTES = 4_000_000
 
 
 def read_nihon_kohden(path: Path, options: ReadOptions) -> Reading:
@@ -105,7 +105,7 @@ def _side_bytes(path: Path | None) -> bytes:
     if path is None:
         return b""
     with path.open("rb") as file:
-        return file.read(min(path.stat().st_size, _MOST_SIDE_BYTES))
+        return file.read(min(path.stat().st_size, _MAX_SIDE_BYTES))
 
 
 def _stated_names(raw: bytes) -> dict[int, str]:

@@ -27,7 +27,7 @@ _ORDINARY = re.compile(
     r"apno?ea|hypopno?ea|arousal|meditation|arithmetic"
 )
 _STATED = r"\b(patient[ _]?(name|id)|d\.?o\.?b\.?|date of birth|birth ?date|mrn)\s*[:=#].*"
-_FEWEST_TRIALS = 3
+_MIN_TRIALS = 3
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _SHORTEST_CODE = 4  # characters; a shorter one is as likely to be a trigger's number
 _BIRTH_FORMS = (
@@ -96,9 +96,7 @@ def _is_condition(label: str, count: int, fields: Sequence[str]) -> bool:
     """One word of the header that marks trial after trial, as "green" does for a Mr Green, or "P300"."""
     words = (word for each in fields for word in re.split(r"[\W_]+", each.casefold()))
     return (
-        count >= _FEWEST_TRIALS
-        and len(re.findall(r"\d", label)) < _SHORTEST_CODE
-        and label.casefold() in words
+        count >= _MIN_TRIALS and len(re.findall(r"\d", label)) < _SHORTEST_CODE and label.casefold() in words
     )
 
 

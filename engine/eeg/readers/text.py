@@ -17,7 +17,7 @@ from ...io.text import Grid, parse_grid, parse_number, read_grid, read_head, rea
 from ..electrodes import electrode_name, stated_role
 from .base import Reading, array_reading, given_rate
 from .channels import microvolts_per
-from .limits import MOST_EVENTS
+from .limits import MAX_EVENTS
 from .timing import Timing, is_ramp, is_time_name, read_timing
 from .triggers import trigger_events
 
@@ -201,7 +201,7 @@ def _with_labels(reading: Reading, cells: np.ndarray, timing: Timing) -> Reading
     firsts = np.flatnonzero(np.r_[True, cells[1:] != cells[:-1]])
     if len(firsts) == 1:
         return replace(reading, label=str(cells[0]) or None)
-    if len(firsts) > min(len(cells) // 4, MOST_EVENTS):
+    if len(firsts) > min(len(cells) // 4, MAX_EVENTS):
         raise InputError(
             "Its class changes every few rows, so the rows are not a recording in time. Read it as a table."
         )

@@ -29,7 +29,7 @@ _USUAL_RATES = np.array([100, 125, 128, 200, 220, 250, 256, 300, 500, 512, 1000,
 _UNIX_SECONDS = (5e8, 5e9)
 _SLOWEST_RATE = 10.0
 _WIRELESS_DELAY = 0.5  # seconds by which a headset's packets may be late without any being lost
-_MOST_GAP_VALUES = 50_000_000
+_MAX_GAP_VALUES = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Timing:
         length = int(self.places[-1]) + 1
         if length == values.shape[1]:
             return values
-        if (length - values.shape[1]) * len(values) > _MOST_GAP_VALUES:
+        if (length - values.shape[1]) * len(values) > _MAX_GAP_VALUES:
             raise InputError(
                 "Its time column jumps by too long a gap. Save each session as a file of its own."
             )

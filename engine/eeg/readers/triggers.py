@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...data.dataset import Event
-from .limits import MOST_EVENTS
+from .limits import MAX_EVENTS
 
-MOST_TRIGGER_VALUES = 30_000_000  # that are read on opening a file, to find its triggers
+MAX_TRIGGER_VALUES = 30_000_000  # that are read on opening a file, to find its triggers
 TRIGGERS_NOTE = "The recording is too long for its trigger channel to be turned into events."
 
 
@@ -13,7 +13,7 @@ def trigger_events(codes: np.ndarray, rate: float) -> tuple[Event, ...]:
     """An event wherever a marker channel steps to a code other than its resting one."""
     codes = np.nan_to_num(codes)
     steps = np.flatnonzero(np.diff(codes)) + 1
-    if len(steps) > min(len(codes) // 4, MOST_EVENTS):  # a signal or a counter, not markers
+    if len(steps) > min(len(codes) // 4, MAX_EVENTS):  # a signal or a counter, not markers
         return ()
     rest = np.median(codes)
     return tuple(

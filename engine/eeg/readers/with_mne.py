@@ -23,7 +23,7 @@ from .channels import make_channels
 from .folder import beside
 from .limits import refuse_overlong
 from .patient import Patient
-from .triggers import MOST_TRIGGER_VALUES, TRIGGERS_NOTE, trigger_events
+from .triggers import MAX_TRIGGER_VALUES, TRIGGERS_NOTE, trigger_events
 
 SUFFIXES = (".set", ".fif", ".fif.gz", ".cnt", ".mff", ".egi", ".nxe", ".nedf", ".cdt", ".ns3")
 
@@ -104,7 +104,7 @@ def raw_reading(raw: Any, options: ReadOptions, prints: bool = False) -> Reading
     if any(_JOINS.fullmatch(event.label) and event.onset > 2 / rate for event in events):
         notes.append(PAUSES_NOTE)
     if not events and "stim" in types:
-        if raw.n_times * len(names) > MOST_TRIGGER_VALUES:
+        if raw.n_times * len(names) > MAX_TRIGGER_VALUES:
             notes.append(TRIGGERS_NOTE)
         else:
             events += trigger_events(recording.read([types.index("stim")])[0], rate)

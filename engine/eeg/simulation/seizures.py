@@ -25,7 +25,7 @@ _ELECTRODES = (
 _BLOCK_SECONDS = 60
 _SECONDS_PER_SEIZURE = 45
 _LONGEST_SEIZURE = 60.0
-_MOST_BYTES = 50e9
+_MAX_BYTES = 50e9
 # Each artefact's wave, how often it comes in a minute, how long it lasts, where it is largest and how far it reaches.
 _ARTEFACTS: tuple[tuple[signals.Wave, float, tuple[float, float], tuple[str, ...], float], ...] = (
     (signals.blink, 5.0, (0.25, 0.45), ("Fpz",), 0.45),
@@ -63,9 +63,9 @@ def write_seizure_set(folder: Path, settings: SeizureSettings, seed: int, monito
         (folder / NEW_FOLDER, new),
         (folder / NEW_FOLDER, new.replace(seizures=0)),
     ]
-    if settings.subjects * seconds * settings.sampling_rate * settings.electrodes * 2 > _MOST_BYTES:
+    if settings.subjects * seconds * settings.sampling_rate * settings.electrodes * 2 > _MAX_BYTES:
         raise InputError(
-            f"That would take more than {_MOST_BYTES / 1e9:g} GB. Ask for fewer people or minutes."
+            f"That would take more than {_MAX_BYTES / 1e9:g} GB. Ask for fewer people or minutes."
         )
     parts = monitor.split(*(own.minutes for _, own in people))
     for number, ((place, own), part) in enumerate(zip(people, parts, strict=True), 1):

@@ -16,7 +16,7 @@ from .numbers import MISSING, find_decimal, is_dressed_number, is_missing, looks
 
 _LARGE_CELLS = 3_000_000
 _BLOCK_CELLS = 100_000
-_MOST_CLASSES = 12
+_MAX_CLASSES = 12
 _NO_PLAIN_WORD = re.compile(r"\n(?:[^A-Za-z]|[iI][nN][fF])")
 
 
@@ -171,7 +171,7 @@ def parse_column(
 def _is_text(counts: Counter[str], filled: dict[str, float | None], words: list[str], strict: bool) -> bool:
     """A number with the wrong decimal mark, or if `strict` with a unit, is a fault and no sign of a text column."""
     # A few values that repeat, such as "10 Hz" and "12 Hz", are classes.
-    are_classes = not strict or len(words) <= min(_MOST_CLASSES, sum(map(counts.__getitem__, words)) // 2)
+    are_classes = not strict or len(words) <= min(_MAX_CLASSES, sum(map(counts.__getitem__, words)) // 2)
     names = [
         cell for cell in words if parse_number(cell) is None and (are_classes or not is_dressed_number(cell))
     ]

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 _POWERS = np.array([float(10**exponent) for exponent in range(23)])  # all that a double holds exactly
-_MOST_DIGITS = 18
+_MAX_DIGITS = 18
 _LINE_END, _SPACE, _PLUS, _MINUS, _ZERO, _E, _N, _A = b"\n +-0ena"
 _LOWER_CASE = 32
 
@@ -50,10 +50,10 @@ def scan(text: np.ndarray, separator: int, decimal: int, skipped: np.ndarray, ma
                         if at == first:
                             return False
                         exponent += sign * power
-                    while digits > _MOST_DIGITS and text[start] in (_ZERO, decimal, _MINUS, _PLUS):
+                    while digits > _MAX_DIGITS and text[start] in (_ZERO, decimal, _MINUS, _PLUS):
                         digits -= text[start] == _ZERO  # leading zeros take no room
                         start += one
-                    if digits > _MOST_DIGITS or abs(exponent) >= len(_POWERS):
+                    if digits > _MAX_DIGITS or abs(exponent) >= len(_POWERS):
                         return False
                     if exponent > 0 and mantissa >= 2**53:
                         return False

@@ -23,7 +23,7 @@ _BLOCK_HEAD = struct.Struct("<4siq")
 _COUNTS = struct.Struct("<IQQIIII")  # points, planned, collected, accumulations, y length, x length, origins
 _COUNTS_AT = 60
 _START_AT = 136  # a Windows FILETIME: tenths of a microsecond since 1601
-_MOST_BLOCKS = 10_000
+_MAX_BLOCKS = 10_000
 
 
 class _Reader(WDFReader):
@@ -80,7 +80,7 @@ def _checked_counts(path: Path) -> tuple[int, int, int]:
         file.seek(_COUNTS_AT)
         points, planned, collected, _, y_length, x_length, origins = _COUNTS.unpack(file.read(_COUNTS.size))
         at = 0
-        for _ in range(_MOST_BLOCKS):
+        for _ in range(_MAX_BLOCKS):
             file.seek(at)
             head = file.read(_BLOCK_HEAD.size)
             if len(head) < 4 or not head[:4].isascii():

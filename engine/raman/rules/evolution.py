@@ -16,7 +16,7 @@ from .settings import RuleSettings
 
 _ELITE = 2
 _LINE = 16  # floats
-_MOST_BANDS = 1000
+_MAX_BANDS = 1000
 _NARROWEST_BAND = 5.0  # cm⁻¹
 _LOW_AMOUNT = 0.1
 _TINY_GAIN = 2e-3
@@ -42,14 +42,14 @@ def candidate_bands(references: References, settings: RuleSettings) -> np.ndarra
         width /= 2
     starts = {width: np.arange(0, points - width + 1, max(width // 3, 1)) for width in sorted(widths)}
     bands = np.concatenate([np.column_stack([own, own + width - 1]) for width, own in starts.items()])
-    if settings.form == "paper" or len(bands) <= _MOST_BANDS:
+    if settings.form == "paper" or len(bands) <= _MAX_BANDS:
         return bands
     # Where the references differ most, with a fair share for each width.
     contrast = (
         band_means(references.spectra / references.noise, bands).std(axis=0)
         * (np.diff(bands)[:, 0] + 1) ** 0.5
     )
-    return bands[np.sort(np.argsort(-contrast, kind="stable")[:_MOST_BANDS])]
+    return bands[np.sort(np.argsort(-contrast, kind="stable")[:_MAX_BANDS])]
 
 
 def band_means(X: np.ndarray, bands: np.ndarray) -> np.ndarray:

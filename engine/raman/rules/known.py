@@ -15,7 +15,7 @@ from ...io.columns import column_key, find_column, fold_text, named_column
 from ...io.text import parse_number
 from ...targets.mixture import UNSTATED
 
-MOST_COMPONENTS = 40
+MAX_COMPONENTS = 40
 _UNITS = r"ul|μl|ml|mg|g|mm|mol|pct|percent|fraction|amount|conc|concentration|vol|volume|share"
 SUBSTANCE_NAMES = ("component", "substance", "compound", "analyte", "chemical", "material", "mineral")
 _REPEAT = re.compile(
@@ -64,9 +64,9 @@ def sort_samples(
     names = sorted(name for name in all_names if not _parts(name, all_names)) or [
         _bare(title) for title in chosen or summing
     ]
-    if not 2 <= len(names) <= MOST_COMPONENTS:
+    if not 2 <= len(names) <= MAX_COMPONENTS:
         raise InputError(
-            f"Rules need the pure spectra of 2 to {MOST_COMPONENTS} components, but there are {len(names)}: "
+            f"Rules need the pure spectra of 2 to {MAX_COMPONENTS} components, but there are {len(names)}: "
             f"{listed(names, 4)}. Give each component a file or a folder, or name the column that holds their names."
         )
     return known_amounts(samples, extra, names, name_of, chosen or titles)
@@ -111,7 +111,7 @@ def suits_only_rules(samples: Sequence[Sample]) -> bool:
         {re.sub(r"\d+", "", name) for name in names}
     ) < len(names):
         return False  # numbered files are samples that still lack their labels
-    return 2 <= len(names) == len(sources) <= MOST_COMPONENTS
+    return 2 <= len(names) == len(sources) <= MAX_COMPONENTS
 
 
 def component_names(samples: Sequence[Sample]) -> dict[Sample, str]:
@@ -192,7 +192,7 @@ def _match_columns(names: Sequence[str], titles: Sequence[str]) -> dict[str, str
 
 def _summing_columns(samples: Sequence[Sample], titles: Sequence[str]) -> list[str]:
     """The longest run of columns of amounts that add up to the same in every row that has them."""
-    for size in range(min(len(titles), MOST_COMPONENTS), 1, -1):
+    for size in range(min(len(titles), MAX_COMPONENTS), 1, -1):
         for start in range(len(titles) - size + 1):
             run = titles[start : start + size]
             rows = [sample.columns for sample in samples if sample.columns.get(run[0])][:50]

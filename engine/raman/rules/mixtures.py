@@ -11,11 +11,11 @@ from ...targets.mixture import UNSTATED
 from ..references import References
 
 _STRONGEST = 1.5  # of a solution's reference
-_MOST_ON_GRID = 2000
+_MAX_ON_GRID = 2000
 # Repeats of a pure sample cannot show how bands move and change in a mixture, so these are assumed.
 _BAND_SHIFT = 0.3  # cm⁻¹
 _BAND_CHANGE = 0.02
-_LEAST_GAIN_SPREAD = 0.05
+_MIN_GAIN_SPREAD = 0.05
 _SHAPES = 8
 
 
@@ -42,10 +42,10 @@ class Mixtures(Stored):
 def grid_amounts(components: int, steps: int, rng: np.random.Generator) -> np.ndarray:
     """Multiples of 1 / `steps` that sum to 1: all of them, or a random choice if there are too many."""
     places = steps + components - 1
-    if comb(places, components - 1) <= _MOST_ON_GRID:
+    if comb(places, components - 1) <= _MAX_ON_GRID:
         bars = np.array(list(combinations(range(places), components - 1)))
     else:
-        bars = np.sort(rng.random((_MOST_ON_GRID, places)).argsort(axis=1)[:, : components - 1], axis=1)
+        bars = np.sort(rng.random((_MAX_ON_GRID, places)).argsort(axis=1)[:, : components - 1], axis=1)
     return (np.diff(bars, prepend=-1, append=places, axis=1) - 1) / steps
 
 
@@ -93,7 +93,7 @@ def measure_as_if(references: References, amounts: np.ndarray, rng: np.random.Ge
         backgrounds * rng.standard_normal((count, _SHAPES)),
         references.height * rng.random((count, 1)),
     ]
-    gains = np.exp(rng.normal(0, max(references.gain_spread, _LEAST_GAIN_SPREAD), (count, 1)))
+    gains = np.exp(rng.normal(0, max(references.gain_spread, _MIN_GAIN_SPREAD), (count, 1)))
     # The references' own noise is not in a real mixture, which to a rule is more noise.
     loudness = np.sqrt(1 + amounts**2 @ (1 / np.array(references.repeats)))[:, None]
     noise = rng.standard_normal((count, len(place)), dtype=np.float32) * references.noise

@@ -26,9 +26,9 @@ NOTHING = "none of them"
 
 BATCH = 250  # spectra that are scanned between two looks at Cancel
 
-_LEAST_EVIDENCE = 4.0  # beyond the root of the number of components, which noise alone reaches
-_LEAST_EXPLAINED = 0.25
-_LEAST_EXPLAINED_WITHOUT_SOLVENT = 0.99  # what is left over is mostly read as components
+_MIN_EVIDENCE = 4.0  # beyond the root of the number of components, which noise alone reaches
+_MIN_EXPLAINED = 0.25
+_MIN_EXPLAINED_WITHOUT_SOLVENT = 0.99  # what is left over is mostly read as components
 _STRAY_HEIGHT = 0.035
 _LIFT_SIGMAS = 2.0
 _DETECTION_SIGMAS = 3.0  # the usual limit of detection (IUPAC)
@@ -103,9 +103,9 @@ class RulePredictor(MixturePredictor):
         else:
             gains = by_solvent(found, stated)
         strengths = total if known.solvent is None else gains.factors
-        faint = found.evidence < _LEAST_EVIDENCE + len(self.names) ** 0.5
-        unlike = faint | (found.explained < _LEAST_EXPLAINED)
-        diluted = self._may_lack_solvent & (found.explained < _LEAST_EXPLAINED_WITHOUT_SOLVENT)
+        faint = found.evidence < _MIN_EVIDENCE + len(self.names) ** 0.5
+        unlike = faint | (found.explained < _MIN_EXPLAINED)
+        diluted = self._may_lack_solvent & (found.explained < _MIN_EXPLAINED_WITHOUT_SOLVENT)
         reasons: list[str | None] = [None] * len(X)
         for row in np.flatnonzero(unlike | diluted | gains.vague):
             doubt = SOLVENT_LEFT_OVER if diluted[row] else why_vague(total[row], known)

@@ -11,7 +11,7 @@ from reportlab.lib.colors import HexColor
 from .parts import GREY, Chart, Line
 
 WIDTH, HEIGHT = 240, 180
-_MOST_POINTS = 600
+_MAX_POINTS = 600
 _INK, _GRID = HexColor("#5A6675"), HexColor("#E6EAF0")
 
 
@@ -50,6 +50,4 @@ def _title(x: float, y: float, text: str) -> String:
 def _points(line: Line) -> list[list[float]]:
     points = np.column_stack([line.x, line.y]).astype(float)
     points = points[np.isfinite(points).all(axis=1)]
-    return points[
-        np.linspace(0, len(points) - 1, min(len(points), _MOST_POINTS)).round().astype(int)
-    ].tolist()
+    return points[np.linspace(0, len(points) - 1, min(len(points), _MAX_POINTS)).round().astype(int)].tolist()

@@ -28,10 +28,10 @@ from ..findings import BASELINE_TITLES
 from ..sentences import features_sentence
 from .parts import COLOURS, GREY, Chart, Line, Outline, Section, cell_text
 
-_MOST_FEATURES = 30
-_MOST_LISTED = 200
+_MAX_FEATURES = 30
+_MAX_LISTED = 200
 _LONGEST_TALLY = 140
-_FEWEST_IN_A_POINT = 2.5  # samples; one or two put a point of the calibration chart at 0 or 1 by luck
+_MIN_IN_A_POINT = 2.5  # samples; one or two put a point of the calibration chart at 0 or 1 by luck
 
 
 def outline(subject: Run | Comparison | Batch) -> Outline:
@@ -106,7 +106,7 @@ def _probability_charts(
         if code in truth
     ]
     stated, observed, share = target.reliability(truth, probabilities)
-    telling = share >= min(share.max(), _FEWEST_IN_A_POINT / len(truth))
+    telling = share >= min(share.max(), _MIN_IN_A_POINT / len(truth))
     calibration = [Line(stated[telling], observed[telling], COLOURS[0], marked=True)]
     return [
         Chart("ROC curve", "1 - specificity", "Sensitivity", curves, unit_square=True),
@@ -166,7 +166,7 @@ def _features(run: Run) -> list:
     text = features_sentence(run)
     if run.frequency is not None and run.classes:
         text += " Each validation fold chose its own; a feature that few folds chose may be an accident of this sample."
-    return [text, _importance(run), _cut(run_tables.features_table(run), _MOST_FEATURES)]
+    return [text, _importance(run), _cut(run_tables.features_table(run), _MAX_FEATURES)]
 
 
 def _importance(run: Run) -> list[Chart]:
@@ -307,7 +307,7 @@ def _left_out(items: Sequence[LeftOut]) -> list:
     )
 
 
-def _cut(table: Table, most: int = _MOST_LISTED) -> Table:
+def _cut(table: Table, most: int = _MAX_LISTED) -> Table:
     rows = list(table.rows)
     if len(rows) > most:
         rows[most:] = [[f"and {len(rows) - most:,} more", *[""] * (len(table.columns) - 1)]]
