@@ -65,6 +65,10 @@ class GroupPanel(QWidget):
             on=self,
         )
 
+    def clear(self) -> None:
+        self._sources = ()
+        self.show_grouping(None)
+
     def show_choice(self, chosen: str | None) -> None:
         """One that was made elsewhere, as on the command line, may not be among those offered."""
         items = [("Found automatically", None), ("None", "none")]
@@ -105,7 +109,7 @@ class GroupPanel(QWidget):
 
     def _show_members(self) -> list[str]:
         rows = self.grid.selected_rows()
-        name, (samples, _) = self._groups[rows[0]] if rows else ("no group", ([], []))
-        self.members.show_rows([f"In {name}"], len(samples), lambda at: samples[at : at + 1])
+        name, (samples, _) = self._groups[rows[0]] if rows else ("", ([], []))
+        self.members.show_rows([f"In group {name}"], len(samples), lambda at: samples[at : at + 1])
         self.members.fit_height(_MEMBER_ROWS)
         return samples

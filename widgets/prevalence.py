@@ -49,7 +49,7 @@ class Prevalence(QWidget):
         self._shown = target, prevalence
         used = target if prevalence is None else target.at_prevalence(prevalence)
         self._title.setText(f"Prevalence of {target.positive}")
-        self._basis.setText(probability_basis(used))
+        self._basis.setText(f"{probability_basis(used)} Verdicts do not depend on this.")
         self.reset.setVisible(prevalence is not None)
         with QSignalBlocker(self.percent):
             self.percent.setValue(100 * used.priors[used.classes.index(target.positive or "")])

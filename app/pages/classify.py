@@ -307,7 +307,7 @@ class ClassifyPage(Page):
         if len(verdict.probabilities) > 2:
             remarks = f"{remarks} {_other_classes(verdict)}".strip()
         if (group := verdict.of_group) and group.samples > 1:
-            remarks = f"{remarks} {group.group} as a whole: {group.verdict or CANNOT_JUDGE}.".strip()
+            remarks = f"{remarks} Group {group.group} as a whole: {group.verdict or CANNOT_JUDGE}.".strip()
         say(self.remarks, in_window_words(remarks))
         self.read_otherwise.setVisible(verdict.verdict is None)
         self.warnings.tell(in_window_words(" ".join(verdict.warnings)), "caution")

@@ -85,7 +85,6 @@ class DataPage(Page):
         self.show_face(self._loaded)
         target = self.session.target
         self.labels.show_labels(contents.labels, contents.values, self.session.request, target)
-        self.labels.source.setText(dataset.label_column or "no column")
         self.tabs.setTabText(
             self.tabs.indexOf(self.labels), "Values" if target == Quantity.name else "Classes"
         )
@@ -216,6 +215,7 @@ class DataPage(Page):
 
     def _draw_groups(self, dataset: Dataset) -> None:
         found = self.state.groups.found
+        self.labels.source.setText((found and found.labels_from) or dataset.label_column or "no column")
         self.groups.show_grouping(found.grouping if found else None, self.state.groups.problem)
         if not self.state.sources.busy:  # or it would jump back while the files are read with a new choice
             self.groups.show_choice(dataset.options.group)
@@ -295,6 +295,7 @@ class DataPage(Page):
     def _reset(self) -> None:
         self.samples.show_samples((), ())
         self.samples.narrow(None)
+        self.groups.clear()
         self.tabs.setCurrentIndex(0)
 
     def _selection_changed(self) -> None:

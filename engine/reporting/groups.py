@@ -11,6 +11,8 @@ from ..data.names import Choice
 from ..kind import kind_named
 from .columns import Column
 
+MARKED = "If too few people have marked events, the test holds out stretches of time instead."
+
 
 class Source(NamedTuple):
     """Something to choose for the options `group` and `label`."""

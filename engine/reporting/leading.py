@@ -98,6 +98,8 @@ def _plain_meaning(run: Run) -> str:
     if not run.classes:
         for name, own in evaluation.baselines.items():
             return f"The figure to expect. {BASELINE_TITLES[name]}: {figure_text(target, own)}"
+    if evaluation.has("no_groups"):
+        return f"The figure to expect, if no {kind_named(run.model.card.kind).group_noun} was measured twice"
     return f"The figure to expect on new {plural(evaluation.noun)}"
 
 

@@ -109,6 +109,7 @@ def test_labels_come_from_a_part_of_the_name(user, write_visits):
     user.answer("word 1 of the name")
     assert user.session.dataset.options.label == "name:1"
     assert user.session.contents.labels == {"x": 24, "y": 24}
+    assert user.bench.data_page.labels.source.text() == user.bench.state.groups.found.labels_from != ""
     user.command("undo")
     assert list(user.session.contents.labels) == ["healthy", "ill"]
 

@@ -50,6 +50,21 @@ def scan(user, study, *paths):
     return user.bench.classify_page.host.view
 
 
+def test_a_model_of_events_leads_with_them_and_takes_no_prevalence(user, study):
+    user.drop(study)
+    user.go("results")
+    score = user.session.shown_run.evaluation.scan.total
+    found, false_alarms, *_ = user.tiles().values()
+    assert (
+        found.split()[::2] == [str(score.found), str(score.events)]
+        and int(false_alarms) == score.false_alarms
+    )
+    user.go("classify")
+    assert not user.bench.classify_page.prevalence.isVisible()
+    user.session.set_task(user.session.request.replace(settings={"prevalence": 0.1, "miss_cost": 2.0}))
+    assert user.session.request.settings == {"miss_cost": 2.0}
+
+
 def reopen(user, study):
     user.drop(study)
     user.go("classify")
