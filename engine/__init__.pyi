@@ -74,3 +74,4 @@ from .workflow.simulating import simulate as simulate
 from .workflow.training import examine as examine
 from .workflow.training import train as train
 from .workflow.watching import FolderWatch as FolderWatch
+from .workflow.watching import Watch as Watch

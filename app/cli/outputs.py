@@ -55,7 +55,8 @@ def check_outputs(options: Namespace, sources: Sequence[Path] = ()) -> None:
 def _outputs(options: Namespace) -> list[guard.Output]:
     outputs = []
     if path := getattr(options, "csv", None):
-        outputs.append(guard.Output(path, "table", EVENT_COLUMNS if options.command == "events" else None))
+        content = "log" if getattr(options, "watch", False) else "table"
+        outputs.append(guard.Output(path, content, EVENT_COLUMNS if options.command == "events" else None))
     if path := getattr(options, "report", None):
         outputs.append(guard.Output(path))
     if options.command == "train" and (path := getattr(options, "model", None)):

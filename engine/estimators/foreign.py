@@ -1,6 +1,7 @@
 """Any scikit-learn estimator as a method, to validate and compare beside ours."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -78,18 +79,26 @@ class ForeignPredictor(Predictor):
 class ForeignClassifier(BaseClassifier):
     """A scikit-learn classifier with filled gaps, cancelling, and probabilities calibrated on grouped folds."""
 
-    def __init__(self, estimator: Any, random_state: int | None = 0, n_jobs: int | None = 1) -> None:
+    def __init__(
+        self,
+        estimator: Any,
+        class_names: Sequence[str] = (),
+        random_state: int | None = 0,
+        n_jobs: int | None = 1,
+    ) -> None:
         super().__init__(None, random_state, n_jobs)
-        self.estimator = estimator
+        self.estimator, self.class_names = estimator, class_names
 
     def _learn(self, task: Task, settings: Settings) -> Learned:
-        estimator, labels = seeded(self.estimator, task.rng), self.classes_[task.y]
+        # It gets the user's own labels, since a parameter such as `class_weight` may name them.
+        classes = _as_labels(self.class_names)[self.classes_] if self.class_names else self.classes_
+        estimator, labels = seeded(self.estimator, task.rng), classes[task.y]
         rows = subsample(task.y, task.groups, _CALIBRATION_ROWS, task.rng)
         splits = inner_splits(on_rows(task, rows), _CALIBRATION_FOLDS)
 
         def fit(part: np.ndarray) -> ForeignPredictor:
             fitted = fit_clone(estimator, task.X[part], labels[part], task.groups[part])
-            return ForeignPredictor(estimator=fitted, classes=self.classes_)
+            return ForeignPredictor(estimator=fitted, classes=classes)
 
         predictor = cancellable(lambda: fit(np.arange(len(labels))), task.monitor)
         scores, scored = [np.empty((0, task.classes))], [rows[:0]]
@@ -130,6 +139,13 @@ class ForeignRegressor(BaseRegressor):
         )
 
 
+def _as_labels(names: Sequence[str]) -> np.ndarray:
+    """Whole numbers and booleans were made text on loading."""
+    if all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name) for name in names):
+        return np.array(list(map(int, names)))
+    return np.array([name == "True" for name in names] if set(names) == {"True", "False"} else names)
+
+
 def seeded(estimator: Any, rng: np.random.Generator) -> Any:
     """A clone in which every unset `random_state`, at any depth, has a seed."""
     unset = [
@@ -160,7 +176,7 @@ def _class_scores(fitted: Any, X: np.ndarray, classes: np.ndarray) -> np.ndarray
     else:
         return (np.ravel(fitted.predict(X))[:, None] == classes).astype(np.float64)
     scores = np.repeat(own.min(axis=1, keepdims=True) - 1.0, len(classes), axis=1).astype(np.float64)
-    scores[:, np.searchsorted(classes, fitted.classes_)] = own
+    scores[:, [classes.tolist().index(each) for each in fitted.classes_.tolist()]] = own
     return scores
 
 

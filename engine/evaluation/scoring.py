@@ -9,7 +9,7 @@ from ..pipeline.caveat import Caveat, caveat
 from ..pipeline.metrics import Metrics
 from ..pipeline.model import Target
 from .confounds import chance_of
-from .record import Evaluation, HeldOut
+from .record import Confound, Evaluation, HeldOut
 
 # A drop in balanced accuracy or R² smaller than this is the ordinary scatter between two sets of folds.
 NOTABLY_WORSE = 0.01
@@ -81,16 +81,20 @@ def _caveats(evaluation: Evaluation) -> Iterator[Caveat]:
         yield caveat("refused", count=evaluation.refused)
     if evaluation.unusable is not None and len(evaluation.unusable):
         yield caveat("unusable", count=len(evaluation.unusable))
-    if not (metrics.beats_chance or math.isnan(metrics.figure)):
+    if not (metrics.beats_chance or math.isnan(metrics.merit)):
         yield caveat("chance")
     assert evaluation.held_out
-    # The model may have learned nothing else if the factor alone gives half of what it gains over chance.
-    halfway = (chance_of(evaluation.held_out.truth) + metrics.merit) / 2
-    confounded = [column for column, found in evaluation.confounds.items() if found.alone >= halfway]
-    # A model that still works with the factor's levels held out has shown that it learned more.
-    confounded = [
-        name for name in confounded if not ((own := evaluation.across.get(name)) and own.pooled.beats_chance)
-    ]
+    chance = chance_of(evaluation.held_out.truth)
+
+    def may_be_all_it_learned(column: str, found: Confound) -> bool:
+        """Unless the model works with the factor's levels held out, or about as well within them."""
+        across, within = evaluation.across.get(column), found.within
+        works_within = within and within.low > chance and within.high >= metrics.merit
+        return found.alone >= (chance + metrics.merit) / 2 and not (
+            works_within or (across and across.pooled.beats_chance)
+        )
+
+    confounded = [each for each, found in evaluation.confounds.items() if may_be_all_it_learned(each, found)]
     for column in dict.fromkeys(
         [*confounded, *(name for name, own in evaluation.across.items() if own is None)]
     ):

@@ -16,8 +16,9 @@ from .novelty import varying_columns
 
 _DIMENSIONS = 4
 _SCALING_ROWS = 1500
-# In standard deviations: above what saving at six digits changes, and far below what measuring again does.
-_MAX_TOLERANCE, _MIN_TOLERANCE = 1e-3, 1e-9
+# In standard deviations: above what rounding to a tenth of one changes, and below what measuring again does.
+_MAX_TOLERANCE, _MIN_TOLERANCE = 0.05, 1e-9
+_MAX_NARROW_TOLERANCE = 1e-3  # with fewer columns than dimensions, new rows come close by chance
 _ODDS = 100  # against two of the training rows being equal by chance, for rows to count as telling
 # A point is kept as its cell on a grid, which a row may miss by a quarter of a cell. Both are in tolerances.
 _CELL, _REACH = 2.0, 1.5
@@ -75,7 +76,9 @@ class TrainingSketch(Summary):
             centre=centre,
             weights=weights,
             points=points,
-            tolerance=min(_MAX_TOLERANCE, closest / 10),
+            tolerance=min(
+                _MAX_TOLERANCE if len(columns) >= _DIMENSIONS else _MAX_NARROW_TOLERANCE, closest / 10
+            ),
             chance=float(equal.mean()) if coarse else 0.0,
         )
 

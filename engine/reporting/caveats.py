@@ -87,7 +87,8 @@ def _too_few_groups(run: Run, classes: tuple[str, ...]) -> str:
     evaluation = run.evaluation
     unit = f"group (by {evaluation.grouping})" if evaluation.grouping else evaluation.noun
     if not run.classes:
-        return f"Too few groups to validate, so its error is not known. Add data from more than one {unit}."
+        more = f"groups (by {evaluation.grouping})" if evaluation.grouping else plural(evaluation.noun)
+        return f"Too few groups to validate, so its error is not known. Add more {more}."
     cause = "no split leaves every class on both sides"
     if classes:
         cause = f"there is only one {unit} for {' and for '.join(classes[:4])}"

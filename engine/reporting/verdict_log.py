@@ -113,17 +113,6 @@ class VerdictLog:
             self._unsaved = []
 
 
-def is_verdict_log(path: Path) -> bool:
-    """Whether a watch keeps this file, so that nothing else should replace it."""
-    sheet = _Workbook(path) if path.suffix.casefold() == ".xlsx" else _Text(path)
-    try:
-        with path.open("rb") as file:
-            sheet.read(file.read() if isinstance(sheet, _Workbook) else file.read(2**16), [])
-    except InputError, OSError:
-        return False
-    return {"sha256", "status"} <= set(sheet.columns)
-
-
 class _Text:
     """Keeps to the separator and the decimal mark that the file was last saved with."""
 
@@ -153,7 +142,9 @@ class _Text:
             text += '"' * (text.rpartition("\n")[2].count('"') % 2) + "\n"
         self._mended = None if text.encode() == data.removeprefix(b"\xef\xbb\xbf") else text
         rows = [dict(zip(self.columns, map(_unescaped, row), strict=False)) for row in cells]
-        if self._separator != "," and any("," in row.get("probability", "") for row in rows):
+        if self._separator != "," and any(
+            "," in row.get(key, "") for row in rows for key in ("probability", "value")
+        ):
             self._decimal = ","
         return rows
 
@@ -168,7 +159,7 @@ class _Text:
         earlier = self.path.read_bytes().decode("utf-8-sig") if self._mended is None else self._mended
         header = self._lines([dict(zip(self.columns, self.columns, strict=True))])
         text = header + earlier.replace("\r\n", "\n").replace("\r", "\n").partition("\n")[2] + lines
-        with replacing(self.path) as draft:
+        with replacing(self.path, "log") as draft:
             draft.write_bytes(text.encode("utf-8" if text.isascii() or self._is_tsv else "utf-8-sig"))
         self._mended, self._is_ascii = None, text.isascii()
 
@@ -219,7 +210,7 @@ class _Workbook:
         if self._is_edited:
             saved = datetime.fromtimestamp(self.path.stat().st_mtime)
             shutil.copy2(self.path, self.path.with_stem(f"{self.path.stem}{_KEPT}{saved:%Y-%m-%d %H%M%S})"))
-        with replacing(self.path) as draft:
+        with replacing(self.path, "log") as draft:
             _write_workbook(self.columns, iter(self._cells), draft)
             with zipfile.ZipFile(draft, "a") as archive:
                 archive.comment = _UNTOUCHED

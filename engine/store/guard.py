@@ -1,5 +1,6 @@
 """The one check of where an output may go, for the window, the command line and Python."""
 
+import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from ..data.inputs import LABEL_SHEET_NAME, is_among, is_in_use, is_own_table, p
 from ..kind import all_kinds
 from .database import APPLICATION_ID
 
-Content = Literal["table", "model", "other"]
+Content = Literal["table", "log", "model", "other"]
 
 _PROJECT_ENDINGS = (".swarm", ".swarm-journal", ".swarm.lock")
 _REASONS = {
@@ -23,6 +24,7 @@ _REASONS = {
     "project": "it is a project, or is named like one",
     "model": "it is a model",
     "model_in_use": "it is the model in use",
+    "log": "it is the log of a watch, which is only ever added to",
     "companion": "it is named like a file that belongs to a recording, a scan or a table",
     "label_sheet": "it is named like a label sheet",
     "event_sheet": "it would be read as a recording's events",
@@ -85,9 +87,11 @@ def _objection(output: Output, inputs: Sequence[Path]) -> str | None:
         return "model_in_use"
     if output.content != "model" and _is_model(path):
         return "model"
+    if output.content != "log" and _is_log(path):
+        return "log"
     if is_among(path, inputs):
         return "input"
-    own = output.content == "table" and is_own_table(path, output.columns)
+    own = output.content in ("table", "log") and is_own_table(path, output.columns)
     if not own and (was_read(path) or _is_within(path, inputs) or _is_instrument_file(path)):
         return "input"
     return _mistaken_for(output, own)
@@ -144,6 +148,22 @@ def _is_project(path: Path) -> bool:
     except OSError:
         return path.name.casefold().endswith(_PROJECT_ENDINGS)
     return head.startswith(b"SQLite format 3") and head[68:] == APPLICATION_ID.to_bytes(4)
+
+
+def _is_log(path: Path) -> bool:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    if not path.is_file():
+        return False
+    try:
+        with path.open("rb") as file:
+            if path.suffix.casefold() == ".xlsx":
+                header = str(CalamineWorkbook.from_filelike(file).get_sheet_by_index(0).to_python(nrows=1))
+            else:
+                header = file.readline(2**16).replace(b"\0", b"").decode("latin-1")  # its titles are ASCII
+    except CalamineError, OSError:
+        return False
+    return {"verdict", "status", "sha256"} <= set(re.findall(r"[a-z0-9]+", header))
 
 
 def _is_model(path: Path) -> bool:

@@ -7,8 +7,9 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.monitor import Monitor
 from ..data.dataset import ReadOptions
-from ..data.inputs import is_earlier_output, note_inputs
+from ..data.inputs import is_earlier_output, is_own_table, note_inputs
 from ..data.labels import shared_depth
+from ..eeg.events.table import EVENT_COLUMNS
 from .reading import Reading
 from .sources import Found, is_collection, list_files
 
@@ -18,6 +19,7 @@ class Listing:
     source: Path
     files: list[Found]
     sheet: Found | None
+    outputs: list[Found]  # tables of our own that were passed over
 
 
 def list_sources(
@@ -34,7 +36,7 @@ def list_sources(
             note_inputs(found.path for found in files)
             zipped = (found.shown for found in files if found.path != found.shown)
             note_inputs({above for member in zipped for above in member.parents})  # among them, its zip
-            sheet = None
+            sheet, outputs = None, []
             if is_collection(source):
                 depth = shared_depth([found.parts[:-1] for found in files])
                 sheets = (found for found in files if found.is_label_sheet and len(found.parts) == depth + 1)
@@ -46,6 +48,7 @@ def list_sources(
                     and not is_earlier_output(found.path)
                     and not (found.path.name in side_names and found.path.resolve() in side_files)
                 ]
+                files, outputs = _without_outputs(files)
                 if not files:
                     raise InputError("It holds no data files.")
         except InputError as error:
@@ -54,8 +57,21 @@ def list_sources(
         if len(sources) > 1:
             own_name = 0 if is_collection(source) else 1  # which the prefix of a lone file ends in
             files = [replace(found, parts=prefix + found.parts[own_name:]) for found in files]
-        listings.append(Listing(source, files, sheet))
+        listings.append(Listing(source, files, sheet, outputs))
     return listings, failures
+
+
+def _without_outputs(files: list[Found]) -> tuple[list[Found], list[Found]]:
+    """Results and exports beside the data would be counted as more of it. With nothing else, they are the data."""
+    outputs = [
+        found
+        for found in files
+        if found.path.suffix.casefold() in (".csv", ".tsv", ".xlsx")
+        and is_own_table(found.path)
+        and not is_own_table(found.path, EVENT_COLUMNS)
+    ]
+    skipped = set(outputs) if len(outputs) < len(files) else set()
+    return [found for found in files if found not in skipped], outputs if skipped else []
 
 
 def _distinct_endings(paths: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:

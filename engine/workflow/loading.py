@@ -10,7 +10,7 @@ from ..base.errors import InputError, NeedsAnswerError
 from ..base.monitor import Monitor
 from ..base.settings import Value, build_settings, refuse_unknown
 from ..base.threads import thread_count
-from ..base.words import counted
+from ..base.words import counted, listed
 from ..data.dataset import Dataset, LeftOut, ReadOptions, Sample, column_titles
 from ..data.groups import with_plain_groups
 from ..data.identity import unique_names
@@ -280,6 +280,10 @@ def gather(
     readings = read_bundles(kind, bundles, options, model, jobs, reading)
     samples = _name_samples(readings, cells)
     notes = [f"The label sheet leaves out {counted(unlisted, 'file')}."] if unlisted else []
+    if outputs := [found.name for listing in listings for found in listing.outputs]:
+        notes.append(
+            f"Passed over, since Swarmscope wrote them: {listed(outputs, 4)}. Open one by itself to use it."
+        )
     samples, sheet_notes = apply_sample_lists(samples, listings, sheets)
     samples = with_label_source(samples, options.label)
     column = labelling_column(samples, sheets, options)

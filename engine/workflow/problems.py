@@ -4,6 +4,7 @@ import pkgutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -109,7 +110,14 @@ def _pipeline(truth: Truth, prepared: Prepared, plan: Plan) -> Pipeline:
     if prepared.estimator:
         return Pipeline(target, prepared.estimator, checks=prepared.checks, summaries=summaries)
     steps = (*prepared.steps, *steps)
-    make, parameters = partial(plan.method.estimator, target.name, plan.method_settings), {}
+    parameters = {}
+
+    def make(seed: int, jobs: int) -> Any:
+        estimator = plan.method.estimator(target.name, plan.method_settings, seed, jobs)
+        if hasattr(estimator, "class_names"):  # one that needs more than the classes' numbers
+            estimator.set_params(class_names=target.classes)
+        return estimator
+
     if isinstance(target, Classes):
         summaries = (Profile.fit, *summaries)
     elif steps:

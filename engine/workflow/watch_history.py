@@ -125,14 +125,14 @@ def judge_of(row: Row) -> tuple[str, str]:
     return str(row.get("model")).rpartition("#")[2], row.get("options") or ""
 
 
-def probability_of(row: Row) -> float | None:
+def number_in(row: Row, column: str) -> float | None:
     with suppress(ValueError):
-        return float(str(row.get("probability")).replace(",", "."))
+        return float(str(row.get(column)).replace(",", "."))
     return None
 
 
 def _answer(row: Row) -> tuple[str, float]:
-    return str(row["verdict"]), round(probability_of(row) or 0, 4)
+    return str(row["verdict"]), round(number_in(row, "probability") or 0, 4)
 
 
 def _part(file: Path, size: int) -> str:

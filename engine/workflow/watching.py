@@ -15,16 +15,17 @@ from ..base.words import counted, listed
 from ..data.dataset import ReadOptions
 from ..evaluation.batch import Batch
 from ..kind import kind_named
-from ..pipeline.model import Model
+from ..pipeline.model import Model, Target
 from ..pipeline.verdict import CANNOT_JUDGE, Verdict
 from ..reporting.summaries import verdicts_table
 from ..reporting.verdict_log import Row, VerdictLog
 from ..store.guard import Output, check_outputs
 from ..store.records import stored_hash
+from ..targets.regression import Quantity, QuantityVerdict
 from .classifying import Judged, classify, with_file_names
 from .provenance import versions
 from .sources import Paths, as_paths, list_files, stamp
-from .watch_history import SUPERSEDED, Contents, History, judge_of, probability_of
+from .watch_history import SUPERSEDED, Contents, History, judge_of, number_in
 
 _UNFINISHED = (".tmp", ".part", ".partial", ".crdownload")
 _MAX_POLL_SECONDS = 1.0
@@ -261,7 +262,9 @@ class Watch:
     def batch(self) -> Batch:
         """This model's verdicts that are not superseded, those from before a restart included."""
         own = [row for row in self._history.standing.values() if judge_of(row) == judge_of(self._judge)]
-        verdicts = with_file_names([self._verdicts.get(id(row)) or _verdict_of(row) for row in own])
+        verdicts = with_file_names(
+            [self._verdicts.get(id(row)) or _verdict_of(row, self._model.target) for row in own]
+        )
         names = [timed_name(each.sample, row) for each, row in zip(verdicts, own, strict=True)]
         return Batch(
             card=self._model.card,
@@ -278,7 +281,7 @@ class Watch:
             from ..reporting.report import check_report_name
 
             check_report_name(self._report)
-        outputs = [Output(Path(log), "table")] if log else []
+        outputs = [Output(Path(log), "log")] if log else []
         check_outputs([*outputs, Output(self._report)] if self._report else outputs)
 
     def _is_output(self, path: Path) -> bool:
@@ -373,12 +376,21 @@ def _superseding(earlier: Row, now: str) -> Row:
     return {"time": now, **same, "reason": reason, "status": SUPERSEDED}
 
 
-def _verdict_of(row: Row) -> Verdict:
-    return Verdict(
-        path=row["path"],
-        sample=str(row["sample"]),
-        verdict=None if row["verdict"] == CANNOT_JUDGE else str(row["verdict"]),
-        probability=probability_of(row),
-        reason=row.get("reason") or None,
-        warnings=(row["warnings"],) if row.get("warnings") else (),
+def _verdict_of(row: Row, target: Target) -> Verdict:
+    fields = {
+        "path": row["path"],
+        "sample": str(row["sample"]),
+        "verdict": None if row["verdict"] == CANNOT_JUDGE else str(row["verdict"]),
+        "probability": number_in(row, "probability"),
+        "reason": row.get("reason") or None,
+        "warnings": (row["warnings"],) if row.get("warnings") else (),
+    }
+    if not isinstance(target, Quantity):
+        return Verdict(**fields)
+    value, low, high = (number_in(row, title) for title in ("value", "95% from", "95% to"))
+    return QuantityVerdict(
+        **fields,
+        value=value,
+        interval=None if low is None or high is None else (low, high),
+        outside_range=value is not None and not target.low <= value <= target.high,
     )

@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from swarmscope.engine import GaClassifier, SvmClassifier, SwarmSelector
+from swarmscope.engine import GaClassifier, SvmClassifier, SwarmSelector, classify, load, train
 from swarmscope.engine.base.errors import CancelledError, InputError
 from swarmscope.engine.base.monitor import Monitor
 from swarmscope.engine.estimators.foreign import foreign_method
@@ -194,3 +194,11 @@ def test_only_classifiers_and_regressors_are_methods():
             foreign_method(wrong)
     with pytest.raises(InputError, match="SVC cannot predict a quantity"):
         foreign_method(SVC()).estimator("quantity")
+
+
+@pytest.mark.parametrize("labels", [(1, 2), (10, 9), ("well", "ill")])
+def test_a_foreign_estimator_can_name_the_users_labels(labels):
+    X, y = np.random.default_rng(0).normal(size=(40, 3)), np.tile(labels, 20)
+    eager = LogisticRegression(class_weight={labels[0]: 1000})
+    model = train(load(X, labels=y), method=eager, outer_folds=2).model
+    assert {each.verdict for each in classify(model, X).verdicts} - {None} == {str(labels[0])}

@@ -274,3 +274,12 @@ def test_an_earlier_output_is_kept_once_it_is_the_data(here, table, refused):
     before = contents(here)
     assert run("train", "data", *QUICK, "--csv", "data/features.csv") == 2
     assert contents(here) == before
+
+
+def test_outputs_beside_the_data_are_not_read_as_more_of_it(here, table, model):
+    assert run("features", "data", "--csv", "data/features.csv") == 0
+    assert run("train", "data", *QUICK, "--csv", "data/held.xlsx") == 0
+    assert run("classify", model, "data", "--csv", "data/verdicts.csv") == 0
+    dataset = engine.load(here / "data")
+    assert (len(dataset.samples), dataset.unreadable) == (40, ())
+    assert len(engine.load(here / "data" / "features.csv").samples) == 40

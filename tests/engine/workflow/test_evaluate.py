@@ -140,3 +140,11 @@ def test_a_recording_is_recognised_though_its_windows_start_elsewhere():
     model = engine.train(engine.Dataset("eeg", (marked(0, 70.3),)), method="svm").model
     run = engine.evaluate(model, engine.Dataset("eeg", (marked(0, 71), marked(1, 71))))
     assert list(run.evaluation.scan.recordings) == ["r1"]
+
+
+def test_a_rounded_copy_of_the_training_data_is_recognised():
+    rng, y = np.random.default_rng(0), np.arange(260) % 2
+    X = rng.normal(size=(260, 8)) + y[:, None]
+    model = engine.train(engine.load(X[:60], labels=y[:60]), method="svm", outer_folds=2).model
+    run = engine.evaluate(model, X.round(2), y)
+    assert len(run.held_out.samples) == 200

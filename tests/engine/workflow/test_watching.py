@@ -402,3 +402,30 @@ def test_the_command_refuses_an_unrelated_log(model, inbox, tmp_path):
     (log := tmp_path / "people.csv").write_text("name,age\n")
     assert main(["classify", str(saved), str(inbox), "--watch", "--csv", str(log)]) == 2
     assert log.read_text() == "name,age\n"
+
+
+@each_format
+def test_no_other_output_replaces_a_log(inbox, tmp_path, suffix):
+    table, log = separable_csv(inbox / "a.csv"), tmp_path / f"log{suffix}"
+    model = engine.train(engine.load(table), method="svm", outer_folds=2).model
+    watch_once(model, inbox, log)
+    before = log.read_bytes()
+    with pytest.raises(engine.OutputError) as refusal:
+        engine.write_table(summaries.verdicts_table(engine.classify(model, table).verdicts), log)
+    assert (refusal.value.code, log.read_bytes()) == ("log", before)
+
+
+def test_a_quantitys_earlier_verdicts_keep_their_values_and_intervals(inbox, tmp_path):
+    dose = np.linspace(1, 20, 40).round(2)
+    X = np.random.default_rng(0).normal(size=(40, 4)) + dose[:, None]
+    model = engine.train(engine.load(X, labels=dose), method="pls", outer_folds=2).model
+    np.savetxt(
+        inbox / "new.csv", X[:5] + 0.1, delimiter=",", header=",".join(model.features().names), comments=""
+    )
+    first = watch_once(model, inbox, tmp_path / "log.csv")
+    with start(model, inbox, tmp_path / "log.csv") as watch:
+        again = watch.batch().verdicts
+    assert len(first) == 5
+    assert [(each.value, each.interval) for each in again] == [
+        (each["value"], each["interval"]) for each in first
+    ]
