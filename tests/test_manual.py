@@ -48,4 +48,4 @@ def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for code in blocks(ROOT / "docs" / "python.md", "python"):
         exec(code, {})
-    assert "Simulated data. Right on" in capsys.readouterr().out
+    assert "Simulated data." in capsys.readouterr().out

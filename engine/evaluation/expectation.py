@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..pipeline.metrics import Estimate, Metrics
+from .confounds import chance_of
 from .record import Evaluation
 
 
@@ -32,8 +33,11 @@ def expectation(evaluation: Evaluation) -> Expectation | None:
             options.append(
                 (1 - found.within.value, Expectation("within", found.within.value, found.within, title))
             )
-    return max(options, key=lambda option: option[0])[1]
+    # Far below chance is an effect of the split, as when each batch holds one class. Another figure says more.
+    floor = chance_of(evaluation.held_out.truth) if evaluation.held_out else 0
+    fair = [option for option in options[1:] if option[1].share is None or option[1].share.high >= floor]
+    return max([options[0], *fair] if fair else options, key=lambda option: option[0])[1]
 
 
 def _share(metrics: Metrics) -> Estimate | None:
-    return getattr(metrics, "accuracy", None)
+    return own if isinstance(own := getattr(metrics, "accuracy", None), Estimate) else None

@@ -40,6 +40,7 @@ class Across(Stored):
     pooled: Metrics
     worst: Metrics
     refused: int
+    control: Metrics | None = None  # on folds of the same sizes that mix the batches, where that was in doubt
 
 
 class Confound(Stored):

@@ -9,10 +9,9 @@ from ..pipeline.caveat import Caveat, caveat
 from ..pipeline.metrics import Metrics
 from ..pipeline.model import Target
 from .confounds import chance_of
+from .control import is_worse
 from .record import Confound, Evaluation, HeldOut
 
-# A drop in balanced accuracy or R² smaller than this is the ordinary scatter between two sets of folds.
-NOTABLY_WORSE = 0.01
 _FOUND_HERE = ("chance", "refused", "unusable", "confounded", "worse_across")
 
 
@@ -61,7 +60,7 @@ def scored(evaluation: Evaluation, target: Target, held: HeldOut) -> Evaluation:
 
 def _by_group(target: Target, truth: np.ndarray, outputs: np.ndarray, groups: np.ndarray) -> Metrics | None:
     _, first, group_of = np.unique(groups, return_index=True, return_inverse=True)
-    if truth.ndim > 1 or len(first) == len(truth) or (truth != truth[first][group_of]).any():
+    if truth.ndim > 1 or 2 * len(first) > len(truth) or (truth != truth[first][group_of]).any():
         return None
     return target.score(truth[first], group_means(outputs, group_of)[0], np.arange(len(first)))
 
@@ -100,5 +99,5 @@ def _caveats(evaluation: Evaluation) -> Iterator[Caveat]:
     ):
         yield caveat("confounded", column=column)
     for column, other in evaluation.across.items():
-        if other and other.pooled.merit < metrics.merit - NOTABLY_WORSE:
+        if other and is_worse(other.pooled, other.control or metrics):
             yield caveat("worse_across", column=column)

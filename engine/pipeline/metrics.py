@@ -38,4 +38,9 @@ class Metrics(Stored):
 
     @property
     @abstractmethod
+    def merit_high(self) -> float:
+        """The upper end of its 95% interval."""
+
+    @property
+    @abstractmethod
     def beats_chance(self) -> bool: ...

@@ -6,10 +6,12 @@ from typing import Any
 
 from ..base.words import counted, listed, plural
 from ..data.simulated import SIMULATED
+from ..evaluation.control import is_worse
 from ..evaluation.run import Run
-from ..evaluation.scoring import NOTABLY_WORSE
 from ..kind import kind_named
 from ..pipeline.caveat import Caveat
+from ..pipeline.metrics import Metrics
+from ..pipeline.model import Target
 from ..targets.classification import ClassMetrics
 from ..targets.regression import Quantity
 
@@ -29,22 +31,30 @@ def across_text(run: Run, column: str) -> str:
         return _confounded(run, column)
     pooled, worst = other.pooled, other.worst
     if isinstance(target, Quantity):
-        text = f"On a {name} it had not seen, its RMSE was {target.error_text(pooled.figure)}"
+        text = f"On a new {name}, its RMSE was {_figure(target, pooled)}"
     else:
-        text = f"On a {name} it had not seen, it was right on {pooled.figure:.0%}"
+        text = f"On a new {name}, it was right on {pooled.figure:.0%}"
     if not pooled.beats_chance:
         text += ", no better than chance"
-    elif isinstance(worst, ClassMetrics) and worst.figure < pooled.figure - NOTABLY_WORSE:
+    elif isinstance(worst, ClassMetrics) and is_worse(worst, pooled):
         chance = worst.accuracy.low <= 1 / len(worst.confusion)
         text += f" ({worst.figure:.0%} at worst{', no better than chance' * chance})"
+    if other.control:
+        text += f", against {_figure(target, other.control)} when trained on as little from every {name}"
     if other.refused > run.evaluation.refused:
         text += f", counting its best guess for {counted(other.refused, run.evaluation.noun)} that it would not judge"
     return text + "."
 
 
 def factor_noun(title: str) -> str:
-    """A column such as "recorded_on" is no noun, so it is quoted."""
+    """A column such as "recorded_on" is no noun, so it is quoted. Nor is "the second word of the name"."""
+    if title.startswith("the "):
+        return noun if (noun := title.removeprefix("the ")).isalpha() else f"batch ({title})"
     return title.casefold() if all(map(str.isalpha, title.split())) else f"'{title}'"
+
+
+def _figure(target: Target, metrics: Metrics) -> str:
+    return target.error_text(metrics.figure) if isinstance(target, Quantity) else f"{metrics.figure:.0%}"
 
 
 def within_text(run: Run, column: str) -> str:

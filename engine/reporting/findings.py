@@ -148,7 +148,7 @@ def _across(run: Run) -> Iterator[Finding]:
                 f"worst_{figure}": other.worst.figure,
             }
             values["refused"] = other.refused
-        yield Finding(key=f"across_{name}", title=f"Across {plural(name)}", text=text, values=values)
+        yield Finding(key=f"across_{name}", title=f"On a new {factor_noun(column)}", text=text, values=values)
 
 
 def _confounds(run: Run) -> Iterator[Finding]:

@@ -168,8 +168,11 @@ def _of(run: Run, key: str, title: str, metrics: Metrics, meaning: str) -> Figur
     if isinstance(metrics, QuantityMetrics):
         ends = [rounded(end, metrics.rmse / 10) for end in metrics.rmse_interval if math.isfinite(end)]
         return Figure(key, title, figure_text(run.model.target, metrics), " to ".join(ends), meaning)
-    assert isinstance(metrics, ClassMetrics | MixtureMetrics)
-    return _share(key, title, metrics.accuracy, meaning)
+    if isinstance(metrics, ClassMetrics | MixtureMetrics):
+        return _share(key, title, metrics.accuracy, meaning)
+    return Figure(
+        key, title, figure_text(run.model.target, metrics), "", meaning
+    )  # an old run kept no interval
 
 
 def _share(key: str, title: str, estimate: Estimate, meaning: str) -> Figure:

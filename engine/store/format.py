@@ -93,7 +93,7 @@ RECORDS: dict[str, tuple[str, str]] = {
         "target seeds contenders provenance notes headline validation",
     ),
     "held-out": ("evaluation.record:HeldOut", "samples truth predicted outputs groups folds reasons"),
-    "across": ("evaluation.record:Across", "pooled worst refused"),
+    "across": ("evaluation.record:Across", "pooled worst refused control"),
     "confound": ("evaluation.record:Confound", "alone within"),
     "learning-curve": ("evaluation.record:LearningCurve", "sizes tuned untuned"),
     "permutation-test": ("evaluation.record:PermutationTest", "shuffled p_value"),

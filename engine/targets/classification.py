@@ -44,6 +44,10 @@ class ClassMetrics(Metrics):
         return self.balanced_accuracy.value
 
     @property
+    def merit_high(self) -> float:
+        return self.balanced_accuracy.high
+
+    @property
     def right(self) -> int:
         return int(np.trace(self.confusion))
 

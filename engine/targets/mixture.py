@@ -122,6 +122,10 @@ class MixtureMetrics(Metrics):
         return self.balanced_accuracy.value
 
     @property
+    def merit_high(self) -> float:
+        return self.balanced_accuracy.high
+
+    @property
     def beats_chance(self) -> bool:
         return self.balanced_accuracy.low > 0.5
 

@@ -68,6 +68,10 @@ class QuantityMetrics(Metrics):
         return self.r2
 
     @property
+    def merit_high(self) -> float:
+        return self.r2_interval[1]
+
+    @property
     def beats_chance(self) -> bool:
         return self.r2_interval[0] > 0
 

@@ -106,7 +106,7 @@ def classify(
         classes=model.classes,
         verdicts=tuple(entry.verdict for entry in entries),
         given=datetime.now(UTC).isoformat(timespec="seconds"),
-        notes=(*assumed, *dataset.notes, *prevalence_notes(model.target)),
+        notes=(*prevalence_notes(model.target), *assumed, *dataset.notes),
         file_hashes=file_hashes(dataset, judging),
         versions=versions(),
     )

@@ -12,6 +12,7 @@ from ..base.monitor import Monitor, Recorder
 from ..base.words import counted
 from ..data.dataset import Dataset, ReadOptions
 from ..evaluation.confounds import across, across_folds, confound, factors_of, telling_factors
+from ..evaluation.control import with_control
 from ..evaluation.cross_validation import (
     NOT_TESTED,
     FoldResult,
@@ -172,13 +173,15 @@ def _validate(setup: Setup, folds: np.ndarray | None, monitor: Monitor) -> Run:
         held = held_out(
             model.target, names, data.y[places], outputs, reasons, data.groups[places], folds[places]
         )
+        plain, by_factor = score(problem, results), dict.fromkeys(batches)
+        for column, own in batches.items():
+            if own is not None:
+                found = across(problem, [result_of[split] for split in by_batch[column]])
+                by_factor[column] = with_control(found, own, plain, problem, Monitor(cancel=monitor.cancel))
         evaluation = evaluation.replace(
             design="folds" if outer else "held-out",
             baselines={name: score(problem, results, name) for name in results[0].baselines},
-            across={
-                c: across(problem, [result_of[s] for s in own]) if own else None
-                for c, own in by_batch.items()
-            },
+            across=by_factor,
             confounds={
                 each.title: confound(telling[each.title], each.levels[places], held)
                 for each in factors

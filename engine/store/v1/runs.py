@@ -44,6 +44,10 @@ class StatedMetrics(Metrics):
         return self.balanced_accuracy
 
     @property
+    def merit_high(self) -> float:
+        return self.balanced_accuracy
+
+    @property
     def beats_chance(self) -> bool:
         return self.above_chance
 

@@ -33,6 +33,23 @@ def test_a_class_that_is_its_day_is_said_to_be_and_verdicts_repeat_it(tmp_path, 
     )
 
 
+@pytest.mark.parametrize(
+    ("title", "pattern"), [("when", "{d}.{m}.2021"), ("sample", "2021{m:02}{d:02}_{row}")]
+)
+@pytest.mark.parametrize("in_turn", [True, False])
+def test_classes_that_were_measured_one_after_the_other_are_confounded(tmp_path, title, pattern, in_turn):
+    months = 1 + (6 * CODES + np.arange(80) % 6 if in_turn else CODES + 2 * (np.arange(80) % 6))
+    dates = [pattern.format(d=1 + row % 28, m=month, row=row) for row, month in enumerate(months)]
+    run = trained(tmp_path, noise() + 2 * CODES[:, None], **{title: dates})
+    assert run.evaluation.has("confounded") == ("period" in run.evaluation.confounds) == in_turn
+
+
+def test_a_site_that_is_written_as_a_number_is_tested(tmp_path):
+    site = np.where(np.arange(80) % 8 == 0, 1 - CODES, CODES)
+    run = trained(tmp_path, noise() + 2 * site[:, None], site=(site + 1).tolist())
+    assert run.evaluation.has("confounded") and expectation(run.evaluation).figure < 0.6
+
+
 def test_a_model_that_learned_the_day_leads_with_chance(tmp_path):
     day = np.where(np.arange(80) % 10 == 0, 1 - CODES, CODES)
     run = trained(tmp_path, noise() + 2 * day[:, None], day=[f"d{own}" for own in day])
@@ -95,3 +112,11 @@ def test_the_best_simple_model_stands_beside_the_untuned_svm(real_data):
 def test_the_recording_day_is_found_in_a_real_study(real_data):
     run = engine.train(engine.load(real_data / "eeg" / "epilepsy-guinea-bissau"), method="svm")
     assert run.evaluation.has("confounded") and expectation(run.evaluation).figure < 0.7
+
+
+def test_a_batch_that_changes_nothing_does_not_lower_the_figure_though_it_leaves_little_to_train_on(tmp_path):
+    X = np.random.default_rng(0).normal(size=(80, 60)) + 0.5 * CODES[:, None]
+    run = trained(tmp_path, X, batch=["small" if at % 10 == 0 else "large" for at in range(80)])
+    across = run.evaluation.across["batch"]
+    assert across.pooled.merit < run.figures.merit - 0.05 and across.control
+    assert expectation(run.evaluation).basis == "unseen" and not run.evaluation.has("worse_across")

@@ -90,7 +90,7 @@ def test_a_worse_figure_across_sessions_stands_in_the_headline_and_the_verdicts(
     run = engine.train(engine.load(path), method="svm")
     assert run.figures.accuracy.value > 0.9
     assert run_json(run)["findings"]["across_session"]["accuracy"] < 0.55
-    assert "On a session it had not seen" in run.headline
+    assert run_json(run)["caveats"][-2]["text"] in run.headline and run.evaluation.has("worse_across")
     assert any("session" in warning for warning in run.model.card.warnings)
 
 

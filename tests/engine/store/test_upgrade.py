@@ -19,6 +19,7 @@ from swarmscope.engine.base.errors import NothingToScoreError
 from swarmscope.engine.base.stored import tree_hash
 from swarmscope.engine.pipeline.sketch import TrainingSketch
 from swarmscope.engine.reporting.as_json import run_json
+from swarmscope.engine.reporting.leading import leading_figures
 from swarmscope.engine.store import v1
 from swarmscope.engine.store.records import pack, stored_hash
 from swarmscope.engine.workflow import provenance
@@ -117,6 +118,7 @@ def test_refusals_and_trouble_across_sessions_are_derived_from_findings(folder, 
     said = run_json(run)
     assert (said["refused"], said["strict_accuracy"], codes(run)) == (3, None, {"refused", code})
     assert said["caveats"][1]["column"] == "session"
+    assert leading_figures(run)[0].value == f"{said['expected']['figure']:.1%}"
     assert pack(run)[0]["evaluation"]["across"]["items"].keys() == {"session"}
 
 
