@@ -84,7 +84,7 @@ def _expected(run: Run, expected: Expectation) -> list[Figure]:
         lead = _of(run, "expected", f"{measure} on a new {name}", across.pooled, meaning)
     return [
         lead._replace(leads=True),
-        _plain(run, f"Every {name} mixed", "Too hopeful, like all to its right"),
+        _plain(run, f"Every {name} mixed", "Too hopeful, as are those that follow"),
     ]
 
 
