@@ -11,8 +11,18 @@ _PADDED = re.compile(r"0\d")
 _MIN_LEVELS = 5  # the fewest that a calibration for linearity may have (ICH Q2)
 
 
+def number_part(label: str) -> str:
+    """The text before its unit."""
+    label = label.strip()
+    bare = "%" not in label and parse_number(label) is not None
+    return found[1] if not bare and (found := _WITH_UNIT.fullmatch(label)) else label
+
+
 def parse_quantity(label: str) -> tuple[float, str] | None:
-    """The number and the unit of "0.5", "0,5 mM" or "10%". A percentage keeps its unit and its size."""
+    """The number and the unit of "0.5", "0,5 mM" or "10%". A percentage keeps its unit and its size.
+
+    A lone mark is a decimal mark. `workflow.labelling.plain_labels` removes those that are thousands marks.
+    """
     label = label.strip()
     number, unit = None if "%" in label else parse_number(label), ""
     if number is None and (found := _WITH_UNIT.fullmatch(label)):

@@ -22,7 +22,9 @@ from ..pipeline.model import Model
 from ..pipeline.sketch import TrainingSketch
 from ..reporting.sentences import worded
 from ..targets.profile import Profile
+from ..targets.regression import Quantity
 from .grouping import with_found_groups
+from .labelling import with_plain_labels
 from .loading import read_for, require_samples
 from .planning import make_request
 from .problems import untested
@@ -133,6 +135,8 @@ def _as_model_reads(dataset: Dataset, model: Model, request: Request) -> Dataset
 
 def labelled(model: Model, dataset: Dataset, monitor: Monitor) -> tuple[Prepared, Truth, list[LeftOut]]:
     """The samples whose truth the model can be held against, and those whose label says nothing to it."""
+    if isinstance(model.target, Quantity):
+        dataset = with_plain_labels(dataset)
     prepared = kind_named(dataset.kind).prepare_test(model, dataset, monitor)
     truth, unknown = (prepared.truth, []) if prepared.truth else truth_of(model.target, prepared.dataset)
     if not truth.y:

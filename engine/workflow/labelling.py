@@ -1,17 +1,25 @@
 """Giving loaded samples their labels, from sheets, columns and folders."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 from ..base.errors import InputError
+from ..base.settings import Value
 from ..base.words import counted, listed
-from ..data.dataset import ReadOptions, Sample, column_titles
+from ..data.dataset import Dataset, ReadOptions, Sample, column_titles
+from ..data.inputs import LABEL_SHEET_NAME
 from ..data.label_sheet import LabelSheet
 from ..data.labels import folder_labels, uniform_labels
 from ..data.names import Names, is_name_source
+from ..data.quantities import number_part
 from ..io.columns import column_key, find_column, label_column
+from ..io.text import table_head
+from ..io.text.lines import load_text, split_lines
+from ..io.text.numbers import doubtful_mark, shown_decimal, usual_marks
+from ..tables.settings import DECIMAL_MARKS, SEPARATORS
 from .listing import Listing
 from .reading import Reading
 from .sources import Found, is_collection
@@ -166,6 +174,80 @@ def label_samples(
     if _lost_merges(labels):
         labelled[0] = replace(labelled[0], notes=(_LOST_MERGES, *labelled[0].notes))
     return labelled
+
+
+def plain_labels(dataset: Dataset) -> list[str | None]:
+    """Each sample's label without thousands marks, so that "1,546 mg" means what it would among the features.
+
+    The other labels show which mark is the decimal one, or else the file that they stand in. Refuses if neither does.
+    """
+    labels = [sample.label for sample in dataset.samples]
+    numbers = {label: number_part(label) for label in set(labels) if label}
+    marks = {label: mark for label, number in numbers.items() if (mark := doubtful_mark(number))}
+    if not marks:
+        return labels
+    for path, places in _label_files(dataset).items():
+        own = dict.fromkeys(label for at in places if (label := labels[at]))
+        if not (doubtful := [label for label in own if label in marks]):
+            continue
+        decimal, usual = shown_decimal((0, numbers[label]) for label in own)[0], "."
+        if decimal is None:
+            decimal, usual = _file_decimal(path, dataset)
+        plain = {}
+        for label in (label for label in doubtful if marks[label] != (decimal or usual)):
+            plain[label] = label.replace(marks[label], "", 1)
+            if decimal is None:
+                where = f" in {dataset.shown.get(path, path).name}" if path else ""
+                raise InputError(
+                    f"The value {label!r}{where} could be {label.replace(marks[label], '.', 1)} or {plain[label]}, "
+                    f"and no other number shows which. Write the values without thousands marks, and with a "
+                    f"{'point' if usual == '.' else 'comma'} as the decimal mark."
+                )
+        for at in places:
+            labels[at] = plain.get(labels[at], labels[at])
+    return labels
+
+
+def with_plain_labels(dataset: Dataset) -> Dataset:
+    pairs = zip(dataset.samples, plain_labels(dataset), strict=True)
+    samples = tuple(each if each.label == label else replace(each, label=label) for each, label in pairs)
+    return replace(dataset, samples=samples)
+
+
+def _label_files(dataset: Dataset) -> dict[Path | None, list[int]]:
+    """The samples whose labels stand in each file. Those from folders, names or memory stand in none."""
+    column, given = dataset.label_column, dataset.options.labels and Path(dataset.options.labels)
+    sheets = []
+    for path in dataset.stamps:
+        if path == given or LABEL_SHEET_NAME.fullmatch(path.name.casefold()):
+            with suppress(InputError):
+                sheets += [path] * (column in LabelSheet(path, None).columns)
+    sheets.sort(key=lambda path: -len(path.parts))
+    places: dict[Path | None, list[int]] = {}
+    for at, sample in enumerate(dataset.samples):
+        path = None
+        cells = [sample.columns.get(column, "")] if column else sample.columns.values()
+        if not is_name_source(column) and sample.label in (" ".join(cell.split()) for cell in cells):
+            above = (sheet for sheet in sheets if sheet == given or sample.path.is_relative_to(sheet.parent))
+            path = next(above, sample.path)
+        places.setdefault(path, []).append(at)
+    return places
+
+
+def _file_decimal(path: Path | None, dataset: Dataset) -> tuple[str | None, str]:
+    """The decimal mark that is set or that the file's numbers prove, and the one that its separator suggests."""
+    settings: Mapping[str, Value] = dataset.options.settings
+    chosen = DECIMAL_MARKS.get(str(settings.get("decimal")))
+    is_table = any(path == sample.path for sample in dataset.samples)  # and no label sheet
+    if path is None or (chosen and is_table) or not (path.is_file() and table_head(path)):
+        return chosen if path else None, "."
+    settings = settings if is_table else {}
+    sheet, separator = settings.get("sheet"), SEPARATORS.get(str(settings.get("separator")))
+    text, first_line, _, separator = load_text(path, str(sheet) if sheet else None, separator)
+    lines = split_lines(text, first_line, separator, numeric=is_table)
+    # From the end, since titles and headers may be written in another way than the values.
+    cells = ((0, cell) for row in reversed(lines.rows[1:]) for cell in lines.cells(row))
+    return shown_decimal(cells)[0] or chosen, usual_marks(lines.separator)[0]
 
 
 def _lost_merges(labels: Sequence[str | None]) -> bool:

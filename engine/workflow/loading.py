@@ -17,6 +17,7 @@ from ..data.identity import unique_names
 from ..data.label_sheet import LabelSheet
 from ..data.labels import uniform_labels
 from ..data.names import Names, is_name_source
+from ..data.quantities import is_continuous
 from ..io.columns import column_key, fold_value
 from ..kind import Kind, kind_named
 from ..pipeline.model import Model
@@ -27,6 +28,7 @@ from .labelling import (
     label_samples,
     labelling_column,
     with_label_source,
+    with_plain_labels,
 )
 from .listing import Listing, list_sources
 from .memory import InMemory, MemoryDataset, holds_paths, is_mne
@@ -308,6 +310,9 @@ def gather(
     if samples:
         dataset = with_plain_groups(kind.assemble(dataset, assembling), column, kind.origin_meaning)
         dataset = _with_distinct_names(dataset)
+        if model is None and (asked.target or is_continuous(dataset.label_counts())):
+            with suppress(InputError):  # values in doubt are refused once they are used as numbers
+                dataset = with_plain_labels(dataset)
     return dataset, [*failures, *readings, *missing]
 
 

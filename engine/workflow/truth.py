@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -20,12 +21,15 @@ from ..kind import kind_named
 from ..pipeline.model import Model, Target
 from ..targets.classification import NO_ANSWER, Classes
 from ..targets.regression import Quantity
+from .labelling import plain_labels, with_plain_labels
 
 MAX_CLASSES = 100
 
 
 def keep_classes(dataset: Dataset, plan: Plan) -> Dataset:
-    """Without the samples whose label the request drops."""
+    """Without the samples whose label the request drops, and with a quantity's values as plain numbers."""
+    if plan.target == Quantity.name:
+        dataset = with_plain_labels(dataset)
     if not plan.request.classes:
         return dataset
     labels = list(kind_named(dataset.kind).labels(dataset))
@@ -81,8 +85,15 @@ def truth_of(target: Target, dataset: Dataset) -> tuple[Truth, list[LeftOut]]:
     labels = [sample.label for sample in dataset.samples]
     if isinstance(target, Classes):
         y, problem = target.codes(labels), "is none of the model's classes"
+        if (y == NO_ANSWER).any():  # a class such as "1,000" may have been learned as "1000"
+            with suppress(InputError):
+                y = np.where(y == NO_ANSWER, target.codes(plain_labels(dataset)), y)
         usable = y != NO_ANSWER
     else:
+        try:
+            labels = plain_labels(dataset)
+        except InputError as error:  # new samples still get their verdicts
+            return Truth(target, {}), [LeftOut(name=each.name, reason=str(error)) for each in dataset.samples]
         y, problem = target.values(labels), f"is not a number{f' in {target.unit}' * bool(target.unit)}"
         usable = ~np.isnan(y)
     known, left_out = {}, []

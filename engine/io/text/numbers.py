@@ -70,15 +70,24 @@ def looks_numeric(text: str) -> bool:
     return parse_number(text) is not None or may_be_negative(text) or _COMPLEX.fullmatch(text) is not None
 
 
-def find_decimal(cells: Iterable[tuple[int, str]], separator: str) -> str:
-    """The decimal mark of (line, cell) pairs. "1,234" proves nothing, and "1,23" or "1.234,5" does."""
+def doubtful_mark(text: str) -> str | None:
+    """The mark in a number such as "1,234", which may stand before decimals or after thousands."""
+    text = text.translate(_TYPOGRAPHY).strip("-% ")
+    return text[-4] if _EITHER.fullmatch(text) else None
+
+
+def shown_decimal(cells: Iterable[tuple[int, str]]) -> tuple[str | None, dict[str, tuple[int, str]]]:
+    """The decimal mark that (line, cell) pairs prove, if any, and the first doubtful pair with each mark.
+
+    "1,234" proves nothing, and "1,23" or "1.234,5" does.
+    """
     votes = {".": 0, ",": 0}
     doubtful: dict[str, tuple[int, str]] = {}
     for line, cell in cells:
         marks = [character for character in cell if character in votes]
         if not marks or parse_number(cell) is None:
             continue
-        if _EITHER.fullmatch(cell.strip("-−–% ")):
+        if doubtful_mark(cell):
             doubtful.setdefault(marks[0], (line, cell))
         elif marks.count(marks[-1]) > 1:
             votes["." if marks[-1] == "," else ","] += 1
@@ -86,10 +95,20 @@ def find_decimal(cells: Iterable[tuple[int, str]], separator: str) -> str:
             votes[marks[-1]] += 1
         if sum(votes.values()) >= _ENOUGH_EVIDENCE:
             break
-    if any(votes.values()):
-        return max(votes, key=votes.__getitem__)
-    # Semicolons separate columns where the comma is the decimal mark, so there the point is in doubt.
-    usual, other = (",", ".") if separator == ";" else (".", ",")
+    return max(votes, key=votes.__getitem__) if any(votes.values()) else None, doubtful
+
+
+def usual_marks(separator: str) -> tuple[str, str]:
+    """The decimal mark to expect, and the other. Semicolons separate columns where it is the comma."""
+    return (",", ".") if separator == ";" else (".", ",")
+
+
+def find_decimal(cells: Iterable[tuple[int, str]], separator: str) -> str:
+    """The decimal mark of (line, cell) pairs. Refuses where it is in doubt."""
+    shown, doubtful = shown_decimal(cells)
+    if shown:
+        return shown
+    usual, other = usual_marks(separator)
     if other in doubtful:
         line, cell = doubtful[other]
         raise InputError(
