@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -22,6 +22,13 @@ class Step(Protocol):
     """Learns from rows x features, or rows x channels x times. `y` and `groups` have an entry for each row."""
 
     def fit(self, x: np.ndarray, y: np.ndarray, groups: np.ndarray, /) -> Transform: ...
+
+
+@runtime_checkable
+class ModelCheck(Protocol):
+    """A `Check` whose limits also depend on what the model has learned."""
+
+    def for_model(self, model: Model, data: TrainingData, selected: np.ndarray, /) -> Check: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +107,11 @@ class Pipeline:
             target=self.target.fit(data, Monitor(cancel=monitor.cancel)),
             derived_features=_derived_features(extractor, transforms, x.shape[1]) if self.steps else None,
         )
+        checks = (
+            check.for_model(model, data, fitted.selected) if isinstance(check, ModelCheck) else check
+            for check in model.checks
+        )
+        model = model.replace(checks=tuple(checks))
         summaries = tuple(fit(model, data, x, fitted.selected) for fit in self.summaries)
         return model.replace(summaries=summaries), fitted
 

@@ -169,6 +169,7 @@ RECORDS: dict[str, tuple[str, str]] = {
     "alias": ("store.alias:Alias", "former current"),
     "stated-metrics": ("store.v1.runs:StatedMetrics", "groups accuracy balanced_accuracy above_chance"),
     "table-extractor": ("tables.extractor:TableExtractor", "names most_missing width"),
+    "table-gap-check": ("tables.gaps:GapCheck", "shares limit"),
     "planted-genes": ("tables.simulate:PlantedGenes", "names"),
     "class-metrics": (
         "targets.classification:ClassMetrics",

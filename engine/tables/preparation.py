@@ -13,8 +13,10 @@ from ..data.labels import class_of_label
 from ..data.quantities import parse_quantity
 from ..evaluation.plan import Plan, Prepared
 from ..pipeline.caveat import caveat
+from ..pipeline.novelty import NoveltyCheck
 from ..targets.classification import Classes
 from .extractor import ALWAYS_TOLERATED, TableExtractor
+from .gaps import GapCheck
 from .leaks import class_leaks, quantity_leaks
 from .matrix import Matrix, TableRows, without_features
 
@@ -47,7 +49,8 @@ def prepare_tables(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
     matrix = samples[0].content.matrix
     width = len(matrix.features) + matrix.set_aside
     extractor = TableExtractor(names=tuple(names), most_missing=most_missing, width=width)
-    return Prepared(replace(dataset, samples=samples), extractor, notes=tuple(notes), caveats=caveats)
+    dataset, checks = replace(dataset, samples=samples), (GapCheck, NoveltyCheck)
+    return Prepared(dataset, extractor, notes=tuple(notes), caveats=caveats, checks=checks)
 
 
 def _matrices(samples: Sequence[Sample]) -> list[Matrix]:
