@@ -18,8 +18,8 @@ _MIN_LIMIT, _MAX_LIMIT = 0.01, 1 / 3
 _COVERAGE, _HALF_WIDTH = 0.95, 1.96  # of the prediction intervals, and in standard errors
 _MARGIN = 1.1  # one more gap that hardly matters must not tip a sample over
 _MAX_PROBED_COLUMNS, _MIN_PROBED_COLUMNS = 64, 8
-_MAX_PROBED_ROWS, _MIN_PROBED_ROWS = 32, 6
-_PROBED_VALUES = 2**20
+_MAX_PROBED_ROWS, _MIN_PROBED_ROWS = 32, 4
+_PROBED_VALUES = 2**17
 _MAX_RANKING_ROWS = 200
 
 

@@ -44,7 +44,7 @@ def test_the_limit_is_what_training_samples_lacked():
     X, y = table(0)
     X[0, 2] = np.nan
     run = trained(X, y, "pls")
-    assert np.flatnonzero(list(map(bool, run.held_out.reasons))).tolist() == [0]
+    assert len(run.held_out.reasons) == 1 and "feature 3" in "".join(run.held_out.reasons.values())
     assert all(reasons(run.model, [2]))
     X[::5, 2] = np.nan
     assert not any(reasons(trained(X, y, "pls").model, [2]))
