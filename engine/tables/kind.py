@@ -15,7 +15,7 @@ from ..kind import Kind, Reader, Simulator
 from ..pipeline.model import Model
 from .conditions import conditions
 from .guessing import with_guessed_labels
-from .matrix import TableRows
+from .matrix import ModelColumns, TableRows
 from .preparation import prepare_tables
 from .reading import read_samples
 from .recognition import names_some, pair_with_cls, table_likeness
@@ -62,6 +62,13 @@ class TableKind(Kind):
 
     def suits(self, path: Path, model: Model) -> bool:
         return names_some(path, model.extractor.features().names)
+
+    def read_for(self, model: Model, files: tuple[Path, ...], options: ReadOptions) -> list[Sample]:
+        if not isinstance(self.reader_of(files[0]), TableReader):
+            return self.read(files, options)
+        return read_samples(
+            files, options, ModelColumns(model.extractor.features().names, model.target.column)
+        )
 
     def assemble(self, dataset: Dataset, monitor: Monitor) -> Dataset:
         return with_guessed_labels(dataset)

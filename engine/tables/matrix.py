@@ -55,6 +55,21 @@ def raw_table(
 
 
 @dataclass(frozen=True)
+class ModelColumns:
+    """What the model that a table is read for knows of its columns."""
+
+    features: Sequence[str]
+    target: str  # empty if its labels came from no column
+
+    @cached_property
+    def _folded(self) -> set[str]:
+        return set(map(fold_text, self.features))
+
+    def uses(self, name: str) -> bool:
+        return fold_text(name) in self._folded
+
+
+@dataclass(frozen=True)
 class Reading:
     """What was understood. The read settings and the label and group options correct each part."""
 

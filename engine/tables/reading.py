@@ -1,6 +1,7 @@
 """From a file to samples: choosing its reader, and gathering the rows of each sample."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,8 +21,8 @@ from .formats.gct import is_gct, read_gct, with_cls
 from .formats.geo import is_geo, read_geo
 from .formats.matlab import read_matlab
 from .identity import text_digests, value_digests
-from .matrix import Matrix, RawTable, TableRows
-from .recognition import is_arff, stem_of, suffix_of
+from .matrix import Matrix, ModelColumns, RawTable, TableRows
+from .recognition import is_arff, names_some, stem_of, suffix_of
 from .roles import assign_roles
 from .settings import TableSettings
 
@@ -35,17 +36,19 @@ class _Rows(NamedTuple):
     apart_by: Sequence[str] = ()  # the qualifiers that tell it from others of its name
 
 
-def read_matrix(files: Sequence[Path], options: ReadOptions) -> Matrix:
+def read_matrix(files: Sequence[Path], options: ReadOptions, model: ModelColumns | None = None) -> Matrix:
     """The table in the first file, labelled by a CLS file if it has one."""
     settings = build_settings(TableSettings, options.settings)
-    table = _read_format(files[0], options, settings)
+    table = _read_as_model_expects(files[0], options, settings, model)
     if classes := find_cls(files, options):
         table = with_cls(table, classes)
-    return assign_roles(table, options, settings)
+    return assign_roles(table, options, settings, model)
 
 
-def read_samples(files: Sequence[Path], options: ReadOptions) -> list[Sample]:
-    matrix = read_matrix(files, options)
+def read_samples(
+    files: Sequence[Path], options: ReadOptions, model: ModelColumns | None = None
+) -> list[Sample]:
+    matrix = read_matrix(files, options, model)
     reading = matrix.reading
     if np.isnan(matrix.values).all():
         raise InputError("All its values are missing.")
@@ -80,6 +83,20 @@ def find_cls(files: Sequence[Path], options: ReadOptions) -> Path | None:
         return Path(options.labels) if suffix_of(Path(options.labels)) == ".cls" else None
     beside = (files[0].with_name(stem_of(files[0]) + suffix) for suffix in (".cls", ".CLS"))
     return next((path for path in (*files[1:], *beside) if path.is_file()), None)
+
+
+def _read_as_model_expects(
+    path: Path, options: ReadOptions, settings: TableSettings, model: ModelColumns | None
+) -> RawTable:
+    """The names of a model's features show which way a table lies more surely than its looks do."""
+    if model is None or settings.samples_in or not names_some(path, model.features):
+        return _read_format(path, options, settings)
+    for samples_in in (None, "rows", "columns"):
+        with suppress(InputError):
+            table = _read_format(path, options, settings.replace(samples_in=samples_in))
+            if any(map(model.uses, table.names)):
+                return table
+    return _read_format(path, options, settings)
 
 
 def _read_format(path: Path, options: ReadOptions, settings: TableSettings) -> RawTable:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -24,10 +25,11 @@ from ..io.columns import (
     named_column,
 )
 from ..io.text import parse_number
-from .matrix import MAX_ROWS, Matrix, RawTable, Reading, flag_value
+from .matrix import MAX_ROWS, Matrix, ModelColumns, RawTable, Reading, flag_value
 from .settings import TableSettings
 
 TEXT, IDENTIFIER, RUNNING, DATE, BY_USER = "text", "an identifier", "a running number", "a date", "as asked"
+UNUSED, PREDICTED = "not in the model", "what the model predicts"
 
 # These mean the classes only where no column is plainly named so and their values repeat.
 _LIKELY_LABELS = ("diseasestate", "disease", "phenotype", "subtype", "type", "status", "y", "group", "tissue")
@@ -46,9 +48,12 @@ _DATE_NAME = re.compile(r"(?i:(^|[\W_])(date|datum|datetime|time_?stamp)($|[\W_]
 _NUMBER_NAME = re.compile(r"(?i:[\W_](no|nr|num|number|code)\.?| ?#)$|[a-z](No|Nr|Number|Code)$")
 _GENES_NAMED_LIKE_ROLES = {"IDS", "Ids", "NOS", "Nos"}
 _SURELY_RUNNING_FROM = 10  # rows
+_MAX_UNUSED = 16  # columns; more are the rest of a larger panel of measurements
 
 
-def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -> Matrix:
+def assign_roles(
+    raw: RawTable, options: ReadOptions, settings: TableSettings, model: ModelColumns | None = None
+) -> Matrix:
     names = unique_names(raw.names, "column" if raw.samples_in == "rows" else "row")
     place = {name: at for at, name in enumerate(names)}
     text = [names[at] for at in raw.text_columns]
@@ -68,8 +73,15 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
     else:
         group = group_column([name for name in names if name in aside], options.group, label)
 
+    unused = _unused(raw, place, {*aside, *kept}, model) if model else {}
+    aside |= unused
+    aside |= {
+        name: RUNNING for name in unused if unused[name] == UNUSED and _counts_rows(raw.cells(place[name]))
+    }
     cells = {name: raw.cells(place[name]) for name in {*aside, label, group} if name}
-    sample = _sample_column(names, cells, settings, label, group)
+    values_only = {name for name, why in unused.items() if why == PREDICTED or not _is_whole(cells[name])}
+    naming = {name: own for name, own in cells.items() if name not in values_only}
+    sample = _sample_column(names, naming, settings, label, group)
     if sample and sample not in cells:
         cells[sample] = raw.cells(place[sample])
     # A guess may yield to folders or file names, so a yes/no column stays a feature until it is taken.
@@ -96,6 +108,8 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
     if infinite := int(np.isinf(values).sum()):
         notes.append(f"Infinite values count as missing: the table has {infinite:,}.")
     values.flags.writeable = False
+    not_parting = _named(names, settings.replicates, "replicates")
+    not_parting |= {name for name in left_out if model and model.uses(name)}
     reading = Reading(
         raw.format,
         raw.samples_in,
@@ -107,20 +121,42 @@ def assign_roles(raw: RawTable, options: ReadOptions, settings: TableSettings) -
         sorted(kept),
         raw.choices,
         raw.sheets,
-        _qualifiers(left_out, cells, _named(names, settings.replicates, "replicates")),
+        _qualifiers(left_out, cells, not_parting),
     )
     in_order = {name: cells[name] for name in names if name in cells}
     return Matrix(tuple(features), values, in_order, reading, raw.comments, tuple(notes))
 
 
+def _unused(
+    raw: RawTable, place: Mapping[str, int], settled: set[str], model: ModelColumns
+) -> dict[str, str]:
+    """The columns that a model has no use for, so that they may hold words and tell samples apart."""
+    others = [name for name in place if not model.uses(name)]
+    if len(others) == len(place):
+        return {}
+    others, key = [name for name in others if name not in settled], column_key(model.target)
+    predicted = [name for name in others if key and column_key(name) == key]
+    if len(others) > _MAX_UNUSED:
+        # Replicates differ in every measurement. What describes a sample stands at an edge, and repeats.
+        edges = {*list(place)[: _MAX_UNUSED // 2], *list(place)[-_MAX_UNUSED // 2 :]}
+        others = [name for name in others if name in edges and holds_classes(raw.cells(place[name]))]
+    return dict.fromkeys(others, UNUSED) | dict.fromkeys(predicted, PREDICTED)
+
+
+def _counts_rows(cells: Sequence[str]) -> bool:
+    """A few rows that count up may as well be visits or days."""
+    long_enough = len(cells) >= _SURELY_RUNNING_FROM and all(map(str.isdecimal, cells))
+    return long_enough and all(int(later) - int(earlier) == 1 for earlier, later in pairwise(cells))
+
+
 def _qualifiers(
-    left_out: Mapping[str, str], cells: Mapping[str, list[str]], replicates: set[str]
+    left_out: Mapping[str, str], cells: Mapping[str, list[str]], not_parting: set[str]
 ) -> list[str]:
     """The columns that may tell samples of one name apart: all but those that number rows or replicates."""
     return [
         name
         for name, why in left_out.items()
-        if name not in replicates
+        if name not in not_parting
         and why != RUNNING
         and not (why == BY_USER and not _is_whole(cells[name]))  # a measurement
         and not any(find_column([word], _REPLICATE_NAMES) for word in (name, *re.split(r"[\W_]+", name)))

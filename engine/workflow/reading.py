@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 from ..base.errors import CancelledError, InputError
 from ..base.monitor import Monitor
@@ -27,6 +28,13 @@ _log = logging.getLogger(__name__)
 
 class WrongKindError(InputError):
     """A readable file of another kind of data."""
+
+
+@runtime_checkable
+class ReadsForModel(Protocol):
+    """A `Kind` that understands a file better when it knows the model that will judge it."""
+
+    def read_for(self, model: Model, files: tuple[Path, ...], options: ReadOptions, /) -> list[Sample]: ...
 
 
 @dataclass(frozen=True)
@@ -79,6 +87,7 @@ def read_bundles(
     monitor: Monitor,
 ) -> list[Reading]:
     """Files that are read for a `model` are refused if they hold another kind of data."""
+    read_files = partial(kind.read_for, model) if model and isinstance(kind, ReadsForModel) else kind.read
 
     def read(bundle: tuple[Found, ...]) -> Reading:
         files = tuple(found.path for found in bundle)
@@ -86,7 +95,7 @@ def read_bundles(
             _refuse_unopenable(files[0])
             if model is not None:
                 _refuse_other_kind(kind, files[0], model)
-            work = partial(kind.read, files, options)
+            work = partial(read_files, files, options)
             samples = cancellable(work, monitor) if stamp(files[0])[0] > _LARGE_BYTES else work()
             if not samples:
                 raise InputError("It holds no data.")
