@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 
 from ..io.text import parse_number
@@ -28,6 +29,16 @@ def parse_quantity(label: str) -> tuple[float, str] | None:
     if number is None and (found := _WITH_UNIT.fullmatch(label)):
         number, unit = parse_number(found[1]), found[2]
     return (number, unit) if number is not None and math.isfinite(number) else None
+
+
+def same_unit(first: str, second: str) -> bool:
+    """But for spelling, as µg/mL and ug/ml are. Case counts in a prefix: mW is not MW."""
+
+    def folded(unit: str) -> str:
+        unit = "".join(unicodedata.normalize("NFKC", unit).replace("μ", "u").split())
+        return unit[:1] + unit[1:].casefold() if unit[1:] and unit[0] in "mM" else unit.casefold()
+
+    return folded(first) == folded(second)
 
 
 def is_continuous(counts: Mapping[str, int]) -> bool:

@@ -1,5 +1,6 @@
 """What a column's name says about its role, for tables and label sheets of every kind."""
 
+import difflib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -49,6 +50,7 @@ ID_ENDING = re.compile(r"(?i:[\W_]id)$|[a-z]I[Dd]$")
 INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 
 _ENDINGS = ("", "s", "id", "name", "no", "nr", "num", "number", "code")
+_BRACKETED = re.compile(r"(.+?)[(\[]([^()\[\]]+)[)\]]")
 _WHOLE_DECIMAL = re.compile(r"([-+]?\d+)[.,]0")
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)} | {0x3000: ord(" ")}
 
@@ -93,14 +95,30 @@ def find_name(columns: Sequence[str], names: Sequence[str]) -> int | None:
     return None
 
 
+def split_unit(name: str) -> tuple[str, str]:
+    """The name without the brackets that end it, as in "Glucose (mg/dL)", and what they hold."""
+    found = _BRACKETED.fullmatch(narrowed(name).strip())
+    return (found[1], found[2].strip()) if found else (name, "")
+
+
+def similar_columns(columns: Sequence[str], name: str) -> list[str]:
+    """Those named like it but for a unit or a slip of the hand, the closest first."""
+    stems = {column: column_key(split_unit(column)[0]) for column in columns}
+    close = difflib.get_close_matches(column_key(split_unit(name)[0]), set(stems.values()), cutoff=0.8)
+    return [column for stem in close for column in columns if stems[column] == stem][:3]
+
+
 def named_column(columns: Sequence[str], name: str, option: str) -> str:
     """The column that the user named for `option`."""
     matches = [column for column in columns if column == name] or [
         column for column in columns if column_key(column) == column_key(name)
     ]
     if not matches:
+        like = similar_columns(columns, name)
+        columns = [*like, *(column for column in columns if column not in like)]
         shown = ", ".join(columns[:12]) + (", ..." if len(columns) > 12 else "")
-        raise InputError(f"There is no {option} column {name!r}. The columns are: {shown or 'none'}.")
+        hint = f" Did you mean {like[0]!r}?" if like else ""
+        raise InputError(f"There is no {option} column {name!r}.{hint} The columns are: {shown or 'none'}.")
     return matches[0]
 
 

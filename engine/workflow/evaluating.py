@@ -9,13 +9,15 @@ from ..base.errors import NothingToScoreError
 from ..base.monitor import Monitor
 from ..base.threads import single_blas_thread, thread_count
 from ..base.words import listed
-from ..data.dataset import Dataset, LeftOut, ReadOptions
+from ..data.dataset import Dataset, LeftOut, ReadOptions, column_titles
 from ..data.groups import number_groups
 from ..data.labels import class_of_label
+from ..data.quantities import same_unit
 from ..data.rows import extract_rows
 from ..evaluation.plan import Prepared, Truth
 from ..evaluation.run import Request, Run
 from ..evaluation.scoring import held_out, scored
+from ..io.columns import column_key, split_unit
 from ..kind import kind_named
 from ..pipeline.caveat import caveat
 from ..pipeline.model import Model
@@ -29,7 +31,7 @@ from .loading import read_for, require_samples
 from .planning import make_request
 from .problems import untested
 from .provenance import Origin
-from .truth import take_prevalence, truth_of
+from .truth import label_unit, take_prevalence, truth_of, unit_of
 
 _ROWS_AT_ONCE = 1000
 _SEEN = "The model was trained on it."
@@ -144,13 +146,34 @@ def labelled(model: Model, dataset: Dataset, monitor: Monitor) -> tuple[Prepared
         found = f"The labels here are {listed(labels, 6)}" if labels else "No sample here has a label"
         if not model.classes:
             raise NothingToScoreError(
-                f"{found}, but the model predicts a number. Name its column with --target."
+                _other_unit(model, prepared.dataset)
+                or f"{found}, but the model predicts a number. Name its column with --target."
             )
         raise NothingToScoreError(
             f"{found}, but the model's classes are {listed(model.classes, 6)}. Name the column of classes with "
             "--label, or say which labels stand for which class with --class."
         )
     return prepared, truth, unknown
+
+
+def _other_unit(model: Model, dataset: Dataset) -> str | None:
+    """Why reference values that are there cannot be used, if their unit is the cause."""
+    if not (isinstance(target := model.target, Quantity) and (unit := unit_of(target))):
+        return None
+    column, stem = dataset.label_column, column_key(split_unit(target.column)[0])
+    units = [label_unit(label, column) for label in dataset.label_counts()]
+    if not any(units):
+        namesakes = (
+            each for each in column_titles(dataset.samples) if column_key(split_unit(each)[0]) == stem
+        )
+        column = next(namesakes, "")
+        units = [label_unit(sample.columns.get(column, ""), column) for sample in dataset.samples]
+    if not (others := [each for each in dict.fromkeys(units) if each and not same_unit(each, unit)]):
+        return None
+    return (
+        f"The values of {column or 'the label'} are in {listed(others)}, but the model predicts {unit}. "
+        f"Give them in {unit}. If they are so already, write their unit as in training."
+    )
 
 
 def seen_in_training(

@@ -19,6 +19,7 @@ from ..io.columns import column_key, find_column, label_column
 from ..io.text import table_head
 from ..io.text.lines import load_text, split_lines
 from ..io.text.numbers import doubtful_mark, shown_decimal, usual_marks
+from ..tables.matrix import TableRows
 from ..tables.settings import DECIMAL_MARKS, SEPARATORS
 from .listing import Listing
 from .reading import Reading
@@ -149,6 +150,9 @@ def labelling_column(
 ) -> str | None:
     in_sheet = next((sheet.label for sheet in sheets if sheet and sheet.label), None)
     columns = column_titles(samples)
+    if samples and options.label and column_key(options.label) not in map(column_key, columns):
+        # No table has it, so the refusal should list the columns of numbers too.
+        columns += samples[0].content.matrix.features if isinstance(samples[0].content, TableRows) else ()
     return in_sheet or (label_column(columns, options.label) if samples else None)
 
 

@@ -37,6 +37,7 @@ from .sources import Found, Paths, as_paths, stamp
 
 _MAX_NOTES = 20
 _UNITS = {"rate": " Hz", "laser": " nm"}
+_KINDS_THAT_USE = {"rate": ("eeg",), "events": ("eeg",), "laser": ("raman",), "unit": ("eeg", "raman", "vna")}
 
 
 def load(
@@ -113,7 +114,10 @@ def _from_memory(source: InMemory, options: ReadOptions, model: Model | None = N
         samples=tuple(samples),
         options=asked,
         label_column=column or "",
-        notes=tuple(dict.fromkeys(note for sample in samples for note in sample.notes)),
+        notes=(
+            *_idle_notes(kind, options),
+            *dict.fromkeys(note for sample in samples for note in sample.notes),
+        ),
         source=source,
     )
     return with_plain_groups(kind.assemble(dataset, Monitor()), column, origin_meaning)
@@ -128,6 +132,15 @@ def _with_target_as_label(options: ReadOptions) -> ReadOptions:
 def _check_settings(kind: Kind, options: ReadOptions) -> None:
     refuse_unknown(options.settings, [kind.read_settings])
     build_settings(kind.read_settings, options.settings)
+
+
+def _idle_notes(kind: Kind, options: ReadOptions) -> list[str]:
+    """On the options that were given, but mean nothing for this kind of data."""
+    return [
+        f"The option {name} was not used, since this was read as {kind.title} data."
+        for name, kinds in _KINDS_THAT_USE.items()
+        if getattr(options, name) is not None and kind.name not in kinds
+    ]
 
 
 def require_samples(dataset: Dataset) -> Dataset:
@@ -234,7 +247,7 @@ def _with_training_answers(options: ReadOptions, model: Model) -> tuple[ReadOpti
     assumed = {
         name: value
         for name, value in trained.model_dump(exclude={"settings"}, exclude_none=True).items()
-        if getattr(options, name) is None
+        if getattr(options, name) is None and model.card.kind in _KINDS_THAT_USE.get(name, [model.card.kind])
     }
     notes = [
         f"Files that do not state their {name} are taken to have "
@@ -302,7 +315,7 @@ def gather(
         options=asked,
         label_column=column or "",
         unreadable=tuple(LeftOut(name=each.found.name, reason=str(each.error)) for each in failed),
-        notes=(*notes, *sheet_notes, *own_notes),
+        notes=(*_idle_notes(kind, options), *notes, *sheet_notes, *own_notes),
         stamps=stamps,
         shown={path: found.shown for path, found in found_at.items() if found.shown != path},
         question=next((each.error for each in failed if isinstance(each.error, NeedsAnswerError)), None),

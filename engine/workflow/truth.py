@@ -13,10 +13,10 @@ from ..base.settings import build_settings
 from ..base.words import listed
 from ..data.dataset import Dataset, LeftOut, ReadOptions
 from ..data.labels import class_named, class_of_label, holds_classes
-from ..data.quantities import is_continuous, parse_quantity
+from ..data.quantities import is_continuous, parse_quantity, same_unit
 from ..evaluation.plan import Plan, Prepared, Truth
 from ..evaluation.settings import RunSettings
-from ..io.columns import BATCH_NAMES, GROUP_NAMES, find_column
+from ..io.columns import BATCH_NAMES, GROUP_NAMES, find_column, split_unit
 from ..kind import kind_named
 from ..pipeline.model import Model, Target
 from ..targets.classification import NO_ANSWER, Classes
@@ -94,7 +94,11 @@ def truth_of(target: Target, dataset: Dataset) -> tuple[Truth, list[LeftOut]]:
             labels = plain_labels(dataset)
         except InputError as error:  # new samples still get their verdicts
             return Truth(target, {}), [LeftOut(name=each.name, reason=str(error)) for each in dataset.samples]
-        y, problem = target.values(labels), f"is not a number{f' in {target.unit}' * bool(target.unit)}"
+        # Under the heading that the model was trained on, brackets say nothing new.
+        unit, column = unit_of(target), dataset.label_column * (dataset.label_column != target.column)
+        value = {label: _value(label, unit, column) for label in set(labels)}
+        y = np.array([value[label] for label in labels], dtype=float)
+        problem = f"is not a number{f' in {unit}' * bool(unit)}"
         usable = ~np.isnan(y)
     known, left_out = {}, []
     for sample, own, use in zip(dataset.samples, y.tolist(), usable.tolist(), strict=True):
@@ -104,6 +108,25 @@ def truth_of(target: Target, dataset: Dataset) -> tuple[Truth, list[LeftOut]]:
             reason = f"Its label, {sample.label}, {problem}." if sample.label else "It has no label."
             left_out.append(LeftOut(name=sample.name, reason=reason))
     return Truth(target, known), left_out
+
+
+def unit_of(target: Quantity) -> str:
+    """From its training values, or else from the heading above them."""
+    return target.unit or split_unit(target.column)[1]
+
+
+def label_unit(label: str, column: str) -> str:
+    """Its own, or else that of its column. Empty if it is no number."""
+    parsed = parse_quantity(label)
+    return (parsed[1] or split_unit(column)[1]) if parsed else ""
+
+
+def _value(label: str | None, unit: str, column: str) -> float:
+    """NaN if it is no number, or in another unit. A number without one is in the model's."""
+    if not (label and (parsed := parse_quantity(label))):
+        return math.nan
+    own = label_unit(label, column)
+    return parsed[0] if not (own and unit) or same_unit(own, unit) else math.nan
 
 
 def _classes(dataset: Dataset, prepared: Prepared, plan: Plan) -> Classes:

@@ -96,6 +96,15 @@ class PlsRegressor(PlainRegressor):
     settings_type = PlsSettings
     family = Pls
 
+    def _learn(self, task: RegressionTask, settings: Any) -> Fitted:
+        rows, columns = task.X.shape
+        most = max(min(rows - 1, columns), 1)
+        if (settings.components or 0) <= most:
+            return super()._learn(task, settings)
+        found = super()._learn(task, settings.replace(components=most))
+        note = f"components was lowered from {settings.components} to {most}, the most that this data has."
+        return replace(found, notes=(*found.notes, note))
+
 
 class RidgeRegressor(PlainRegressor):
     """Least squares with a penalty on the size of the coefficients."""

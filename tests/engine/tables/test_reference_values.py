@@ -75,3 +75,32 @@ def test_a_few_levels_keep_their_names_as_classes_and_their_size_as_a_quantity(t
     data = engine.load(write(tmp_path / "t.csv", ["500", "1,000", "2,000"] * 4, title="label"))
     assert set(data.label_counts()) == {"500", "1,000", "2,000"}
     assert set(engine.train(data, method="pls").held_out.truth) == {500, 1000, 2000}
+
+
+def test_a_target_that_is_not_found_brings_the_columns_of_numbers(tmp_path):
+    many = [f"m{at}" for at in range(15)]
+    path = write(tmp_path / "t.csv", grouped(""), title="Glucose (mg/dL)", names=many)
+    with pytest.raises(engine.InputError, match=r"Glucose \(mg/dL\).*m0"):
+        engine.load(path, target="glucose")
+
+
+@pytest.mark.parametrize(("title", "unit"), [("conc", " µg/mL"), ("conc (µg/mL)", "")])
+def test_units_in_cells_and_headings_are_compared(tmp_path, title, unit):
+    model = trained(write(tmp_path / "t.csv", grouped("", unit), title=title), target=title).model
+    for heading, own in (("conc", " ng/mL"), ("conc [ng/mL]", "")):
+        other = write(tmp_path / "other.csv", grouped("", own), title=heading, seed=1)
+        for target in (None, heading):
+            with pytest.raises(engine.InputError, match=r"ng/mL.*µg/mL"):
+                engine.evaluate(model, other, target=target)
+            assert {each.truth for each in engine.classify(model, other, target=target).verdicts} == {None}
+    same = write(tmp_path / "same.csv", grouped(""), title="reference (ug/ml)", seed=1)
+    assert engine.evaluate(model, same, target="reference (ug/ml)").held_out.truth.tolist() == VALUES
+
+
+def test_what_can_take_no_effect_is_noted(tmp_path):
+    path = write(tmp_path / "t.csv", grouped(""))
+    data = engine.load(path, target="conc")
+    for option in ({"rate": 100}, {"laser": 785}, {"unit": "mM"}, {"events": tmp_path / "events.csv"}):
+        assert len(engine.load(path, target="conc", **option).notes) == len(data.notes) + 1
+    fitting, lowered = (engine.train(data, method="pls", components=count) for count in (2, 50))
+    assert lowered.parameters["components"] == 2 and len(lowered.notes) == len(fitting.notes) + 1
