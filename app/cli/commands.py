@@ -14,7 +14,6 @@ from . import printing
 from .inputs import is_project, load, merged_classes, read_options
 from .outputs import check_outputs, guarded, save_result, save_table
 from .terminal import progress, say, say_left_out, say_notes, show, show_json, show_table
-from .watching import watch_folders
 
 
 def inspect(options: Namespace) -> bool:
@@ -121,6 +120,8 @@ def compare(options: Namespace) -> bool:
 def classify(options: Namespace) -> bool:
     model = engine.load_model(options.model)
     if options.watch:
+        from .watching import watch_folders
+
         return watch_folders(model, options)
     with progress("Classifying") as monitor:
         judged = engine.classify(

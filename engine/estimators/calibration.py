@@ -7,8 +7,7 @@ scaling gives those that are stated, which also know how common each class is.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize, minimize_scalar
-from scipy.special import log_softmax
+import scipy  # whose parts load on first use, so that classifying starts without them
 
 from .predictors.base import Classifier
 
@@ -37,7 +36,7 @@ class OutOfFold:
     @classmethod
     def of(cls, scores: np.ndarray, y: np.ndarray) -> OutOfFold:
         inverse = _inverse_temperature(scores, y)
-        surprise = -log_softmax(inverse * scores, axis=1)[np.arange(len(y)), y]
+        surprise = -scipy.special.log_softmax(inverse * scores, axis=1)[np.arange(len(y)), y]
         return cls(scores, inverse, float(np.average(surprise, weights=1 / np.bincount(y)[y])))
 
 
@@ -67,13 +66,13 @@ def fit_scaling(scores: np.ndarray, y: np.ndarray, shares: np.ndarray) -> tuple[
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
         """Cross-entropy, with a standard normal prior on the multiple, and its gradient."""
         factor, lean = values
-        logs = log_softmax(factor * behind + (1 + lean) * prior, axis=1)
+        logs = scipy.special.log_softmax(factor * behind + (1 + lean) * prior, axis=1)
         misfit = np.exp(logs) - targets
         gradient = weights @ (misfit * behind).sum(axis=1), weights @ misfit @ prior + lean
         return lean**2 / 2 - weights @ (targets * logs).sum(axis=1), np.array(gradient)
 
     limits = [(np.exp(-_MAX_LOG_FACTOR), np.exp(_MAX_LOG_FACTOR)), (None, None)]
-    factor, lean = minimize(loss, [1.0, 0.0], jac=True, method="L-BFGS-B", bounds=limits).x
+    factor, lean = scipy.optimize.minimize(loss, [1.0, 0.0], jac=True, method="L-BFGS-B", bounds=limits).x
     return float(factor / spread), lean * prior
 
 
@@ -100,5 +99,5 @@ def _inverse_temperature(scores: np.ndarray, y: np.ndarray) -> float:
         factor = np.exp(log_factor)
         return float(weights @ np.log(np.exp(factor * by_class).sum(axis=0)) - factor * wanted)
 
-    best = minimize_scalar(loss, bounds=(-_MAX_LOG_FACTOR, _MAX_LOG_FACTOR), method="bounded")
+    best = scipy.optimize.minimize_scalar(loss, bounds=(-_MAX_LOG_FACTOR, _MAX_LOG_FACTOR), method="bounded")
     return float(np.exp(best.x) / spread)  # pyright: ignore[reportAttributeAccessIssue]

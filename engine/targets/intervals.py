@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv, chdtri, stdtrit
+import scipy  # whose parts load on first use, so that classifying starts without them
 
 from ..pipeline.metrics import Estimate
 
@@ -146,7 +146,7 @@ def _reach(share: np.ndarray, count: np.ndarray) -> np.ndarray:
     """
     pull = _Z**2 / count
     wilson = (share + pull / 2 - np.sqrt(pull * (share * (1 - share) + pull / 4))) / (1 + pull)
-    exact = betaincinv(np.maximum(share * count, 1e-9), (1 - share) * count + 1, _MAX_CHANCE)
+    exact = scipy.special.betaincinv(np.maximum(share * count, 1e-9), (1 - share) * count + 1, _MAX_CHANCE)
     return share - np.clip(np.minimum(wilson, exact), 0, share)
 
 
@@ -161,7 +161,7 @@ def _student(weights: np.ndarray) -> float:
 
     The mean costs half of one, not a whole one, since the variance is also held between known limits.
     """
-    return float(stdtrit((weights @ weights) ** 2 / (weights**4).sum() - 0.5, 1 - _TAIL))
+    return float(scipy.special.stdtrit((weights @ weights) ** 2 / (weights**4).sum() - 0.5, 1 - _TAIL))
 
 
 def error_bounds(errors: np.ndarray, truth: np.ndarray, groups: np.ndarray) -> tuple[Bounds, Bounds]:
@@ -216,7 +216,7 @@ def _square_reaches(sums: np.ndarray, squares: np.ndarray, sizes: np.ndarray, lo
     between = max(sizes.sum() ** 2 / (sizes @ sizes) - lost, 1)
     parts = (share, between), (1 - share, max(sizes.sum() - len(sizes), 1))
     down, up = (
-        np.hypot(*(part * (freedom / chdtri(freedom, tail) - 1) for part, freedom in parts))
+        np.hypot(*(part * (freedom / scipy.special.chdtri(freedom, tail) - 1) for part, freedom in parts))
         for tail in (_TAIL, 1 - _TAIL)
     )
     return -np.log1p(-down), np.log1p(up)

@@ -1,7 +1,7 @@
 """The width of a prediction interval, from errors on held-out groups."""
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy  # whose parts load on first use, so that classifying starts without them
 
 COVERAGE = 0.95
 MIN_GROUPS = 4  # with fewer, a held-out error is that of a model of one or two groups
@@ -24,7 +24,7 @@ def half_width(errors: np.ndarray, groups: np.ndarray) -> float:
         return np.nan
     count = _independent(errors, groups)
     freedom = max(count - 1, _MIN_FREEDOM)  # held-out errors share their training groups, and so a mean
-    student = stdtrit(freedom, (1 + COVERAGE) / 2) * np.sqrt(np.mean(errors**2))
+    student = scipy.special.stdtrit(freedom, (1 + COVERAGE) / 2) * np.sqrt(np.mean(errors**2))
     level = COVERAGE * (1 + 1 / count)
     conformal = np.quantile(np.abs(errors), min(level, _MAX_LEVEL), method="inverted_cdf")
     if level > 1:  # even the largest error is passed too often

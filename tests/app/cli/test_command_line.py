@@ -104,6 +104,15 @@ def test_compare_and_settings(tmp_path, run):
         assert "default" in run("settings", name).out
 
 
+def test_classifying_a_table_loads_no_library_of_training(tmp_path):
+    table, model = separable_csv(tmp_path / "t.csv"), tmp_path / "m.swarmmodel"
+    engine.save_model(engine.train(engine.load(table), outer_folds=2).model, model)
+    code = "import sys; from swarmscope.app.cli import main; main(sys.argv[1:]); print(*sys.modules)"
+    words = [sys.executable, "-c", code, "classify", model, table]
+    loaded = set(subprocess.run(words, capture_output=True, text=True, check=True).stdout.split())
+    assert not {"sklearn", "numba", "scipy.special", "scipy.optimize"} & loaded
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys; from swarmscope.app.cli import parser; parser._build(); print(*sys.modules)"
     loaded = subprocess.run(
