@@ -110,9 +110,15 @@ _WORDINGS = {
     "refused": _Wording(_refused),
     "chance": _Wording(
         lambda run: (
-            f"That is no better than {'chance could do' if run.classes else 'always giving the mean'}."
+            "That is no better than chance could do."
+            if run.classes
+            else "That is not clearly better than always giving the mean."
         ),
-        warning="This model was no better than chance on unseen data. Do not rely on its verdicts.",
+        warning=lambda run: (
+            "This model was no better than chance on unseen data. Do not rely on its verdicts."
+            if run.classes
+            else "On unseen data, this model was not clearly better than always giving the mean."
+        ),
     ),
     "confounded": _Wording(_confounded, warning=True),
     "worse_across": _Wording(across_text, warning=True),

@@ -99,8 +99,9 @@ def features_table(run: Run) -> Table:
     """The final model's features, most important first, with their weight or how steadily the folds chose them."""
     if not run.classes and run.importance is not None:
         weights = run.importance / (run.importance.max() or 1)
+        columns = sorted(run.selected, key=lambda at: -weights[at])
         return Table(
-            ["Feature", "Importance"], [[run.features.names[at], f"{weights[at]:.2f}"] for at in run.selected]
+            ["Feature", "Importance"], [[run.features.names[at], f"{weights[at]:.2f}"] for at in columns]
         )
     if run.frequency is None:
         return Table(["Feature"], [[name] for name in run.selected_names])
