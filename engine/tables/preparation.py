@@ -49,7 +49,7 @@ def prepare_tables(dataset: Dataset, plan: Plan, monitor: Monitor) -> Prepared:
     matrix = samples[0].content.matrix
     width = len(matrix.features) + matrix.set_aside
     extractor = TableExtractor(names=tuple(names), most_missing=most_missing, width=width)
-    dataset, checks = replace(dataset, samples=samples), (GapCheck, NoveltyCheck)
+    dataset, checks = replace(dataset, samples=samples), (NoveltyCheck, GapCheck)
     return Prepared(dataset, extractor, notes=tuple(notes), caveats=caveats, checks=checks)
 
 

@@ -101,10 +101,8 @@ def assign_roles(
 
     left_out = {name: aside[name] for name in names if name in aside and name not in (sample, label, group)}
     notes = list(raw.notes)
-    if left_out:
-        notes.append(
-            f"Not used as features: {listed([f'{name} ({why})' for name, why in left_out.items()])}."
-        )
+    if unexpected := [f"{name} ({why})" for name, why in left_out.items() if why != PREDICTED]:
+        notes.append(f"Not used as features: {listed(unexpected)}.")
     if infinite := int(np.isinf(values).sum()):
         notes.append(f"Infinite values count as missing: the table has {infinite:,}.")
     values.flags.writeable = False

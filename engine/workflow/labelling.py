@@ -231,7 +231,7 @@ def _label_files(dataset: Dataset) -> dict[Path | None, list[int]]:
     for at, sample in enumerate(dataset.samples):
         path = None
         cells = [sample.columns.get(column, "")] if column else sample.columns.values()
-        if not is_name_source(column) and sample.label in (" ".join(cell.split()) for cell in cells):
+        if not is_name_source(column) and any(" ".join(cell.split()) == sample.label for cell in cells):
             above = (sheet for sheet in sheets if sheet == given or sample.path.is_relative_to(sheet.parent))
             path = next(above, sample.path)
         places.setdefault(path, []).append(at)

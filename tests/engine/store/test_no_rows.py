@@ -55,7 +55,7 @@ def arrays_in(path):
 def scalings(model, X):
     """The training rows in each form that a part of the model gives them."""
     yield X
-    for check in model.checks:
+    for check in (each for each in model.checks if isinstance(each, NoveltyCheck)):
         rows = (X[:, check.columns] - check.centre) / check.scale
         yield rows if check.trend is None else rows - np.outer(rows @ check.trend, check.trend)
     ensemble = model.predictor.predictor
