@@ -16,6 +16,12 @@ from .names import Choice, Names, Values, id_key
 
 _PERSON_NAMES = (*GROUP_NAMES, "mrn", "pid")
 _ID_NAMES = ("sample", "case", "id", "user")
+# A column that predicts the class may as well be a subtype or a stage, so only its title or dates can tell.
+SETUP_NAMES = ("plate", "chip", "lane", "lot", "site", "centre", "center", "hospital", "lab", "instrument")
+SETUP_NAMES += ("device", "machine", "scanner", "platform", "laser", "operator", "technician")
+MEASURING = re.compile(
+    rf"(?i)(?<![a-z])(day|date|session|batch|run|exposure|{'|'.join(SETUP_NAMES)})(?![a-z])"
+)
 _DECIMAL = re.compile(r"-?\d+[.,]\d*[1-9]\d*")
 _DATE = re.compile(r"\d{1,4}([-./])\d\d?\1\d{1,4}([ T].*)?|[0-3]\d[-./][01]\d")
 
@@ -29,7 +35,8 @@ class Candidate:
     is_batch: bool = False  # the same
     is_column: bool = False  # which may hold categories, such as subtypes
     is_part: bool = False  # of a name, one of many that are tried
-    is_feature: bool = False  # a table's column of whole numbers
+    is_number: bool = False  # which may measure something: a table's feature, or the quantity to predict
+    is_measuring: bool = False  # by its title or its dates
     names_people: bool = True  # unlike a file, a map or a day
 
     @cached_property
@@ -48,7 +55,7 @@ class Candidate:
         texts = [examples[code] or "" for code in range(self.count)]
         if not all(re.search(r"\d", text) for text in texts):
             return None
-        keys: list[Any] = [float(text) if self.is_feature else natural_order(id_key(text)) for text in texts]
+        keys: list[Any] = [float(text) if self.is_number else natural_order(id_key(text)) for text in texts]
         return np.append(np.argsort(sorted(range(self.count), key=keys.__getitem__)), -1)[self.codes]
 
     @cached_property
@@ -91,6 +98,7 @@ def _candidate(choice: Choice, is_column: bool) -> Candidate:
         is_batch=is_column and find_column([source], BATCH_NAMES) is not None,
         is_column=is_column and not is_named_like_id(source),
         is_part=not (is_column or is_file or re.fullmatch(r"folder:-?\d+|.*:down", source)),
+        is_measuring=is_occasion or (is_column and MEASURING.search(source) is not None),
         names_people=not (is_file or is_occasion),
     )
 

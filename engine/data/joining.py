@@ -15,13 +15,16 @@ from .candidates import Candidate
 from .likeness import Evidence, Neighbours, pair_codes, sizes
 
 MIN_GROUPS = 10  # fewer would not give five folds two groups each, so they are batches
-_MIN_IN_CLASS = 3  # will do for groups that each lie within a class
+MIN_IN_CLASS = 3  # will do for groups that each lie within a class
 _MIN_IN_CLASS_UNTESTED = 5  # with fewer, they are as likely to be sorts of the class
 _MAX_FOUND_BATCHES = 3  # each costs a validation of its own
 _LEVEL = 0.05  # for all candidates together
 _LEVEL_ALONE = 0.2  # for one that the labels already speak for; the bound makes it about 0.04
+_LEVEL_FEW = 0.02  # the same for a few values, which may as well be subtypes
 _MIN_GROWN = 0.25  # of the samples; a few would share their class by chance
 _MIN_AGREEMENT = 0.9
+_CLEAR, _NEARLY_PERFECT = 0.3, 0.85  # of the way from chance to perfect
+_MIN_TIMES_USUAL = 3  # times the samples of the usual id, for a value to stand for "unknown"
 _MIN_PURITY = 0.95  # a few labels may be mistyped
 
 
@@ -54,7 +57,7 @@ class Joining:
 
     def join(self, candidate: Candidate, names_people: bool | np.ndarray) -> None:
         after = joined(self.groups, candidate.codes)
-        known = self.known | ((candidate.codes >= 0) & names_people)
+        known = self.known | ((candidate.codes >= 0) & names_people & ~self._stands_in(candidate.codes))
         if after.max() < self.groups.max() or (known != self.known).any() or not self.as_groups:
             self.as_groups.append(candidate)
         self.groups, self.known = after, (np.bincount(after, known) > 0)[after]
@@ -78,30 +81,59 @@ class Joining:
             best = max(ranks, key=ranks.__getitem__)
             is_shown = self.evidence[best].p < _LEVEL_ALONE or not (best.is_column or best.is_part)
             self.join(best, best.names_people and is_shown)
+            # The best may miss a few people by an accident of spelling, who are too few to pass a test alone.
+            for each in sorted(ranks, key=ranks.__getitem__, reverse=True):
+                if ranks[each][0] and self._completes(each):
+                    self.join(each, each.names_people)
 
-    def find_batches(self, candidates: Sequence[Candidate]) -> None:
-        """Among the rest: those that pass, but would leave too few groups."""
+    def find_batches(self, candidates: Sequence[Candidate], outcomes: np.ndarray, is_narrow: bool) -> None:
+        """Among the rest: those that pass, but would leave too few groups.
+
+        `outcomes` are the classes, or a quantity's halves. A table `is_narrow` if it has a few separate measures.
+        """
         needed = _strength_needed(candidates)
         rest = [
             each
             for each in candidates
-            if not (each in self.as_groups or each.is_feature or self._follows_batches(each))
+            if not (each in self.as_groups or self._follows_batches(each))
+            and (not each.is_number or (each.count < MIN_GROUPS and self._is_pure(each.codes)))
             and each.count**2 <= max(len(self.groups), MIN_GROUPS**2)
             and (each.codes >= 0).mean() > 0.5
             and self._adds(each)
         ]
-        passed = [each for each in rest if self._test(each, within_class=True).strength >= needed]
+        passed = [
+            each
+            for each in rest
+            if self._test(each, within_class=True).strength >= needed or self._may_be_few_people(each)
+        ]
         found = 0
         for each in sorted(passed, key=lambda each: (each.is_part, each.count)):
-            if found < _MAX_FOUND_BATCHES and not self._follows_batches(each):
+            is_trait = each.is_column and not each.is_measuring and self._is_trait(each, outcomes, is_narrow)
+            if found < _MAX_FOUND_BATCHES and not (is_trait or self._follows_batches(each)):
                 self.as_batches.append(each)
                 found += 1
 
+    def _may_be_few_people(self, candidate: Candidate) -> bool:
+        """So few give little evidence, while they inflate a figure the most."""
+        is_enough = self._leaves(joined(self.groups, candidate.codes), MIN_IN_CLASS)
+        return self.evidence[candidate].p < _LEVEL_FEW and self._is_pure(candidate.codes) and is_enough
+
+    def _is_trait(self, candidate: Candidate, outcomes: np.ndarray, is_narrow: bool) -> bool:
+        """Sex or smoking passes the test too, and yet nobody asks how a model does on another sex."""
+        share, chance, _ = self.evidence[candidate]
+        parting, gain = (share - chance) / (1 - chance), _gain(candidate.codes + 1, outcomes)
+        if not is_narrow:
+            return max(parting, gain) < _CLEAR
+        # Beside separate measures most columns are traits. They shift a few of those, and a lab shifts them all.
+        assert self._neighbours
+        is_broad = gain >= _CLEAR and self._neighbours.breadth(candidate.codes) > 0.5
+        return max(parting, gain) < _NEARLY_PERFECT and not is_broad
+
     def _test(self, candidate: Candidate, within_class: bool = False) -> Evidence:
         self._monitor.check()
-        evidence = self._evidence(candidate, False, candidate.is_feature)
+        evidence = self._evidence(candidate, False, candidate.is_number)
         # One person in several classes. A running number that follows a drift in each class must not pass for it.
-        if not (within_class or candidate.is_feature or self.known[candidate.codes >= 0].all()):
+        if not (within_class or candidate.is_number or self.known[candidate.codes >= 0].all()):
             across = self._evidence(candidate, True, False)
             if across.strength > evidence.strength and candidate.ranks is not None:
                 across = min(across, self._evidence(candidate, True, True), key=lambda each: each.strength)
@@ -134,8 +166,29 @@ class Joining:
         having = candidate.codes >= 0
         return pair_codes(candidate.codes[having], self.groups[having]).max() >= candidate.count
 
+    def _completes(self, candidate: Candidate) -> bool:
+        """Whether it only gathers a few lone samples, each with others of its class."""
+        after = joined(self.groups, candidate.codes)
+        grown, is_alone = sizes(after) > sizes(self.groups), sizes(self.groups) == 1
+        return (
+            float(grown.mean()) < _MIN_GROWN
+            and len(np.unique(after[~is_alone])) == len(np.unique(self.groups[~is_alone]))
+            and self._is_pure(np.where(grown, after, -1))
+            and self._could_be_group(candidate)
+        )
+
+    def _stands_in(self, codes: np.ndarray) -> np.ndarray:
+        """The samples of a value such as "unknown": unlike the ids around it, it is common and of several classes."""
+        values = codes + 1
+        is_mixed = sizes(pair_codes(values, self._classes)) < sizes(values)
+        mixed = np.unique(codes[is_mixed & (codes >= 0)])
+        counts = np.bincount(codes[codes >= 0])
+        if len(mixed) != 1 or counts[mixed[0]] < _MIN_TIMES_USUAL * np.median(counts):
+            return np.zeros(len(codes), bool)
+        return codes == mixed[0]
+
     def _could_be_group(self, candidate: Candidate) -> bool:
-        if candidate.count < _MIN_IN_CLASS or not self._adds(candidate):
+        if candidate.count < MIN_IN_CLASS or not self._adds(candidate):
             return False
         after = joined(self.groups, candidate.codes)
         largest = max(sizes(self.groups).max(), np.bincount(candidate.codes[candidate.codes >= 0]).max())
@@ -148,7 +201,9 @@ class Joining:
         count = len(np.unique(after[grown]))
         if count >= MIN_GROUPS or sizes(after)[grown].max() * MIN_GROUPS <= len(after):
             return self._leaves(after, 2)
-        is_enough = count >= _MIN_IN_CLASS * (self._classes.max() + 1)
+        if grown.mean() > 0.5:  # then the lone ones are people who were measured once
+            count = len(np.unique(after[candidate.codes >= 0]))
+        is_enough = count >= MIN_IN_CLASS * (self._classes.max() + 1)
         return is_enough and not candidate.is_column and self._is_pure(after) and self._leaves(after, 2)
 
     def _leaves(self, groups: np.ndarray, fewest: int) -> bool:
@@ -172,10 +227,10 @@ class Joining:
 
     def _labels_speak_for(self, candidate: Candidate) -> bool:
         """Many repeating values that each have one class: only such can inflate a figure, so less proof will do."""
-        if candidate.is_feature or not self._is_pure(candidate.codes):
+        if candidate.is_number or not self._is_pure(candidate.codes):
             return False
         after = joined(self.groups, candidate.codes)
-        fewest = _MIN_IN_CLASS_UNTESTED if candidate.is_column else _MIN_IN_CLASS
+        fewest = _MIN_IN_CLASS_UNTESTED if candidate.is_column else MIN_IN_CLASS
         grown = sizes(after) > sizes(self.groups)
         if grown.mean() < _MIN_GROWN or not self._leaves(after, fewest):
             return False
@@ -206,6 +261,13 @@ def _tells(first: np.ndarray, second: np.ndarray) -> bool:
     commonest = np.zeros(first.max() + 1, np.intp)
     np.maximum.at(commonest, first, sizes(pair_codes(first, second)))
     return int(commonest.sum()) >= _MIN_AGREEMENT * len(first)
+
+
+def _gain(codes: np.ndarray, outcomes: np.ndarray) -> float:
+    """How far from chance to perfect the best guess from each value gets, with the outcomes weighing the same."""
+    best, count = np.zeros(codes.max() + 1), len(np.unique(outcomes))
+    np.maximum.at(best, codes, sizes(pair_codes(codes, outcomes)) / sizes(outcomes))
+    return float(best.sum() - 1) / max(count - 1, 1)
 
 
 def _strength_needed(candidates: Sequence[Candidate]) -> float:

@@ -12,6 +12,7 @@ _MAX_WIDTH = 256
 _MIN_SPREAD = 0.1  # of the mean over the columns
 _MIN_WIDTH_FOR_COPIES = 16  # in fewer dimensions, different samples come close by chance
 _COPY_RATIO = 0.15  # of the distance to the fourth neighbour; spectra rounded to two digits stay within it
+_MIN_F = 3  # the ratio of variances that chance reaches about one time in ten, or less
 _PROJECTED, _LOOKED_AT, _ROWS_AT_ONCE = 6, 8, 1000
 
 
@@ -91,8 +92,9 @@ class Neighbours:
             means[own] = X[classes == own].mean(axis=0)
         # In random order, or a tie would go to the row above, which a sorted table gives the same values.
         self._order = np.random.default_rng(0).permutation(len(X))
-        X = X - means[classes]
-        X /= np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-9) if X.shape[1] > 8 else 1
+        self._centred = X = X - means[classes]
+        if X.shape[1] > 8:
+            X = X / np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-9)
         others = X[self._order]
         self._distance = X[asked] @ (-2 * others.T)
         self._distance += np.einsum("ij,ij->i", others, others)
@@ -110,6 +112,8 @@ class Neighbours:
         `across` looks in the other classes, for a person who has one sample in each. `ordered` is for numbers
         that may measure or count, and asks whether equal ones are more alike than consecutive ones.
         """
+        if ordered and not across:  # the next number that its class has
+            codes = np.where(codes < 0, -1, pair_codes(self._classes, codes))
         asked, values = self._asked, codes + 1
         in_class, in_cell = sizes(pair_codes(values, self._classes)), sizes(pair_codes(values, self._cells))
         if across:
@@ -141,6 +145,14 @@ class Neighbours:
             return Evidence(share, chance)
         rest = (1 - share) * math.log((1 - share) / (1 - chance)) if share < 1 - 1e-9 else 0.0
         return Evidence(share, chance, float(total) * (share * math.log(share / chance) + rest))
+
+    def breadth(self, codes: np.ndarray) -> float:
+        """The share of the columns whose mean within the classes differs between the values."""
+        values, X = np.unique(codes, return_inverse=True)[1], self._centred
+        sums = np.zeros((values.max() + 1, X.shape[1]))
+        np.add.at(sums, values, X)
+        between = (sums**2 / np.bincount(values)[:, None]).sum(axis=0) / max(values.max(), 1)
+        return float(np.mean(between > _MIN_F * X.var(axis=0)))
 
     def _nearest_of(self, across: bool) -> np.ndarray:
         if across not in self._nearest:

@@ -1,10 +1,11 @@
 """What folders, files, names and columns say of each sample, and the short syntax that chooses one of them."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ..base.errors import InputError
@@ -14,6 +15,7 @@ from .dataset import Sample, column_titles
 
 Values = list[str | None]
 
+# These are matched against `_shape`.
 _UNITS = {
     "word": re.compile(r"(?:[^\W_]|\+)+"),
     "piece": re.compile(r"\d+|[A-Z]?[a-z]+(?![^\W\d_A-Z])|[^\W\d_]+"),
@@ -21,13 +23,17 @@ _UNITS = {
 }
 _RUN = re.compile(r"\d+|[^\W\d_]+|\+")  # COV+ is not COV-
 _RANGE = r"(word|piece|char)?(-?[1-9]\d{0,2})(?:\.\.(-?[1-9]\d{0,2}))?"
-_SOURCE = re.compile(rf"(.+):(?:(letters|rare|down)|{_RANGE})")
+_SOURCE = re.compile(rf"(.+):(?:(letters|rare|core|down)|{_RANGE})")
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?", re.IGNORECASE)
+_START = re.compile(r"^\D{0,16}")
 _MAX_PLACES = 8  # parts of a name, or levels of folders, from either end
 _EXAMPLES = 4
 _MAX_SPLIT_COLUMNS = 4
 _MIN_RARE_WORDS = 6  # a word that more than one name in six has is a condition or a batch
-_MAX_ENDINGS = 8  # a running number ends in all ten digits
+MAX_ENDINGS = 8  # a running number ends in all ten digits
+_MIN_ID_DIGITS = 3  # for a number that stands apart; a shorter one may count takes or days
+_GLUED = re.compile(r"\d{9}")  # longer than a date or an id alone
+_MAX_GLUED, _MIN_CUT_OFF = 16, 4  # characters; fewer off the end would only make blocks of a running number
 
 
 def id_key(text: str) -> str:
@@ -135,7 +141,10 @@ class Names:
             if cells[0] and len(cells) > len(filled) == len(distinct) > 1:
                 yield f"{column}:down"
             # Parts of a few categories, or of measurements, name nobody.
-            if len(distinct) ** 2 > len(cells) and not all(map(_NUMBER.fullmatch, distinct)):
+            counts_takes = len(distinct) == len(cells) and len({own[-1] for own in distinct}) <= MAX_ENDINGS
+            if len(distinct) ** 2 > len(cells) and (
+                counts_takes or not all(map(_NUMBER.fullmatch, distinct))
+            ):
                 coded.append(column)
         bases += [each for each in coded if each not in ("name", "file", "folder")][:_MAX_SPLIT_COLUMNS]
         done = []
@@ -147,10 +156,17 @@ class Names:
             for unit in ("word", "piece"):
                 counts = {len(self._parts(unit, text)) for text in texts}
                 yield from (f"{base}:{unit.removeprefix('word')}{span}" for span in _spans(counts))
-            yield from (f"{base}:letters", f"{base}:rare")
+            yield from (f"{base}:letters", f"{base}:rare", f"{base}:core")
             for size in (1, 2):
-                if 1 < len({text[-size:] for text in texts}) <= _MAX_ENDINGS:
+                if 1 < len({text[-size:] for text in texts}) <= MAX_ENDINGS:
                     yield f"{base}:char1..-{size + 1}"
+            if 1 < len({text[0] for text in texts}) <= MAX_ENDINGS and all(map(str.isdecimal, texts)):
+                yield f"{base}:char2..-1"
+            if all(map(_GLUED.search, texts)):
+                cuts = range(_MIN_CUT_OFF, min(_MAX_GLUED, *map(len, texts)))
+                yield from (
+                    f"{base}:char{span}" for at in cuts for span in (f"{at + 1}..-1", f"1..-{at + 1}")
+                )
 
     def _texts(self, base: str, option: str) -> tuple[str, Values]:
         if base == "name":
@@ -169,7 +185,7 @@ class Names:
 
     def _parts(self, unit: str, text: str) -> list[tuple[int, int]]:
         if (unit, text) not in self._split:
-            self._split[unit, text] = [match.span() for match in _UNITS[unit].finditer(text)]
+            self._split[unit, text] = _places_of(unit, text)
         return self._split[unit, text]
 
     @cached_property
@@ -191,6 +207,18 @@ class Names:
             # A mere position, as in "spectrum 3", is no name.
             places.append(_Place(folders, file, stem, sample.identity.name if sample.identity else own))
         return places
+
+
+def _places_of(unit: str, text: str) -> list[tuple[int, int]]:
+    shape = text if text.isascii() else "".join(map(_shape, text))
+    return [match.span() for match in _UNITS[unit].finditer(shape)]
+
+
+@cache
+def _shape(char: str) -> str:
+    """So that names part in the same places in any alphabet, and never at an accent that is stored apart."""
+    category = unicodedata.category(char)
+    return "A" if category == "Lu" else "a" if category in ("Ll", "Mn", "Mc") else char
 
 
 def _spans(counts: set[int]) -> Iterator[str]:
@@ -226,20 +254,35 @@ def _span_title(unit: str, first: int, last: int) -> str:
 
 
 def _letters(texts: Values) -> Values:
-    return [" ".join(re.findall(r"[^\W\d_]+", text or "")) or None for text in texts]
+    """Sorted, so that "Anna Rossi" goes with "Rossi, Anna"."""
+    words = (re.findall(r"[^\W\d_]+", text or "") for text in texts)
+    return [" ".join(sorted(own, key=str.casefold)) or None for own in words]
+
+
+def _core(texts: Values) -> Values:
+    """An id that nothing sets off: what is left of "preannaleft" without a start and an end that many names have."""
+    cores = [text or "" for text in texts]
+    for _ in range(2):  # each turn cuts the starts and reverses the rest
+        starts = [_START.findall(text)[0] for text in cores]
+        counts = Counter(start[:size] for start in starts for size in range(1, len(start) + 1))
+        common = {start for start, count in counts.items() if count > len(texts) / _MIN_RARE_WORDS}
+        cut = {start: sum(start[: at + 1] in common for at in range(len(start))) for start in set(starts)}
+        cores = [text[cut[start] :][::-1] for text, start in zip(cores, starts, strict=True)]
+    return [core or None for core in cores]
 
 
 def _rarest(texts: Values) -> Values:
     """An id that has no fixed place: of a name's words, the one that fewest other names have."""
 
     def words(text: str) -> list[str]:
-        runs = id_key(" ".join(_UNITS["piece"].findall(text))).split()
-        # A number goes with the letters before it, or person 2 would be mistaken for take 2.
-        pairs = zip(["", *runs], runs, strict=False)
-        return [
-            (before if before.isalpha() else "#" * bool(before)) * run.isdecimal() + run
-            for before, run in pairs
-        ]
+        found, before, end = [], "", -1
+        for start, stop in _places_of("piece", text):
+            run = id_key(text[start:stop])
+            # A number goes with the letters before it, or person 2 would be mistaken for take 2.
+            is_bound = run.isdecimal() and (start == end or len(run) < _MIN_ID_DIGITS)
+            found.append((before if before.isalpha() else "#" * bool(before)) * is_bound + run)
+            before, end = run, stop
+        return found
 
     own = {text: words(text) for text in set(texts) if text}
     counts = Counter(word for text in texts if text for word in set(own[text]))
@@ -262,5 +305,6 @@ def _filled_down(texts: Values) -> Values:
 _RULES = {
     "letters": ("the letters of {}", _letters),
     "rare": ("the rarest word of {}", _rarest),
+    "core": ("{} without its common start and end", _core),
     "down": ("{}, filled down", _filled_down),
 }

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..data.candidates import MEASURING
 from ..data.dataset import Sample, column_titles
 from ..io.columns import BATCH_NAMES, find_column, fold_value
+from ..io.stated import parse_day
 from ..pipeline.data import TrainingData
 from ..pipeline.metrics import Estimate
 from ..targets.intervals import mean_interval, share_interval
@@ -15,12 +17,9 @@ from .cross_validation import FoldResult, Problem, score
 from .record import Across, Confound, HeldOut
 from .resampling import shuffle_truth
 
-# A column that predicts the class may as well be a subtype or a stage, so only its title or dates can tell.
-_MEASURING = re.compile(
-    r"(?i)(?<![a-z])(day|date|session|batch|run|plate|chip|lane|lot|site|cent(re|er)|hospital|lab|instrument|device"
-    r"|machine|scanner|platform|laser|exposure|operator|technician)(?![a-z])"
-)
 _DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d[-/]\d\d)([ T].*)?")
+_DATE_IN_NAME = re.compile(r"(?<!\d)(20\d\d)([-_.]?)([01]\d)\2([0-3]\d)")
+_MIN_IN_PERIOD = 0.9  # of each class; a date of birth goes with the class less closely
 _MAX_LEVELS = 8  # a number with more values is cut into this many ranges
 _GROUPS_IN_A_RANGE = 6
 _SHUFFLES, _MAX_P = 199, 0.01  # strict, since about ten factors are tested
@@ -54,16 +53,20 @@ def factors_of(data: TrainingData, conditions: Callable[[Sample], Mapping[str, s
 def _candidates(
     data: TrainingData, conditions: Callable[[Sample], Mapping[str, str | float]]
 ) -> Iterator[Factor]:
-    samples = data.samples
+    samples, calendars = data.samples, []
     for title in dict.fromkeys(title for sample in samples for title in sample.batches):
         yield Factor(title, _numbered([sample.batches.get(title) for sample in samples]), True)
     for title in column_titles(samples):
         first = next((cell for sample in samples if (cell := sample.columns.get(title, "").strip())), "")
-        if _MEASURING.search(title) or _DATE.fullmatch(first):
+        if MEASURING.search(title) or _DATE.fullmatch(first):
             cells = [fold_value(sample.columns.get(title, "")) for sample in samples]
             days = [date[1] if (date := _DATE.fullmatch(cell.upper())) else cell for cell in cells]
             yield Factor(title, _numbered(days), find_column([title], BATCH_NAMES) is not None)
+            calendars.append(days)
     measured = list(map(conditions, samples))
+    calendars.append([str(own.get("day", "")) for own in measured])
+    named = (_DATE_IN_NAME.search(sample.name) for sample in samples)
+    calendars.append([date.expand(r"\1-\3-\4") if date else "" for date in named])
     ranges = int(np.clip(len(np.unique(data.groups)) // _GROUPS_IN_A_RANGE, 2, _MAX_LEVELS))
     for title in dict.fromkeys(title for own in measured for title in own):
         values = [own.get(title) for own in measured]
@@ -78,6 +81,24 @@ def _candidates(
             False,
             True,
         )
+    for days in calendars if data.y.ndim == 1 and data.y.dtype.kind != "f" else ():
+        if (periods := _periods(days, data.y)) is not None:
+            yield Factor("period", periods, False, True)
+
+
+def _periods(days: Sequence[str], y: np.ndarray) -> np.ndarray | None:
+    """Where one class was measured after another, which holding out single days would never show."""
+    number = {text: day.toordinal() if (day := parse_day(text)) else -1 for text in set(days)}
+    times = np.array([number[text] for text in days])
+    if times.min() < 0:
+        return None
+    classes = np.array(sorted(np.unique(y), key=lambda code: np.median(times[y == code])))
+    distinct, day_of, counts = np.unique(times, return_inverse=True, return_counts=True)
+    middles = np.cumsum(counts) - counts / 2
+    periods = np.cumsum(np.bincount(y)[classes]).searchsorted(middles)[day_of]
+    is_inside = classes[periods] == y
+    are_apart = all(is_inside[y == code].mean() >= _MIN_IN_PERIOD for code in classes)
+    return _numbered(periods.tolist()) if are_apart and len(distinct) > len(classes) else None
 
 
 def _numbered(values: Sequence[object]) -> np.ndarray:

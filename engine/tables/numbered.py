@@ -7,12 +7,14 @@ import numpy as np
 
 from ..data.candidates import Candidate, is_named_like_id
 from ..data.dataset import Sample
-from ..data.joining import MIN_GROUPS
+from ..data.joining import MIN_GROUPS, MIN_IN_CLASS
+from ..data.names import MAX_ENDINGS
 from ..data.thinning import thinned
 from .matrix import Matrix, TableRows, number_text
 
 _MAX_COLUMNS = 4000
-_AT_EACH_EDGE = 16  # columns; nobody puts an id amid hundreds of measurements
+_MAX_LOOKED_AT = 32  # columns, from the edges inward; nobody puts an id amid hundreds of counts
+_PROBED_ROWS = 20
 
 
 def table_signatures(samples: Sequence[Sample], without: Collection[str]) -> np.ndarray:
@@ -21,22 +23,49 @@ def table_signatures(samples: Sequence[Sample], without: Collection[str]) -> np.
 
 
 def numbered_columns(samples: Sequence[Sample]) -> list[Candidate]:
-    """Those with many values, most of which repeat and none of which is common."""
+    """Those whose values mostly repeat while none is common, as they are or without a last digit that counts takes."""
     matrix: Matrix = samples[0].content.matrix
-    features = matrix.features
-    outer = sorted(range(len(features)), key=lambda at: min(at, len(features) - 0.5 - at))
-    names = [features[at] for at in outer[: 2 * _AT_EACH_EDGE] if features[at] not in matrix.reading.kept]
-    found = []
+    features, probed = matrix.features, matrix.values[:: max(1, len(matrix.values) // _PROBED_ROWS)]
+    is_short = _is_whole(10 * np.nan_to_num(probed, posinf=0, neginf=0)).all(axis=0)
+    outer = sorted(np.flatnonzero(is_short).tolist(), key=lambda at: min(at, len(features) - 0.5 - at))
+    names = [features[at] for at in outer[:_MAX_LOOKED_AT] if features[at] not in matrix.reading.kept]
+    labels, found = [each.label for each in samples], []
     for name, column in zip(names, _first_rows(samples, names).T, strict=True):
         known = column[~np.isnan(column)]
-        if (known % 1).any() or 2 * len(known) < len(column):
+        if 2 * len(known) < len(column):
             continue
-        counts = np.unique(known, return_counts=True)[1]
-        if len(counts) >= MIN_GROUPS and counts[counts > 1].sum() >= len(known) / 4 >= counts.max():
-            values = [number_text(value) or None for value in column.tolist()]
-            found.append(Candidate(name, f"the column '{name}'", values, is_column=True, is_feature=True))
+        digits = known if _is_whole(known).all() else 10 * known
+        if not _is_whole(digits).all():
+            continue
+        is_part = len(set(known)) == len(known) and len(set(digits.round() % 10)) <= MAX_ENDINGS
+        if is_part:
+            column = column // (10 if digits is known else 1)
+        elif digits is not known:
+            continue
+        counts = np.unique(column[~np.isnan(column)], return_counts=True)[1]
+        values = [number_text(value) or None for value in column.tolist()]
+        # A person's age also repeats, but then people of different classes share it.
+        is_pure = len({pair for pair in zip(values, labels, strict=True) if pair[0]}) == len(counts)
+        fewest = 2 * MIN_IN_CLASS if is_pure else MIN_GROUPS
+        if len(counts) >= fewest and counts[counts > 1].sum() >= len(known) / 4 >= counts.max():
+            found.append(
+                Candidate(
+                    name,
+                    "all but the last digit of " * is_part + f"the column '{name}'",
+                    values,
+                    is_column=True,
+                    is_part=is_part,
+                    is_number=True,
+                    names_people=is_pure or is_part or name.casefold().endswith("id"),
+                )
+            )
     # The test needs other columns to go by.
-    return sorted(found, key=lambda each: not is_named_like_id(each.source))[: (len(features) + 1) // 3]
+    found.sort(key=lambda each: (not is_named_like_id(each.source), not each.names_people))
+    return found[: (len(features) + 1) // 3]
+
+
+def _is_whole(values: np.ndarray) -> np.ndarray:
+    return np.abs(values - values.round()) < 1e-6
 
 
 def without_features(samples: Sequence[Sample], names: Sequence[str]) -> list[Sample]:

@@ -13,13 +13,14 @@ from ..base.words import listed
 from ..data.candidates import Candidate, gather_candidates
 from ..data.dataset import Dataset, Finding, Sample
 from ..data.identity import unique_names
-from ..data.joining import Joining, linked
+from ..data.joining import MIN_GROUPS, Joining, linked
 from ..data.likeness import near_copies, pair_codes, sizes, standardised
 from ..data.names import Choice, Names
-from ..data.quantities import is_continuous
+from ..data.quantities import is_continuous, parse_quantity
 from ..data.signatures import signatures
 from ..kind import kind_named
-from ..tables.matrix import TableRows
+from ..tables.conditions import MIN_INTENSITIES
+from ..tables.matrix import TableRows, number_text
 from ..tables.numbered import numbered_columns, table_signatures, without_features
 
 # None for a data set that is itself such a result.
@@ -51,6 +52,7 @@ def source_choices(dataset: Dataset) -> list[Choice]:
     """What the options `group` and `label` can be set to, plainest first, with none that repeats another."""
     names, distinct = Names(dataset.samples), {}
     numbered = numbered_columns(dataset.samples) if dataset.samples and _is_table(dataset) else []
+    numbered = [each for each in numbered if not each.is_part]
     choices = (
         [*names.choices(), *(Choice(c.source, c.title, c.values) for c in numbered)] if names.samples else []
     )
@@ -89,7 +91,9 @@ def _find(dataset: Dataset, monitor: Monitor) -> Dataset:
             return standardised(table_signatures(samples, {each.source for each in numbered}))
         return standardised(signatures(samples, monitor), one_unit=True)
 
-    joining = Joining(_classes(dataset), measured, monitor)
+    amounts = _amounts(dataset)
+    classes = _classes(dataset) if amounts is None else np.zeros(len(samples), np.intp)
+    joining = Joining(classes, measured, monitor)
     joining.as_batches += [each for each in candidates if each.is_batch]
     given = Candidate("", dataset.grouping or "the groups given by hand", [each.group for each in samples])
     if given.count:
@@ -101,16 +105,38 @@ def _find(dataset: Dataset, monitor: Monitor) -> Dataset:
         if (copies := _copies(samples, measured())).count:
             joining.join_if_sound(copies)
         joining.find_groups([*candidates, *numbered])
+        if amounts is not None and not joining.known.all():
+            joining.find_groups(_replicates(amounts))
     elif not is_off:
         joining.find_groups([each for each in candidates if each.source == f"{chosen}:down"])
     if not is_off:
-        joining.find_batches(candidates)
-    return _described(dataset, joining, [*candidates, *numbered])
+        is_narrow = _is_table(dataset) and len(samples[0].content.matrix.features) < MIN_INTENSITIES
+        joining.find_batches(
+            [*candidates, *numbered],
+            classes if amounts is None else (amounts > np.median(np.nan_to_num(amounts))).astype(np.intp),
+            is_narrow,
+        )
+    return _described(dataset, joining, candidates, numbered)
+
+
+def _amounts(dataset: Dataset) -> np.ndarray | None:
+    """The labels as numbers, if they are a quantity."""
+    if not (dataset.options.target or is_continuous(dataset.label_counts())):
+        return None
+    parsed = (parse_quantity(each.label or "") for each in dataset.samples)
+    return np.array([own[0] if own else np.nan for own in parsed])
+
+
+def _replicates(amounts: np.ndarray) -> list[Candidate]:
+    """Repeated measurements of one specimen share its reference value, even where nothing else says so."""
+    values = [number_text(each) or None for each in amounts.tolist()]
+    found = Candidate(
+        "", "equal values to predict", values, is_column=True, is_number=True, names_people=False
+    )
+    return [found] * (found.count >= MIN_GROUPS)
 
 
 def _classes(dataset: Dataset) -> np.ndarray:
-    if dataset.options.target or is_continuous(dataset.label_counts()):
-        return np.zeros(len(dataset.samples), np.intp)
     numbers: dict[str | None, int] = {}
     return np.array([numbers.setdefault(sample.label, len(numbers)) for sample in dataset.samples])
 
@@ -124,7 +150,9 @@ def _copies(samples: Sequence[Sample], X: np.ndarray) -> Candidate:
     return Candidate("", "near-duplicates", values, names_people=False)
 
 
-def _described(dataset: Dataset, joining: Joining, candidates: Sequence[Candidate]) -> Dataset:
+def _described(
+    dataset: Dataset, joining: Joining, candidates: Sequence[Candidate], numbered: Sequence[Candidate]
+) -> Dataset:
     used, names = joining.as_groups, _group_names(joining)
     batches = {_batch_title(each): _spelled(each) for each in joining.as_batches}
     samples = []
@@ -134,10 +162,10 @@ def _described(dataset: Dataset, joining: Joining, candidates: Sequence[Candidat
         is_same = (sample.group, sample.batches, sample.is_identified) == (group, own, known)
         samples.append(sample if is_same else replace(sample, group=group, batches=own, anonymous=anonymous))
     notes = dataset.notes
-    if ids := [each.source for each in used if each.is_feature and _numbers_people(each, dataset)]:
+    if ids := [each.source for each in used if each in numbered and each.names_people]:
         samples = without_features(samples, ids)
         notes += (f"Not used as features, since they tell who was measured: {listed(ids)}.",)
-    findings = [_finding(each, joining, names) for each in dict.fromkeys([*used, *candidates])]
+    findings = [_finding(each, joining, names) for each in dict.fromkeys([*used, *candidates, *numbered])]
     # An id that joins nothing, beside one that does, would only mislead.
     titles = [own.title for own in findings if own.groups] or [each.title for each in used[:1]]
     return replace(
@@ -147,14 +175,6 @@ def _described(dataset: Dataset, joining: Joining, candidates: Sequence[Candidat
         findings=tuple(findings),
         notes=notes,
     )
-
-
-def _numbers_people(candidate: Candidate, dataset: Dataset) -> bool:
-    """A person's age also repeats, but then people of different classes share it."""
-    pairs = {
-        (value, each.label) for value, each in zip(candidate.values, dataset.samples, strict=True) if value
-    }
-    return len(pairs) == candidate.count or candidate.source.casefold().endswith("id")
 
 
 def _group_names(joining: Joining) -> list[str | None]:

@@ -28,7 +28,14 @@ def measured(by=PERSON, likeness=2.0):
 
 def cells(pattern):
     return [
-        pattern.format(p=person, t=take, n=serial, abc="abc"[take - 1], who="qx" + chr(96 + person))
+        pattern.format(
+            p=person,
+            t=take,
+            n=serial,
+            abc="abc"[take - 1],
+            who="qx" + chr(96 + person),
+            Who=chr(64 + person) + "é",
+        )
         for (person, take), serial in zip(ROWS, SERIAL, strict=True)
     ]
 
@@ -89,6 +96,83 @@ def test_people_are_found_in_columns(tmp_path, columns):
 def test_people_are_found_in_names_and_folders(tmp_path, pattern):
     data = spectra(tmp_path, cells(pattern))
     assert (sizes(data), unidentified(found(data))) == ([TAKES] * PEOPLE, 0)
+
+
+@pytest.mark.parametrize(
+    "patterns",
+    [
+        ["{t}{p:03}"],
+        ["202301{n:02}7{p:02}3"],
+        ["pre{who}ann", "post{who}ann", "late{who}ann"],
+        ["7{p:02}_before", "after_7{p:02}", "take 3 7{p:02} new"],
+        ["Zoé{Who}Pre", "Zoé{Who}Après", "Zoé{Who}Tard"],
+    ],
+    ids=lambda patterns: patterns[0],
+)
+def test_an_id_is_found_where_nothing_sets_it_off(tmp_path, patterns):
+    names = [cells(patterns[at % len(patterns)])[at] for at in range(len(ROWS))]
+    assert is_by_person(table(tmp_path, {"sample": names}))
+
+
+def test_the_order_of_a_persons_names_does_not_count(tmp_path):
+    first, last = ["Ann", "Bo", "Cy", "Di"], ["Roe", "Lee", "Kim", "Ito", "Paz", "Fox"]
+    pairs = [(first[person % 4], last[(person - 1) // 4]) for person in PERSON]
+    names = [f"{' '.join(pair[:: (-1) ** take])} {take}" for pair, take in zip(pairs, TAKE, strict=True)]
+    assert is_by_person(table(tmp_path, {"sample": names}))
+
+
+@pytest.mark.parametrize("numbers", [PERSON + TAKE / 10, 10 * PERSON + TAKE], ids=["1.1", "11"])
+def test_the_last_digit_of_a_number_may_count_the_takes(tmp_path, numbers):
+    data = table(tmp_path, {"sample": cells("s{n}"), "Tier": numbers})
+    assert is_by_person(data)
+    assert "Tier" not in found(data).samples[0].content.matrix.features
+
+
+def test_a_number_that_names_people_is_found_amid_measurements(tmp_path):
+    values = np.hstack([measured(), PERSON[:, None] * 37 % 100, measured()])
+    assert is_by_person(table(tmp_path, {}, values))
+
+
+def test_an_age_keeps_people_together_but_names_nobody(tmp_path):
+    data = found(table(tmp_path, {"age": 40 + PERSON // 2}))
+    assert (data.grouping, unidentified(data)) == ("the column 'age'", len(ROWS))
+    assert "age" in data.samples[0].content.matrix.features
+
+
+def test_a_word_for_unknown_names_nobody(tmp_path):
+    data = table(tmp_path, {"patient": [f"P{own}" if own > 6 else "unbekannt" for own in PERSON]})
+    assert unidentified(found(data)) == 6 * TAKES
+
+
+def test_replicates_are_known_by_their_reference_value(tmp_path):
+    data = table(tmp_path, {}, labels=(PERSON * 1.37).round(2), target="label")
+    assert is_by_person(data)
+    assert unidentified(found(data)) == len(ROWS)
+
+
+def test_a_few_people_are_groups_though_some_were_measured_once(tmp_path):
+    person = np.where(np.arange(len(ROWS)) < 68, PERSON % 4, np.arange(len(ROWS)) - 64)
+    names = [f"qx{chr(97 + own)}_{serial}" for own, serial in zip(person, SERIAL, strict=True)]
+    data = table(tmp_path, {"sample": names}, measured(person), person % 2)
+    assert sizes(data) == sorted(np.bincount(person))
+
+
+def test_a_few_numbered_people_are_held_out_as_a_batch(tmp_path):
+    data = found(table(tmp_path, {"Vp": 1 + PERSON % 8}, measured(PERSON % 8)))
+    assert list(data.samples[0].batches) == ["Vp"]
+
+
+@pytest.mark.parametrize(
+    ("title", "shifted", "agreement", "is_batch"),
+    [("sex", 3, 0.5, False), ("smoker", 3, 0.75, False), ("site", 3, 0.5, True), ("Labor", 10, 0.75, True)],
+)
+def test_a_trait_is_no_batch(tmp_path, title, shifted, agreement, is_batch):
+    rng = np.random.default_rng(0)
+    labels = np.arange(200) % 2
+    own = np.where(rng.random(200) < agreement, labels, 1 - labels)
+    values = rng.normal(size=(200, 10)) + 3 / shifted**0.5 * own[:, None] * (np.arange(10) < shifted)
+    data = found(table(tmp_path, {title: np.array(["u", "v"])[own]}, values, labels))
+    assert list(data.samples[0].batches) == [title] * is_batch
 
 
 @pytest.mark.parametrize("title", ["RID", "Tier"])
