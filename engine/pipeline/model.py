@@ -145,7 +145,7 @@ class Card(Stored):
     headline: str = ""
     metrics: Metrics | None = None  # held out
     by_group: Metrics | None = None  # the same with one answer for each person, if each had a single truth
-    files_are_groups: bool = False  # in training, the samples of one file were one person's
+    group_source: str = ""  # the column or part of a name that told the people apart in training
     warnings: tuple[str, ...] = ()  # repeated with every verdict
     simulated: bool = False
     read_options: ReadOptions | None = None  # answers given for the training files, assumed for new ones

@@ -118,7 +118,7 @@ RECORDS: dict[str, tuple[str, str]] = {
     "estimate": ("pipeline.metrics:Estimate", "value low high"),
     "card": (
         "pipeline.model:Card",
-        "kind method headline metrics by_group files_are_groups warnings simulated read_options",
+        "kind method headline metrics by_group group_source warnings simulated read_options",
     ),
     "model": (
         "pipeline.model:Model",

@@ -1,25 +1,37 @@
 """One verdict for each person or specimen, where a model was tested that way."""
 
-from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
+from ..base.errors import InputError
 from ..base.monitor import Monitor
-from ..data.dataset import Dataset, Sample
-from ..data.identity import unique_names
+from ..data.dataset import Dataset
+from ..data.groups import respelled
+from ..data.names import Names
 from ..evaluation.scoring import group_means
 from ..pipeline.model import Model, Predictions, Target
 from ..pipeline.verdict import GroupVerdict
 from ..targets.classification import Classes
 from ..targets.regression import Quantity
-from .grouping import with_found_groups
+from .grouping import unidentified, with_found_groups
 
 
-def files_are_groups(samples: Sequence[Sample]) -> bool:
-    """Whether there are files of several samples, and no file's samples are in two groups."""
-    files = {each.path for each in samples}
-    parts = {(each.path, each.group or each.name) for each in samples}
-    return len(parts) == len(files) < len(samples)
+def group_source(found: Dataset) -> str:
+    """What to group new samples by when they are too few to show it, as a value of `--group`; or nothing."""
+    files = {each.path for each in found.samples}
+    if (
+        len({(each.path, each.group or each.name) for each in found.samples})
+        == len(files)
+        < len(found.samples)
+    ):
+        return "file"
+    if unidentified(found):  # then what joined them may be no more than an age or a date
+        return ""
+    used = sorted((each for each in found.findings if each.role == "group"), key=lambda each: each.count)
+    source = found.options.group or next((each.source for each in used), "")
+    # Folder levels say nothing of files that lie elsewhere.
+    return "" if source.startswith("folder:") or source.casefold() == "none" else source
 
 
 def group_verdicts(
@@ -31,10 +43,9 @@ def group_verdicts(
         return [None] * len(verdicts)
     samples = with_found_groups(dataset, jobs, monitor).samples
     groups = [each.group for each in samples]
-    if model.card.files_are_groups and not any(groups):  # one or two files are too few to show it
-        paths = list(dict.fromkeys(each.path for each in samples))
-        name_of = dict(zip(paths, unique_names([path.name for path in paths], "file"), strict=True))
-        groups = [name_of[each.path] for each in samples]
+    if model.card.group_source and not (any(groups) or dataset.options.group):
+        with suppress(InputError):  # the new samples have no such column
+            groups = respelled(Names(samples).choose(model.card.group_source, "group").values)
     known = [at for at, group in enumerate(groups) if group]
     names, group_of = np.unique([groups[at] or "" for at in known], return_inverse=True)
     if len(names) == len(known):

@@ -32,7 +32,7 @@ from ..kind import kind_named
 from ..pipeline.caveat import Caveat, caveat
 from ..pipeline.model import Card
 from ..reporting.sentences import worded
-from .group_verdicts import files_are_groups
+from .group_verdicts import group_source
 from .grouping import unidentified
 from .loading import with_target
 from .planning import as_method, make_plan, make_request
@@ -266,7 +266,7 @@ def _card(dataset: Dataset, setup: Setup, plan: Plan) -> Card:
         kind=kind.name,
         method=plan.method.name,
         simulated=dataset.simulated,
-        files_are_groups=files_are_groups(setup.prepared.dataset.samples),
+        group_source=group_source(setup.prepared.dataset),
         read_options=ReadOptions(
             rate=options.rate, unit=options.unit, laser=options.laser, settings=settings
         ),

@@ -8,14 +8,14 @@ from swarmscope import engine
 from swarmscope.engine.reporting.summaries import group_verdicts_table, verdicts_table
 
 
-def people(path, count, seed, labelled=True, mixed=False):
+def people(path, count, seed, labelled=True, mixed=False, title="patient"):
     rng = np.random.default_rng(seed)
     person = np.repeat(np.arange(count), 6)
     ill = np.arange(len(person)) % 2 if mixed else person % 2
     X = rng.normal(size=(len(person), 6)) + 0.3 * rng.normal(size=(count, 6))[person]
     X[:, :3] += 1.3 * ill[:, None]
     labels = {"label": np.array(["healthy", "ill"])[ill].tolist()} if labelled else {}
-    return write_csv(path, X, patient=[f"P{seed}{each:02}" for each in person], **labels)
+    return write_csv(path, X, **{title: [f"P{seed}{each:02}" for each in person]}, **labels)
 
 
 def test_each_person_gets_the_verdict_of_their_mean(tmp_path):
@@ -33,6 +33,12 @@ def test_each_person_gets_the_verdict_of_their_mean(tmp_path):
     assert batch.verdicts[7].as_dict()["group"]["verdict"] == "ill"
     assert "group verdict" in verdicts_table(batch.verdicts).columns
     assert len(group_verdicts_table(batch).rows) == 2
+
+
+def test_a_few_new_people_are_told_apart_as_in_training(tmp_path):
+    model = engine.train(engine.load(people(tmp_path / "a.csv", 20, 1, title="Akte")), method="svm").model
+    batch = engine.classify(model, people(tmp_path / "b.csv", 3, 2, labelled=False, title="Akte")).batch
+    assert [(each.group, each.samples) for each in batch.by_group] == [("P200", 6), ("P201", 6), ("P202", 6)]
 
 
 def test_people_who_were_measured_in_several_classes_get_none(tmp_path):
