@@ -14,7 +14,7 @@ from ..pipeline.model import Model, Predictions, Target
 from ..pipeline.verdict import GroupVerdict
 from ..targets.classification import Classes
 from ..targets.regression import Quantity
-from .grouping import unidentified, with_found_groups
+from .grouping import with_found_groups
 
 
 def group_source(found: Dataset) -> str:
@@ -26,8 +26,6 @@ def group_source(found: Dataset) -> str:
         < len(found.samples)
     ):
         return "file"
-    if unidentified(found):  # then what joined them may be no more than an age or a date
-        return ""
     used = sorted((each for each in found.findings if each.role == "group"), key=lambda each: each.count)
     source = found.options.group or next((each.source for each in used), "")
     # Folder levels say nothing of files that lie elsewhere.
