@@ -40,6 +40,7 @@ _VENDOR_HEADER = re.compile(
     r"|Frequency\W+Formatted Data|Formatted Data\W+Frequency",
     re.IGNORECASE | re.MULTILINE,
 )
+_MAX_HEADER_LENGTH = 4000  # looking further would only slow the reading of many small files
 _COMMENT = re.compile(r"^[^\w\n]*[!#A-Za-z].*", re.MULTILINE)
 _RADIO = 1e5  # Hz; EEG and Raman axes stay far below
 
@@ -76,7 +77,7 @@ def read(files: tuple[Path, ...], options: ReadOptions) -> Sample:
     if _is_side_file(path):
         raise InputError("It lists the frequencies or antennas of the scans beside it. Open those instead.")
     reading = _read(path, files[1:], options.unit, settings)
-    header = "\n".join(_COMMENT.findall(read_head(path)))
+    header = "\n".join(_COMMENT.findall(read_head(path), 0, _MAX_HEADER_LENGTH))
     scan = replace(reading.scan(), instrument=stated_instrument(header), day=stated_day(header))
     columns = NamePattern(settings.pattern).match(path) if settings.pattern else None
     if columns is None and (scan_name := scan_in_name(path.stem)) and not scan.pairs:
