@@ -158,7 +158,11 @@ def _is_log(path: Path) -> bool:
     try:
         with path.open("rb") as file:
             if path.suffix.casefold() == ".xlsx":
-                header = str(CalamineWorkbook.from_filelike(file).get_sheet_by_index(0).to_python(nrows=1))
+                header = str(
+                    CalamineWorkbook.from_filelike(file)
+                    .get_sheet_by_index(0, load_merged_cells=False)
+                    .to_python(nrows=1)
+                )
             else:
                 header = file.readline(2**16).replace(b"\0", b"").decode("latin-1")  # its titles are ASCII
     except CalamineError, OSError:
