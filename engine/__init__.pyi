@@ -62,6 +62,7 @@ from .workflow.comparing import compare as compare
 from .workflow.converting import make_samples as make_samples
 from .workflow.editing import edit_rule as edit_rule
 from .workflow.evaluating import evaluate as evaluate
+from .workflow.folder_watch import FolderWatch as FolderWatch
 from .workflow.inspecting import export as export
 from .workflow.inspecting import features as features
 from .workflow.inspecting import inspect as inspect
@@ -73,5 +74,4 @@ from .workflow.provenance import outdated as outdated
 from .workflow.simulating import simulate as simulate
 from .workflow.training import examine as examine
 from .workflow.training import train as train
-from .workflow.watching import FolderWatch as FolderWatch
 from .workflow.watching import Watch as Watch

@@ -1,4 +1,6 @@
+import gzip
 import os
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -113,3 +115,15 @@ def patients(patients_folder):
 @pytest.fixture(scope="session")
 def kohonen_run(patients):
     return train(patients, method="kohonen", compare=False, jobs=1)
+
+
+@pytest.fixture
+def format_1(tmp_path):
+    """A copy of the folder of files that 0.2.0 saved, with that of 0.1.0 beside it. A project may be written to."""
+    fixtures = Path(__file__).parent / "fixtures"
+    shutil.copytree(fixtures / "version-1", tmp_path / "version-1")
+    name = "version-1-by-0.2.0"
+    folder = shutil.copytree(fixtures / name, tmp_path / name, ignore=shutil.ignore_patterns("models"))
+    for packed in folder.glob("*.swarm.gz"):
+        packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
+    return folder

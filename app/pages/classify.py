@@ -30,9 +30,9 @@ from ...widgets.theme import series_colour
 from ...widgets.verdict_list import VerdictList, interval_text, tally, truth_text
 from ...widgets.wording import CLASSIFYING_MENU, in_window_words
 from ..actions import Actions
-from ..session.classifying import GREW
 from ..session.scoring import scores, verdicts_named
 from ..session.store import Entry
+from ..session.verdict_list import GREW
 from ..state import State
 from .page import Page, ViewHost, split
 

@@ -1,11 +1,9 @@
 """The model in use, the verdicts that it gives, and the folder that it watches."""
 
-import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +22,8 @@ from ...engine.pipeline.verdict import Verdict
 from ...engine.store.model_file import load_model
 from ...engine.store.records import stored_hash
 from ...engine.targets.classification import Classes
-from ...engine.workflow.classifying import Judged, classify, with_file_names
+from ...engine.workflow.classifying import Judged, classify
 from ...engine.workflow.loading import with_answers
-from ...engine.workflow.watch_history import REUSED
 from ...engine.workflow.watching import Arrival
 from ...widgets.kind_view import views_for
 from ..faults import explain
@@ -35,10 +32,9 @@ from .readings import Reading, read_again, reading_key, readings_of
 from .scoring import evaluation_of, repeats, scores
 from .session import Question, Session
 from .store import Entry
+from .verdict_list import GREW, REPLACED, joined, set_aside, verdict_key
 from .watching import News, Watching
 
-GREW = "This verdict is superseded: the file grew after it was given."
-_REPLACED = "Another file has since taken this file's name."
 _IN_USE = "classifying/in use"
 _PREVALENCE = "prevalence"
 _NOT_KEPT = "The project keeps verdicts, not the signals that they were given on."
@@ -211,12 +207,12 @@ class Classifying(QObject):
         if self.shown not in self._evidence:
             return None
         model, samples = self._evidence[self.shown]
-        key = _key(verdict.path, verdict.sample)
+        key = verdict_key(verdict.path, verdict.sample)
         return (samples[key], model) if key in samples else None
 
     def recall(self, verdict: Verdict, done: Callable[[], object], failed: Callable[[str], object]) -> None:
         """Bring a verdict's `evidence` back by reading its file again. `failed` gets the reason, if any."""
-        if {GREW, _REPLACED} & set(verdict.warnings):
+        if {GREW, REPLACED} & set(verdict.warnings):
             failed("The file has changed since this verdict was given.")
             return
         entry = self.shown
@@ -232,8 +228,8 @@ class Classifying(QObject):
 
         def found(outcome: tuple[Model, tuple[Sample, ...]]) -> None:
             samples = self._evidence.setdefault(entry, (outcome[0], {}))[1]
-            samples.update({_key(verdict.path, each.name): each for each in outcome[1]})
-            done() if _key(verdict.path, verdict.sample) in samples else failed(_NOT_KEPT)
+            samples.update({verdict_key(verdict.path, each.name): each for each in outcome[1]})
+            done() if verdict_key(verdict.path, verdict.sample) in samples else failed(_NOT_KEPT)
 
         self._runner.submit(
             Lane.FILES,
@@ -360,7 +356,7 @@ class Classifying(QObject):
                 self._add(news.logged.replace(verdicts=lost), [None] * len(lost), news.model, {})
         if batches := [arrival.judged.batch for arrival in news.arrivals]:
             samples = [sample for arrival in news.arrivals for sample in arrival.judged.samples]
-            self._add(_joined(batches), samples, news.model, news.readings, news.arrivals)
+            self._add(joined(batches), samples, news.model, news.readings, news.arrivals)
 
     def _add(
         self,
@@ -373,8 +369,8 @@ class Classifying(QObject):
         batch = with_reviews(batch, self._session.memos)
         entry = self._growing[0] if self._growing and self._growing[1] is model else None
         if entry and entry in self._session.entries:
-            earlier = entry.record.replace(verdicts=_set_aside(entry.record.verdicts, arrivals))
-            self._session.keep(entry, _joined([earlier, batch]))
+            earlier = entry.record.replace(verdicts=set_aside(entry.record.verdicts, arrivals))
+            self._session.keep(entry, joined([earlier, batch]))
         else:
             entry = self._session.add(batch)
             self._growing, self._evidence[entry] = (entry, model), (model, {})
@@ -382,51 +378,12 @@ class Classifying(QObject):
         self._session.remember({reading_key(entry.record, path): each for path, each in readings.items()})
         own = self._evidence[entry][1]
         for verdict, sample in zip(batch.verdicts, samples, strict=True):
-            key = _key(verdict.path, verdict.sample)
+            key = verdict_key(verdict.path, verdict.sample)
             own.pop(key, None)
             if sample is not None:
                 own[key] = sample
         self.shown = entry
         self.changed.emit()
         if batch.verdicts:
-            first = _key(batch.verdicts[0].path, batch.verdicts[0].sample)
-            self.judged.emit(next(v for v in entry.record.verdicts if _key(v.path, v.sample) == first))
-
-
-def _joined(batches: Sequence[Batch]) -> Batch:
-    """A later verdict on a sample takes the place of an earlier one."""
-    by_key = {_key(each.path, each.sample): each for batch in batches for each in batch.verdicts}
-    if len({path for path, _ in by_key}) > 1:
-        # Naming is slow, so those are left out whose names cannot have become ambiguous.
-        new = {each.path.rpartition(os.sep)[2] for batch in batches[1:] for each in batch.verdicts}
-        unclear = {
-            key: each
-            for key, each in by_key.items()
-            if (file := each.path.rpartition(os.sep)[2]) in new or file not in each.sample
-        }
-        by_key |= zip(unclear, with_file_names(list(unclear.values())), strict=True)
-    return batches[0].replace(
-        verdicts=tuple(by_key.values()),
-        notes=tuple(dict.fromkeys(note for batch in batches for note in batch.notes)),
-        file_hashes={name: digest for batch in batches for name, digest in batch.file_hashes.items()},
-    )
-
-
-def _set_aside(verdicts: Sequence[Verdict], arrivals: Sequence[Arrival]) -> tuple[Verdict, ...]:
-    """Verdicts on what a watched file used to hold get names of their own, so that they stay in the list."""
-    grew = {_key(row["path"], str(row["sample"])) for each in arrivals for row in each.superseded}
-    reused = {row["path"] for each in arrivals for row in each.rows if row["status"] == REUSED}
-    names, kept = {_key(each.path, each.sample) for each in verdicts}, list(verdicts)
-    for place, each in enumerate(verdicts if grew or reused else ()):
-        has_grown = _key(each.path, each.sample) in grew
-        if (has_grown or each.path in reused) and not {GREW, _REPLACED} & set(each.warnings):
-            word, warning = ("superseded", GREW) if has_grown else ("earlier", _REPLACED)
-            tried = (f"{each.sample} ({word}{f' {number}' * (number > 1)})" for number in count(1))
-            name = next(name for name in tried if _key(each.path, name) not in names)
-            kept[place] = each.replace(sample=name, warnings=(warning, *each.warnings))
-    return tuple(kept)
-
-
-def _key(path: str, name: str) -> tuple[str, str]:
-    """A sample's name starts with more or less of its path, depending on what it was read with."""
-    return path, name.rpartition(path.rpartition(os.sep)[2])[2].removeprefix(": ")
+            first = verdict_key(batch.verdicts[0].path, batch.verdicts[0].sample)
+            self.judged.emit(next(v for v in entry.record.verdicts if verdict_key(v.path, v.sample) == first))

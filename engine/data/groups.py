@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
 
@@ -114,12 +114,17 @@ def _with_groups(dataset: Dataset, groups: Sequence[str | None], grouping: str) 
     return replace(dataset, samples=samples, grouping=grouping)
 
 
+def number_values(values: Iterable[object]) -> np.ndarray:
+    """Equal values get one number, from 0 in the order in which they are met."""
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], dtype=np.intp)
+
+
 def number_groups(
     names: Sequence[str | None], X: np.ndarray, sample_of: np.ndarray
 ) -> tuple[np.ndarray, int]:
     """A group number for each sample, with exact duplicates joined, and how many samples repeat another."""
-    numbers: dict[object, int] = {}
-    groups = np.array([numbers.setdefault(name or index, len(numbers)) for index, name in enumerate(names)])
+    groups = number_values(name or index for index, name in enumerate(names))
     bounds = np.searchsorted(sample_of, np.arange(len(names) + 1))
     seen: dict[bytes, int] = {}
     digests = (hashlib.sha1(X[bounds[i] : bounds[i + 1]].tobytes()).digest() for i in range(len(names)))
@@ -131,7 +136,7 @@ def number_groups(
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    links = coo_array((np.ones(len(groups)), (groups, groups[original])), shape=(len(numbers),) * 2)
+    links = coo_array((np.ones(len(groups)), (groups, groups[original])), shape=(groups.max() + 1,) * 2)
     return connected_components(links, directed=False)[1][groups].astype(np.intp), copies
 
 

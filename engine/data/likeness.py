@@ -11,7 +11,9 @@ _MAX_QUERIES = 1000  # samples whose neighbours are looked up, which keeps the w
 _MAX_WIDTH = 256
 _MIN_SPREAD = 0.1  # of the mean over the columns
 _MIN_WIDTH_FOR_COPIES = 16  # in fewer dimensions, different samples come close by chance
-_COPY_RATIO = 0.15  # of the distance to the fourth neighbour; spectra rounded to two digits stay within it
+# Of the distance to the fourth neighbour. Found by trial: spectra rounded to two digits stay within it, and at 0.2
+# distinct recordings of the Bonn set begin to be joined.
+_COPY_RATIO = 0.15
 _MIN_F = 3  # the ratio of variances that chance reaches about one time in ten, or less
 _PROJECTED, _LOOKED_AT, _ROWS_AT_ONCE = 6, 8, 1000
 

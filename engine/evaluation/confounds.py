@@ -8,6 +8,7 @@ import numpy as np
 
 from ..data.candidates import MEASURING
 from ..data.dataset import Sample, column_titles
+from ..data.groups import number_values
 from ..io.columns import BATCH_NAMES, find_column, fold_value
 from ..io.stated import parse_day
 from ..pipeline.data import TrainingData
@@ -55,13 +56,13 @@ def _candidates(
 ) -> Iterator[Factor]:
     samples, calendars = data.samples, []
     for title in dict.fromkeys(title for sample in samples for title in sample.batches):
-        yield Factor(title, _numbered([sample.batches.get(title) for sample in samples]), True)
+        yield Factor(title, number_values([sample.batches.get(title) for sample in samples]), True)
     for title in column_titles(samples):
         first = next((cell for sample in samples if (cell := sample.columns.get(title, "").strip())), "")
         if MEASURING.search(title) or _DATE.fullmatch(first):
             cells = [fold_value(sample.columns.get(title, "")) for sample in samples]
             days = [date[1] if (date := _DATE.fullmatch(cell.upper())) else cell for cell in cells]
-            yield Factor(title, _numbered(days), find_column([title], BATCH_NAMES) is not None)
+            yield Factor(title, number_values(days), find_column([title], BATCH_NAMES) is not None)
             calendars.append(days)
     measured = list(map(conditions, samples))
     calendars.append([str(own.get("day", "")) for own in measured])
@@ -71,13 +72,13 @@ def _candidates(
     for title in dict.fromkeys(title for own in measured for title in own):
         values = [own.get(title) for own in measured]
         if len(set(values)) <= _MAX_LEVELS or any(isinstance(value, str) for value in values):
-            yield Factor(title, _numbered(values), False)
+            yield Factor(title, number_values(values), False)
             continue
         numbers = np.array(values, dtype=float)
         edges = np.nanquantile(numbers, np.arange(1, ranges) / ranges)
         yield Factor(
             title,
-            _numbered(np.where(np.isnan(numbers), -1, edges.searchsorted(numbers)).tolist()),
+            number_values(np.where(np.isnan(numbers), -1, edges.searchsorted(numbers)).tolist()),
             False,
             True,
         )
@@ -98,12 +99,7 @@ def _periods(days: Sequence[str], y: np.ndarray) -> np.ndarray | None:
     periods = np.cumsum(np.bincount(y)[classes]).searchsorted(middles)[day_of]
     is_inside = classes[periods] == y
     are_apart = all(is_inside[y == code].mean() >= _MIN_IN_PERIOD for code in classes)
-    return _numbered(periods.tolist()) if are_apart and len(distinct) > len(classes) else None
-
-
-def _numbered(values: Sequence[object]) -> np.ndarray:
-    numbers: dict[object, int] = {}
-    return np.array([numbers.setdefault(value, len(numbers)) for value in values], dtype=np.intp)
+    return number_values(periods.tolist()) if are_apart and len(distinct) > len(classes) else None
 
 
 def telling_factors(data: TrainingData, factors: Sequence[Factor]) -> dict[str, float]:

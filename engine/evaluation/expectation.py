@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..pipeline.metrics import Estimate, Metrics
+from ..pipeline.metrics import Estimate, Metrics, ShareMetrics
 from .confounds import chance_of
 from .record import Evaluation
 
@@ -40,4 +40,4 @@ def expectation(evaluation: Evaluation) -> Expectation | None:
 
 
 def _share(metrics: Metrics) -> Estimate | None:
-    return own if isinstance(own := getattr(metrics, "accuracy", None), Estimate) else None
+    return metrics.accuracy if isinstance(metrics, ShareMetrics) else None

@@ -44,3 +44,22 @@ class Metrics(Stored):
     @property
     @abstractmethod
     def beats_chance(self) -> bool: ...
+
+
+class ShareMetrics(Metrics):
+    """Of answers that are either right or not."""
+
+    accuracy: Estimate
+    balanced_accuracy: Estimate
+
+    @property
+    def figure(self) -> float:
+        return self.accuracy.value
+
+    @property
+    def merit(self) -> float:
+        return self.balanced_accuracy.value
+
+    @property
+    def merit_high(self) -> float:
+        return self.balanced_accuracy.high

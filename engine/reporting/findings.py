@@ -20,7 +20,7 @@ from .mixtures import mixture_findings
 from .summaries import probability_basis
 
 _MUCH_FLAGGED = 0.1  # of the time judged
-_TELLING_SECONDS = 3600  # a rate per day from less is a guess
+TELLING_SECONDS = 3600  # a rate per day from less is a guess
 _SCORE_TITLES = {
     "true_events": "Marked events",
     "events_found": "Found",
@@ -86,7 +86,7 @@ def scan_text(scan: ScanMetrics) -> str:
         f"Scanning what it had not seen, it found {score.found} of {counted(score.events, 'marked event')}, with "
         f"{counted(score.false_alarms, 'false alarm')} in {describe_length(score.judged_seconds)}"
     )
-    if score.judged_seconds >= _TELLING_SECONDS:
+    if score.judged_seconds >= TELLING_SECONDS:
         text += f" ({score.false_alarms_per_day:.1f} per 24 h)"
     if score.wrongly_flagged_seconds > _MUCH_FLAGGED * score.judged_seconds:
         text += f", but {describe_length(score.wrongly_flagged_seconds)} of what it flagged held no event"

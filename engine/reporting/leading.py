@@ -14,11 +14,10 @@ from ..targets.events import EventScore
 from ..targets.mixture import MixtureMetrics
 from ..targets.regression import Quantity, QuantityMetrics, rounded
 from .caveats import factor_noun
-from .findings import BASELINE_TITLES
+from .findings import BASELINE_TITLES, TELLING_SECONDS
 from .sentences import figure_text
 
 MAX_FIGURES = 6
-_HOUR = 3600  # a rate per day from less is a guess
 
 
 class Figure(NamedTuple):
@@ -122,7 +121,7 @@ def _by_group(run: Run) -> list[Figure]:
 
 def _events(score: EventScore) -> list[Figure]:
     judged = f"In {describe_length(score.judged_seconds)}"
-    if score.judged_seconds >= _HOUR:
+    if score.judged_seconds >= TELLING_SECONDS:
         judged += f", or {score.false_alarms_per_day:.1f} per 24 h"
     found = f"{score.found:,} of {score.events:,}"
     return [

@@ -151,10 +151,10 @@ def _is_project(path: Path) -> bool:
 
 
 def _is_log(path: Path) -> bool:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     if not path.is_file():
         return False
+    from python_calamine import CalamineError, CalamineWorkbook
+
     try:
         with path.open("rb") as file:
             if path.suffix.casefold() == ".xlsx":

@@ -13,7 +13,7 @@ from ..estimators.calibration import CalibratedClassifier
 from ..estimators.predictors.base import Classifier, pool_rows, softmax
 from ..io.columns import fold_value
 from ..pipeline.data import TrainingData
-from ..pipeline.metrics import Estimate, Metrics
+from ..pipeline.metrics import Estimate, ShareMetrics
 from ..pipeline.model import Inputs, Predictions, Target
 from ..pipeline.verdict import Verdict
 from .intervals import balanced_interval, share_interval
@@ -22,30 +22,16 @@ NO_ANSWER = -1
 _RELIABILITY_BINS = 10
 
 
-class ClassMetrics(Metrics):
+class ClassMetrics(ShareMetrics):
     """A sample with no answer counts as not right, and is in no cell of `confusion`."""
 
     confusion: np.ndarray  # true classes x verdicts
     counts: tuple[int, ...]  # of each true class
-    accuracy: Estimate
-    balanced_accuracy: Estimate
     sensitivity: tuple[Estimate, ...]  # of each class against the rest
     specificity: tuple[Estimate, ...]
     auc: tuple[float, ...] = ()  # of each class against the rest; empty without probabilities
     brier: float | None = None  # of the stated probabilities, as is the calibration error
     calibration_error: float | None = None
-
-    @property
-    def figure(self) -> float:
-        return self.accuracy.value
-
-    @property
-    def merit(self) -> float:
-        return self.balanced_accuracy.value
-
-    @property
-    def merit_high(self) -> float:
-        return self.balanced_accuracy.high
 
     @property
     def right(self) -> int:

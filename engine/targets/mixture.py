@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ..base.stored import Stored
-from ..pipeline.metrics import Estimate, Metrics
+from ..pipeline.metrics import ShareMetrics
 from ..pipeline.model import Inputs, Predictions, Target
 from ..pipeline.verdict import Verdict
 from .intervals import balanced_interval, share_interval
@@ -105,25 +105,11 @@ class Counts(Stored):
         return [[self.true_negatives, self.false_positives], [self.false_negatives, self.true_positives]]
 
 
-class MixtureMetrics(Metrics):
+class MixtureMetrics(ShareMetrics):
     """Of one decision for each component that a mixture's composition states."""
 
-    accuracy: Estimate
-    balanced_accuracy: Estimate
     counts: tuple[Counts, ...]  # of each component
     amount_errors: tuple[float | None, ...]  # the root mean square, where the amounts are known
-
-    @property
-    def figure(self) -> float:
-        return self.accuracy.value
-
-    @property
-    def merit(self) -> float:
-        return self.balanced_accuracy.value
-
-    @property
-    def merit_high(self) -> float:
-        return self.balanced_accuracy.high
 
     @property
     def beats_chance(self) -> bool:

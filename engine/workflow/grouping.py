@@ -12,6 +12,7 @@ from ..base.threads import cancellable, single_blas_thread
 from ..base.words import listed
 from ..data.candidates import Candidate, gather_candidates
 from ..data.dataset import Dataset, Finding, Sample
+from ..data.groups import number_values
 from ..data.identity import unique_names
 from ..data.joining import MIN_GROUPS, Joining, linked
 from ..data.likeness import near_copies, pair_codes, sizes, standardised
@@ -92,7 +93,9 @@ def _find(dataset: Dataset, monitor: Monitor) -> Dataset:
         return standardised(signatures(samples, monitor), one_unit=True)
 
     amounts = _amounts(dataset)
-    classes = _classes(dataset) if amounts is None else np.zeros(len(samples), np.intp)
+    classes = (
+        number_values(each.label for each in samples) if amounts is None else np.zeros(len(samples), np.intp)
+    )
     joining = Joining(classes, measured, monitor)
     joining.as_batches += [each for each in candidates if each.is_batch]
     given = Candidate("", dataset.grouping or "the groups given by hand", [each.group for each in samples])
@@ -134,11 +137,6 @@ def _replicates(amounts: np.ndarray) -> list[Candidate]:
         "", "equal values to predict", values, is_column=True, is_number=True, names_people=False
     )
     return [found] * (found.count >= MIN_GROUPS)
-
-
-def _classes(dataset: Dataset) -> np.ndarray:
-    numbers: dict[str | None, int] = {}
-    return np.array([numbers.setdefault(sample.label, len(numbers)) for sample in dataset.samples])
 
 
 def _copies(samples: Sequence[Sample], X: np.ndarray) -> Candidate:

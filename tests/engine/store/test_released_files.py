@@ -1,6 +1,5 @@
 """What a released version saved keeps opening. Never remake these fixtures: add a folder for a new version."""
 
-import gzip
 import json
 import shutil
 from pathlib import Path
@@ -143,16 +142,6 @@ def records_of(project):
     ]
 
 
-@pytest.fixture
-def copied(tmp_path):
-    """Opening a project may write to it."""
-    shutil.copytree(RELEASED, tmp_path / RELEASED.name)
-    folder = shutil.copytree(BY_0_2, tmp_path / BY_0_2.name, ignore=shutil.ignore_patterns("models"))
-    for packed in folder.glob("*.swarm.gz"):
-        packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
-    return folder
-
-
 @pytest.mark.parametrize("name", dict.fromkeys(case["model"] for case in ANSWERS))
 def test_a_model_gives_the_same_verdicts_and_refusals_also_when_saved_again(name, tmp_path):
     model = engine.load_model(BY_0_2 / name)
@@ -162,29 +151,29 @@ def test_a_model_gives_the_same_verdicts_and_refusals_also_when_saved_again(name
 
 
 @pytest.mark.parametrize("name", PROJECTS)
-def test_a_project_keeps_its_records_also_when_saved_again(name, copied):
-    with engine.Project(copied / name) as project, engine.Project.create(copied / "again.swarm") as again:
+def test_a_project_keeps_its_records_also_when_saved_again(name, format_1):
+    with engine.Project(format_1 / name) as project, engine.Project.create(format_1 / "again.swarm") as again:
         assert differences(contents_of(project), recorded_contents(name)) == []
         for record in records_of(project):
-            engine.write_report(record, copied / "report.html")
+            engine.write_report(record, format_1 / "report.html")
             again.add(record)
-        project.save_as(copied / "renamed.swarm")
+        project.save_as(format_1 / "renamed.swarm")
     for path in (name, "again.swarm", "renamed.swarm"):
-        with engine.Project(copied / path) as project:
+        with engine.Project(format_1 / path) as project:
             assert differences(contents_of(project), recorded_contents(name)) == [], path
 
 
 @pytest.mark.parametrize("name", [name for name, kept in PROJECTS.items() if all(kept["models"])])
-def test_the_models_in_a_project_give_the_same_verdicts(name, copied):
-    with engine.Project(copied / name) as project:
+def test_the_models_in_a_project_give_the_same_verdicts(name, format_1):
+    with engine.Project(format_1 / name) as project:
         runs = project.records(engine.Run).values()
     for run, model in zip(runs, PROJECTS[name]["models"], strict=True):
         assert changed_answers(run.model, model) == []
 
 
 @pytest.mark.parametrize("name", [name for name, kept in PROJECTS.items() if "samples" in kept])
-def test_a_project_keeps_its_edits_choices_and_reviews(name, copied):
-    with engine.Project(copied / name) as project:
+def test_a_project_keeps_its_edits_choices_and_reviews(name, format_1):
+    with engine.Project(format_1 / name) as project:
         data, runs = engine.load_project_data(project), list(project.records(engine.Run).values())
         now = {
             "request": {key: getattr(project.request, key) for key in PROJECTS[name]["request"]},

@@ -1,9 +1,7 @@
 """What upgrading a file of format 1 derives, and what it does to the file."""
 
-import gzip
 import json
 import math
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -28,15 +26,6 @@ BY_0_1 = Path(__file__).parents[2] / "fixtures" / "version-1"
 BY_0_2 = BY_0_1.with_name("version-1-by-0.2.0")
 PROJECTS = ["eeg.swarm", "kohonen.swarm", "raman.swarm", "tables.swarm", "vna.swarm"]
 STUDY = "../version-1/study.swarm"
-
-
-@pytest.fixture
-def folder(tmp_path):
-    shutil.copytree(BY_0_1, tmp_path / BY_0_1.name)
-    copy = shutil.copytree(BY_0_2, tmp_path / BY_0_2.name, ignore=shutil.ignore_patterns("models"))
-    for packed in copy.glob("*.swarm.gz"):
-        packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
-    return copy
 
 
 def old_model(name):
@@ -79,12 +68,12 @@ def test_old_behaviour_is_in_the_upgraded_data():
     assert (alpha.extractor.peak_margin, alpha.target.calibrated, alpha.steps) == (math.inf, False, ())
 
 
-def test_the_class_to_detect_is_taken_from_what_tells_of_it(folder):
+def test_the_class_to_detect_is_taken_from_what_tells_of_it(format_1):
     costly = old_model("table-miss-cost")
     assert costly.target.positive == costly.classes[costly.target.costs.argmax()]
     assert old_model("eeg-events").target.positive == "seizure"
     assert old_model("table-svm-rbf").target.positive is None
-    target = runs_of(folder / "tables.swarm")[-1].model.target
+    target = runs_of(format_1 / "tables.swarm")[-1].model.target
     assert (target.positive, target.merged) == ("b", {"a": "rest", "c": "rest", "b": "b"})
 
 
@@ -97,8 +86,8 @@ def test_the_class_to_detect_is_taken_from_what_tells_of_it(folder):
         ("vna.swarm", [{"no_groups"}, set()]),
     ],
 )
-def test_caveats_are_derived_and_worded_as_before(folder, name, expected):
-    runs = runs_of(folder / name)
+def test_caveats_are_derived_and_worded_as_before(format_1, name, expected):
+    runs = runs_of(format_1 / name)
     assert [codes(run) for run in runs] == expected
     for run in runs:
         for each in run_json(run)["caveats"]:
@@ -106,8 +95,8 @@ def test_caveats_are_derived_and_worded_as_before(folder, name, expected):
 
 
 @pytest.mark.parametrize("code", ["worse_across", "confounded"])
-def test_refusals_and_trouble_across_sessions_are_derived_from_findings(folder, code):
-    ((text, arrays),) = sql(folder / "tables.swarm", "SELECT tree, arrays FROM records WHERE id = 1")
+def test_refusals_and_trouble_across_sessions_are_derived_from_findings(format_1, code):
+    ((text, arrays),) = sql(format_1 / "tables.swarm", "SELECT tree, arrays FROM records WHERE id = 1")
     tree = json.loads(text)
     across, unfamiliar = tree["findings"]
     unfamiliar["values"]["items"]["share"] = 3 / 36
@@ -122,8 +111,8 @@ def test_refusals_and_trouble_across_sessions_are_derived_from_findings(folder, 
     assert pack(run)[0]["evaluation"]["across"]["items"].keys() == {"session"}
 
 
-def test_a_rule_of_an_upgraded_run_can_be_edited(folder):
-    *_, unchecked, run = runs_of(folder / "raman.swarm")
+def test_a_rule_of_an_upgraded_run_can_be_edited(format_1):
+    *_, unchecked, run = runs_of(format_1 / "raman.swarm")
     held = run.held_out
     assert (run.evaluation.design, held.samples[0], len(np.unique(held.folds))) == ("folds", "Mixture 1", 2)
     for old in (unchecked, run):
@@ -149,10 +138,10 @@ def test_a_model_that_kept_only_some_training_rows_has_no_sketch():
 
 
 @pytest.mark.parametrize("name", PROJECTS)
-def test_each_reading_finds_its_model_before_and_after_the_upgrade(folder, name, tmp_path):
+def test_each_reading_finds_its_model_before_and_after_the_upgrade(format_1, name, tmp_path):
     files = {stored_hash(engine.load_model(path)) for path in (BY_0_2 / "models").iterdir()}
     for _ in range(2):
-        with engine.Project(folder / name) as project:
+        with engine.Project(format_1 / name) as project:
             named = {own["model"] for key, own in project.memos.items() if key.startswith("reading/") and own}
             models = [run.model for run in project.records(engine.Run).values()]
             assert named and named <= set(map(stored_hash, models)) & files
@@ -161,8 +150,8 @@ def test_each_reading_finds_its_model_before_and_after_the_upgrade(folder, name,
     assert stored_hash(engine.load_model(tmp_path / "again.swarmmodel")) == stored_hash(models[0])
 
 
-def test_a_reading_made_by_0_1_finds_its_model(folder):
-    path, (header, arrays) = folder / "vna.swarm", parts_of(BY_0_1 / "vna.swarmmodel")
+def test_a_reading_made_by_0_1_finds_its_model(format_1):
+    path, (header, arrays) = format_1 / "vna.swarm", parts_of(BY_0_1 / "vna.swarmmodel")
     ((text, own),) = sql(path, "SELECT tree, arrays FROM records WHERE id = 1")
     run = json.loads(text) | {"model": header["model"], "held_out": None, "curves": [], "frequency": None}
     run |= {"figures": None, "untuned": None, "features": {"$": "features", "names": []}}
@@ -175,16 +164,16 @@ def test_a_reading_made_by_0_1_finds_its_model(folder):
             project.remember({})
 
 
-def test_old_verdicts_come_with_their_reviews(folder):
-    with engine.Project(folder / "eeg.swarm") as project:
+def test_old_verdicts_come_with_their_reviews(format_1):
+    with engine.Project(format_1 / "eeg.swarm") as project:
         verdict = next(iter(project.records(engine.Batch).values())).verdicts[0]
         assert verdict.review_state
         assert verdict.saved_answers() == project.memos[f"answers/{verdict.review_key()}"]
 
 
 @pytest.mark.parametrize("name", ["eeg.swarm", "tables.swarm", STUDY])
-def test_reading_changes_no_byte_and_the_first_change_upgrades(folder, name):
-    path = folder / name
+def test_reading_changes_no_byte_and_the_first_change_upgrades(format_1, name):
+    path = format_1 / name
     before = path.read_bytes()
     with engine.Project(path) as project, engine.Project(path, read_only=True) as reader:
         data, records = engine.load_project_data(project), contents(project)
@@ -200,21 +189,21 @@ def test_reading_changes_no_byte_and_the_first_change_upgrades(folder, name):
         assert provenance.labelling(engine.load_project_data(project)) == provenance.labelling(data)
 
 
-def test_saving_under_another_name_upgrades_only_the_copy(folder):
-    before = (folder / "tables.swarm").read_bytes()
-    with engine.Project(folder / "tables.swarm") as project:
-        project.save_as(folder / "copy.swarm")
-    assert ((folder / "tables.swarm").read_bytes(), version_of(folder / "copy.swarm")) == (before, 2)
+def test_saving_under_another_name_upgrades_only_the_copy(format_1):
+    before = (format_1 / "tables.swarm").read_bytes()
+    with engine.Project(format_1 / "tables.swarm") as project:
+        project.save_as(format_1 / "copy.swarm")
+    assert ((format_1 / "tables.swarm").read_bytes(), version_of(format_1 / "copy.swarm")) == (before, 2)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a folder's permissions")
-def test_an_old_project_opens_in_a_read_only_folder(folder):
-    path = folder / "tables.swarm"
+def test_an_old_project_opens_in_a_read_only_folder(format_1):
+    path = format_1 / "tables.swarm"
     before = path.read_bytes()
-    folder.chmod(0o555)
+    format_1.chmod(0o555)
     try:
         with suppress(PermissionError):
-            (folder / "probe").touch()
+            (format_1 / "probe").touch()
             pytest.skip("this user may write anywhere")
         with engine.Project(path) as project:
             records = contents(project)
@@ -223,7 +212,7 @@ def test_an_old_project_opens_in_a_read_only_folder(folder):
                 project.remember({"a/b": 1})
             assert contents(project) == records
     finally:
-        folder.chmod(0o755)
+        format_1.chmod(0o755)
     assert path.read_bytes() == before
 
 
@@ -239,8 +228,8 @@ project.remember({"a/b": 1})
 """
 
 
-def test_dying_in_the_middle_of_an_upgrade_loses_nothing(folder):
-    path = folder / "eeg.swarm"
+def test_dying_in_the_middle_of_an_upgrade_loses_nothing(format_1):
+    path = format_1 / "eeg.swarm"
     before = path.read_bytes()
     with engine.Project(path) as project:
         records = contents(project)
@@ -250,8 +239,8 @@ def test_dying_in_the_middle_of_an_upgrade_loses_nothing(folder):
         assert (contents(project), version_of(path)) == (records, 1)
 
 
-def test_a_damaged_record_stops_the_upgrade_and_changes_nothing(folder):
-    path = folder / "tables.swarm"
+def test_a_damaged_record_stops_the_upgrade_and_changes_nothing(format_1):
+    path = format_1 / "tables.swarm"
     sql(path, "UPDATE records SET arrays = x'00' WHERE id = (SELECT max(id) FROM records WHERE type = 'run')")
     before = path.read_bytes()
     with engine.Project(path) as project, pytest.raises(engine.InputError, match=r"tables\.swarm is damaged"):
@@ -259,8 +248,8 @@ def test_a_damaged_record_stops_the_upgrade_and_changes_nothing(folder):
     assert path.read_bytes() == before
 
 
-def test_a_current_run_is_not_compared_in_the_ways_of_format_1(folder, monkeypatch):
-    data = engine.load(folder / "marked")
+def test_a_current_run_is_not_compared_in_the_ways_of_format_1(format_1, monkeypatch):
+    data = engine.load(format_1 / "marked")
     run = engine.train(data, method="svm", outer_folds=2)
     hashed = []
     monkeypatch.setattr(provenance, "with_hashed_groups", None)
@@ -321,8 +310,8 @@ def test_a_spoilt_model_opens_or_is_refused_by_name(name, upgraded, tmp_path):
 
 @pytest.mark.parametrize("upgraded", [False, True])
 @pytest.mark.parametrize("name", ["tables.swarm", "raman.swarm"])
-def test_a_spoilt_project_opens_or_is_refused_by_name(folder, name, upgraded):
-    path, rng, messages = folder / name, np.random.default_rng(0), []
+def test_a_spoilt_project_opens_or_is_refused_by_name(format_1, name, upgraded):
+    path, rng, messages = format_1 / name, np.random.default_rng(0), []
     if upgraded:
         with engine.Project(path) as project:
             project.remember({})
